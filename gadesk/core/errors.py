@@ -1,0 +1,30 @@
+"""The one exception that a user's input can cause."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. `place` names the setting, or the file and line; `cause` says what is wrong there."""
+
+    def __init__(self, cause: str, place: str = "") -> None:
+        super().__init__(cause, place)
+        self.cause = cause
+        self.place = place
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+def excerpt(value: object) -> str:
+    """A user's value, quoted and short enough for a one-line message."""
+    text = repr(value)
+    return text if len(text) <= 40 else text[:39] + "…"
+
+
+def unknown(what: str, name: object, known: Iterable[str], place: str) -> InputError:
+    """The error for a name that is not among `known`, with the likeliest intention."""
+    names = list(known)
+    close = get_close_matches(str(name), names, n=1)
+    advice = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names) or 'nothing'}"
+    return InputError(f"unknown {what} {excerpt(name)}; {advice}", place)

@@ -1,0 +1,155 @@
+"""Pictures as plain data. Problems and views compose marks, and one canvas paints them all.
+
+Positions are in a panel's own units. Widths and sizes are in pixels at the normal text size.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gadesk.core.arrays import Bytes, Floats
+from gadesk.core.colours import Colour, Paint
+
+
+@dataclass(frozen=True)
+class Line:
+    """Points joined in order. A NaN leaves a gap."""
+
+    x: ArrayLike
+    y: ArrayLike
+    colour: int
+    width: float = 1.5
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Dashed lines across the whole panel, at these values of one axis."""
+
+    axis: Literal["x", "y"]
+    at: ArrayLike
+    colour: int
+
+
+@dataclass(frozen=True)
+class Dots:
+    x: ArrayLike
+    y: ArrayLike
+    colour: Paint
+    size: float = 6
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
+class Boxes:
+    left: ArrayLike
+    bottom: ArrayLike
+    right: ArrayLike
+    top: ArrayLike
+    colour: Paint | None
+    outline: int | None = None
+
+
+@dataclass(frozen=True)
+class Polygons:
+    """Each shape is an array of (x, y) corners. Later shapes cover earlier ones."""
+
+    shapes: Sequence[Floats] | Floats
+    colour: Paint | None
+    outline: int | None = None
+    width: float = 1
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A grid of colours over a rectangle. Row 0 lies at `y[0]` and column 0 at `x[0]`."""
+
+    colours: Bytes
+    x: tuple[float, float]
+    y: tuple[float, float]
+    ruled: bool = False
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Texts. One that would cover an earlier one, or pass its `room`, is left out."""
+
+    x: ArrayLike
+    y: ArrayLike
+    texts: Sequence[str]
+    colour: Paint = Colour.INK
+    anchor: tuple[float, float] = (0.5, 0.5)
+    """The point of the text that lies at (x, y), as shares of its width and height from the top left."""
+    room: tuple[ArrayLike, ArrayLike] | None = None
+    """The width and height that each text may take."""
+    on: Paint | None = None
+    """The colour behind each text. If given, the text is black or white, whichever reads better."""
+
+
+Mark = Line | Rule | Dots | Boxes | Polygons | Cells | Labels
+
+
+class Reading(NamedTuple):
+    """What lies under the pointer. A click selects `individual` in every view."""
+
+    text: str
+    individual: int | None = None
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The range shown, from left or bottom. An axis without a name is not drawn."""
+
+    start: float
+    end: float
+    name: str | None = None
+    whole: bool = False
+    ticks: Sequence[tuple[float, str]] | None = None
+
+    @staticmethod
+    def around(low: float, high: float, name: str | None = None, *, whole: bool = False) -> "Axis":
+        """An axis with a margin on both sides of the data."""
+        margin = 0.05 * (high - low) or 0.05 * abs(high) or 1
+        return Axis(low - margin, high + margin, name, whole)
+
+
+@dataclass(frozen=True)
+class Panel:
+    marks: Sequence[Mark]
+    x: Axis
+    y: Axis
+    cell: tuple[int, int] = (0, 0)
+    """Row and column in the picture's grid."""
+    stretch: tuple[int, int] = (1, 1)
+    """Its share of the picture's height and width."""
+    square: bool = False
+    """Whether a unit is equally long on both axes."""
+    read: Callable[[float, float], Reading | None] | None = None
+
+
+class Key(NamedTuple):
+    """An entry of the legend."""
+
+    text: str
+    colour: int
+    shape: Literal["line", "dashes", "dot", "ring", "box"] = "box"
+
+
+@dataclass(frozen=True)
+class Picture:
+    panels: Sequence[Panel] = ()
+    caption: str = ""
+    legend: Sequence[Key] = ()
+
+
+def nearest(x: ArrayLike, y: ArrayLike, pointer: Sequence[float], across: Axis, up: Axis) -> int | None:
+    """The point that the pointer is on, if it is near any."""
+    distances = np.hypot(
+        (np.asarray(x) - pointer[0]) / (across.end - across.start),
+        (np.asarray(y) - pointer[1]) / (up.end - up.start),
+    )
+    close = np.flatnonzero(distances < 0.04)
+    return int(close[distances[close].argmin()]) if len(close) else None

@@ -1,0 +1,119 @@
+"""The contract of a problem."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from gadesk.core.arrays import Data, Floats, Genomes
+from gadesk.core.encoding import Encoding
+from gadesk.core.picture import Picture
+from gadesk.core.scores import NO_VIOLATION, tabulate
+from gadesk.core.spec import Component, Settings
+
+PresetName = Literal["textbook", "recommended"]
+
+
+class Evaluation(NamedTuple):
+    objective: Floats
+    """In the problem's own units. NaN marks an invalid genome."""
+    violation: Floats = NO_VIOLATION
+    """How far each genome is from meeting the constraints; 0 is feasible."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a problem is asked to draw: one solution, and the population around it."""
+
+    genome: Genomes
+    population: Genomes
+    scores: Floats
+    colour: int
+    """Tells the best solution from a selected one."""
+
+
+class Problem(Component):
+    """Settings, and the data that they lead to.
+
+    `load` reads or generates the data once. A session stores it, so it opens without the original file.
+    """
+
+    data_settings: ClassVar[tuple[str, ...]] = ()
+    """The settings on which `load` depends."""
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        raise NotImplementedError
+
+    @property
+    @abstractmethod
+    def maximises(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def quantity(self) -> str:
+        """The name of the objective, with its unit."""
+
+    @property
+    def optimum(self) -> float | None:
+        """The best possible objective, where the problem's definition gives it."""
+        return None
+
+    @property
+    def label(self) -> str:
+        """A short name for this instance."""
+        return self.title
+
+    @abstractmethod
+    def evaluate(self, genomes: Genomes) -> Evaluation: ...
+
+    @abstractmethod
+    def picture(self, scene: Scene) -> Picture: ...
+
+    @abstractmethod
+    def meaning(self, genome: Genomes) -> str:
+        """What a genome stands for, in a few words."""
+
+    def solution(self, genome: Genomes) -> Any:
+        """The answer as plain JSON values."""
+        return genome.tolist()
+
+    def details(self, genome: Genomes) -> Settings:
+        """The problem's own figures about an answer."""
+        return {}
+
+    def preset(self, name: PresetName) -> Settings:
+        """Where this problem departs from its encoding's preset: settings of the algorithm, and `stop`."""
+        return {}
+
+    def score(self, genomes: Genomes) -> Floats:
+        objective, violation = self.evaluate(genomes)
+        return tabulate(objective, violation, self.maximises)
+
+    @classmethod
+    def claim(cls, head: str) -> int:
+        """How sure the problem is, from 0 up, that a file which starts like this is its own."""
+        return 0
+
+    def load(self) -> Data:
+        return {}
+
+    def check(self, data: Data) -> None:
+        """Raise InputError unless kernels can safely use this data, which may come from any file."""
+
+    @cached_property
+    def data(self) -> Data:
+        data = self.load()
+        self.check(data)
+        return data
+
+    def adopt(self, data: Data) -> Self:
+        """Use data that is already at hand, in place of `load`."""
+        self.check(data)
+        vars(self)["data"] = data
+        return self
+
+    def shares_data_with(self, other: "Problem") -> bool:
+        return type(other) is type(self) and all(
+            getattr(self, name) == getattr(other, name) for name in self.data_settings
+        )

@@ -1,0 +1,195 @@
+"""Settings that describe themselves.
+
+A parameter is one field with its range and docstring. The form, its tooltips, `--set`, the session file
+and the reference all come from that.
+"""
+
+import inspect
+import re
+import types
+import typing
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from gadesk.core.errors import InputError, excerpt, unknown
+from gadesk.core.text import number
+
+Settings = dict[str, Any]
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Seed = Annotated[int, Field(ge=0, le=2**63 - 1)]
+
+ADVANCED = "advanced"
+"""Put in a field's `Annotated` to fold it away in the form."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """What is known of one field."""
+
+    name: str
+    label: str
+    help: str
+    type: Any
+    choices: tuple[str, ...]
+    optional: bool
+    advanced: bool
+    default: Any
+    example: Any
+    limits: Mapping[str, float]
+
+    @property
+    def range(self) -> str:
+        """The legal values in words, or nothing if all are."""
+        if self.limits.keys() == {"ge", "le"}:
+            return f"from {number(self.limits['ge'])} to {number(self.limits['le'])}"
+        return " and ".join(f"{_LIMITS[name]} {number(limit)}" for name, limit in self.limits.items())
+
+
+_LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+
+
+def plain_name(text: object) -> str:
+    """A name as gadesk spells it, so that `One-Point` means `one_point`."""
+    return re.sub(r"[\s-]+", "_", str(text).strip().lower())
+
+
+def table(value: object, place: str) -> Settings:
+    """`value` as a table of settings with plainly spelt names."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"must be a table of settings, not {excerpt(value)}", place)
+    plain = {plain_name(name): item for name, item in value.items()}
+    if len(plain) < len(value):
+        raise InputError("gives a setting twice, in different spellings", place)
+    return plain
+
+
+def dotted(place: str, name: str) -> str:
+    return ".".join(part for part in (place, name) if part)
+
+
+class Spec(BaseModel):
+    """Immutable, validated settings."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @classmethod
+    def parameters(cls) -> Mapping[str, Parameter]:
+        return _parameters(cls)
+
+    @classmethod
+    def summary(cls) -> str:
+        """The class's docstring with each paragraph on one line."""
+        return _unwrap(inspect.cleandoc(cls.__doc__ or ""))
+
+    @classmethod
+    def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
+        """Validate a user's settings. An error names the setting by its dotted path below `place`."""
+        parameters = cls.parameters()
+        values = {}
+        for name, value in settings.items():
+            if name not in parameters:
+                raise unknown("setting", name, parameters, dotted(place, name))
+            values[name] = _as_meant(parameters[name], value, dotted(place, name))
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise _explain(error.errors()[0], parameters, place) from None
+
+    def applies(self, name: str) -> bool:
+        """Whether a parameter has any effect, given the others. The form hides those that have none."""
+        return True
+
+    def dump(self) -> Settings:
+        """Every setting as plain JSON values."""
+        nested = {name: getattr(self, name) for name in self.parameters()}
+        nested = {name: value.dump() for name, value in nested.items() if isinstance(value, Spec)}
+        flat = self.model_dump(mode="json", exclude=set(nested))
+        return {name: nested[name] if name in nested else flat[name] for name in self.parameters()}
+
+    def __eq__(self, other: object) -> bool:
+        # pydantic would also compare cached arrays.
+        return type(other) is type(self) and all(
+            getattr(self, name) == getattr(other, name) for name in self.parameters()
+        )
+
+    def __hash__(self) -> int:
+        return hash((type(self), *(getattr(self, name) for name in self.parameters())))
+
+
+class Component(Spec):
+    """A problem or operator: a spec that a recipe picks by its `kind`. Its docstring becomes its help."""
+
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    order: ClassVar[int] = 50
+    """Its place in menus, lowest first."""
+
+    def dump(self) -> Settings:
+        return {"kind": self.kind, **super().dump()}
+
+
+def _unwrap(text: str) -> str:
+    return re.sub(r"(?<!\n)\n(?!\n)", " ", text)
+
+
+@cache
+def _parameters(spec: type[Spec]) -> dict[str, Parameter]:
+    return {name: _describe(name, field) for name, field in spec.model_fields.items()}
+
+
+def _describe(name: str, field: FieldInfo) -> Parameter:
+    annotation: Any = field.annotation
+    optional = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    if optional:
+        annotation = typing.get_args(annotation)[0]
+    origin = typing.get_origin(annotation)
+    item = typing.get_args(annotation)[0] if origin is tuple else annotation
+    choices = typing.get_args(item) if typing.get_origin(item) is Literal else ()
+    return Parameter(
+        name=name,
+        label=field.title or name.replace("_", " ").capitalize(),
+        help=_unwrap(field.description or ""),
+        type=str if origin is Literal else origin or annotation,
+        choices=choices,
+        optional=optional,
+        advanced=ADVANCED in field.metadata,
+        default=None if field.is_required() else field.default,
+        example=field.examples[0] if field.examples else None,
+        limits={key: getattr(rule, key) for key in _LIMITS for rule in field.metadata if hasattr(rule, key)},
+    )
+
+
+def _as_meant(parameter: Parameter, value: Any, place: str) -> Any:
+    if isinstance(value, bool) and parameter.type in (int, float):
+        raise InputError(f"must be a number, not {str(value).lower()}", place)
+    if not isinstance(value, str):
+        return value
+    if parameter.optional and plain_name(value) in ("", "none"):
+        return None
+    return plain_name(value) if parameter.choices else value
+
+
+def _explain(error: Any, parameters: Mapping[str, Parameter], place: str) -> InputError:
+    raised = error.get("ctx", {}).get("error")
+    name = str(error["loc"][0]) if error["loc"] else ""
+    if isinstance(raised, InputError):
+        return InputError(raised.cause, dotted(place, raised.place or name))
+    parameter, place = parameters[name], dotted(place, name)
+    if error["type"] == "missing":
+        return InputError("is missing", place)
+    if error["type"] == "literal_error":
+        return unknown("choice", error["input"], parameter.choices, place)
+    if parameter.type in (int, float):
+        wanted = "a whole number" if parameter.type is int else "a number"
+        cause = f"must be {wanted} {parameter.range}".strip()
+    else:
+        cause = re.sub(r"^\w+ should", "must", error["msg"])
+    return InputError(f"{cause}, not {excerpt(error['input'])}", place)

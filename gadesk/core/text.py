@@ -1,0 +1,24 @@
+"""Numbers as people read them."""
+
+import math
+
+
+def number(value: float, digits: int = 7) -> str:
+    """Grouped in thousands, with `digits` significant digits but never a rounded whole part."""
+    if math.isnan(value):
+        return "invalid"
+    if isinstance(value, int) or 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{round(value):,}"
+    return f"{value + 0.0:,.{digits}g}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,0 +1,73 @@
+"""Bit strings, a byte a bit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Bytes, Floats, Genomes
+from gadesk.core.colours import ONE, ZERO
+from gadesk.core.encoding import Encoding
+from gadesk.core.jit import kernel
+from gadesk.core.random import coins
+
+
+@kernel
+def _count_ones(genomes: Genomes, ones: Array) -> float:
+    """Fills in each bit's count of ones, and returns the diversity."""
+    size, length = genomes.shape
+    # Four rows at a time, so that the counts are read and written a quarter as often.
+    for row in range(0, size - 3, 4):
+        first, second, third, fourth = genomes[row], genomes[row + 1], genomes[row + 2], genomes[row + 3]
+        for bit in range(length):
+            ones[bit] += np.uint8(first[bit] + second[bit] + third[bit] + fourth[bit])
+    for row in range(size - size % 4, size):
+        for bit in range(length):
+            ones[bit] += genomes[row, bit]
+    unlike_pairs = 0
+    for bit in range(length):
+        unlike_pairs += ones[bit] * (size - ones[bit])
+    return 4.0 * unlike_pairs / (size * size * length)
+
+
+@dataclass(frozen=True)
+class Binary(Encoding):
+    name = "binary"
+    dtype = np.uint8
+    gene = "bit"
+    profile_name = "Share of 1s"
+
+    def random(self, count: int, key: int) -> Genomes:
+        return np.unpackbits(coins(key, count, self.length), axis=1, count=self.length)
+
+    def holds(self, genomes: Genomes) -> bool:
+        return bool(genomes.max(initial=0) <= 1)
+
+    def text(self, genome: Genomes) -> str:
+        return (genome + ord("0")).tobytes().decode()
+
+    def colours(self, genomes: Genomes) -> Bytes:
+        return genomes * np.uint8(ONE - ZERO) + np.uint8(ZERO)
+
+    def diversity(self, genomes: Genomes) -> float:
+        return _count_ones(genomes, np.zeros(self.length, np.int32))
+
+    def agreement(self, genomes: Genomes) -> Floats:
+        # Counts come before dividing, because 2/20 <= 1 - 0.9 is false in floating point.
+        ones = self._ones(genomes)
+        return np.asarray(np.maximum(ones, len(genomes) - ones) / len(genomes))
+
+    def profile(self, genomes: Genomes) -> Floats:
+        return self._ones(genomes) / len(genomes)
+
+    def thresholds(self, tau: float) -> tuple[float, ...]:
+        return (1 - tau, tau)
+
+    def _ones(self, genomes: Genomes) -> Array:
+        ones = np.zeros(self.length, np.int32)
+        _count_ones(genomes, ones)
+        return ones
+
+
+def whole_numbers(bits: Genomes) -> Array:
+    """The numbers that the bits along the last axis spell, most significant first. At most 62 bits."""
+    return np.asarray(bits @ (1 << np.arange(bits.shape[-1] - 1, -1, -1, dtype=np.int64)))

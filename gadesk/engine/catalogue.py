@@ -1,0 +1,44 @@
+"""The problems and operators that gadesk has."""
+
+from gadesk.core.discovery import discover
+from gadesk.core.errors import InputError, unknown
+from gadesk.core.problem import Problem
+from gadesk.core.spec import plain_name
+from gadesk.engine.recipe import Algorithm
+from gadesk.operators.base import Operator
+
+STAGES: dict[str, type[Operator]] = {
+    name: parameter.type
+    for name, parameter in Algorithm.parameters().items()
+    if issubclass(parameter.type, Operator)
+}
+
+
+def problems() -> tuple[type[Problem], ...]:
+    return discover("gadesk.problems", Problem)
+
+
+def operators(stage: str, problem: Problem | None = None) -> list[type[Operator]]:
+    """The operators of a stage, or only those that suit a problem."""
+    found = discover(f"gadesk.operators.{stage}", STAGES[stage])
+    return [operator for operator in found if problem is None or operator.suits(problem)]
+
+
+def find_problem(kind: object) -> type[Problem]:
+    known = {problem.kind: problem for problem in problems()}
+    if (name := plain_name(kind)) not in known:
+        raise unknown("problem", kind, known, "problem.kind")
+    return known[name]
+
+
+def find_operator(stage: str, kind: object, problem: Problem) -> type[Operator]:
+    name, place = plain_name(kind), f"algorithm.{stage}.kind"
+    named = [operator for operator in operators(stage) if operator.kind == name]
+    for operator in named:
+        if operator.suits(problem):
+            return operator
+    suitable = [operator.kind for operator in operators(stage, problem)]
+    if named:
+        subject = f"{problem.kind} with its {problem.encoding.name} encoding"
+        raise InputError(f"{name} does not suit {subject}; choose from {', '.join(suitable)}", place)
+    raise unknown(stage, kind, suitable, place)

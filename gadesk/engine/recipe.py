@@ -1,0 +1,89 @@
+"""Everything that decides a run, with every value filled in."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from gadesk.core.errors import InputError
+from gadesk.core.problem import PresetName, Problem
+from gadesk.core.spec import ADVANCED, Seed, Spec
+from gadesk.engine.stopping import Stop
+from gadesk.operators.crossover.base import Crossover
+from gadesk.operators.improvement.base import Improvement
+from gadesk.operators.mutation.base import Mutation
+from gadesk.operators.replacement.base import Replacement
+from gadesk.operators.selection.base import Selection
+
+LARGEST_POPULATION_BYTES = 400_000_000
+
+
+class Algorithm(Spec):
+    """How one generation becomes the next."""
+
+    preset: PresetName = "recommended"
+    """Fills in what is not given. Textbook is the plain genetic algorithm, with no elites, scaling, repair
+    or local search. Recommended is the best that gadesk knows for this problem at this size."""
+
+    population: int = Field(ge=2, le=1_000_000)
+    """How many individuals live at once. The rule of thumb is 20 to 30, sometimes 50 to 100. More keep
+    more variety, but make each generation slower."""
+
+    elites: int = Field(ge=0)
+    """How many of the best are copied unchanged into the next generation. One is enough to make sure that
+    the best is never lost."""
+
+    selection: Selection
+    """How parents are chosen. The fitter an individual, the better its chance."""
+
+    crossover: Crossover
+    """How two parents are mixed into two children."""
+
+    mutation: Mutation
+    """How children are changed at random."""
+
+    improvement: Improvement
+    """A step that uses knowledge of the problem to better each child before it is scored."""
+
+    replacement: Annotated[Replacement, ADVANCED]
+    """Who lives on into the next generation."""
+
+    @model_validator(mode="after")
+    def _leave_room_for_children(self) -> Self:
+        if self.elites >= self.population:
+            cause = f"{self.elites:,} elites leave no room for a child in a population of {self.population:,}"
+            raise InputError(cause, "elites")
+        return self
+
+
+class Recipe(Spec):
+    """A problem, an algorithm, when to stop, and a seed."""
+
+    seed: Seed
+    """Decides every random choice. The same settings and seed always give the same run."""
+
+    problem: Problem
+    """What is to be solved."""
+
+    algorithm: Algorithm
+    """How one generation becomes the next."""
+
+    stop: Stop
+    """When the run ends."""
+
+    @model_validator(mode="after")
+    def _fit_in_memory(self) -> Self:
+        encoding = self.problem.encoding
+        most = LARGEST_POPULATION_BYTES // (encoding.length * np.dtype(encoding.dtype).itemsize)
+        if self.algorithm.population > most:
+            cause = f"with genomes of {encoding.length:,} genes, the limit is {most:,} individuals"
+            raise InputError(cause, "algorithm.population")
+        return self
+
+    def breeds_like(self, other: "Recipe") -> bool:
+        """Whether both give the same generations. Stop rules only decide how many."""
+        return (self.seed, self.algorithm) == (other.seed, other.algorithm) and self.problem is other.problem
+
+    def can_continue(self, other: "Recipe") -> bool:
+        """Whether this recipe can take over a population that `other` made."""
+        return self.problem.kind == other.problem.kind and self.problem.encoding == other.problem.encoding

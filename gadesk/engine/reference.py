@@ -1,0 +1,62 @@
+"""The problems, operators and their parameters in words, taken from the specs."""
+
+import json
+from collections.abc import Iterator, Sequence
+from textwrap import fill, indent
+
+from gadesk.core.errors import unknown
+from gadesk.core.spec import Component, Parameter, Spec, plain_name
+from gadesk.engine.catalogue import STAGES, operators, problems
+from gadesk.engine.recipe import Algorithm
+from gadesk.engine.stopping import Stop
+
+SECTIONS: dict[str, type[Spec]] = {"algorithm": Algorithm, "stop": Stop}
+
+
+def families() -> dict[str, Sequence[type[Component]]]:
+    """The components, by the dotted path at which a recipe names them."""
+    return {"problem": problems(), **{f"algorithm.{stage}": operators(stage) for stage in STAGES}}
+
+
+def overview() -> str:
+    lines = []
+    for path, components in families().items():
+        lines += [f"{path}.kind", *(f"  {item.kind:<22}{item.title}" for item in components), ""]
+    return "\n".join(
+        [*lines, "`gadesk list NAME` gives the parameters of one of these, of algorithm or of stop."]
+    )
+
+
+def explain(name: str) -> str:
+    entries: list[tuple[str, str, type[Spec]]] = [(path, path, spec) for path, spec in SECTIONS.items()]
+    entries += [(item.kind, path, item) for path, family in families().items() for item in family]
+    texts = [
+        "\n".join(_explain(kind, path, spec)) for kind, path, spec in entries if kind == plain_name(name)
+    ]
+    if not texts:
+        raise unknown("problem or operator", name, dict.fromkeys(kind for kind, _, _ in entries), "")
+    return "\n\n".join(texts)
+
+
+def _explain(kind: str, path: str, spec: type[Spec]) -> Iterator[str]:
+    yield kind if kind == path else f"{path}.kind = {kind}"
+    yield from (_wrap(paragraph, 2) for paragraph in spec.summary().split("\n\n"))
+    for parameter in spec.parameters().values():
+        yield f"\n  {path}.{parameter.name}  ({values(parameter)})"
+        yield _wrap(parameter.help, 6)
+
+
+def values(parameter: Parameter) -> str:
+    """A parameter's legal values and its default."""
+    nouns = {int: "whole number", float: "number", bool: "true or false", str: "text", tuple: "list"}
+    noun = "an operator" if issubclass(parameter.type, Spec) else parameter.type.__name__.lower()
+    legal = ", ".join(parameter.choices) or f"{nouns.get(parameter.type, noun)} {parameter.range}".strip()
+    return (
+        legal
+        if parameter.default is None
+        else f"{legal}; default {json.dumps(parameter.default, default=str)}"
+    )
+
+
+def _wrap(text: str, depth: int) -> str:
+    return indent(fill(text, 96 - depth), " " * depth)

@@ -1,0 +1,79 @@
+"""When a run ends. Nothing else reads these rules, so a short run is a prefix of a longer one."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from gadesk.core.problem import Problem
+from gadesk.core.spec import ADVANCED, Settings, Spec
+from gadesk.core.text import counted, number
+from gadesk.engine.generation import Generation
+
+ALL_INVALID = "invalid"
+INTERRUPTED = "interrupted"
+
+
+class Stop(Spec):
+    """The run ends as soon as one of the rules that are switched on is met."""
+
+    generations: int | None = Field(None, ge=0, examples=[100])
+    """Stop at this generation. The first, random population is generation 0."""
+
+    seconds: float | None = Field(None, gt=0, examples=[10])
+    """Stop after this much computing. Compiling, reading files and waiting at a slow pace do not count."""
+
+    target: float | None = Field(None, examples=[0])
+    """Stop when a feasible solution is at least this good."""
+
+    stall: int | None = Field(None, ge=1, examples=[50])
+    """Stop when the best solution has not improved for this many generations."""
+
+    convergence: float | None = Field(None, gt=0.5, le=1, examples=[0.9])
+    """Stop when, at every gene, at least this share (tau) of the population has the same value."""
+
+    evaluations: Annotated[int | None, ADVANCED] = Field(None, ge=1, examples=[10_000])
+    """Stop once this many fitness evaluations are made. Each generation counts its whole population."""
+
+    def reached(self, generation: Generation, problem: Problem, seconds: float) -> str | None:
+        """The name of the rule that ends the run here, if any does."""
+        best = generation.best
+        if self.target is not None and best.feasible:
+            if best.objective >= self.target if problem.maximises else best.objective <= self.target:
+                return "target"
+        if generation.all_invalid:
+            return ALL_INVALID
+        if self.convergence is not None and generation.number >= 1:
+            if problem.encoding.agreement(generation.genomes).min() >= self.convergence:
+                return "convergence"
+        if self.stall is not None and generation.number - best.generation >= self.stall:
+            return "stall"
+        if self.generations is not None and generation.number >= self.generations:
+            return "generations"
+        if self.evaluations is not None and generation.evaluations >= self.evaluations:
+            return "evaluations"
+        if self.seconds is not None and seconds >= self.seconds:
+            return "seconds"
+        return None
+
+    def eased(self, rule: str) -> "Stop":
+        """These rules, with one that was met doubled or, where that makes no sense, switched off."""
+        settings: Settings = self.dump()
+        settings[rule] = None if rule in ("target", "convergence") else 2 * settings[rule] or 1
+        return Stop.build(settings)
+
+    def explain(self, rule: str) -> str:
+        """Why the run ended, as a clause."""
+        match rule:
+            case "target":
+                return f"the target of {number(self.target or 0)} was reached"
+            case "convergence":
+                return f"the population converged (tau = {self.convergence})"
+            case "stall":
+                return f"nothing better was found for {counted(self.stall or 0, 'generation')}"
+            case "generations" | "evaluations" | "seconds":
+                return f"the limit on {rule}, {number(getattr(self, rule))}, was reached"
+        return (
+            "every individual is invalid, so none can be preferred"
+            if rule == ALL_INVALID
+            else "it was interrupted"
+        )

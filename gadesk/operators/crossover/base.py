@@ -1,0 +1,40 @@
+"""The contract of a crossover."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+from pydantic import Field
+
+from gadesk.core.arrays import Array, Genomes, Integers
+from gadesk.core.problem import Problem
+from gadesk.core.random import occurrences
+from gadesk.core.spec import Probability
+from gadesk.operators.base import Operator
+
+
+class Crossed(NamedTuple):
+    pairs: Integers
+    """The pairs that were crossed. Pair p is rows 2p and 2p + 1 of the offspring."""
+    choices: Array
+    """A row for each of those pairs: its cuts, its mask or whatever else was drawn."""
+
+
+class Crossover(Operator):
+    rate: Probability = Field(0.9, title="Rate per pair")
+    """The chance that a pair of parents is crossed; otherwise the children are copies. The rule of thumb
+    is 0.8 to 0.95, though some problems do best near 0.6."""
+
+    def cross(self, offspring: Genomes, problem: Problem, key: int) -> Crossed:
+        """Turn copies of the parents into their children, in place."""
+        pairs = occurrences(key, len(offspring) // 2, self.rate)
+        choices = self.draw(offspring, pairs, problem, key + 1)
+        self.apply(offspring, pairs, choices, problem)
+        return Crossed(pairs, choices)
+
+    @abstractmethod
+    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+        """Make every random choice, and change nothing."""
+
+    @abstractmethod
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+        """Carry out the choices, with no randomness of its own."""

@@ -1,0 +1,69 @@
+"""Crossovers that exchange one stretch of genes. Their choices are its start and end."""
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Genomes, Integers
+from gadesk.core.jit import kernel
+from gadesk.core.memory import copy
+from gadesk.core.problem import Problem
+from gadesk.core.random import first_state, next_below, stream_from_state
+from gadesk.operators.crossover.base import Crossover
+
+
+@kernel
+def _draw_cuts(key: int, length: int, both_ends: bool, cuts: Integers) -> None:
+    stream = stream_from_state(first_state(key))
+    for pair in range(len(cuts)):
+        start, end = 1 + next_below(stream, length - 1), length
+        if both_ends and length > 2:
+            end = 1 + next_below(stream, length - 2)
+            end += end >= start
+        cuts[pair, 0], cuts[pair, 1] = min(start, end), max(start, end)
+
+
+def draw_cuts(key: int, count: int, length: int, *, both_ends: bool) -> Integers:
+    """Stretches that start at a cut between two genes, and end at another cut or with the genome."""
+    cuts = np.empty((count, 2), np.int64)
+    _draw_cuts(key, length, both_ends, cuts)
+    return cuts
+
+
+@kernel
+def _exchange(offspring: Genomes, pairs: Integers, cuts: Integers, spare: Genomes) -> None:
+    for index in range(len(pairs)):
+        row, start, end = 2 * pairs[index], cuts[index, 0], cuts[index, 1]
+        first, second = offspring[row][start:end], offspring[row + 1][start:end]
+        copy(first, spare)
+        copy(second, first)
+        copy(spare, second)
+
+
+class OnePoint(Crossover):
+    """The parents are cut at one random place and exchange their tails.
+
+    Genes that lie close together tend to stay together, which suits encodings where neighbours are related.
+    """
+
+    kind = "one_point"
+    title = "One point"
+    order = 1
+
+    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+        return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)
+
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+        _exchange(offspring, pairs, choices, offspring[0].copy())
+
+
+class TwoPoint(OnePoint):
+    """The parents are cut at two random places and exchange the part between them.
+
+    Unlike a single cut, it can keep the two ends of a genome together.
+    """
+
+    kind = "two_point"
+    title = "Two points"
+    order = 2
+
+    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+        return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=True)

@@ -1,0 +1,36 @@
+"""Crossover gene by gene. Its choices are a mask, eight genes a byte."""
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Bytes, Genomes, Integers
+from gadesk.core.jit import kernel
+from gadesk.core.problem import Problem
+from gadesk.core.random import coins
+from gadesk.operators.crossover.base import Crossover
+
+
+@kernel
+def _exchange_masked(offspring: Genomes, pairs: Integers, masks: Bytes) -> None:
+    for index in range(len(pairs)):
+        first, second, mask = offspring[2 * pairs[index]], offspring[2 * pairs[index] + 1], masks[index]
+        for gene in range(len(first)):
+            one, other = first[gene], second[gene]
+            first[gene] = other if mask[gene] else one
+            second[gene] = one if mask[gene] else other
+
+
+class Uniform(Crossover):
+    """A coin is tossed for each gene to decide which child gets it from which parent.
+
+    It mixes the most, and suits problems where the order of the genes means nothing.
+    """
+
+    kind = "uniform"
+    title = "Uniform"
+    order = 3
+
+    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+        return coins(key, len(pairs), offspring.shape[1])
+
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+        _exchange_masked(offspring, pairs, np.unpackbits(choices, axis=1))

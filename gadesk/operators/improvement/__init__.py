@@ -1,0 +1,1 @@
+"""Ways to better a child with knowledge of the problem."""

@@ -1,0 +1,42 @@
+"""The contract of a mutation."""
+
+from abc import abstractmethod
+
+from pydantic import Field
+
+from gadesk.core.arrays import Genomes, Integers
+from gadesk.core.problem import Problem
+from gadesk.core.random import occurrences
+from gadesk.core.spec import Probability
+from gadesk.operators.base import Operator
+
+
+class Mutation(Operator):
+    """Its record is the sites that it chose. A site is `child * genome length + gene`."""
+
+    def mutate(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
+        """Change the offspring in place."""
+        sites = self.draw(offspring, problem, key)
+        self.apply(offspring, sites, problem, key + 4)
+        return sites
+
+    @abstractmethod
+    def draw(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
+        """Choose the sites, and change nothing."""
+
+    @abstractmethod
+    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None: ...
+
+
+class GeneMutation(Mutation):
+    rate: Probability = Field(0.01, title="Rate per gene")
+    """The chance that each gene of each child is changed. The rule of thumb is 0.005 to 0.01; for long
+    genomes, about one divided by their length."""
+
+    def draw(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
+        return occurrences(key, offspring.size, self.rate)
+
+
+def per_genome(changes: float, length: int) -> float:
+    """The rate per gene, to two digits, that changes about this many genes of a genome."""
+    return float(f"{min(changes / length, 0.5):.2g}")

@@ -1,0 +1,28 @@
+"""Mutation of bit strings."""
+
+from gadesk.core.arrays import Genomes, Integers
+from gadesk.core.jit import kernel
+from gadesk.core.problem import Problem
+from gadesk.encodings.binary import Binary
+from gadesk.operators.mutation.base import GeneMutation
+
+
+@kernel
+def _flip(bits: Genomes, sites: Integers) -> None:
+    for site in sites:
+        bits[site] ^= 1
+
+
+class BitFlip(GeneMutation):
+    """Each bit has a small chance of turning from 0 to 1 or from 1 to 0.
+
+    It brings back values that the whole population has lost, which crossover cannot do.
+    """
+
+    kind = "bit_flip"
+    title = "Bit flip"
+    order = 1
+    encodings = (Binary,)
+
+    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
+        _flip(offspring.ravel(), sites)

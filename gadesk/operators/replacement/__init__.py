@@ -1,0 +1,1 @@
+"""Ways to decide who lives on."""

@@ -1,0 +1,31 @@
+"""The replacement of the simple genetic algorithm."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gadesk.core.arrays import Floats, Integers
+from gadesk.core.scores import find_leaders, ranking
+from gadesk.operators.replacement.base import Replacement
+
+_FEW = 200
+
+
+class Generational(Replacement):
+    """The children replace all their parents, except for the elites, which are copied unchanged."""
+
+    kind = "generational"
+    title = "Generational"
+    order = 1
+
+    def rounds(self, size: int, elites: int) -> Sequence[int]:
+        return (size - elites,)
+
+    def survivors(self, parents: Floats, children: Floats, size: int) -> Integers:
+        kept = min(size - len(children), len(parents))
+        survivors = np.arange(len(parents) - kept, len(parents) + len(children))
+        if kept > _FEW:
+            survivors[:kept] = ranking(parents)[:kept]
+        elif kept:
+            find_leaders(parents, survivors[:kept])
+        return survivors

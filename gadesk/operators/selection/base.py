@@ -1,0 +1,69 @@
+"""The contract of a selection, and the wheel that most of them spin."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Floats, Integers
+from gadesk.core.jit import kernel
+from gadesk.core.problem import Problem
+from gadesk.core.random import uniforms
+from gadesk.operators.base import Operator
+
+
+class Selected(NamedTuple):
+    parents: Integers
+    marbles: Floats | None = None
+    """Where each draw fell, from 0 to 1, on a wheel with the individuals in their stored order."""
+    contestants: Integers | None = None
+    """A row for each parent that was chosen by contest."""
+
+
+class Selection(Operator):
+    @abstractmethod
+    def select(self, scores: Floats, problem: Problem, generation: int, count: int, key: int) -> Selected:
+        """Choose `count` parents among the individuals of `generation`. Neighbours become pairs."""
+
+    @abstractmethod
+    def probabilities(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+        """Each individual's true chance of being any one parent."""
+
+    @abstractmethod
+    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+        """What the size of a segment of the wheel stands for."""
+
+
+@kernel
+def _land(weights: Floats, marbles: Floats, parents: Integers) -> None:
+    """Finds the segment under each marble. The weights become their running sums."""
+    for individual in range(1, len(weights)):
+        weights[individual] += weights[individual - 1]
+    # One binary search for all marbles together: without a branch to mispredict it is five times faster.
+    total, span = weights[-1], len(weights)
+    while span > 1:
+        half = span >> 1
+        for draw in range(len(marbles)):
+            parents[draw] += half * (weights[np.uint64(parents[draw] + half - 1)] <= marbles[draw] * total)
+        span -= half
+
+
+class WheelSelection(Selection):
+    """A selection that gives each individual a weight and throws marbles."""
+
+    @abstractmethod
+    def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+        """A new array, with nothing negative and a positive sum."""
+
+    def throw(self, count: int, key: int) -> Floats:
+        return uniforms(key, count)
+
+    def select(self, scores: Floats, problem: Problem, generation: int, count: int, key: int) -> Selected:
+        marbles = self.throw(count, key)
+        parents = np.zeros(count, np.int64)
+        _land(self.weights(scores, problem, generation), marbles, parents)
+        return Selected(parents, marbles)
+
+    def probabilities(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+        weights = self.weights(scores, problem, generation)
+        return np.asarray(weights / weights.sum())

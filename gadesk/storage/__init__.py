@@ -1,0 +1,1 @@
+"""Session files, recipe files and CSV output."""

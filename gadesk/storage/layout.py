@@ -1,0 +1,50 @@
+"""The layout of `session.json`. A change here needs a new format number and a migration."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+FORMAT = 1
+
+Count = Annotated[int, Field(ge=0, lt=2**62)]
+Member = str
+"""The name of an `.npy` file in the zip."""
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class StoredEdit(Stored):
+    generation: Count
+    recipe: dict[str, Any]
+    data: dict[str, Member]
+
+
+class StoredGeneration(Stored):
+    number: Count
+    evaluations: Count
+    genomes: Member
+    scores: Member
+    best_genome: Member
+    best_scores: Member
+    best_generation: Count
+
+
+class StoredRun(Stored):
+    name: str
+    overlaid: bool
+    seconds: float = Field(ge=0)
+    edits: list[StoredEdit] = Field(min_length=1)
+    history: dict[str, Member]
+    checkpoint_spacing: float = Field(gt=0)
+    checkpoints: list[StoredGeneration]
+    """In rising order, from generation 0 to the newest."""
+
+
+class StoredSession(Stored):
+    format: int
+    version: str
+    notes: str
+    active: Count
+    runs: list[StoredRun] = Field(min_length=1)

@@ -1,0 +1,136 @@
+"""Reads a session. Nothing is evaluated, and every array is checked before a kernel can see it."""
+
+import json
+import zipfile
+import zlib
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from gadesk.core.arrays import Array, Data, require
+from gadesk.core.errors import InputError
+from gadesk.core.problem import Problem
+from gadesk.core.scores import OBJECTIVE, VIOLATION
+from gadesk.engine.checkpoints import Checkpoints
+from gadesk.engine.generation import Best, Generation
+from gadesk.engine.history import COLUMNS, History
+from gadesk.engine.resolve import build_problem, restore
+from gadesk.engine.run import Edit, Run
+from gadesk.storage.layout import FORMAT, Member, StoredEdit, StoredGeneration, StoredRun, StoredSession
+from gadesk.storage.session import Entry, Session
+
+LARGEST_UNPACKED = 16_000_000_000
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, MemoryError)
+
+
+def open_session(path: Path) -> Session:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            stored = _read_layout(archive, path)
+            unpacker = _Unpacker(archive)
+            entries = [Entry(unpacker.run(run), run.name, run.overlaid) for run in stored.runs]
+        if stored.active >= len(entries):
+            raise InputError("the active run is missing")
+        return Session(entries, entries[stored.active], stored.notes)
+    except _DAMAGE as error:
+        if isinstance(error, InputError) and error.place == str(path):
+            raise
+        raise InputError(f"the session is damaged: {_describe(error)}", str(path)) from None
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    if isinstance(error, zipfile.BadZipFile) and "not a zip" in str(error):
+        return "the file is cut short, or is no gadesk session"
+    return str(error)
+
+
+def _read_layout(archive: zipfile.ZipFile, path: Path) -> StoredSession:
+    if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
+        raise InputError(f"unpacks to more than the limit of {LARGEST_UNPACKED // 10**9} GB", str(path))
+    raw: Any = json.loads(archive.read("session.json")) if "session.json" in archive.namelist() else None
+    if not isinstance(raw, dict) or not isinstance(raw.get("format"), int) or raw["format"] < 1:
+        raise InputError("is a zip file, but not a gadesk session", str(path))
+    if raw["format"] > FORMAT:
+        cause = f"was saved by a newer gadesk (format {raw['format']}; this one reads up to {FORMAT})"
+        raise InputError(f"{cause}. Update gadesk to open it", str(path))
+    return StoredSession.model_validate(raw)
+
+
+class _Unpacker:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._members = set(archive.namelist())
+        self._arrays: dict[Member, Array] = {}
+        self._problems: dict[str, Problem] = {}
+        self._data: dict[str, Data] = {}
+
+    def array(self, name: Member) -> Array:
+        if name not in self._members:
+            raise InputError(f"{name} is missing")
+        if name not in self._arrays:
+            with self._archive.open(name) as member:
+                self._arrays[name] = np.lib.format.read_array(member, allow_pickle=False)
+                member.read()  # The zip's checksum is only tested at the member's end.
+        return self._arrays[name]
+
+    def arrays(self, members: dict[str, Member]) -> Data:
+        return {name: self.array(member) for name, member in members.items()}
+
+    def edit(self, stored: StoredEdit) -> Edit:
+        # A run tells that its problem changed by identity, so what was one object must be one again.
+        settings = stored.recipe.get("problem", {})
+        identity = json.dumps([settings, stored.data])
+        if identity not in self._problems:
+            data = self._data.setdefault(json.dumps(stored.data), self.arrays(stored.data))
+            self._problems[identity] = build_problem(settings).adopt(data)
+        return Edit(stored.generation, restore(stored.recipe, self._problems[identity]))
+
+    def run(self, stored: StoredRun) -> Run:
+        run = Run([self.edit(edit) for edit in stored.edits], seconds=stored.seconds)
+        if not _rises_from_zero([edit.generation for edit in run.edits]):
+            raise InputError("the edits are out of order")
+        if not all(edit.recipe.can_continue(run.recipe) for edit in run.edits):
+            raise InputError("an edit changes the encoding")
+        numbers = [checkpoint.number for checkpoint in stored.checkpoints]
+        count = numbers[-1] + 1 if numbers else 0
+        if (numbers and not _rises_from_zero(numbers)) or run.edits[-1].generation > count:
+            raise InputError("the checkpoints are out of order")
+        columns = self.arrays(stored.history)
+        run.history = History(
+            np.stack([require(columns, name, float, count, finite=False) for name in COLUMNS], 1)
+        )
+        generations = [self.generation(checkpoint, run) for checkpoint in stored.checkpoints]
+        run.checkpoints = Checkpoints(generations, stored.checkpoint_spacing)
+        run.current = generations[-1] if generations else None
+        return run
+
+    def generation(self, stored: StoredGeneration, run: Run) -> Generation:
+        encoding = run.recipe.problem.encoding
+        genomes, genome = self.array(stored.genomes), self.array(stored.best_genome)
+        encoding.check(genomes)
+        encoding.check(genome[None])
+        if len(genomes) < 2 or stored.best_generation > stored.number:
+            raise InputError(f"generation {stored.number} is not whole")
+        scores = self.scores(stored.scores, len(genomes))
+        best = Best(genome, self.scores(stored.best_scores, 1), stored.best_generation)
+        all_invalid = bool(np.isinf(scores[:, VIOLATION]).all())
+        summary = run.history.rows[stored.number].copy()
+        return Generation(stored.number, genomes, scores, best, stored.evaluations, all_invalid, summary)
+
+    def scores(self, name: Member, count: int) -> Array:
+        scores = require({name: self.array(name)}, name, float, count, OBJECTIVE + 1, finite=False)
+        valid = np.isfinite(scores).all(axis=1) & (scores[:, VIOLATION] >= 0)
+        if not (scores[~valid, :OBJECTIVE] == (-np.inf, np.inf)).all():
+            raise InputError(f"{name} holds impossible scores")
+        return scores
+
+
+def _rises_from_zero(numbers: list[int]) -> bool:
+    return numbers[0] == 0 and all(earlier < later for earlier, later in pairwise(numbers))

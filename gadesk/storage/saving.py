@@ -1,0 +1,77 @@
+"""Writes a session as a zip of JSON and `.npy` files."""
+
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from gadesk.core.arrays import Array
+from gadesk.engine.generation import Generation
+from gadesk.engine.history import COLUMN
+from gadesk.engine.run import Edit
+from gadesk.storage.layout import FORMAT, Member, StoredEdit, StoredGeneration, StoredRun, StoredSession
+from gadesk.storage.session import Entry, Session
+from gadesk.storage.writing import writing
+
+
+def save_session(session: Session, path: Path) -> None:
+    with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        packer = _Packer(archive)
+        stored = StoredSession(
+            format=FORMAT,
+            version=version("gadesk"),
+            notes=session.notes,
+            active=session.entries.index(session.active),
+            runs=[packer.run(entry) for entry in session.entries],
+        )
+        archive.writestr("session.json", stored.model_dump_json(indent=1))
+
+
+class _Packer:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        # Holding each array keeps its id from being used again.
+        self._written: dict[int, tuple[Member, Array]] = {}
+
+    def array(self, array: Array) -> Member:
+        """Writes an array once, however many runs share it."""
+        if id(array) not in self._written:
+            name = f"arrays/{len(self._written)}.npy"
+            with self._archive.open(name, "w") as member:
+                np.save(member, np.ascontiguousarray(array), allow_pickle=False)
+            self._written[id(array)] = name, array
+        return self._written[id(array)][0]
+
+    def run(self, entry: Entry) -> StoredRun:
+        run = entry.run
+        generations = (
+            [] if run.current is None else [*run.checkpoints.up_to(run.current.number - 1), run.current]
+        )
+        return StoredRun(
+            name=entry.name,
+            overlaid=entry.overlaid,
+            seconds=run.seconds,
+            edits=[self.edit(edit) for edit in run.edits],
+            history={name: self.array(run.history.rows[:, index]) for name, index in COLUMN.items()},
+            checkpoint_spacing=run.checkpoints.spacing,
+            checkpoints=[self.generation(generation) for generation in generations],
+        )
+
+    def edit(self, edit: Edit) -> StoredEdit:
+        problem, recipe = edit.recipe.problem, edit.recipe.dump()
+        # Sessions are handed around. They hold the data, so they need not tell the author's folders.
+        recipe["problem"] |= {name: value.name for name, value in problem if isinstance(value, Path)}
+        data = {name: self.array(array) for name, array in problem.data.items()}
+        return StoredEdit(generation=edit.generation, recipe=recipe, data=data)
+
+    def generation(self, generation: Generation) -> StoredGeneration:
+        return StoredGeneration(
+            number=generation.number,
+            evaluations=generation.evaluations,
+            genomes=self.array(generation.genomes),
+            scores=self.array(generation.scores),
+            best_genome=self.array(generation.best.genome),
+            best_scores=self.array(generation.best.scores),
+            best_generation=generation.best.generation,
+        )

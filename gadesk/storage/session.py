@@ -1,0 +1,36 @@
+"""What a session holds: runs, and notes on them."""
+
+from dataclasses import dataclass
+
+from gadesk.engine.run import Run
+
+
+@dataclass(eq=False)
+class Entry:
+    run: Run
+    name: str
+    overlaid: bool = True
+    """Whether the fitness plot shows it behind the active run."""
+
+
+@dataclass(eq=False)
+class Session:
+    entries: list[Entry]
+    active: Entry
+    notes: str = ""
+
+    @staticmethod
+    def of(run: Run) -> "Session":
+        entry = Entry(run, "Run 1")
+        return Session([entry], entry)
+
+    def begin(self, run: Run) -> None:
+        """Make a new run the active one. The last one is kept, unless it never got under way."""
+        current = self.active.run.current
+        if current is None or current.number == 0:
+            self.active.run = run
+            return
+        taken = {entry.name for entry in self.entries}
+        names = (f"Run {number}" for number in range(len(taken) + 1, 2 * len(self.entries) + 2))
+        self.active = Entry(run, next(name for name in names if name not in taken))
+        self.entries.append(self.active)

@@ -1,0 +1,66 @@
+"""Writing a file so that the old one stays whole until the new one is."""
+
+import csv
+import io
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from boltons.fileutils import atomic_save
+
+from gadesk.core.arrays import Array
+from gadesk.core.errors import InputError
+
+
+def check_writable(path: Path) -> None:
+    """Called before a long run too, so that its result is not lost to a mistyped folder."""
+    try:
+        folder = path.resolve().parent
+        if not folder.is_dir():
+            cause = "its folder does not exist"
+        elif path.exists() and not path.is_file():
+            cause = "it is a folder or device"
+        elif path.exists() and not os.access(path, os.W_OK):
+            cause = "it is read-only"
+        elif not os.access(folder, os.W_OK):
+            cause = "there is no permission to write in its folder"
+        else:
+            return
+    except OSError as error:
+        cause = str(error.strerror)
+    raise InputError(f"cannot be written: {cause}", str(path))
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    check_writable(path)
+    # Each writer has a part file of its own, so two windows can save under one name.
+    part = f".gadesk-{secrets.token_hex(4)}.part"
+    target = path.resolve()
+    try:
+        with atomic_save(str(target), part_file=part) as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror or error}", str(path)) from None
+    finally:
+        if (leftover := target.with_name(part)).exists():  # A full disk can fail the library's last flush.
+            leftover.unlink()
+
+
+def write_csv(path: Path, columns: Mapping[str, Array]) -> None:
+    """A table of numbers. A cell with no value is left empty."""
+    rows = len(next(iter(columns.values())))
+    with writing(path) as file:
+        for start in range(0, rows, 10_000):
+            text = io.StringIO()
+            writer = csv.writer(text, lineterminator="\n")
+            if start == 0:
+                writer.writerow(columns)
+            block = [column[start : start + 10_000].tolist() for column in columns.values()]
+            writer.writerows(
+                [cell if cell == cell else "" for cell in row] for row in zip(*block, strict=True)
+            )
+            file.write(text.getvalue().encode())
