@@ -166,7 +166,7 @@ def _report(result: "Result", run: "Run") -> str:
         f"{problem.quantity}: {number(result.best)}, found in generation {best.generation:,}",
         f"Solution: {shorten(problem.meaning(best.genome), 400)}",
         f"Genome: {shorten(problem.encoding.text(best.genome), 400)}",
-        f"Stopped after {counted(result.generations, 'generation')}, {counted(result.evaluations, 'evaluation')} "
+        f"Stopped after {counted(result.generations, 'generation')}, {result.evaluations:,} evaluations "
         f"and {result.seconds:.3g} s: {run.recipe.stop.explain(result.stopped_by)}.",
     ]
     if not result.feasible:

@@ -46,7 +46,7 @@ def shade(scale: Scale, shares: ArrayLike) -> Bytes:
 
 def category(indices: ArrayLike) -> Bytes:
     """Colours that only tell things apart."""
-    return (np.asarray(indices) % CATEGORIES + int(Scale.CATEGORY)).astype(np.uint8)
+    return np.asarray(np.asarray(indices) % CATEGORIES + int(Scale.CATEGORY)).astype(np.uint8)
 
 
 def either(condition: ArrayLike, chosen: Paint, otherwise: Paint) -> Bytes:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gadesk.core.arrays import Bytes, Floats, Genomes
 from gadesk.core.errors import InputError
+from gadesk.core.picture import Key
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Encoding(ABC):
     gene: ClassVar[str] = "gene"
     """What a gene is called."""
     profile_name: ClassVar[str] = "Agreement"
+    legend: ClassVar[tuple[Key, ...]] = ()
 
     length: int
 

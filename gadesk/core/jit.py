@@ -22,7 +22,7 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL, does not check bounds and cannot make arrays."""
+    """Compile a function that Python calls. It releases the GIL, checks no bounds and makes no arrays."""
     return _cached(function)
 
 

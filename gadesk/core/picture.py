@@ -26,6 +26,19 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Series:
+    """A value at x = 0, 1, 2 and so on. However long it is, only about a point a pixel is looked at."""
+
+    values: Floats
+    colour: int
+    width: float = 1.5
+    fill_to: Floats | None = None
+    """Makes it a band between two series."""
+    faulty: Floats | None = None
+    """Where this is not zero, the line takes the colour of faults."""
+
+
+@dataclass(frozen=True)
 class Rule:
     """Dashed lines across the whole panel, at these values of one axis."""
 
@@ -81,7 +94,7 @@ class Labels:
     y: ArrayLike
     texts: Sequence[str]
     colour: Paint = Colour.INK
-    anchor: tuple[float, float] = (0.5, 0.5)
+    anchor: tuple[ArrayLike, ArrayLike] = (0.5, 0.5)
     """The point of the text that lies at (x, y), as shares of its width and height from the top left."""
     room: tuple[ArrayLike, ArrayLike] | None = None
     """The width and height that each text may take."""
@@ -89,7 +102,7 @@ class Labels:
     """The colour behind each text. If given, the text is black or white, whichever reads better."""
 
 
-Mark = Line | Rule | Dots | Boxes | Polygons | Cells | Labels
+Mark = Line | Series | Rule | Dots | Boxes | Polygons | Cells | Labels
 
 
 class Reading(NamedTuple):

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from gadesk.core.arrays import Data, Floats, Genomes
@@ -41,6 +42,9 @@ class Problem(Component):
     data_settings: ClassVar[tuple[str, ...]] = ()
     """The settings on which `load` depends."""
 
+    live_settings: ClassVar[tuple[str, ...]] = ()
+    """Those that may change under a running population. In the window, any other starts a new run."""
+
     @cached_property
     def encoding(self) -> Encoding:
         raise NotImplementedError
@@ -63,6 +67,11 @@ class Problem(Component):
     def label(self) -> str:
         """A short name for this instance."""
         return self.title
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """The settings that name a file."""
+        return {name: value for name, value in self if isinstance(value, Path)}
 
     @abstractmethod
     def evaluate(self, genomes: Genomes) -> Evaluation: ...
@@ -117,3 +126,7 @@ class Problem(Component):
         return type(other) is type(self) and all(
             getattr(self, name) == getattr(other, name) for name in self.data_settings
         )
+
+    def comparable_with(self, other: "Problem") -> bool:
+        """Whether the two measure the same thing, so that their runs can share a plot."""
+        return self == other

@@ -29,6 +29,13 @@ ADVANCED = "advanced"
 
 
 @dataclass(frozen=True)
+class Unset:
+    """Put in an optional field's `Annotated` to say what an empty field means."""
+
+    meaning: str
+
+
+@dataclass(frozen=True)
 class Parameter:
     """What is known of one field."""
 
@@ -41,6 +48,7 @@ class Parameter:
     advanced: bool
     default: Any
     example: Any
+    unset: str
     limits: Mapping[str, float]
 
     @property
@@ -163,6 +171,7 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
         advanced=ADVANCED in field.metadata,
         default=None if field.is_required() else field.default,
         example=field.examples[0] if field.examples else None,
+        unset=next((note.meaning for note in field.metadata if isinstance(note, Unset)), ""),
         limits={key: getattr(rule, key) for key in _LIMITS for rule in field.metadata if hasattr(rule, key)},
     )
 

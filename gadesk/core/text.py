@@ -12,8 +12,8 @@ def number(value: float, digits: int = 7) -> str:
     return f"{value + 0.0:,.{digits}g}"
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
+def percent(share: float, digits: int = 3) -> str:
+    return "100%" if share >= 1 - 0.5 * 10.0**-digits else f"{round(100 * share, 5):.{digits}g}%"
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,6 +8,7 @@ from gadesk.core.arrays import Array, Bytes, Floats, Genomes
 from gadesk.core.colours import ONE, ZERO
 from gadesk.core.encoding import Encoding
 from gadesk.core.jit import kernel
+from gadesk.core.picture import Key
 from gadesk.core.random import coins
 
 
@@ -26,7 +27,7 @@ def _count_ones(genomes: Genomes, ones: Array) -> float:
     unlike_pairs = 0
     for bit in range(length):
         unlike_pairs += ones[bit] * (size - ones[bit])
-    return 4.0 * unlike_pairs / (size * size * length)
+    return float(4.0 * unlike_pairs / (size * size * length))
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Binary(Encoding):
     name = "binary"
     dtype = np.uint8
     gene = "bit"
-    profile_name = "Share of 1s"
+    profile_name = "Share of ones"
+    legend = (Key("one", ONE), Key("zero", ZERO))
 
     def random(self, count: int, key: int) -> Genomes:
         return np.unpackbits(coins(key, count, self.length), axis=1, count=self.length)

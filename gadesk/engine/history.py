@@ -73,7 +73,8 @@ class History:
 
     def append(self, row: Floats) -> None:
         if self._count == len(self._rows):
-            grown = np.empty((2 * self._count + 256, len(COLUMNS)))
+            # Rows take no memory until they are written, but each copy briefly doubles what is in use.
+            grown = np.empty((max(512, min(16 * self._count, 2 * self._count + 2_000_000)), len(COLUMNS)))
             grown[: self._count] = self._rows
             self._rows = grown
         self._rows[self._count] = row

@@ -110,3 +110,17 @@ class Run:
         if not np.array_equal(generation.summary, self.history.rows[number], equal_nan=True):
             self.replays_exactly = False
         return generation
+
+    def fork(self, number: int) -> "Run":
+        """A new run that shares this one's past up to a generation."""
+        generation = self.at(number)
+        rows = self.history.rows
+        branch = Run(
+            edits=[edit for edit in self.edits if edit.generation <= number],
+            current=generation,
+            seconds=self.seconds * (number + 1) / len(rows),
+            history=History(rows[: number + 1].copy()),
+            checkpoints=Checkpoints(self.checkpoints.up_to(number), self.checkpoints.spacing),
+        )
+        branch.change(branch.recipe.model_copy(update={"stop": self.recipe.stop}))
+        return branch

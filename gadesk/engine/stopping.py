@@ -37,14 +37,14 @@ class Stop(Spec):
     def reached(self, generation: Generation, problem: Problem, seconds: float) -> str | None:
         """The name of the rule that ends the run here, if any does."""
         best = generation.best
-        if self.target is not None and best.feasible:
-            if best.objective >= self.target if problem.maximises else best.objective <= self.target:
-                return "target"
+        sign = 1 if self.target is None or problem.maximises else -1
+        if self.target is not None and best.feasible and sign * best.objective >= sign * self.target:
+            return "target"
         if generation.all_invalid:
             return ALL_INVALID
-        if self.convergence is not None and generation.number >= 1:
-            if problem.encoding.agreement(generation.genomes).min() >= self.convergence:
-                return "convergence"
+        tau = self.convergence
+        if tau and generation.number >= 1 and problem.encoding.agreement(generation.genomes).min() >= tau:
+            return "convergence"
         if self.stall is not None and generation.number - best.generation >= self.stall:
             return "stall"
         if self.generations is not None and generation.number >= self.generations:

@@ -47,6 +47,7 @@ class DateSearch(Problem):
     kind = "date"
     title = "Date search"
     order = 2
+    live_settings = ("date",)
 
     date: datetime.date = Field(datetime.date(1859, 11, 24), le=datetime.date(_LAST_YEAR, 12, 31))
     """The secret date, as year-month-day. Eleven bits reach the year 2047."""

@@ -51,6 +51,7 @@ class Knapsack(Problem):
     title = "Knapsack"
     order = 4
     data_settings = ("file", "items", "room", "instance")
+    live_settings = ("room",)
 
     file: Path | None = None
     """A file with the number of items and the capacity, then each item's value and weight. Without one,

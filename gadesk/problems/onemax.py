@@ -60,7 +60,7 @@ class OneMax(Problem):
 
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
-            return {"population": 20}
+            return {"mutation": {"kind": "bit_flip", "rate": min(0.005, per_genome(0.15, self.length))}}
         return {
             "mutation": {"kind": "bit_flip", "rate": per_genome(0.5, self.length)},
             "stop": {"target": self.length, "seconds": 60},

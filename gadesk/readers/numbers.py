@@ -39,7 +39,8 @@ class Row(NamedTuple):
 
 
 _STARTS_WITH_NUMBER = re.compile(r"""[\s"',;|]*[-+−]?[.,]?\d[\d.,eE+-]*($|[\s"';|])""")
-_SEPARATORS = re.compile(r"""[ \t\u00a0;|"]+|,(?= |"|$)|^,+""")
+_HEADING = re.compile(r"\W*((values?|profits?|weights?)\W*){2}", re.IGNORECASE)
+_SEPARATORS = re.compile(r"""[ \t;|"]+|,(?= |"|$)|^,+""")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(0,\d+|\d+,(\d{1,2}|\d{4,}))(?![\d,.])")
 
 
@@ -49,7 +50,7 @@ def number_lines(text: str) -> Iterator[tuple[int, str]]:
     for line_number, line in enumerate(text.splitlines(), 1):
         line = line.partition("#")[0].strip(" \t\u00a0,;|\x1a")
         started = started or bool(_STARTS_WITH_NUMBER.match(line))
-        if started and line.strip('",;'):
+        if started and line.strip('",;') and not _HEADING.fullmatch(line):
             yield line_number, line
 
 

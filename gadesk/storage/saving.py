@@ -61,7 +61,7 @@ class _Packer:
     def edit(self, edit: Edit) -> StoredEdit:
         problem, recipe = edit.recipe.problem, edit.recipe.dump()
         # Sessions are handed around. They hold the data, so they need not tell the author's folders.
-        recipe["problem"] |= {name: value.name for name, value in problem if isinstance(value, Path)}
+        recipe["problem"] |= {name: value.name for name, value in problem.files.items()}
         data = {name: self.array(array) for name, array in problem.data.items()}
         return StoredEdit(generation=edit.generation, recipe=recipe, data=data)
 

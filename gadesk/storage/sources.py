@@ -33,7 +33,7 @@ def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Sess
         run = session.active.run
         # As in a recipe, if any stop rule is given then only the given ones apply.
         gives_stop = any(plain_name(name).startswith("stop.") for name in changes)
-        run.change(revise(run.recipe, {"stop": Stop().dump(), **changes} if gives_stop else changes))
+        run.change(revise(run.recipe, {"stop": Stop.build({}).dump(), **changes} if gives_stop else changes))
     return session
 
 
@@ -73,7 +73,7 @@ def _parse_recipe(text: str, path: Path) -> Settings:
 
 def check_outputs(source: Path | None, recipe: Recipe, session: Path | None, history: Path | None) -> None:
     """Refuse, before a run starts, outputs that cannot be written or would replace an input or each other."""
-    inputs = [source, *(value for _, value in recipe.problem if isinstance(value, Path))]
+    inputs = [source, *recipe.problem.files.values()]
     taken = {path.resolve() for path in inputs if path}
     for output in filter(None, (session, history)):
         check_writable(output)

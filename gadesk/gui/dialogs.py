@@ -1,0 +1,40 @@
+"""Asking for a file. The dialogs do not block, so a run stays live behind them."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+
+def _dialog(parent: QWidget, title: str, chosen: Callable[[Path], None]) -> QFileDialog:
+    def accept() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        QSettings().setValue("folder", str(path.parent))
+        chosen(path)
+
+    dialog = QFileDialog(parent.window(), title, str(QSettings().value("folder", "")))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(accept)
+    return dialog
+
+
+def ask_to_open(parent: QWidget, title: str, filters: str, chosen: Callable[[Path], None]) -> None:
+    dialog = _dialog(parent, title, chosen)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setNameFilter(filters)
+    dialog.open()
+
+
+def ask_to_save(
+    parent: QWidget, title: str, name: str, formats: Mapping[str, str], chosen: Callable[[Path], None]
+) -> None:
+    """`formats` maps a suffix to its description. The dialog adds it, so its overwrite warning is true."""
+    suffixes = {f"{description} (*.{suffix})": suffix for suffix, description in formats.items()}
+    dialog = _dialog(parent, title, chosen)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(suffixes))
+    dialog.setDefaultSuffix(next(iter(formats)))
+    dialog.filterSelected.connect(lambda description: dialog.setDefaultSuffix(suffixes[description]))
+    dialog.selectFile(f"{name}.{dialog.defaultSuffix()}")
+    dialog.open()

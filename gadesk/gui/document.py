@@ -1,0 +1,192 @@
+"""The window's side of the session: it sends commands to the worker and announces new frames."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from gadesk.engine.recipe import Recipe
+from gadesk.engine.resolve import resolve, revise
+from gadesk.engine.run import Run
+from gadesk.gui.driver import FLAT_OUT, Driver
+from gadesk.gui.frame import Frame
+from gadesk.gui.worker import Command, Worker
+from gadesk.storage.session import Session
+
+WATCHABLE_PACE = 12.0
+# Painting holds the GIL, so a run that is flat out gets fewer frames.
+_PACED_MILLISECONDS, _FLAT_OUT_MILLISECONDS = 32, 46
+_PATIENCE_SECONDS = 0.3
+
+
+def teaching_recipe(kind: str = "onemax", seed: int = 1) -> Recipe:
+    return resolve({"seed": seed, "problem": {"kind": kind}, "algorithm": {"preset": "textbook"}})
+
+
+class Document(QObject):
+    frame_changed = Signal(Frame)
+    recipe_changed = Signal(object)
+    pace_changed = Signal(float)
+    busy_changed = Signal(str)
+    """What the worker is doing when it takes long over a command; empty once it is done."""
+    failed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.recipe = teaching_recipe()
+        """What the form shows. It changes at once, before the worker has caught up."""
+        self.path: Path | None = None
+        self.pace = FLAT_OUT
+        self.running = False
+        self.undo_stack = QUndoStack(self)
+        self._worker = Worker(Driver(Session.of(Run.of(self.recipe))))
+        self._worker.replied.connect(self._on_reply, Qt.ConnectionType.QueuedConnection)
+        self._worker.failed.connect(self.failed)
+        self.frame = self._published = self._worker.slot[1]
+        self._activity, self._busy, self._answered_at = "", "", time.monotonic()
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start()
+        self._worker.start()
+        self.set_pace(WATCHABLE_PACE)
+        self.send(Driver.prepare)
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._worker.finish()
+
+    @property
+    def settled(self) -> bool:
+        """Whether the frame on show reflects every command sent."""
+        return self._worker.slot == (self._worker.sent, self._published)
+
+    def send(
+        self,
+        act: Callable[[Driver], Any],
+        then: Callable[[Any], None] | None = None,
+        otherwise: Callable[[Exception], None] | None = None,
+        activity: str = "Getting ready. The first use of a problem or operator compiles it…",
+    ) -> None:
+        """Have the worker call `act`. `then` gets the result in this thread, and `otherwise` any error."""
+        self._activity = activity
+        self._worker.send(Command(act, then, otherwise))
+
+    def _on_reply(self, reply: Callable[[], None]) -> None:
+        self._poll()
+        reply()
+
+    def _poll(self) -> None:
+        done, frame = self._worker.slot
+        caught_up, now = done == self._worker.sent, time.monotonic()
+        waited_long = not caught_up and now - self._answered_at > _PATIENCE_SECONDS
+        if caught_up:
+            self._answered_at, self.running = now, frame.running
+        if self._busy != (busy := self._activity if waited_long else ""):
+            self._busy = busy
+            self.busy_changed.emit(busy)
+        if frame is self._published:
+            return
+        selected = self.frame.selected if _same_generation(frame, self.frame) else None
+        self._published, self.frame = frame, frame if selected is None else replace(frame, selected=selected)
+        if caught_up and frame.recipe != self.recipe:
+            self._show_recipe(frame.recipe)
+        self.frame_changed.emit(self.frame)
+
+    def _show_recipe(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.recipe_changed.emit(recipe)
+
+    def set_pace(self, pace: float) -> None:
+        self.pace = pace
+        self._timer.setInterval(_FLAT_OUT_MILLISECONDS if pace == FLAT_OUT else _PACED_MILLISECONDS)
+        self.send(lambda driver: driver.set_pace(pace))
+        self.pace_changed.emit(pace)
+
+    def set_running(self, running: bool) -> None:
+        self.running = running
+        self.send(Driver.start if running else Driver.pause)
+
+    def step(self) -> None:
+        self.running = False
+        self.send(Driver.step)
+
+    def look_at(self, generation: int) -> None:
+        self.running = False
+        self.send(lambda driver: driver.look_at(generation), activity="Replaying…")
+
+    def reset(self) -> None:
+        recipe = self.recipe
+        self.send(lambda driver: driver.begin(recipe))
+
+    def select(self, individual: int | None) -> None:
+        """An individual lives for one generation, so selecting it stops the run there."""
+        frame = self.frame
+        if individual is None:
+            self._mark(None)
+        elif frame.running:
+            self.running = False
+
+            def stop_there(driver: Driver) -> None:
+                driver.look_at(frame.shown.number)
+
+            self.send(
+                stop_there, lambda _: self._mark(individual) if _same_generation(frame, self.frame) else None
+            )
+        else:
+            self._mark(individual)
+
+    def _mark(self, individual: int | None) -> None:
+        if individual != self.frame.selected:
+            self.frame = replace(self.frame, selected=individual)
+            self.frame_changed.emit(self.frame)
+
+    def edit(self, changes: Mapping[str, object]) -> None:
+        """Change settings by their dotted paths. A bad value raises InputError and changes nothing."""
+        if "problem.kind" in changes:
+            self.begin(teaching_recipe(str(changes["problem.kind"]), self.recipe.seed))
+        elif (recipe := revise(self.recipe, changes)) != self.recipe:
+            self.undo_stack.push(_Change(self, recipe, Driver.use))
+
+    def begin(self, recipe: Recipe) -> None:
+        """Start a new run in this session, at a pace that suits it."""
+        self.undo_stack.push(_Change(self, recipe, Driver.begin))
+        self._suit_pace(recipe)
+
+    def apply(self, recipe: Recipe, how: Callable[[Driver, Recipe], None]) -> None:
+        self.send(lambda driver: how(driver, recipe))
+        self._show_recipe(recipe)
+
+    def replace(self, session: Session, path: Path | None) -> None:
+        self.path = path
+        self.undo_stack.clear()
+        self._suit_pace(session.active.run.recipe)
+        self.send(lambda driver: driver.replace(session))
+
+    def _suit_pace(self, recipe: Recipe) -> None:
+        small = recipe.algorithm.preset == "textbook" and (recipe.stop.generations or 0) <= 500
+        self.set_pace(WATCHABLE_PACE if small and not recipe.problem.files else FLAT_OUT)
+
+
+def _same_generation(one: Frame, other: Frame) -> bool:
+    if one.generation is None or other.generation is None:
+        return False
+    same_start = one.run.entry is other.run.entry and one.run.edits[0].recipe.breeds_like(
+        other.run.edits[0].recipe
+    )
+    return same_start and one.generation.number == other.generation.number
+
+
+class _Change(QUndoCommand):
+    def __init__(self, document: Document, after: Recipe, how: Callable[[Driver, Recipe], None]) -> None:
+        super().__init__("change of settings")
+        self._document, self._before, self._after, self._how = document, document.recipe, after, how
+
+    def redo(self) -> None:
+        self._document.apply(self._after, self._how)
+
+    def undo(self) -> None:
+        self._document.apply(self._before, self._how)

@@ -1,0 +1,1 @@
+"""Paints pictures, on the screen and into files."""

@@ -1,0 +1,268 @@
+"""Paints marks with QPainter.
+
+Everything is mapped to pixels before Qt sees it. That bounds a frame's cost by the size of the panel, and
+keeps exports right: Qt writes only six digits of a coordinate into an SVG file.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import assert_never
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pyqtgraph.functions import arrayToQPath, create_qpolygonf, ndarray_from_qpolygonf
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPen, QPolygonF
+
+from gadesk.core.arrays import Array, Floats
+from gadesk.core.colours import Colour, Paint
+from gadesk.core.picture import Boxes, Cells, Dots, Labels, Line, Mark, Polygons, Rule, Series
+from gadesk.gui.theme import Theme
+
+_FAR = 1e5
+_MOST_LABELS = 400
+_ANTIALIASING = QPainter.RenderHint.Antialiasing
+
+
+@dataclass(frozen=True)
+class Span:
+    """Maps one axis onto `pixels`, with `start` at pixel 0."""
+
+    start: float
+    end: float
+    pixels: float
+
+    def __call__(self, values: ArrayLike) -> Floats:
+        pixels: Floats = (np.atleast_1d(values) - self.start) * self.zoom
+        return np.minimum(np.maximum(pixels, -_FAR), _FAR)
+
+    @property
+    def zoom(self) -> float:
+        return self.pixels / (self.end - self.start)
+
+
+@dataclass(frozen=True)
+class MarkPainter:
+    painter: QPainter
+    theme: Theme
+    x: Span
+    y: Span
+    exporting: bool
+
+    def paint(self, mark: Mark) -> None:
+        self.painter.setRenderHint(_ANTIALIASING, True)
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        match mark:
+            case Line():
+                self._stroke(self.x(mark.x), self.y(mark.y), self._pen(mark.colour, mark.width, mark.dashed))
+            case Series():
+                self._series(mark)
+            case Rule():
+                self._rule(mark)
+            case Dots():
+                self._dots(mark)
+            case Boxes():
+                self._boxes(mark)
+            case Polygons():
+                self._polygons(mark)
+            case Cells():
+                self._cells(mark)
+            case Labels():
+                self._labels(mark)
+            case _:
+                assert_never(mark)
+
+    def _pen(self, colour: int | None, width: float = 1, dashed: bool = False) -> QPen:
+        if colour is None:
+            return QPen(Qt.PenStyle.NoPen)
+        pen = QPen(self.theme.colours[colour], width * self.theme.scale)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        if dashed:
+            pen.setStyle(Qt.PenStyle.DashLine)
+        return pen
+
+    def _stroke(self, x: Floats, y: Floats, pen: QPen) -> None:
+        self.painter.setPen(pen)
+        if self.exporting or pen.style() != Qt.PenStyle.SolidLine:
+            if np.isfinite(x + y).any():
+                self.painter.drawPath(arrayToQPath(x, y, connect="finite"))
+            return
+        # Qt outlines a wide path as a whole, which is many times slower than drawing its segments.
+        segments = np.stack([x[:-1], y[:-1], x[1:], y[1:]], axis=1)
+        _draw_all(self.painter.drawLines, QLineF, segments[np.isfinite(segments).all(axis=1)])
+
+    def _series(self, mark: Series) -> None:
+        last = min(len(mark.values) - 1, math.ceil(self.x.end))
+        # A power of two, counted from 0, picks the same points in frame after frame, so nothing shimmers.
+        stride = 2 ** max(0, math.ceil(math.log2((0.25 if self.exporting else 1.5) / self.x.zoom)))
+        if last < 0:
+            return
+        at = np.append(np.arange(max(0, int(self.x.start) // stride * stride), last, stride), last)
+        x, y = self.x(at), self.y(mark.values[at])
+        if mark.fill_to is not None:
+            outline = np.stack([np.append(x, x[::-1]), np.append(y, self.y(mark.fill_to[at])[::-1])], axis=1)
+            self.painter.setRenderHint(_ANTIALIASING, self.exporting)
+            self._fill(outline[np.isfinite(outline[:, 1])], mark.colour, self._pen(None))
+            return
+        if mark.faulty is not None and (faulty := mark.faulty[at] != 0).any():
+            leads_out = np.append(False, faulty[:-1])
+            self._stroke(x, np.where(faulty | leads_out, y, np.nan), self._pen(Colour.FAULT, mark.width))
+            y = np.where(faulty, np.nan, y)
+        self._stroke(x, y, self._pen(mark.colour, mark.width))
+
+    def _rule(self, mark: Rule) -> None:
+        self.painter.setPen(self._pen(mark.colour, 1.2, dashed=True))
+        span = self.x if mark.axis == "x" else self.y
+        for at in np.unique(np.floor(span(mark.at)) + 0.5).tolist():
+            if 0 <= at <= span.pixels:
+                ends = (at, 0, at, self.y.pixels) if mark.axis == "x" else (0, at, self.x.pixels, at)
+                self.painter.drawLine(QLineF(*ends))
+
+    def _dots(self, mark: Dots) -> None:
+        x, y = np.broadcast_arrays(self.x(mark.x), self.y(mark.y))
+        size = mark.size * self.theme.scale
+        seen = (x > -size) & (x < self.x.pixels + size) & (y > -size) & (y < self.y.pixels + size)
+        for colour, members in _by_colour(mark.colour, seen):
+            # Dots that would all but cover each other are drawn once.
+            grain = size / (8 if self.exporting else 3)
+            spots = (x[members] // grain) * 1e6 + y[members] // grain
+            members = members[np.unique(spots, return_index=True)[1]]
+            points = np.stack([x[members], y[members]], axis=1)
+            if mark.hollow or self.exporting or len(points) <= 20:
+                self.painter.setPen(self._pen(colour if mark.hollow else None, 2))
+                self.painter.setBrush(Qt.BrushStyle.NoBrush if mark.hollow else self.theme.colours[colour])
+                for centre in points.tolist():
+                    self.painter.drawEllipse(QPointF(*centre), size / 2, size / 2)
+            else:
+                self._stamp(points, colour, size)
+
+    def _stamp(self, points: Floats, colour: int, size: float) -> None:
+        """Many dots as copies of one small image, which is far quicker than filling each circle."""
+        ratio = self.painter.device().devicePixelRatio()
+        sprite = self.theme.dot(colour, size * ratio)
+        fragments = np.empty((len(points), 10))
+        fragments[:, :2] = (np.round(points * ratio) + sprite.width() % 2 / 2) / ratio
+        fragments[:, 2:] = (0, 0, sprite.width(), sprite.height(), 1 / ratio, 1 / ratio, 0, 1)
+        _draw_all(self.painter.drawPixmapFragments, QPainter.PixmapFragment, fragments, sprite)
+
+    def _boxes(self, mark: Boxes) -> None:
+        sides = np.broadcast_arrays(
+            self.x(mark.left), self.y(mark.top), self.x(mark.right), self.y(mark.bottom)
+        )
+        corners = np.round(np.stack(sides, axis=1)).reshape(-1, 2, 2)
+        start, size = corners.min(axis=1), np.abs(corners[:, 1] - corners[:, 0])
+        seen = (size > 0).all(axis=1) if mark.colour is not None else np.isfinite(size).all(axis=1)
+        self.painter.setRenderHint(_ANTIALIASING, False)
+        if mark.colour is not None:
+            # Viewers of vector files show seams between slivers that only just touch.
+            boxes = np.hstack([start, size + 0.5 * self.exporting * (size == 1)])
+            self.painter.setPen(self._pen(None))
+            for colour, members in _by_colour(mark.colour, seen):
+                self.painter.setBrush(self.theme.colours[colour])
+                _draw_all(self.painter.drawRects, QRectF, boxes[members])
+            seen &= (size >= 4).all(axis=1)  # An outline would hide a smaller box.
+        if mark.outline is not None:
+            self.painter.setPen(self._pen(mark.outline, 2 if mark.colour is None else 1))
+            self.painter.setBrush(Qt.BrushStyle.NoBrush)
+            _draw_all(self.painter.drawRects, QRectF, np.hstack([start, size])[seen])
+
+    def _polygons(self, mark: Polygons) -> None:
+        if not len(mark.shapes):
+            return
+        pen = self._pen(mark.outline, mark.width)
+        corners = np.concatenate(list(mark.shapes))
+        corners = np.stack([self.x(corners[:, 0]), self.y(corners[:, 1])], axis=1)
+        ends = np.cumsum([len(shape) for shape in mark.shapes]).tolist()
+        colours = np.broadcast_to(np.array(mark.colour), len(ends)).tolist()
+        for start, end, colour in zip([0, *ends], ends, colours, strict=False):
+            self._fill(corners[start:end], colour, pen)
+
+    def _fill(self, corners: Floats, colour: int | None, pen: QPen) -> None:
+        polygon: QPolygonF = create_qpolygonf(len(corners))
+        ndarray_from_qpolygonf(polygon)[:] = corners
+        self.painter.setPen(pen)
+        self.painter.setBrush(Qt.BrushStyle.NoBrush if colour is None else self.theme.colours[colour])
+        self.painter.drawPolygon(polygon)
+
+    def _cells(self, mark: Cells) -> None:
+        # The image gets a pixel for each of the device's, so cells stay crisp. Only cells that are too
+        # small to be seen one by one are averaged.
+        ratio = self.painter.device().devicePixelRatio()
+        tiny = abs((mark.x[1] - mark.x[0]) * self.x.zoom) * ratio < 2 * mark.colours.shape[1]
+        density = 4 if self.exporting else 2 * ratio if tiny else ratio
+        top, rows, row_edges = _cell_of_each_pixel(self.y, mark.y, mark.colours.shape[0], density)
+        left, columns, column_edges = _cell_of_each_pixel(self.x, mark.x, mark.colours.shape[1], density)
+        if not (len(rows) and len(columns)):
+            return
+        pixels = mark.colours.take(rows, axis=0).take(columns, axis=1)
+        if mark.ruled:
+            pixels[row_edges] = pixels[:, column_edges] = Colour.PAPER
+        image = QImage(pixels.data, len(columns), len(rows), len(columns), QImage.Format.Format_Indexed8)
+        image.setColorTable(self.theme.pixels)
+        target = QRectF(left, top, len(columns) / density, len(rows) / density)
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, tiny)
+        self.painter.drawImage(target, image.convertToFormat(QImage.Format.Format_RGB32))
+
+    def _labels(self, mark: Labels) -> None:
+        metrics, count = self.theme.metrics, len(mark.texts)
+        height = metrics.height()
+        x, y = np.broadcast_to(self.x(mark.x), count), np.broadcast_to(self.y(mark.y), count)
+        across, up = mark.room or (np.inf, np.inf)
+        widths = np.broadcast_to(np.multiply(across, abs(self.x.zoom)), count)
+        fits = (np.multiply(up, abs(self.y.zoom)) >= 0.85 * height) & (widths > height / 2)
+        seen = fits & (x >= 0) & (x <= self.x.pixels) & (y >= 0) & (y <= self.y.pixels)
+        colours = np.broadcast_to(mark.colour if mark.on is None else mark.on, count)
+        self.painter.setFont(self.theme.font)
+        anchors = [np.broadcast_to(share, count) for share in mark.anchor]
+        taken: list[QRectF] = []
+        for index in np.flatnonzero(seen)[:_MOST_LABELS].tolist():
+            text, colour = mark.texts[index], int(colours[index])
+            width = metrics.horizontalAdvance(text)
+            left = min(max(x[index] - anchors[0][index] * width, 0), self.x.pixels - width)
+            top = min(max(y[index] - anchors[1][index] * height, -2), self.y.pixels - height + 2)
+            box = QRectF(left, top, width, height)
+            if width + 2 > widths[index] or any(map(box.intersects, taken)):
+                continue
+            if mark.room is None:
+                taken.append(box.adjusted(-1, 2, 1, -2))
+            self.painter.setPen(
+                self.theme.colours[colour] if mark.on is None else self.theme.readable_on(colour)
+            )
+            self.painter.drawText(QPointF(left, box.top() + metrics.ascent()), text)
+
+
+def start_painting(painter: QPainter, bounds: QRectF, theme: Theme) -> None:
+    # Every item sets a clip, because Qt's SVG writer never lifts the one that the last item set.
+    painter.setClipRect(bounds)
+    painter.setFont(theme.font)
+
+
+def _draw_all(draw: Callable[..., None], kind: type, rows: Floats, *more: object) -> None:
+    """Hands Qt a whole array of lines, rectangles or fragments in one call."""
+    if len(rows):
+        primitives = PrimitiveArray(kind, rows.shape[1])
+        primitives.resize(len(rows))
+        primitives.ndarray()[:] = rows
+        draw(*primitives.drawargs(), *more)
+
+
+def _by_colour(paint: Paint, seen: Array) -> Iterator[tuple[int, Array]]:
+    members = np.flatnonzero(seen)
+    colours = np.broadcast_to(paint, len(seen))[members]
+    for colour in np.unique(colours).tolist():
+        yield colour, members[colours == colour]
+
+
+def _cell_of_each_pixel(
+    span: Span, extent: tuple[float, float], count: int, density: float
+) -> tuple[float, Array, Array]:
+    """Where the image starts, the cell under each of its pixels, and which pixels lie on a cell's edge."""
+    first, last = (np.array(extent) - span.start) * span.zoom
+    start, end = round(max(min(first, last), 0)), round(min(max(first, last), span.pixels))
+    centres = start + (np.arange(max(0, round((end - start) * density))) + 0.5) / density
+    places = (centres - first) * (count / (last - first))
+    cell_pixels = abs(last - first) / count
+    on_edge = (places % 1 * cell_pixels < 1) & (cell_pixels >= 6)
+    return start, np.clip(places.astype(np.int64), 0, count - 1), on_edge

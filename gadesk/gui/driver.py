@@ -1,0 +1,140 @@
+"""The session and what can be done to it. Only the worker's thread calls this."""
+
+import math
+import time
+from pathlib import Path
+
+from gadesk.engine.generation import Generation
+from gadesk.engine.recipe import Recipe
+from gadesk.engine.resolve import differences
+from gadesk.engine.run import Run
+from gadesk.engine.stopping import ALL_INVALID
+from gadesk.gui.frame import Frame
+from gadesk.storage.saving import save_session
+from gadesk.storage.session import Entry, Session
+
+FLAT_OUT = math.inf
+_SLICE_SECONDS = 0.01
+
+
+class Driver:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.running = False
+        self.modified = False
+        self.past: Generation | None = None
+        """The generation on show, when it is not the newest."""
+        self._pace = FLAT_OUT
+        self._due = 0.0
+
+    @property
+    def run(self) -> Run:
+        return self.session.active.run
+
+    def frame(self) -> Frame:
+        return Frame.of(self.session, self.past, running=self.running, modified=self.modified)
+
+    def idle_seconds(self) -> float | None:
+        """How long there is nothing to compute; None for until further notice."""
+        return max(0.0, self._due - time.monotonic()) if self.running else None
+
+    def evolve(self) -> None:
+        """Make the generations that are due, for no longer than a command can wait."""
+        run, now = self.run, time.monotonic()
+        until = now + _SLICE_SECONDS
+        self._due = max(self._due, now - 2 * _SLICE_SECONDS)  # A slow spell is not made up for by a rush.
+        self.modified = True
+        while self.running and self._due <= now < until:
+            if run.stopped_by() is None:
+                run.advance()
+            else:
+                self.running = False
+            self._due += 1 / self._pace
+            now = time.monotonic()
+
+    def prepare(self) -> None:
+        if self.run.current is None:
+            self.run.advance()
+
+    def set_pace(self, generations_a_second: float) -> None:
+        self._pace = generations_a_second
+        self._due = min(self._due, time.monotonic() + 1 / self._pace)
+
+    def start(self) -> None:
+        """Run on from the newest generation. A stop rule that is already met is eased."""
+        self.past = None
+        while (rule := self.run.stopped_by()) not in (None, ALL_INVALID):
+            assert rule is not None
+            self.run.change(self.run.recipe.model_copy(update={"stop": self.run.recipe.stop.eased(rule)}))
+        if rule == ALL_INVALID:
+            self.run.advance()
+        self.running, self._due = True, time.monotonic()
+
+    def pause(self) -> None:
+        self.running = False
+
+    def step(self) -> None:
+        self.running = False
+        if self.past is None:
+            self.run.advance()
+            self.modified = True
+        else:
+            self.look_at(self.past.number + 1)
+
+    def look_at(self, number: int) -> None:
+        self.running = False
+        number = min(number, len(self.run.history.rows) - 1)
+        generation = self.run.at(number)
+        self.past = None if generation is self.run.current else generation
+
+    def begin(self, recipe: Recipe) -> None:
+        self.session.begin(Run.of(recipe))
+        self.running, self.past = False, None
+        self.prepare()
+
+    def use(self, recipe: Recipe) -> None:
+        """Take an edit: from the next generation on, in a branch if it is in the past, or in a new run."""
+        before = self.frame().recipe
+        changed = differences(before, recipe)
+        self.modified = True
+        if not changed:
+            self.run.change(self.run.recipe.model_copy(update={"stop": recipe.stop}))
+            return
+        live = [f"problem.{name}" for name in recipe.problem.live_settings]
+        carries_on = all(path.startswith("algorithm.") or path in live for path in changed)
+        if not (carries_on and recipe.can_continue(before) and len(self.run.history.rows) > 1):
+            self.begin(recipe)
+            return
+        if self.past is not None:
+            self.session.begin(self.run.fork(self.past.number))
+            self.past = None
+        self.run.change(recipe)
+
+    def restore(self, entry: Entry) -> None:
+        if entry in self.session.entries:
+            self.session.active = entry
+            self.running, self.past = False, None
+            self.prepare()
+
+    def describe(self, entry: Entry, name: str, overlaid: bool) -> None:
+        entry.name, entry.overlaid = name, overlaid
+        self.modified = True
+
+    def delete(self, entry: Entry) -> None:
+        entries = self.session.entries
+        if entry not in entries:
+            return
+        if len(entries) == 1:
+            entries.append(Session.of(Run.of(entry.run.recipe)).active)
+        entries.remove(entry)
+        self.modified = True
+        if entry is self.session.active:
+            self.restore(entries[-1])
+
+    def replace(self, session: Session) -> None:
+        self.session, self.modified = session, False
+        self.restore(session.active)
+
+    def save(self, path: Path) -> None:
+        save_session(self.session, path)
+        self.modified = False

@@ -1,0 +1,194 @@
+"""An editor for each type of parameter."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
+from gadesk.core.errors import InputError
+from gadesk.core.spec import Parameter
+from gadesk.gui.dialogs import ask_to_open
+from gadesk.gui.messages import plain_tooltip
+from gadesk.readers.numbers import parse_number
+
+Commit = Callable[[object], None]
+
+
+class Option(NamedTuple):
+    value: str
+    title: str
+    help: str = ""
+
+
+class Editor(NamedTuple):
+    widget: QWidget
+    show: Callable[[Any], None]
+
+
+def finish_typing() -> None:
+    """Toolbar buttons and menus take no focus, so a value still being typed has to be committed."""
+    if isinstance(widget := QApplication.focusWidget(), QAbstractSpinBox | QLineEdit):
+        widget.editingFinished.emit()
+
+
+def make_editor(parameter: Parameter, options: Sequence[Option], commit: Commit) -> Editor:
+    editor: Choice | NumberBox | _File | _Text
+    if options:
+        editor = Choice(options, commit)
+    elif parameter.type is bool:
+        box = tick_box("", commit)
+        return Editor(box, box.setChecked)
+    elif parameter.type in (int, float):
+        editor = NumberBox(parameter, commit)
+    else:
+        editor = _File(commit) if parameter.type is Path else _Text(commit)
+    return Editor(editor, editor.show_value)
+
+
+def tick_box(text: str, commit: Callable[[bool], None]) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # After a click, Space should still run and pause.
+    box.clicked.connect(lambda: commit(box.isChecked()))
+    return box
+
+
+class _LeavesSpaceAndWheel:
+    """Space runs and pauses, and the wheel scrolls the form without changing a value on the way."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)  # type: ignore[misc]
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Choice(_LeavesSpaceAndWheel, QComboBox):
+    def __init__(self, options: Sequence[Option], commit: Commit) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMaxVisibleItems(30)
+        for index, option in enumerate(options):
+            self.addItem(option.title, option.value)
+            if option.help:
+                self.setItemData(index, plain_tooltip(option.help), Qt.ItemDataRole.ToolTipRole)
+        self._value: object = None
+        self.activated.connect(
+            lambda: commit(self.currentData()) if self.currentData() != self._value else None
+        )
+
+    def show_value(self, value: object) -> None:
+        self._value = value
+        self.setCurrentIndex(self.findData(value))
+
+
+class NumberBox(_LeavesSpaceAndWheel, QAbstractSpinBox):
+    """Takes any text, so that a bad value can be explained where Qt's own boxes would ignore the keys."""
+
+    def __init__(self, parameter: Parameter, commit: Commit) -> None:
+        super().__init__()
+        self._parameter, self._commit = parameter, commit
+        self._value: float | None = None
+        self._shown = ""
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.lineEdit().setPlaceholderText(parameter.unset)
+        self.editingFinished.connect(self._take_text)
+
+    def show_value(self, value: float | None) -> None:
+        self._value = value
+        self._shown = "" if value is None else str(value).removesuffix(".0")
+        self.lineEdit().setText(self._shown)
+
+    def _take_text(self) -> None:
+        text = self.text().strip()
+        if text == self._shown:
+            return
+        self._shown = text
+        try:
+            grouped = False if self._parameter.type is int else None
+            value = int(text) if text.isdecimal() else parse_number(text, comma_is_decimal=grouped)
+        except (InputError, ValueError):
+            self._commit(text)  # The spec has the words for what is wrong with it.
+        else:
+            self._commit(value)
+
+    def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
+        return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled
+
+    def stepBy(self, steps: int) -> None:
+        self._take_text()
+        if self._value is None:
+            self._commit(self._parameter.example)
+            return
+        value, limits = self._value, self._parameter.limits
+        step: float = 1
+        if self._parameter.type is float:
+            inward = 1e-9 if steps * value > 0 else -1e-9
+            step = min(1, 10 ** math.floor(math.log10(abs(value)) + inward)) if value else 0.01
+            value = float(f"{value + steps * step:.12g}")
+        else:
+            value += steps
+        self._commit(min(max(value, limits.get("ge", -math.inf)), limits.get("le", math.inf)))
+
+
+class _Text(QLineEdit):
+    def __init__(self, commit: Commit) -> None:
+        super().__init__()
+        self._shown = ""
+        self.editingFinished.connect(lambda: commit(self.text()) if self.text() != self._shown else None)
+
+    def show_value(self, value: object) -> None:
+        self._shown = "" if value is None else str(value)
+        self.setText(self._shown)
+        self.setCursorPosition(0)
+
+
+class _File(QWidget):
+    def __init__(self, commit: Commit) -> None:
+        super().__init__()
+        self._name = ""
+        self._choose, self._clear = QPushButton(), QToolButton()
+        self._choose.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._choose.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._choose.clicked.connect(
+            lambda: ask_to_open(self, "Choose a problem file", "All files (*)", commit)
+        )
+        self._clear.setText("×")
+        self._clear.setToolTip("Use no file")
+        self._clear.setAccessibleName("Use no file")
+        self._clear.clicked.connect(lambda: commit(None))
+        self.setFocusProxy(self._choose)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self._choose, 1)
+        layout.addWidget(self._clear)
+
+    def show_value(self, path: Path | None) -> None:
+        self._name = path.name if path else "Choose…"
+        self._clear.setVisible(path is not None)
+        self._choose.setToolTip(plain_tooltip(str(path)) if path else "")
+        self.resizeEvent(None)
+
+    def resizeEvent(self, _: object) -> None:
+        text = self.fontMetrics().elidedText(self._name, Qt.TextElideMode.ElideMiddle, self.width() - 42)
+        self._choose.setText(text.replace("&", "&&"))

@@ -1,0 +1,114 @@
+"""Opening and saving. Whatever goes wrong, the open work stays as it is."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+
+from gadesk.engine.history import by_column
+from gadesk.engine.run import Run
+from gadesk.gui.dialogs import ask_to_open, ask_to_save
+from gadesk.gui.document import Document, teaching_recipe
+from gadesk.gui.fields import finish_typing
+from gadesk.gui.messages import message_box
+from gadesk.storage.session import Session
+from gadesk.storage.sources import is_session, open_source
+from gadesk.storage.writing import write_csv
+
+_MOST_RECENT = 8
+_Button = QMessageBox.StandardButton
+
+
+class Files:
+    def __init__(self, window: QWidget, document: Document) -> None:
+        self._window, self._document = window, document
+
+    def new(self) -> None:
+        self.once_safe(lambda: self._document.replace(Session.of(Run.of(teaching_recipe())), None))
+
+    def ask_to_open(self) -> None:
+        filters = "All files (*);;Sessions (*.gadesk);;Recipes (*.toml)"
+        ask_to_open(self._window, "Open a session, recipe or problem file", filters, self.open)
+
+    def open(self, path: Path) -> None:
+        """A session takes the place of this one. A recipe or problem file starts a run within it."""
+
+        def use(opened: tuple[Session, bool]) -> None:
+            session, whole = opened
+            self._remember(path)
+            if whole:
+                self.once_safe(lambda: self._document.replace(session, path))
+            else:
+                self._document.begin(session.active.run.recipe)
+
+        self._document.send(
+            lambda _: (open_source(path), is_session(path)), use, activity=f"Reading {path.name}…"
+        )
+
+    def save(self, then: Callable[[], object] = bool) -> None:
+        if self._document.path is None:
+            self.save_as(then)
+        else:
+            self._save_to(self._document.path, then)
+
+    def save_as(self, then: Callable[[], object] = bool) -> None:
+        formats = {"gadesk": "gadesk session"}
+        ask_to_save(
+            self._window, "Save the session", self._name(), formats, partial(self._save_to, then=then)
+        )
+
+    def _save_to(self, path: Path, then: Callable[[], object]) -> None:
+        def saved(_: None) -> None:
+            self._document.path = path
+            self._document.frame_changed.emit(self._document.frame)
+            self._remember(path)
+            then()
+
+        finish_typing()
+        self._document.send(lambda driver: driver.save(path), saved, activity=f"Saving {path.name}…")
+
+    def export_history(self) -> None:
+        def write(path: Path) -> None:
+            self._document.send(
+                lambda driver: write_csv(path, by_column(driver.run.history.rows)),
+                activity=f"Writing {path.name}…",
+            )
+
+        ask_to_save(
+            self._window, "Export the history", f"{self._name()} history", {"csv": "CSV table"}, write
+        )
+
+    def _name(self) -> str:
+        return self._document.path.stem if self._document.path else self._document.recipe.problem.label
+
+    def once_safe(self, proceed: Callable[[], object]) -> None:
+        """Calls `proceed` unless that would lose work which the user wants to keep."""
+        document = self._document
+        if document.running:
+            document.set_running(False)
+        elif not document.frame.modified:
+            proceed()
+            return
+        box = message_box(self._window, QMessageBox.Icon.Question, "Save the changes to this session?")
+        box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        box.setDefaultButton(_Button.Save)
+        box.button(_Button.Save).clicked.connect(lambda: self.save(proceed))
+        box.button(_Button.Discard).clicked.connect(lambda: proceed())
+        box.open()
+
+    def _recent(self) -> list[str]:
+        return cast(list[str], QSettings().value("recent", [], list))
+
+    def _remember(self, path: Path) -> None:
+        names = dict.fromkeys([str(path.resolve()), *self._recent()])
+        QSettings().setValue("recent", list(names)[:_MOST_RECENT])
+
+    def fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for name in self._recent():
+            menu.addAction(name.replace("&", "&&"), partial(self.open, Path(name)))
+        if menu.isEmpty():
+            menu.addAction("No files yet").setEnabled(False)

@@ -1,0 +1,123 @@
+"""A snapshot of the session, which the worker makes and the views read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Bytes, Floats, Integers
+from gadesk.core.colours import Colour, Scale, shade
+from gadesk.core.picture import Reading
+from gadesk.core.problem import Problem
+from gadesk.core.scores import FITNESS, OBJECTIVE, VIOLATION, ranking
+from gadesk.core.text import number, percent, shorten
+from gadesk.engine.generation import Generation
+from gadesk.engine.recipe import Recipe
+from gadesk.engine.run import Edit
+from gadesk.storage.session import Entry, Session
+
+
+class RunSnapshot(NamedTuple):
+    entry: Entry
+    """Names the run in commands to the worker. Only the worker looks inside."""
+    name: str
+    overlaid: bool
+    edits: Sequence[Edit]
+    history: Floats
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.edits[-1].recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    run: RunSnapshot
+    runs: Sequence[RunSnapshot]
+    generation: Generation | None
+    """The one on show, which may lie in the past."""
+    problem: Problem
+    """The problem that scored it."""
+    recipe: Recipe
+    """The recipe that breeds from it."""
+    stopped_by: str | None
+    replays_exactly: bool
+    running: bool = False
+    modified: bool = False
+    selected: int | None = None
+
+    @staticmethod
+    def of(session: Session, past: Generation | None = None, **state: bool) -> "Frame":
+        runs = [
+            RunSnapshot(entry, entry.name, entry.overlaid, entry.run.edits, entry.run.history.rows)
+            for entry in session.entries
+        ]
+        run = session.active.run
+        generation = past or run.current
+        shown = generation.number if generation else 0
+        return Frame(
+            runs[session.entries.index(session.active)],
+            runs,
+            generation,
+            run.recipe_of(shown).problem,
+            run.recipe_of(shown + 1).model_copy(update={"stop": run.recipe.stop}),
+            run.stopped_by(),
+            run.replays_exactly,
+            **state,
+        )
+
+    @property
+    def shown(self) -> Generation:
+        assert self.generation is not None
+        return self.generation
+
+    @property
+    def in_past(self) -> bool:
+        return self.generation is not None and self.generation.number < len(self.run.history) - 1
+
+    @cached_property
+    def order(self) -> Integers:
+        """The individuals from best to worst, as the views arrange them."""
+        return ranking(self.shown.scores)
+
+    @cached_property
+    def places(self) -> Integers:
+        """Each individual's place in that order."""
+        places = np.empty_like(self.order)
+        places[self.order] = np.arange(len(places))
+        return places
+
+    @cached_property
+    def chances(self) -> Floats:
+        return self.recipe.algorithm.selection.probabilities(
+            self.shown.scores, self.problem, self.shown.number
+        )
+
+    @cached_property
+    def colours(self) -> Bytes:
+        """Each individual's colour, which is the same in every view."""
+        scores = self.shown.scores
+        feasible = scores[:, VIOLATION] == 0
+        colours = np.full(len(scores), Colour.FAULT, np.uint8)
+        if feasible.any():
+            fitness = scores[feasible, FITNESS] / 2
+            span = fitness.max() - fitness.min()
+            colours[feasible] = shade(Scale.FITNESS, (fitness - fitness.min()) / span if span else 0.5)
+            colours[self.order[0]] = Colour.BEST
+        return colours
+
+    def reading(self, individual: int) -> Reading:
+        genome, scores = self.shown.genomes[individual], self.shown.scores[individual]
+        lines = [
+            f"Rank {self.places[individual] + 1:,} of {len(self.order):,}: "
+            f"{shorten(self.problem.encoding.text(genome), 50)}",
+            shorten(self.problem.meaning(genome), 150),
+            f"{self.score_text(scores)}. Chance of selection: {percent(self.chances[individual])}",
+        ]
+        return Reading("\n".join(lines), int(individual))
+
+    def score_text(self, scores: Floats) -> str:
+        fault = f" (infeasible by {number(scores[VIOLATION])})" if 0 < scores[VIOLATION] < np.inf else ""
+        return f"{self.problem.quantity}: {number(scores[OBJECTIVE])}{fault}"

@@ -1,0 +1,109 @@
+"""Starting Qt, or saying why it cannot start. Qt itself would abort the process."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gadesk.core.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from gadesk.gui.window import Window
+
+DEBIAN_PACKAGES = (
+    "fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libxcb-cursor0 libxcb-icccm4 "
+    "libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
+)
+_INSTALL = f"On Debian or Ubuntu, run: sudo apt-get install {DEBIAN_PACKAGES}"
+_NO_DISPLAY = (
+    "there is no display to open the window on. Start gadesk from a desktop or through `ssh -X`; "
+    "`gadesk run` and `gadesk export` need no display"
+)
+EXPORT_SIZE = (640, 420)
+
+
+def open_window(path: Path | None) -> int:
+    chosen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    if sys.platform == "linux" and not chosen:
+        raise InputError(_NO_DISPLAY)
+    window = make_window()
+    sys.excepthook = lambda _kind, error, _trace: (
+        window.close() if isinstance(error, KeyboardInterrupt) else window.report(error)
+    )
+    window.show()
+    if path is not None:
+        window.files.open(path)
+    return start_qt().exec()
+
+
+def make_window() -> "Window":
+    start_qt()
+    from gadesk.gui.window import Window
+
+    # While the worker compiles it runs Python, and the window should not wait long for each turn.
+    sys.setswitchinterval(0.0005)
+    return Window()
+
+
+def export_view(source: Path, kind: str, target: Path) -> None:
+    start_qt(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
+    from PySide6.QtCore import Qt
+
+    from gadesk.gui.drawing.canvas import Canvas
+    from gadesk.gui.drawing.export import export
+    from gadesk.gui.frame import Frame
+    from gadesk.gui.theme import Theme
+    from gadesk.gui.views.base import views
+    from gadesk.storage.sources import is_session, open_source
+
+    known = {view.kind: view for view in views()}
+    if kind.lower() not in known:
+        raise unknown("view", kind, known, "--view")
+    if not is_session(source):
+        raise InputError("is not a session; make one with `gadesk run FILE --save S.gadesk`", str(source))
+    view = known[kind.lower()]()
+    canvas = Canvas(Theme())
+    canvas.setAccessibleName(view.title)
+    canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    canvas.resize(*EXPORT_SIZE)
+    canvas.show()
+    canvas.show_picture(view.picture(Frame.of(open_source(source))))
+    export(canvas, target)
+    canvas.close()
+
+
+def start_qt(*arguments: str) -> "QApplication":
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise InputError(f"Qt cannot be loaded ({error}). {_INSTALL}") from None
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+
+    def on_message(kind: QtMsgType, _: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            print(f"gadesk: {_why_qt_failed(message)}", file=sys.stderr, flush=True)
+            os._exit(2)  # Qt aborts as soon as this returns.
+
+    qInstallMessageHandler(on_message)
+    application = QApplication(["gadesk", *arguments])
+    qInstallMessageHandler(None)
+    application.setOrganizationName("gadesk")
+    application.setApplicationName("gadesk")
+    return application
+
+
+def _why_qt_failed(message: str) -> str:
+    from PySide6.QtCore import QLibraryInfo
+
+    if sys.platform != "linux" or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb":
+        return f"Qt cannot start: {' '.join(message.split())}"
+    try:
+        ctypes.CDLL(f"{QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)}/platforms/libqxcb.so")
+    except OSError as error:
+        return f"a system library that Qt needs is missing ({error}). {_INSTALL}"
+    return _NO_DISPLAY

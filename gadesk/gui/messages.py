@@ -1,0 +1,49 @@
+"""Telling the user things. Qt reads labels and tooltips as HTML, but a user's text must stay text."""
+
+import html
+import traceback
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+
+from gadesk.core.errors import InputError
+
+
+def plain_tooltip(text: str) -> str:
+    wrapping = "pre" if max(map(len, text.splitlines()), default=0) < 70 else "pre-wrap"
+    return f'<p style="white-space:{wrapping}">{html.escape(text)}</p>'
+
+
+def plain_label(text: str = "", role: QPalette.ColorRole | None = None, *, wrap: bool = False) -> QLabel:
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setText(text)
+    label.setWordWrap(wrap)
+    if role is not None:
+        label.setForegroundRole(role)
+    return label
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}{'' if text.endswith(('.', '?')) else '.'}"
+
+
+def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "gadesk", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def show_error(parent: QWidget, error: BaseException) -> None:
+    if isinstance(error, InputError):
+        text = f"{error.place}\n\n{sentence(error.cause)}".strip()
+        message_box(parent, QMessageBox.Icon.Warning, text).open()
+    elif not any(box.isVisible() and box.detailedText() for box in parent.findChildren(QMessageBox)):
+        text = f"Something went wrong inside gadesk. Your work can still be saved.\n\n{error!r}"
+        box = message_box(parent, QMessageBox.Icon.Critical, text)
+        box.setDetailedText("".join(traceback.format_exception(error)))
+        box.open()

@@ -1,0 +1,84 @@
+"""The bottom line: the timeline, where the run stands, and what the worker is doing."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QSlider, QStatusBar
+
+from gadesk.core.text import counted, number
+from gadesk.gui.document import Document
+from gadesk.gui.frame import Frame
+from gadesk.gui.messages import plain_label, sentence
+
+
+class Status(QStatusBar):
+    def __init__(self, document: Document) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._document, self._activity = document, ""
+        self.timeline = QSlider(Qt.Orientation.Horizontal)
+        self.timeline.setMaximum(0)
+        self.timeline.setAccessibleName("Generation")
+        self.timeline.setToolTip("Drag to see any earlier generation")
+        self.timeline.setFixedWidth(230)
+        self.timeline.valueChanged.connect(self._seek)
+        self._seeking = False
+        self.figures, self.message = plain_label(), plain_label()
+        self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._progress = QProgressBar(maximum=0, textVisible=False)
+        self._progress.setFixedSize(80, 12)
+        self.addPermanentWidget(plain_label("  Generation"))
+        self.addPermanentWidget(self.timeline)
+        for label, stretch in ((self.figures, 4), (self.message, 5)):
+            # A text that changes with every frame must not lay the window out again.
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            self.addPermanentWidget(label, stretch)
+        self.addPermanentWidget(self._progress)
+        self._progress.hide()
+        document.frame_changed.connect(self._show)
+        document.busy_changed.connect(self._show_activity)
+
+    def _seek(self, generation: int) -> None:
+        """One request at a time, so that a drag does not queue up replays that no one will see."""
+
+        def arrived(_: object) -> None:
+            self._seeking = False
+            if self.timeline.value() != generation:
+                self._seek(self.timeline.value())
+
+        if not self._seeking:
+            self._seeking = True
+            self._document.look_at(generation)
+            self._document.send(lambda _: None, arrived, activity="Replaying…")
+
+    def _show_activity(self, activity: str) -> None:
+        self._activity = activity
+        self._progress.setVisible(bool(activity))
+        self._show(self._document.frame)
+
+    def _show(self, frame: Frame) -> None:
+        self.message.setText(f"{self._activity or _situation(frame)}  ")
+        if (generation := frame.generation) is None:
+            self.figures.clear()
+            return
+        if not (self._seeking or self.timeline.isSliderDown()):
+            self.timeline.blockSignals(True)
+            self.timeline.setMaximum(len(frame.run.history) - 1)
+            self.timeline.setValue(generation.number)
+            self.timeline.blockSignals(False)
+        best, optimum = generation.best, frame.problem.optimum
+        answer = f"best {number(best.objective)}" if best.feasible else "nothing feasible"
+        if best.feasible and optimum is not None:
+            answer += f" (optimum {number(optimum)})"
+        self.figures.setText(
+            f"{generation.number:,}     {answer}     {counted(generation.evaluations, 'evaluation')}"
+        )
+
+
+def _situation(frame: Frame) -> str:
+    if frame.in_past and not frame.replays_exactly:
+        return "This replay differs from the saved run (another version or processor)."
+    if frame.in_past:
+        return "Looking back. A change of settings here starts a branch."
+    if frame.running:
+        return "Running."
+    if frame.stopped_by:
+        return sentence(f"stopped: {frame.recipe.stop.explain(frame.stopped_by)}")
+    return "Paused." if len(frame.run.history) > 1 else "Press Run, or drop a file on the window."

@@ -1,0 +1,134 @@
+"""Fitness over the generations."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from gadesk.core.arrays import Floats
+from gadesk.core.colours import Colour, category
+from gadesk.core.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
+from gadesk.core.text import number, percent, shorten
+from gadesk.engine.history import COLUMN
+from gadesk.engine.resolve import differences
+from gadesk.engine.run import Edit
+from gadesk.gui.drawing.ticks import round_step
+from gadesk.gui.frame import Frame, RunSnapshot
+from gadesk.gui.views.base import View
+
+BEST, MEAN, WORST, VIOLATION = (COLUMN[name] for name in ("best", "mean", "worst", "violation"))
+_OVERLAY_COLOURS = category([3, 7, 8, 9, 13, 19, 16, 17])  # None looks like the best, mean or optimum.
+
+
+class Fitness(View):
+    """The best and the mean fitness of each generation will appear here."""
+
+    kind = "fitness"
+    title = "Fitness"
+    order = 1
+
+    def __init__(self) -> None:
+        self._edits: object = None
+        self._notes: dict[int, str] = {}
+
+    def draw(self, frame: Frame) -> Picture:
+        history, problem, shown = frame.run.history, frame.problem, frame.shown.number
+        overlays = _overlays(frame)
+        marks: list[Mark] = [
+            Series(history[:, BEST], Colour.SPREAD, fill_to=history[:, WORST]),
+            *(Series(run.history[:, BEST], colour, 1) for run, colour in overlays),
+            Series(history[:, MEAN], Colour.POPULATION),
+            Series(history[:, BEST], Colour.BEST, 2, faulty=history[:, VIOLATION]),
+            Dots(shown, history[shown, MEAN], Colour.POPULATION),
+            Dots(shown, history[shown, BEST], Colour.FAULT if history[shown, VIOLATION] else Colour.BEST, 7),
+        ]
+        legend = [Key("best", Colour.BEST, "line"), Key("mean", Colour.POPULATION, "line")]
+        legend.append(Key("best to worst", Colour.SPREAD))
+        if _sample(history)[:, VIOLATION].any():
+            legend.append(Key("none feasible", Colour.FAULT, "line"))
+        levels = [_sample(history)[:, [BEST, WORST]].ravel(), np.array([frame.shown.best.objective])]
+        levels += [_sample(run.history)[:, BEST] for run, _ in overlays]
+        if problem.optimum is not None:
+            marks.append(Rule("y", problem.optimum, Colour.GOAL))
+            legend.append(Key("optimum", Colour.GOAL, "dashes"))
+            levels.append(np.array([problem.optimum]))
+        legend += [Key(shorten(run.name, 20), colour, "line") for run, colour in overlays]
+        x = _generation_axis(frame, overlays)
+        y = _steady_axis(np.concatenate(levels), problem.quantity)
+
+        if frame.run.edits is not self._edits:
+            self._edits = frame.run.edits
+            self._notes = {
+                after.generation - 1: _note(before, after) for before, after in pairwise(self._edits)
+            }
+        notes = self._notes
+        if notes:
+            heights = y.start + (y.end - y.start) * (0.06 + 0.09 * (np.arange(len(notes)) % 3))
+            texts = [f" {shorten(text, 40)}" for text in notes.values()]
+            marks += [
+                Rule("x", list(notes), Colour.EDIT),
+                Labels(list(notes), heights, texts, anchor=(0, 0.5)),
+            ]
+        if frame.in_past:
+            marks.append(Rule("x", shown, Colour.SELECTED))
+
+        def read(at: float, _: float) -> Reading | None:
+            if not 0 <= (generation := round(at)) < len(history):
+                return None
+            row = history[generation]
+            lines = [f"Generation {generation:,}"]
+            lines += [f"{name} {number(row[COLUMN[name]])}" for name in ("best", "mean", "worst")]
+            lines += [f"feasible {percent(row[COLUMN['feasible']])}"] * bool(row[COLUMN["feasible"]] < 1)
+            lines += [f"Edit: {text}" for edited, text in notes.items() if abs(edited - at) < x.end / 80]
+            return Reading("\n".join(lines))
+
+        return Picture([Panel(marks, x, y, read=read)], legend=legend)
+
+
+def _overlays(frame: Frame) -> list[tuple[RunSnapshot, int]]:
+    """The latest other runs on the same problem, each with its colour."""
+    own = frame.run.edits[0].recipe.problem
+    return [
+        (run, int(_OVERLAY_COLOURS[index % len(_OVERLAY_COLOURS)]))
+        for index, run in enumerate(frame.runs)
+        if run.overlaid and run is not frame.run and len(run.history) > 1
+        if own.comparable_with(run.edits[0].recipe.problem)
+    ][-len(_OVERLAY_COLOURS) :]
+
+
+def _sample(history: Floats) -> Floats:
+    """Enough rows to set the axis by. The first ones, where most happens, are all among them."""
+    return np.concatenate([history[:64], history[:: 1 << (len(history) >> 9).bit_length()], history[-1:]])
+
+
+def _generation_axis(frame: Frame, overlays: list[tuple[RunSnapshot, int]]) -> Axis:
+    newest = max([len(frame.run.history), *(len(run.history) for run, _ in overlays)]) - 1
+    planned = frame.recipe.stop.generations or 0
+    # The axis grows in steps, since one that crept would be hard to read and costly to draw.
+    step = round_step(max(newest, 20) / (6 if frame.running else 40))
+    end = planned if newest <= planned <= 20 * max(newest, 10) else max(10, step * math.ceil(newest / step))
+    return Axis(-end / 100, end * 1.01, "Generation", whole=True)
+
+
+def _steady_axis(values: Floats, name: str) -> Axis:
+    values = values[np.abs(values) < 1e300]
+    low, high = (values.min(), values.max()) if len(values) else (0, 1)
+    if high - low <= 1e-12 * abs(high) + 1e-300:
+        return Axis.around(high, high, name)
+    step = round_step((high - low) / 20)
+    return Axis(step * (math.floor(low / step) - 0.5), step * (math.ceil(high / step) + 0.5), name)
+
+
+def _note(before: Edit, after: Edit) -> str:
+    changes = differences(before.recipe, after.recipe)
+    # A new preset or operator brings settings of its own, which would only crowd the plot.
+    for path in [path for path in changes if path.endswith((".kind", ".preset"))][:1]:
+        below = path.rpartition(".")[0]
+        changes = {
+            other: value for other, value in changes.items() if other == path or not other.startswith(below)
+        }
+    names = [path.split(".", 1)[-1].removesuffix(".kind").replace(".", " ") for path in changes]
+    notes = [
+        f"{name} → {shorten(str(value), 20)}" for name, value in zip(names, changes.values(), strict=True)
+    ]
+    return ", ".join(notes).replace("_", " ")

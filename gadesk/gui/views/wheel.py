@@ -1,0 +1,84 @@
+"""The true chances of selection, as a wheel."""
+
+import math
+
+import numpy as np
+
+from gadesk.core.arrays import Floats
+from gadesk.core.colours import Colour, Scale
+from gadesk.core.picture import Axis, Key, Labels, Mark, Panel, Picture, Polygons, Reading
+from gadesk.core.text import percent
+from gadesk.gui.frame import Frame
+from gadesk.gui.views.base import View
+
+_MOST_SEGMENTS, _BANDS = 100, 25
+
+
+class Wheel(View):
+    """Each individual's chance of becoming a parent will appear here, as a segment of a wheel."""
+
+    kind = "wheel"
+    title = "Roulette wheel"
+    order = 4
+
+    def draw(self, frame: Frame) -> Picture:
+        size = len(frame.order)
+        edges = np.append(0, np.cumsum(frame.chances[frame.order]))
+        selection = frame.recipe.algorithm.selection
+        caption = selection.caption(frame.shown.scores, frame.problem, frame.shown.number)
+
+        # Too many segments would be a blur. The best keeps its own, and the others share by rank.
+        band = 1 if size <= _MOST_SEGMENTS else math.ceil(size / _BANDS)
+        if band > 1:
+            caption += f" A segment holds {band:,} individuals of neighbouring rank."
+        firsts = np.unique(np.append(np.arange(0, size, band), 1))
+        starts, ends = edges[firsts], edges[np.append(firsts[1:], size)]
+        colours = frame.colours[frame.order[firsts]]
+        present = ends > starts
+        starts, ends, colours = starts[present], ends[present], colours[present]
+        marks: list[Mark] = [Polygons(list(map(_wedge, starts, ends)), colours, Colour.PAPER)]
+        if frame.selected is not None:
+            place = frame.places[frame.selected]
+            marks.append(Polygons([_wedge(edges[place], edges[place + 1])], Colour.SELECTED, Colour.SELECTED))
+        marks.append(_shares(starts, ends))
+
+        def read(x: float, y: float) -> Reading | None:
+            if math.hypot(x, y) > 1:
+                return None
+            turn = math.atan2(x, y) / math.tau % 1
+            return frame.reading(frame.order[min(int(np.searchsorted(edges, turn, "right")), size) - 1])
+
+        legend = [
+            Key("best", Colour.BEST),
+            Key("fitter", Scale.FITNESS + 60),
+            Key("less fit", Scale.FITNESS + 6),
+        ]
+        legend += [Key("infeasible", Colour.FAULT)] * bool((colours == Colour.FAULT).any())
+        panel = Panel(marks, Axis(-1.45, 1.45), Axis(-1.22, 1.22), square=True, read=read)
+        return Picture([panel], caption, legend)
+
+
+def rim(turns: Floats, radius: float = 1) -> tuple[Floats, Floats]:
+    """Points of the wheel, clockwise from the top."""
+    return radius * np.sin(math.tau * turns), radius * np.cos(math.tau * turns)
+
+
+def _shares(starts: Floats, ends: Floats) -> Labels:
+    """The first and last shares, the large ones, and a few that differ from the one named before."""
+    middles, texts = (starts + ends) / 2, [percent(share, 2) for share in ends - starts]
+    named = [0]
+    for index in range(1, len(texts)):
+        tells_more = texts[index] != texts[named[-1]] and middles[index] - middles[named[-1]] > 0.07
+        if tells_more or ends[index] - starts[index] >= 0.08 or index == len(texts) - 1:
+            named.append(index)
+    x, y = rim(middles[named])
+    return Labels(
+        1.04 * x, 1.02 * y, [texts[index] for index in named], anchor=(0.5 - 0.55 * x, 0.5 + 0.5 * y)
+    )
+
+
+def _wedge(start: float, end: float) -> Floats:
+    steps = 1 + int(120 * (end - start))
+    corners = np.zeros((steps + 2, 2))
+    corners[1:, 0], corners[1:, 1] = rim(start + np.arange(steps + 1) * ((end - start) / steps))
+    return corners

@@ -1,0 +1,158 @@
+"""The main window, which puts the parts together."""
+
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QTabWidget
+
+from gadesk.gui.appearance import SCHEMES, Appearance
+from gadesk.gui.controls import Controls
+from gadesk.gui.desk import Desk
+from gadesk.gui.document import Document
+from gadesk.gui.files import Files
+from gadesk.gui.form import Form
+from gadesk.gui.messages import message_box, show_error
+from gadesk.gui.runs import RunList
+from gadesk.gui.status import Status
+
+_Key = QKeySequence.StandardKey
+_SIDE_PIXELS = 330
+_USUAL_SIZE = QSize(1600, 950)
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.appearance = Appearance(self)
+        self.document = Document()
+        self.files = Files(self, self.document)
+        self.controls = Controls(self.document, self.appearance)
+        self.form, self.runs = Form(self.document), RunList(self.document)
+        self.desk = Desk(self.document, self.appearance)
+        self.status = Status(self.document)
+        self._may_close = False
+
+        self.side = QTabWidget(documentMode=True)
+        self.side.addTab(self.form, "Settings")
+        self.side.addTab(self.runs, "Runs")
+        self._splitter = QSplitter()
+        self._splitter.addWidget(self.side)
+        self._splitter.addWidget(self.desk)
+        self._splitter.setStretchFactor(1, 1)
+        self.setCentralWidget(self._splitter)
+        self.addToolBar(self.controls)
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        self._add_menus()
+
+        self.document.failed.connect(self.report)
+        self.document.frame_changed.connect(self._show_title)
+        self.appearance.changed.connect(self._fit_side)
+        self._show_title()
+        self._fit_side()
+        room = self.screen().availableSize()
+        self.resize(_USUAL_SIZE.boundedTo(room))
+        if self.size() != _USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
+        self.desk.restoreState(cast(QByteArray, QSettings().value("desk", QByteArray())))
+        self.desk.setFocus()
+
+    def _add_menus(self) -> None:
+        files, controls, bar = self.files, self.controls, self.menuBar()
+        menu = bar.addMenu("&File")
+        menu.addAction("&New session", _Key.New, files.new)
+        menu.addAction("&Open…", _Key.Open, files.ask_to_open)
+        recent = menu.addMenu("Open &recent")
+        recent.aboutToShow.connect(partial(files.fill_recent, recent))
+        menu.addSeparator()
+        menu.addAction("&Save", _Key.Save, lambda: files.save())
+        menu.addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), lambda: files.save_as())
+        menu.addSeparator()
+        export = menu.addMenu("&Export view")
+        for dock in self.desk.docks.values():
+            export.addAction(f"{dock.view.title}…", dock.ask_to_export)
+        menu.addAction("Export &history as CSV…", files.export_history)
+        menu.addSeparator()
+        menu.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+
+        menu, stack = bar.addMenu("&Edit"), self.document.undo_stack
+        for action, keys in (
+            (stack.createUndoAction(self), _Key.Undo),
+            (stack.createRedoAction(self), _Key.Redo),
+        ):
+            action.setShortcuts(keys)
+            menu.addAction(action)
+        bar.addMenu("&Run").addActions([controls.run, controls.step, controls.reset, controls.new_seed])
+        self._fill_view_menu(bar.addMenu("&View"))
+        bar.addMenu("&Help").addAction("&About gadesk", self._about)
+
+    def _fill_view_menu(self, menu: QMenu) -> None:
+        menu.addActions([dock.toggleViewAction() for dock in self.desk.docks.values()])
+        menu.addAction("&Reset layout", self._reset_layout)
+        menu.addSeparator()
+        schemes = QActionGroup(self)
+        for scheme in SCHEMES:
+            action = menu.addAction(f"{scheme} colours", partial(self.appearance.set_scheme, scheme))
+            action.setCheckable(True)
+            action.setChecked(scheme == self.appearance.scheme)
+            schemes.addAction(action)
+        menu.addSeparator()
+        enlarge = menu.addAction("&Enlarge for a projector", QKeySequence("Ctrl+E"))
+        enlarge.setCheckable(True)
+        enlarge.toggled.connect(self.appearance.set_enlarged)
+
+    def _about(self) -> None:
+        text = f"gadesk {version('gadesk')}\n\nA workbench for genetic algorithms."
+        message_box(self, QMessageBox.Icon.Information, text).open()
+
+    def _reset_layout(self) -> None:
+        self._fit_side()
+        self.desk.reset_layout()
+
+    def _fit_side(self) -> None:
+        width = round(_SIDE_PIXELS * self.appearance.theme.scale)
+        self.side.setMinimumWidth(width - 30)
+        self._splitter.setSizes([width, max(self.width() - width, 600)])
+
+    def _show_title(self) -> None:
+        document = self.document
+        name = document.path.name if document.path else "Untitled"
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – gadesk")
+        self.setWindowModified(document.frame.modified)
+
+    def report(self, error: BaseException) -> None:
+        show_error(self, error)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Not a shortcut, since a tick box or button that has the focus needs Space first.
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self.controls.run.trigger()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.document.select(None)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # A move would let the file manager delete the file.
+        event.accept()
+        self.files.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and (self.document.frame.modified or self.document.running):
+            event.ignore()
+            self.files.once_safe(self.close_now)
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        QSettings().setValue("desk", self.desk.layout_state())
+        self.document.close()
+
+    def close_now(self) -> None:
+        self._may_close = True
+        self.close()

@@ -1,0 +1,74 @@
+"""The thread that evolves. It takes commands between generations and leaves the newest frame in a slot."""
+
+import queue
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QThread, Signal
+
+from gadesk.engine.recipe import Recipe
+from gadesk.gui.driver import Driver
+from gadesk.gui.frame import Frame
+from gadesk.gui.views.base import views
+
+
+class Command(NamedTuple):
+    act: Callable[[Driver], Any]
+    then: Callable[[Any], None] | None = None
+    otherwise: Callable[[Exception], None] | None = None
+
+
+class Worker(QThread):
+    replied = Signal(object)
+    """Carries a function for the window's thread to call."""
+    failed = Signal(object)
+
+    def __init__(self, driver: Driver) -> None:
+        super().__init__()
+        self.slot: tuple[int, Frame] = (0, driver.frame())
+        """The newest frame, and how many commands it reflects."""
+        self.sent = 0
+        self._driver = driver
+        self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
+        self._rehearsed: Recipe | None = None
+
+    def send(self, command: Command) -> None:
+        self.sent += 1
+        self._commands.put(command)
+
+    def finish(self) -> None:
+        self._commands.put(None)
+        self.wait()
+
+    def run(self) -> None:
+        done = 0
+        while True:
+            try:
+                command = self._commands.get(timeout=self._driver.idle_seconds())
+                done += 1
+            except queue.Empty:
+                command = Command(Driver.evolve)
+            if command is None:
+                return
+            reply = self._carry_out(command)
+            self.slot = done, self._driver.frame()
+            if reply is not None:
+                self.replied.emit(reply)
+
+    def _carry_out(self, command: Command) -> Callable[[], None] | None:
+        try:
+            result = command.act(self._driver)
+            self._rehearse()
+        except Exception as error:
+            self._driver.pause()
+            return partial(command.otherwise or self.failed.emit, error)
+        return None if command.then is None else partial(command.then, result)
+
+    def _rehearse(self) -> None:
+        """Draws each view once for a new recipe, so that any compiling happens here and not in the window."""
+        if self._driver.run.recipe is not self._rehearsed and self._driver.run.current is not None:
+            self._rehearsed = self._driver.run.recipe
+            frame = self._driver.frame()
+            for view in views():
+                view().picture(frame)

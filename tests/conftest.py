@@ -1,0 +1,28 @@
+import os
+from pathlib import Path
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Kernels check no bounds when users run them, so the tests must.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=HealthCheck,
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public instances."""
+    folder = Path(os.environ.get("GADESK_DATA", "not given"))
+    if not folder.is_dir():
+        pytest.skip("GADESK_DATA does not name the folder of public instances")
+    return folder

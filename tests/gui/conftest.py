@@ -1,0 +1,138 @@
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
+
+from gadesk.gui.window import Window
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    """Works the real window with mouse and keyboard."""
+
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = Window()
+        self.window.showNormal()
+        self.window.resize(1366, 740)
+        self.window.activateWindow()
+        self.document = self.window.document
+        self.settle()
+
+    @property
+    def frame(self):
+        return self.document.frame
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+    def settle(self):
+        for _ in range(2):  # A reply may send another command.
+            self.wait(lambda: self.document.settled)
+            QApplication.processEvents()
+
+    def press(self, text, within=None):
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        button = next(
+            each
+            for each in buttons
+            if each.text().replace("&", "").rstrip("…") == text.rstrip("…") and each.isVisible()
+        )
+        self.qtbot.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+        QApplication.processEvents()
+
+    def menu(self, text):
+        next(
+            each
+            for each in self.window.findChildren(QAction)
+            if each.text().replace("&", "").rstrip("…") == text.rstrip("…")
+        ).trigger()
+
+    def flat_out(self):
+        self.qtbot.keyClick(self.window.controls.speed, Qt.Key.Key_End)
+
+    def run(self):
+        self.flat_out()
+        self.press(self.window.controls.run.text())
+        self.wait(lambda: not self.document.running)
+        self.settle()
+
+    def fill(self, editor, text, finish="\r"):
+        editor.setFocus()
+        editor.selectAll()
+        self.qtbot.keyClick(editor, Qt.Key.Key_Delete)
+        self.qtbot.keyClicks(editor, text)
+        if finish:
+            self.qtbot.keyClick(editor, Qt.Key.Key_Return)
+
+    def type(self, path, text, **how):
+        self.fill(self.window.form.row(path).editor, text, **how)
+
+    def pick(self, box, title):
+        self.qtbot.mouseClick(box, LEFT)
+        view = box.view()
+        view.setCurrentIndex(index := box.model().index(box.findText(title), 0))
+        assert index.isValid(), f"{title} is not offered"
+        self.qtbot.keyClick(view, Qt.Key.Key_Return)
+
+    def choose(self, path, title):
+        self.pick(self.window.form.row(path).editor, title)
+        self.settle()
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(
+                QPointF(700, 300), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+            )
+            QApplication.sendEvent(self.window.windowHandle(), event)
+        self.settle()
+
+    def dialog(self, kind=QMessageBox):
+        self.wait(lambda: any(each.isVisible() for each in self.window.findChildren(kind)))
+        return next(each for each in self.window.findChildren(kind) if each.isVisible())
+
+    def answer(self, button):
+        box = self.dialog()
+        text = box.text()
+        self.qtbot.mouseClick(box.button(getattr(QMessageBox.StandardButton, button)), LEFT)
+        return text
+
+    def name_file(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.settle()
+
+    def canvas(self, view):
+        return self.window.desk.docks[view].canvas
+
+    def point(self, canvas, x, y, panel=0):
+        return canvas.plots[panel].position(x, y).toPoint()
+
+    def click(self, view, x, y, panel=0, button=LEFT):
+        canvas = self.canvas(view) if isinstance(view, str) else view
+        self.qtbot.mouseClick(canvas.viewport(), button, pos=self.point(canvas, x, y, panel))
+        self.settle()
+
+
+@pytest.fixture
+def new_user(qtbot, tmp_path):
+    QApplication.setOrganizationName("gadesk-tests")
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    users = []
+    yield lambda: users.append(User(qtbot)) or users[-1]
+    for each in users:
+        crashes = [box.detailedText() for box in each.window.findChildren(QMessageBox) if box.detailedText()]
+        each.window.close_now()
+        each.window.deleteLater()
+        assert not crashes, crashes[0]
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()

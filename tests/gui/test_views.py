@@ -1,0 +1,91 @@
+"""Every view of every problem, and its exports as independent renderers see them."""
+
+import io
+
+import numpy as np
+import pypdfium2
+import pytest
+import resvg_py
+from PIL import Image, ImageFilter
+
+from gadesk.core.colours import Colour
+from gadesk.core.picture import Axis, Line, Panel, Picture
+from gadesk.gui.drawing.canvas import Canvas
+from gadesk.gui.drawing.export import export
+from gadesk.gui.frame import Frame
+from gadesk.gui.theme import Theme
+from gadesk.gui.views.base import views
+from gadesk.storage.session import Session
+from tests.support import recipe, run_to
+from tests.variety import CASES, NAMES, small
+
+SIZE = (520, 330)
+
+
+@pytest.fixture
+def canvas(qtbot):
+    canvas = Canvas(Theme())
+    qtbot.addWidget(canvas)
+    canvas.resize(*SIZE)
+    canvas.show()
+    return canvas
+
+
+def rendered(path):
+    if path.suffix == ".svg":
+        png = resvg_py.svg_to_bytes(svg_path=str(path), width=3 * SIZE[0], dpi=96, font_family="DejaVu Sans")
+        return Image.open(io.BytesIO(bytes(png)))
+    if path.suffix == ".pdf":
+        with pypdfium2.PdfDocument(path.read_bytes()) as document:
+            return document[0].render(scale=4).to_pil().copy()
+    return Image.open(io.BytesIO(path.read_bytes()))
+
+
+def blurred(image):
+    """Renderers differ by a pixel at edges, but not in where things are."""
+    return np.asarray(
+        image.convert("RGB").resize(SIZE, Image.Resampling.BOX).filter(ImageFilter.GaussianBlur(3)), float
+    )
+
+
+def assert_exports_look_like_the_screen(canvas, folder):
+    canvas.grab().save(str(folder / "screen.png"))
+    screen = blurred(rendered(folder / "screen.png"))
+    assert (screen < 240).mean() > 0.01
+    for name in ("view.png", "view.svg", "view.pdf"):
+        export(canvas, folder / name)
+        difference = np.abs(blurred(rendered(folder / name)) - screen).max(axis=2)
+        assert difference.mean() < 5 and (difference > 35).mean() < 0.01, name
+
+
+@pytest.mark.parametrize("case", CASES, ids=NAMES)
+def test_each_view_draws_reads_and_exports(case, canvas, tmp_path):
+    frame = Frame.of(Session.of(run_to(12, small(case))))
+    for view in views():
+        canvas.show_picture(view().picture(frame))
+        for plot in canvas.plots:
+            reading = canvas.reading_at(plot.box.geometry().center())
+            assert reading is None or reading.text
+        assert_exports_look_like_the_screen(canvas, tmp_path)
+
+
+def test_a_small_rise_on_a_large_value_survives_export(canvas, tmp_path):
+    x = np.linspace(0, 1, 50)
+    panel = Panel([Line(x, 1e9 + x * x, Colour.BEST, 4)], Axis(0, 1, "<b>x</b>"), Axis(1e9, 1e9 + 1, "y"))
+    canvas.show_picture(Picture([panel], "a & b"))
+    assert_exports_look_like_the_screen(canvas, tmp_path)
+    drawing = (tmp_path / "view.svg").read_text(encoding="utf-8")
+    assert "&lt;b&gt;x&lt;/b&gt;" in drawing and "1,000,000,000.4" in drawing
+
+
+@pytest.mark.parametrize("population", [2, 4, 10_000])
+def test_the_wheels_segments_are_the_true_chances(population):
+    frame = Frame.of(Session.of(run_to(1, recipe(population=population))))
+    wheel = next(view for view in views() if view.kind == "wheel")().picture(frame)
+    areas = [
+        abs(np.sum(shape[:-1, 0] * shape[1:, 1] - shape[1:, 0] * shape[:-1, 1])) / 2
+        for shape in wheel.panels[0].marks[0].shapes
+    ]
+    fitness = frame.shown.objectives[:, 0]
+    assert len(areas) <= 100 and sum(areas) == pytest.approx(np.pi, rel=0.002)
+    assert areas[0] / np.pi == pytest.approx(fitness.max() / fitness.sum(), rel=0.002)

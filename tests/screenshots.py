@@ -1,0 +1,38 @@
+"""Makes the pictures in docs/: `python -m tests.screenshots`. It needs a display, such as Xvfb."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.window import Probe
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def main():
+    from gadesk.gui.driver import FLAT_OUT
+
+    probe = Probe()
+    window, document = probe.window, probe.document
+    window.showNormal()
+    window.resize(1366, 740)
+
+    def run_to(generation, **changes):
+        document.edit({"stop.generations": generation, **changes})
+        document.set_running(True)
+        probe.wait(lambda: document.settled and not document.running)
+
+    probe.load(
+        {"seed": 3, "problem": {"kind": "knapsack"}, "algorithm": {"preset": "textbook", "population": 24}},
+        FLAT_OUT,
+    )
+    run_to(25)
+    run_to(45, **{"algorithm.elites": 1})
+    window.grab().save(str(DOCS / "desk.png"))
+    window.close_now()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as settings:
+        os.environ["XDG_CONFIG_HOME"] = settings
+        main()

@@ -1,0 +1,58 @@
+"""Short ways to say what many tests need."""
+
+import csv
+
+import numpy as np
+
+from gadesk.core.scores import NO_VIOLATION, tabulate
+from gadesk.engine.resolve import assign_all, resolve
+from gadesk.engine.run import Run
+
+
+def settings(kind="onemax", seed=1, preset="textbook", problem=None, stop=None, **algorithm):
+    """A recipe as a dict. `crossover__rate=1` stands for `algorithm.crossover.rate`."""
+    base = {"seed": seed, "problem": {"kind": kind, **(problem or {})}, "algorithm": {"preset": preset}}
+    changes = {f"algorithm.{name.replace('__', '.')}": value for name, value in algorithm.items()}
+    return assign_all(base | {"stop": stop or {}}, changes)
+
+
+def recipe(*arguments, **keywords):
+    return resolve(settings(*arguments, **keywords))
+
+
+def run_to(generation, made_from):
+    run = made_from if isinstance(made_from, Run) else Run.of(made_from)
+    while run.current is None or run.current.number < generation:
+        run.advance()
+    return run
+
+
+def bits(*strings):
+    return np.array([[int(bit) for bit in string] for string in strings], np.uint8)
+
+
+def scores_of(values, violations=None, maximises=True):
+    violations = NO_VIOLATION if violations is None else np.array(violations, float)
+    return tabulate(np.array(values, float), violations, maximises)
+
+
+def assert_same_generation(one, other):
+    assert (one.number, one.evaluations, one.best.generation) == (
+        other.number,
+        other.evaluations,
+        other.best.generation,
+    )
+    for name in ("genomes", "scores", "summary"):
+        np.testing.assert_array_equal(getattr(one, name), getattr(other, name))
+    np.testing.assert_array_equal(one.best.genome, other.best.genome)
+
+
+def assert_same_run(one, other):
+    assert_same_generation(one.current, other.current)
+    np.testing.assert_array_equal(one.history.rows, other.history.rows)
+
+
+def optima(data, folder):
+    with (data / "optima.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["file"].startswith(folder)]
+    return {data / row["file"]: row for row in rows}

@@ -1,0 +1,63 @@
+"""What every problem must do with every operator that is offered for it."""
+
+import json
+
+import numpy as np
+import pytest
+
+from gadesk.engine.catalogue import STAGES, operators
+from gadesk.engine.reference import SECTIONS, families
+from gadesk.engine.resolve import resolve
+from gadesk.engine.result import result_of
+from gadesk.storage.opening import open_session
+from gadesk.storage.saving import save_session
+from gadesk.storage.session import Session
+from tests.support import assert_same_generation, assert_same_run, run_to
+from tests.variety import CASES, NAMES, small
+
+SPECS = [*SECTIONS.values(), *(component for family in families().values() for component in family)]
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_every_spec_and_field_is_documented(spec):
+    assert len(spec.summary()) > 30
+    assert all(len(parameter.help) > 15 for parameter in spec.parameters().values())
+
+
+def recipes_of(case):
+    yield small(case, "recommended")
+    problem = small(case).problem
+    for stage in STAGES:
+        for operator in operators(stage, problem):
+            rate = {f"{stage}__rate": 0.8} if "rate" in operator.parameters() else {}
+            yield small(case, **{f"{stage}__kind": operator.kind}, **rate)
+
+
+@pytest.mark.parametrize("case", CASES, ids=NAMES)
+def test_runs_are_valid_repeatable_and_resume_exactly(case, tmp_path):
+    for recipe in recipes_of(case):
+        assert resolve(json.loads(json.dumps(recipe.dump()))) == recipe
+        run = run_to(4, recipe)
+        before, genomes, scores = run.current, run.current.genomes.copy(), run.current.scores.copy()
+        save_session(Session.of(run), tmp_path / "run.gadesk")
+        while run.current.number < 10:
+            recipe.problem.encoding.check(run.advance().genomes)
+            assert len(run.current.genomes) == 13
+        np.testing.assert_array_equal(before.genomes, genomes)
+        np.testing.assert_array_equal(before.scores, scores)
+        assert_same_generation(run.at(4), before)
+        assert_same_run(run, run_to(10, open_session(tmp_path / "run.gadesk").active.run))
+        assert (
+            json.loads(json.dumps(result_of(run, "generations").as_dict(), allow_nan=False))["generations"]
+            == 10
+        )
+
+
+@pytest.mark.parametrize("case", CASES, ids=NAMES)
+def test_a_genomes_score_does_not_depend_on_its_batch(case):
+    problem = small(case).problem
+    genomes = problem.encoding.random(21, 7)
+    alone = np.concatenate([problem.score(genome[None]) for genome in genomes])
+    np.testing.assert_array_equal(problem.score(genomes), alone)
+    assert 0 <= problem.encoding.diversity(genomes) <= 1.5
+    assert problem.encoding.diversity(genomes[[3, 3, 3]]) == pytest.approx(0, abs=1e-6)

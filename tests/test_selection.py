@@ -1,0 +1,85 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from gadesk.core.scores import find_leaders, ranking
+from gadesk.engine.catalogue import operators
+from gadesk.operators.selection.roulette import Roulette
+from gadesk.operators.selection.tournament import Tournament
+from tests.support import recipe, scores_of
+
+MAXIMISING, MINIMISING = recipe().problem, recipe("date").problem
+NAN = float("nan")
+SELECTIONS = [selection() for selection in operators("selection")] + [Tournament(size=4, probability=0.6)]
+
+
+@pytest.mark.parametrize(
+    ("problem", "values", "violations", "weights", "caption"),
+    [
+        (MAXIMISING, [10, 10, 11], None, [10, 10, 11], "proportion to fitness"),
+        (MAXIMISING, [169, 576, 64, 361], None, [169, 576, 64, 361], "proportion to fitness"),
+        (MAXIMISING, [0, 0, 0], None, [1, 1, 1], "equal"),
+        (MINIMISING, [4, 4], None, [1, 1], "equal"),
+        (MAXIMISING, [-1, 1, 3], None, [0, 2, 4], "distance from the worst"),
+        (MINIMISING, [1, 2, 5], None, [4, 3, 0], "distance from the worst"),
+        (MINIMISING, [NAN, 4, 2], None, [0, 0, 1], "invalid get none"),
+        (MAXIMISING, [9, 1, 3], [2, 0, 0], [0, 1, 3], "infeasible"),
+        (MAXIMISING, [9, 1, 3], [2, 1, 5], [3, 4, 0], "No one is feasible"),
+        (MAXIMISING, [1.5e308, -1.5e308, 0], None, [2, 0, 1], "distance from the worst"),
+    ],
+)
+def test_roulette_shares(problem, values, violations, weights, caption):
+    scores = scores_of(values, violations, problem.maximises)
+    assert Roulette().probabilities(scores, problem, 0) == pytest.approx(np.divide(weights, sum(weights)))
+    assert caption in Roulette().caption(scores, problem, 0)
+
+
+@pytest.mark.parametrize(("size", "probability"), [(1, 1.0), (2, 1.0), (3, 0.7), (4, 0.0)])
+def test_tournament_probabilities_match_an_enumeration_of_all_contests(size, probability):
+    values, violations = [3, 1, 3, 9], [0, 0, 0, 1]
+    expected = np.zeros(4)
+    for contest in itertools.product(range(4), repeat=size):
+        for place, winner in enumerate(sorted(contest, key=lambda one: (violations[one], -values[one]))):
+            expected[winner] += (
+                (1 - probability) ** place * (probability if place < size - 1 else 1) / 4**size
+            )
+    tournament = Tournament(size=size, probability=probability)
+    assert tournament.probabilities(scores_of(values, violations), MAXIMISING, 0) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("selection", SELECTIONS, ids=repr)
+@pytest.mark.parametrize("problem", [MAXIMISING, MINIMISING], ids=["maximising", "minimising"])
+@pytest.mark.parametrize("violations", [None, [0, 1, 0, 2, 0, 0, 0], [1, 1, 2, 3, 3, 4, 5]])
+def test_draws_fit_the_stated_probabilities(selection, problem, violations):
+    scores = scores_of([5, 9, 5, 1, NAN, 12, 7], violations, problem.maximises)
+    expected = 30_000 * selection.probabilities(scores, problem, 3)
+    drawn = np.concatenate(
+        [selection.select(scores, problem, 3, 10, 256 * key).parents for key in range(3000)]
+    )
+    counts, possible = np.bincount(drawn, minlength=7), expected > 1e-9
+    assert not counts[~possible].any()
+    assert possible.sum() == 1 or stats.chisquare(counts[possible], expected[possible]).pvalue > 1e-4
+
+
+individuals = st.lists(st.tuples(st.floats(), st.sampled_from([0, 0, 1, 2.5])), min_size=2, max_size=12)
+
+
+@pytest.mark.parametrize("selection", SELECTIONS, ids=repr)
+@given(individuals, st.sampled_from([MAXIMISING, MINIMISING]))
+def test_any_scores_give_a_distribution_that_never_favours_the_worse(selection, individuals, problem):
+    scores = scores_of(*zip(*individuals, strict=True), problem.maximises)
+    chances = selection.probabilities(scores, problem, 10**6)
+    assert chances.sum() == pytest.approx(1) and chances.min() >= 0
+    assert (np.diff(chances[ranking(scores)]) <= 1e-12).all()
+    assert (chances[selection.select(scores, problem, 10**6, 20, 0).parents] > 0).all()
+
+
+@given(individuals, st.integers(0, 12))
+def test_leaders_are_the_head_of_the_ranking(individuals, count):
+    scores = scores_of(*zip(*individuals, strict=True))
+    find_leaders(scores, leaders := np.empty(min(count, len(scores)), np.int64))
+    assert leaders.tolist() == ranking(scores)[:count].tolist()
