@@ -1,11 +1,13 @@
 """The window's side of the session: it sends commands to the worker and announces new frames."""
 
+import gc
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
@@ -51,6 +53,8 @@ class Document(QObject):
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
+        # Otherwise the worker may trigger Python's collector and destroy Qt objects from the wrong thread.
+        self._collector = GarbageCollector(interval=0.2)
         self._worker.start()
         self.set_pace(WATCHABLE_PACE)
         self.send(Driver.prepare)
@@ -58,6 +62,8 @@ class Document(QObject):
     def close(self) -> None:
         self._timer.stop()
         self._worker.finish()
+        self._collector.timer.stop()
+        gc.enable()
 
     @property
     def settled(self) -> bool:

@@ -202,7 +202,7 @@ class MarkPainter:
         image = QImage(pixels.data, len(columns), len(rows), len(columns), QImage.Format.Format_Indexed8)
         image.setColorTable(self.theme.pixels)
         target = QRectF(left, top, len(columns) / density, len(rows) / density)
-        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, tiny)
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(tiny))
         self.painter.drawImage(target, image.convertToFormat(QImage.Format.Format_RGB32))
 
     def _labels(self, mark: Labels) -> None:

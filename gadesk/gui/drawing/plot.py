@@ -1,11 +1,13 @@
 """One panel of a picture: a pyqtgraph ViewBox, its two axes, and the item that paints its marks."""
 
+import sys
 from dataclasses import fields, is_dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QGraphicsScene
 
@@ -57,9 +59,13 @@ class _Marks(pg.GraphicsWidget):  # type: ignore[misc]
     def paint(self, painter: QPainter, _: object, widget: object = None) -> None:
         plot = self._plot
         marks = MarkPainter(painter, plot.theme, *plot.spans(), exporting=widget is None)
-        with np.errstate(invalid="ignore", over="ignore"):
-            for mark in plot.panel.marks:
-                marks.paint(mark)
+        try:
+            with np.errstate(invalid="ignore", over="ignore"):
+                for mark in plot.panel.marks:
+                    marks.paint(mark)
+        except Exception as error:
+            # An exception that passes through Qt's painting can crash the process, and the work with it.
+            QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
 
 
 class Plot:
