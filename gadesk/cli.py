@@ -112,6 +112,8 @@ def _run(options: argparse.Namespace) -> int:
         session = open_source(options.file, changes)
     run = session.active.run
     check_outputs(options.file, run.recipe, options.save, options.history)
+    if rule := run.stopped_by():
+        print(f"gadesk: nothing was run, since {run.recipe.stop.explain(rule)} already", file=sys.stderr)
     with _watching(run) as interrupted:
         stopped_by = run.finish(interrupted)
     result = result_of(run, stopped_by)

@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 
+from gadesk.core.judged import ScoresWanted
 from gadesk.core.scores import NO_VIOLATION, tabulate
 from gadesk.engine.resolve import assign_all, resolve
 from gadesk.engine.run import Run
@@ -23,8 +24,16 @@ def recipe(*arguments, **keywords):
 def run_to(generation, made_from):
     run = made_from if isinstance(made_from, Run) else Run.of(made_from)
     while run.current is None or run.current.number < generation:
-        run.advance()
+        try:
+            run.advance()
+        except ScoresWanted as wanted:
+            judge(wanted)
     return run
+
+
+def judge(wanted):
+    """Stands in for a person who likes ones."""
+    wanted.problem.record(wanted.genomes, wanted.genomes.sum(axis=1, dtype=float))
 
 
 def bits(*strings):

@@ -156,3 +156,14 @@ def test_export_needs_no_display(ran, folder):
 def test_a_window_that_cannot_open_says_why(environment, message):
     ended = separately("-m", "gadesk", **environment)
     assert ended.returncode == 2 and message in ended.stderr and ended.stderr.count("\n") == 1
+
+
+def test_another_seed_on_a_session_starts_a_run_that_its_recipe_repeats(ran):
+    ran("r.toml --save s.gadesk")
+    assert ran("s.gadesk --set seed=5") == ran("r.toml --set seed=5")
+
+
+def test_a_setting_that_a_file_would_override_is_refused(folder, capsys):
+    (folder / "items").write_text("1 5\n4 2\n")
+    assert main(["run", "items", "--set", "problem.room=0.1"]) == 2
+    assert "problem.room: cannot be used together with a file" in capsys.readouterr().err

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gadesk.engine.catalogue import STAGES, operators
-from gadesk.engine.reference import SECTIONS, families
+from gadesk.engine.reference import SECTIONS, explain, families
 from gadesk.engine.resolve import resolve
 from gadesk.engine.result import result_of
 from gadesk.storage.opening import open_session
@@ -20,6 +20,7 @@ SPECS = [*SECTIONS.values(), *(component for family in families().values() for c
 
 @pytest.mark.parametrize("spec", SPECS)
 def test_every_spec_and_field_is_documented(spec):
+    assert all(name in explain(getattr(spec, "kind", spec.__name__)) for name in spec.parameters())
     assert len(spec.summary()) > 30
     assert all(len(parameter.help) > 15 for parameter in spec.parameters().values())
 
@@ -41,7 +42,7 @@ def test_runs_are_valid_repeatable_and_resume_exactly(case, tmp_path):
         before, genomes, scores = run.current, run.current.genomes.copy(), run.current.scores.copy()
         save_session(Session.of(run), tmp_path / "run.gadesk")
         while run.current.number < 10:
-            recipe.problem.encoding.check(run.advance().genomes)
+            recipe.problem.encoding.check(run_to(run.current.number + 1, run).current.genomes)
             assert len(run.current.genomes) == 13
         np.testing.assert_array_equal(before.genomes, genomes)
         np.testing.assert_array_equal(before.scores, scores)
@@ -55,9 +56,9 @@ def test_runs_are_valid_repeatable_and_resume_exactly(case, tmp_path):
 
 @pytest.mark.parametrize("case", CASES, ids=NAMES)
 def test_a_genomes_score_does_not_depend_on_its_batch(case):
-    problem = small(case).problem
-    genomes = problem.encoding.random(21, 7)
-    alone = np.concatenate([problem.score(genome[None]) for genome in genomes])
-    np.testing.assert_array_equal(problem.score(genomes), alone)
+    run = run_to(2, small(case))
+    problem, genomes = run.recipe.problem, run.current.genomes
+    alone = np.concatenate([problem.evaluate(genome[None]).objective for genome in genomes])
+    np.testing.assert_array_equal(problem.evaluate(genomes).objective, alone)
     assert 0 <= problem.encoding.diversity(genomes) <= 1.5
     assert problem.encoding.diversity(genomes[[3, 3, 3]]) == pytest.approx(0, abs=1e-6)

@@ -29,7 +29,10 @@ from tests.support import recipe, settings
         (settings(stop={"convergence": 0.5}), "stop.convergence: must be a number above 0.5 and at most 1"),
         (settings(stop={"generations": None}), "stop: no rule is switched on"),
         (settings(problem={"length": 10**6}, population=10**6), "algorithm.population: .* the limit is 400"),
-        (settings("date", problem={"date": "2001-02-30"}), "problem.date: must be a valid date"),
+        (
+            settings("date", problem={"date": "2001-02-30"}),
+            "problem.date: must be a valid date, written as year-month-day",
+        ),
         (settings("knapsack", problem={"file": "absent"}), "absent: cannot be read"),
     ],
 )

@@ -8,13 +8,18 @@ from scipy import stats
 
 from gadesk.core.scores import find_leaders, ranking
 from gadesk.engine.catalogue import operators
-from gadesk.operators.selection.roulette import Roulette
+from gadesk.operators.selection.boltzmann import Boltzmann
+from gadesk.operators.selection.ranked import Rank, Truncation
+from gadesk.operators.selection.roulette import Roulette, Universal
 from gadesk.operators.selection.tournament import Tournament
 from tests.support import recipe, scores_of
 
 MAXIMISING, MINIMISING = recipe().problem, recipe("date").problem
 NAN = float("nan")
-SELECTIONS = [selection() for selection in operators("selection")] + [Tournament(size=4, probability=0.6)]
+SELECTIONS = [selection() for selection in operators("selection")] + [
+    Tournament(size=4, probability=0.6),
+    Roulette(scaling="sigma"),
+]
 
 
 @pytest.mark.parametrize(
@@ -83,3 +88,30 @@ def test_leaders_are_the_head_of_the_ranking(individuals, count):
     scores = scores_of(*zip(*individuals, strict=True))
     find_leaders(scores, leaders := np.empty(min(count, len(scores)), np.int64))
     assert leaders.tolist() == ranking(scores)[:count].tolist()
+
+
+@pytest.mark.parametrize(
+    ("selection", "values", "weights"),
+    [
+        (Rank(), [100, 1, 7, 7], [4, 1, 2.5, 2.5]),
+        (Truncation(share=0.5), [9, 5, 5, 1], [1, 0.5, 0.5, 0]),
+        # Mean 2, deviation 4: the outlier's 1 + 8/8 is capped.
+        (Roulette(scaling="sigma"), [0, 0, 0, 0, 10], [0.75, 0.75, 0.75, 0.75, 1.5]),
+        (Roulette(scaling="sigma"), [-99, *[1] * 9], [0, *[1] * 9]),
+        (Roulette(scaling="sigma"), [3, 3], [1, 1]),
+        # In generation 5 of 250, k = 3.
+        (Boltzmann(temperature=16, cooling=0.5, generations=250), [9, 7, 5], np.exp([0, -1, -2])),
+        (Boltzmann(cooling=1), [9, 7, 9], [1, 0, 1]),
+    ],
+)
+def test_worked_shares(selection, values, weights):
+    assert selection.probabilities(scores_of(values), MAXIMISING, 5) == pytest.approx(
+        np.divide(weights, sum(weights))
+    )
+
+
+def test_universal_sampling_gives_each_what_it_deserves_to_within_one():
+    scores = scores_of([169, 576, 64, 361])
+    for key in range(0, 25600, 256):
+        counts = np.bincount(Universal().select(scores, MAXIMISING, 0, 10, key).parents, minlength=4)
+        assert np.abs(counts - 10 * scores[:, 0] / 1170).max() < 1

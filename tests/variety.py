@@ -4,7 +4,25 @@ from gadesk.engine.catalogue import problems
 from tests.support import recipe
 
 # Settings that give a problem another encoding, picture or path through the engine.
-VARIANTS = {"knapsack": [{"items": 1}, {"items": 300}], "onemax": [{"length": 1}, {"length": 2}]}
+VARIANTS = {
+    "onemax": [{"length": 1}, {"length": 2}],
+    "knapsack": [{"items": 1}, {"items": 300}],
+    "function": [
+        {"name": "rastrigin"},
+        {"name": "foxholes", "encoding": "gray"},
+        {"name": "quartic", "dimensions": 7},
+        {"name": "schwefel", "dimensions": 3, "encoding": "integer", "goal": "maximise"},
+    ],
+    "tsp": [{"cities": 3}, {"cities": 1200}],
+    "sixteen_cities": [{"encoding": "repair"}, {"encoding": "permutation"}],
+    "job_shop": [{"jobs": 2, "machines": 1}],
+    "phrase": [{"phrase": "<b>é</b>"}],
+    "neural_network": [{"task": "curve", "hidden": "3 2"}, {"task": "moons", "hidden": ""}],
+    "symbolic_regression": [
+        {"example": "friedman"},
+        {"example": "wave", "largest_size": 3, "functions": "sqrt square"},
+    ],
+}
 
 CASES = [
     (problem.kind, variant) for problem in problems() for variant in [{}, *VARIANTS.get(problem.kind, [])]

@@ -8,7 +8,9 @@ import numpy as np
 
 from gadesk.core.arrays import Bytes, Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.picture import Key
+from gadesk.core.picture import Cells, Key, Labels, Mark
+
+LARGEST_POPULATION_BYTES = 400_000_000
 
 
 @dataclass(frozen=True)
@@ -20,9 +22,19 @@ class Encoding(ABC):
     gene: ClassVar[str] = "gene"
     """What a gene is called."""
     profile_name: ClassVar[str] = "Agreement"
-    legend: ClassVar[tuple[Key, ...]] = ()
+    linear: ClassVar[bool] = True
+    """Whether a genome is a row in which each place has its own meaning."""
 
     length: int
+
+    @property
+    def legend(self) -> tuple[Key, ...]:
+        """What the colours of genes mean."""
+        return ()
+
+    @property
+    def most_individuals(self) -> int:
+        return LARGEST_POPULATION_BYTES // (self.length * np.dtype(self.dtype).itemsize)
 
     @abstractmethod
     def random(self, count: int, key: int) -> Genomes:
@@ -32,17 +44,32 @@ class Encoding(ABC):
     def holds(self, genomes: Genomes) -> bool:
         """Whether all these genomes, which have the right type and length, are legal."""
 
-    @abstractmethod
     def text(self, genome: Genomes) -> str:
         """A genome as a person would write it."""
+        return " ".join(self.alleles(genome))
 
     @abstractmethod
     def colours(self, genomes: Genomes) -> Bytes:
         """A colour for each gene."""
 
-    @abstractmethod
     def diversity(self, genomes: Genomes) -> float:
         """0 when all genomes are alike, near 1 when they are random."""
+        # Individuals half a population apart are compared, since neighbours are siblings.
+        half = len(genomes) // 2
+        return int(np.count_nonzero(genomes[:half] != genomes[-half:])) / (half * self.length)
+
+    def alleles(self, genome: Genomes) -> list[str]:
+        """Each gene as text."""
+        return [str(gene) for gene in genome.tolist()]
+
+    def figure(self, genome: Genomes, colours: Bytes) -> list[Mark]:
+        """One genome, drawn to fill a square of side 1."""
+        edges = np.linspace(0, 1, self.length + 1)
+        marks: list[Mark] = [Cells(colours[None], (0, 1), (0, 1), ruled=True)]
+        if self.length <= 200:
+            middles, room = (edges[1:] + edges[:-1]) / 2, (1 / self.length, 1)
+            marks.append(Labels(middles, 0.5, self.alleles(genome), room=room, on=colours))
+        return marks
 
     def agreement(self, genomes: Genomes) -> Floats:
         """For each gene, the share of the population that has its commonest allele."""

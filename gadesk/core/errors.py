@@ -18,7 +18,7 @@ class InputError(ValueError):
 
 def excerpt(value: object) -> str:
     """A user's value, quoted and short enough for a one-line message."""
-    text = repr(value)
+    text = repr(value) if isinstance(value, str) else " ".join(str(value).split())
     return text if len(text) <= 40 else text[:39] + "…"
 
 

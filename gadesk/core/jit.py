@@ -32,8 +32,18 @@ def summing_kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It becomes part of each caller."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Compile a function that only kernels call. It becomes part of each caller, and rounds as written."""
+    return _inlined(function, fastmath=False)
+
+
+def polynomial_helper(function: Function) -> Function:
+    """A helper in which a multiplication and an addition may be fused into one, more exact, operation."""
+    return _inlined(function, fastmath={"contract"})
+
+
+def _inlined(function: Function, **options: object) -> Function:
+    compile_it = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS, **options)
+    return cast(Function, compile_it(function))
 
 
 def _cached(function: Function, **options: object) -> Function:

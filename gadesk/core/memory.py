@@ -1,4 +1,4 @@
-"""Copying inside kernels. numba's own slice assignment takes seconds to compile and copies slowly."""
+"""Raw memory inside kernels. numba's own slice assignment takes seconds to compile and copies slowly."""
 
 from typing import Any
 
@@ -24,10 +24,19 @@ def _move(_: Any, source: Any, target: Any, count: Any) -> Any:
 
 @helper
 def copy(source: Array, target: Array) -> None:
-    """Copy as much as both rows hold. They may overlap."""
-    _move(source, target, min(len(source), len(target)))
+    """Copy as much as both arrays hold. They may overlap."""
+    _move(source, target, min(source.size, target.size))
 
 
-@helper
-def copy_row(source: Array, source_row: int, target: Array, target_row: int) -> None:
-    copy(source[source_row], target[target_row])
+def _reinterpreter(source: Any, target: Any) -> Any:
+    def reinterpret(_: Any, value: Any) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return builder.bitcast(arguments[0], context.get_value_type(target))
+
+        return target(source), generate
+
+    return intrinsic(reinterpret)
+
+
+float_from_bits = _reinterpreter(types.int64, types.float64)
+bits_of_float = _reinterpreter(types.float64, types.int64)

@@ -3,9 +3,9 @@
 Positions are in a panel's own units. Widths and sizes are in pixels at the normal text size.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,6 +54,8 @@ class Dots:
     colour: Paint
     size: float = 6
     hollow: bool = False
+    room: tuple[float, float] = (np.inf, np.inf)
+    """The width and height that a dot may take. It is drawn smaller if need be."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,21 @@ class Reading(NamedTuple):
     individual: int | None = None
 
 
+class Gesture(NamedTuple):
+    """The left button on a panel. A press and release in one place is a click; otherwise it is a drop."""
+
+    kind: Literal["press", "drag", "drop", "click"]
+    x: float
+    y: float
+
+
+class Reaction(NamedTuple):
+    state: Any = None
+    """Comes back in the next scene."""
+    settings: Mapping[str, Any] | None = None
+    """Changes to the problem."""
+
+
 @dataclass(frozen=True)
 class Axis:
     """The range shown, from left or bottom. An axis without a name is not drawn."""
@@ -141,6 +158,8 @@ class Panel:
     square: bool = False
     """Whether a unit is equally long on both axes."""
     read: Callable[[float, float], Reading | None] | None = None
+    react: Callable[[Gesture], Reaction | None] | None = None
+    """A press that gets no reaction pans the panel."""
 
 
 class Key(NamedTuple):
@@ -166,3 +185,9 @@ def nearest(x: ArrayLike, y: ArrayLike, pointer: Sequence[float], across: Axis, 
     )
     close = np.flatnonzero(distances < 0.04)
     return int(close[distances[close].argmin()]) if len(close) else None
+
+
+def segments(starts: Floats, ends: Floats, colour: int, width: float = 1.5) -> Line:
+    """Separate straight lines between two arrays of (x, y) points."""
+    points = np.stack([starts, ends, np.full(np.shape(starts), np.nan)], axis=1).reshape(-1, 2)
+    return Line(points[:, 0], points[:, 1], colour, width)

@@ -1,6 +1,7 @@
 """The contract of a problem."""
 
 from abc import abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,9 +9,11 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.encoding import Encoding
+from gadesk.core.errors import InputError
 from gadesk.core.picture import Picture
+from gadesk.core.random import normals
 from gadesk.core.scores import NO_VIOLATION, tabulate
-from gadesk.core.spec import Component, Settings
+from gadesk.core.spec import Component, Settings, dotted
 
 PresetName = Literal["textbook", "recommended"]
 
@@ -31,6 +34,10 @@ class Scene:
     scores: Floats
     colour: int
     """Tells the best solution from a selected one."""
+    look: str = ""
+    """One of the problem's `looks`."""
+    state: Any = None
+    """What the picture's last reaction asked to be remembered."""
 
 
 class Problem(Component):
@@ -44,6 +51,25 @@ class Problem(Component):
 
     live_settings: ClassVar[tuple[str, ...]] = ()
     """Those that may change under a running population. In the window, any other starts a new run."""
+
+    coding_settings: ClassVar[tuple[str, ...]] = ()
+    """Those that change how a solution is written, but not what is sought."""
+
+    leading_setting: ClassVar[str] = ""
+    """The one on which `usual` depends."""
+
+    @classmethod
+    def usual(cls, settings: Mapping[str, Any]) -> Settings:
+        """Defaults that depend on the leading setting. They return when it changes."""
+        return {}
+
+    @classmethod
+    def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
+        problem = super().build({**cls.usual(settings), **settings}, place)
+        for name in cls.data_settings if problem.files else ():
+            if not problem.applies(name) and problem.settings()[name] != cls.parameters()[name].default:
+                raise InputError("cannot be used together with a file", dotted(place, name))
+        return problem
 
     @cached_property
     def encoding(self) -> Encoding:
@@ -66,12 +92,22 @@ class Problem(Component):
     @property
     def label(self) -> str:
         """A short name for this instance."""
-        return self.title
+        return next((path.name for path in self.files.values()), self.title)
+
+    @property
+    def looks(self) -> tuple[str, ...]:
+        """The names of its pictures, if it has several."""
+        return ()
+
+    @property
+    def noise_deviation(self) -> float:
+        """Each score gets a normal error of this size."""
+        return 0
 
     @property
     def files(self) -> dict[str, Path]:
         """The settings that name a file."""
-        return {name: value for name, value in self if isinstance(value, Path)}
+        return {name: value for name, value in self.settings().items() if isinstance(value, Path)}
 
     @abstractmethod
     def evaluate(self, genomes: Genomes) -> Evaluation: ...
@@ -91,12 +127,18 @@ class Problem(Component):
         """The problem's own figures about an answer."""
         return {}
 
+    def penalised_violation(self, genome: Genomes) -> float:
+        """How far an answer is from constraints that the objective handles by a penalty."""
+        return 0
+
     def preset(self, name: PresetName) -> Settings:
         """Where this problem departs from its encoding's preset: settings of the algorithm, and `stop`."""
         return {}
 
-    def score(self, genomes: Genomes) -> Floats:
+    def score(self, genomes: Genomes, key: int = 0) -> Floats:
         objective, violation = self.evaluate(genomes)
+        if deviation := self.noise_deviation:
+            objective = objective + deviation * normals(key, len(objective))
         return tabulate(objective, violation, self.maximises)
 
     @classmethod
@@ -116,6 +158,9 @@ class Problem(Component):
         self.check(data)
         return data
 
+    def data_to_save(self) -> Data:
+        return self.data
+
     def adopt(self, data: Data) -> Self:
         """Use data that is already at hand, in place of `load`."""
         self.check(data)
@@ -123,10 +168,12 @@ class Problem(Component):
         return self
 
     def shares_data_with(self, other: "Problem") -> bool:
-        return type(other) is type(self) and all(
-            getattr(self, name) == getattr(other, name) for name in self.data_settings
-        )
+        return self._agrees_with(other, self.data_settings)
 
     def comparable_with(self, other: "Problem") -> bool:
         """Whether the two measure the same thing, so that their runs can share a plot."""
-        return self == other
+        return self._agrees_with(other, self.parameters().keys() - set(self.coding_settings))
+
+    def _agrees_with(self, other: "Problem", names: Iterable[str]) -> bool:
+        own, others = self.settings(), other.settings()
+        return type(other) is type(self) and all(own[name] == others[name] for name in names)

@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.jit import helper, kernel
+from gadesk.core.maths import cos_of_turns, log
 
 Stream = NewType("Stream", Array)
 """A generator's state, which lives inside one kernel call."""
@@ -98,6 +99,14 @@ def _fill_below(key: int, limit: int, drawn: Array) -> None:
 
 
 @kernel
+def _fill_normal(key: int, drawn: Floats) -> None:
+    state = first_state(key)
+    for index in range(len(drawn)):  # Box and Muller's method.
+        radius = math.sqrt(abs(2 * log(1 - to_uniform(word_at(state, 2 * index)))))
+        drawn[index] = radius * cos_of_turns(to_uniform(word_at(state, 2 * index + 1)))
+
+
+@kernel
 def _fill_occurrences(key: int, trials: int, probability: float, found: Integers) -> int:
     stream = stream_from_state(first_state(key))
     if probability > 0.2:
@@ -107,15 +116,20 @@ def _fill_occurrences(key: int, trials: int, probability: float, found: Integers
             count += next_uniform(stream) < probability
         return min(count, len(found))
     # The gaps between successes are geometric, so the cost follows the successes and not the trials.
-    scale = 1.0 / math.log1p(-probability)
-    position = -1
-    for count in range(len(found)):
-        gap = math.log(1.0 - next_uniform(stream)) * scale
-        if not gap < trials - position - 1:
-            return count
-        position += int(gap) + 1
-        found[count] = position
-    return len(found)
+    state, scale = first_state(key), 1.0 / math.log1p(-probability)
+    position, count = -1, 0
+    while count < len(found):
+        gaps = found[count : count + 32]  # Drawn in batches, so that the logarithms vectorise.
+        for index in range(len(gaps)):
+            gap = log(1.0 - to_uniform(word_at(state, count + index))) * scale
+            gaps[index] = int(gap) if abs(gap) < trials else trials
+        for index in range(len(gaps)):
+            position += gaps[index] + 1
+            if position >= trials:
+                return count + index
+            gaps[index] = position
+        count += len(gaps)
+    return count
 
 
 def coins(key: int, rows: int, count: int) -> Array:
@@ -133,6 +147,13 @@ def uniforms(key: int, count: int) -> Floats:
     return drawn
 
 
+def normals(key: int, count: int) -> Floats:
+    """Numbers from the standard normal distribution."""
+    drawn = np.empty(count)
+    _fill_normal(key, drawn)
+    return drawn
+
+
 def integers(key: int, count: int, limit: int) -> Integers:
     """Whole numbers from 0 to `limit - 1`."""
     drawn = np.empty(count, np.int64)
@@ -145,3 +166,8 @@ def occurrences(key: int, trials: int, probability: float) -> Integers:
     # Twice the mean plus 100 is passed with a probability below 1e-35.
     found = np.empty(int(2 * trials * probability) + 100, np.int64)
     return found[: _fill_occurrences(key, trials, probability, found)]
+
+
+def shuffled(key: int, count: int) -> Integers:
+    """The numbers below `count` in a random order."""
+    return np.argsort(uniforms(key, count))

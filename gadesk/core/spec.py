@@ -10,6 +10,7 @@ import types
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -40,9 +41,12 @@ class Parameter:
     """What is known of one field."""
 
     name: str
+    attribute: str
     label: str
     help: str
     type: Any
+    item: Any
+    """For a list, the type of its items."""
     choices: tuple[str, ...]
     optional: bool
     advanced: bool
@@ -54,9 +58,12 @@ class Parameter:
     @property
     def range(self) -> str:
         """The legal values in words, or nothing if all are."""
-        if self.limits.keys() == {"ge", "le"}:
-            return f"from {number(self.limits['ge'])} to {number(self.limits['le'])}"
-        return " and ".join(f"{_LIMITS[name]} {number(limit)}" for name, limit in self.limits.items())
+        shown = {
+            name: str(limit) if self.type is date else number(limit) for name, limit in self.limits.items()
+        }
+        if shown.keys() == {"ge", "le"}:
+            return f"from {shown['ge']} to {shown['le']}"
+        return " and ".join(f"{_LIMITS[name]} {limit}" for name, limit in shown.items())
 
 
 _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
@@ -115,21 +122,22 @@ class Spec(BaseModel):
         """Whether a parameter has any effect, given the others. The form hides those that have none."""
         return True
 
+    def settings(self) -> Settings:
+        return {name: getattr(self, parameter.attribute) for name, parameter in self.parameters().items()}
+
     def dump(self) -> Settings:
         """Every setting as plain JSON values."""
-        nested = {name: getattr(self, name) for name in self.parameters()}
-        nested = {name: value.dump() for name, value in nested.items() if isinstance(value, Spec)}
-        flat = self.model_dump(mode="json", exclude=set(nested))
-        return {name: nested[name] if name in nested else flat[name] for name in self.parameters()}
+        settings = self.settings()
+        nested = {name: value.dump() for name, value in settings.items() if isinstance(value, Spec)}
+        flat = self.model_dump(mode="json", by_alias=True, exclude=set(nested))
+        return {name: nested[name] if name in nested else flat[name] for name in settings}
 
     def __eq__(self, other: object) -> bool:
         # pydantic would also compare cached arrays.
-        return type(other) is type(self) and all(
-            getattr(self, name) == getattr(other, name) for name in self.parameters()
-        )
+        return isinstance(other, Spec) and type(other) is type(self) and self.settings() == other.settings()
 
     def __hash__(self) -> int:
-        return hash((type(self), *(getattr(self, name) for name in self.parameters())))
+        return hash((type(self), *self.settings().values()))
 
 
 class Component(Spec):
@@ -150,7 +158,7 @@ def _unwrap(text: str) -> str:
 
 @cache
 def _parameters(spec: type[Spec]) -> dict[str, Parameter]:
-    return {name: _describe(name, field) for name, field in spec.model_fields.items()}
+    return {field.alias or name: _describe(name, field) for name, field in spec.model_fields.items()}
 
 
 def _describe(name: str, field: FieldInfo) -> Parameter:
@@ -162,10 +170,12 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
     item = typing.get_args(annotation)[0] if origin is tuple else annotation
     choices = typing.get_args(item) if typing.get_origin(item) is Literal else ()
     return Parameter(
-        name=name,
+        name=field.alias or name,
+        attribute=name,
         label=field.title or name.replace("_", " ").capitalize(),
         help=_unwrap(field.description or ""),
         type=str if origin is Literal else origin or annotation,
+        item=typing.get_args(item)[0] if typing.get_origin(item) is Annotated else item,
         choices=choices,
         optional=optional,
         advanced=ADVANCED in field.metadata,
@@ -179,11 +189,17 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
 def _as_meant(parameter: Parameter, value: Any, place: str) -> Any:
     if isinstance(value, bool) and parameter.type in (int, float):
         raise InputError(f"must be a number, not {str(value).lower()}", place)
+    if parameter.type is tuple:
+        items = re.split(r"[\s,;]+", value.strip()) if isinstance(value, str) else value
+        spelt = parameter.choices and isinstance(items, list | tuple)
+        return [] if items == [""] else [plain_name(item) for item in items] if spelt else items
     if not isinstance(value, str):
         return value
     if parameter.optional and plain_name(value) in ("", "none"):
         return None
-    return plain_name(value) if parameter.choices else value
+    if parameter.choices:
+        return plain_name(value).replace("imize", "imise")
+    return value.strip() if parameter.type is date else value
 
 
 def _explain(error: Any, parameters: Mapping[str, Parameter], place: str) -> InputError:
@@ -199,6 +215,16 @@ def _explain(error: Any, parameters: Mapping[str, Parameter], place: str) -> Inp
     if parameter.type in (int, float):
         wanted = "a whole number" if parameter.type is int else "a number"
         cause = f"must be {wanted} {parameter.range}".strip()
+    elif parameter.type is date:
+        cause = f"must be a valid date, written as year-month-day, {parameter.range}"
+    elif error["type"] in ("too_short", "too_long"):
+        context = error["ctx"]
+        limit = (
+            f"at least {context['min_length']}"
+            if "min_length" in context
+            else f"at most {context['max_length']:,}"
+        )
+        return InputError(f"must list {limit}", place)
     else:
         cause = re.sub(r"^\w+ should", "must", error["msg"])
     return InputError(f"{cause}, not {excerpt(error['input'])}", place)

@@ -1,5 +1,6 @@
 """Bit strings, a byte a bit."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,3 +74,13 @@ class Binary(Encoding):
 def whole_numbers(bits: Genomes) -> Array:
     """The numbers that the bits along the last axis spell, most significant first. At most 62 bits."""
     return np.asarray(bits @ (1 << np.arange(bits.shape[-1] - 1, -1, -1, dtype=np.int64)))
+
+
+def from_gray(bits: Genomes) -> Genomes:
+    """Plain binary for Gray code, in which neighbouring numbers differ in one bit."""
+    return np.bitwise_xor.accumulate(bits, axis=-1)
+
+
+def bits_for(span: float, precision: float) -> int:
+    """The fewest bits whose steps across a span are no larger than `precision`."""
+    return max(1, math.ceil(math.log2(min(span / precision, 1e300) + 1) - 1e-12))

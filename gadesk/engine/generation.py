@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.operators.crossover.base import Crossed
+from gadesk.operators.replacement.base import Placed
 from gadesk.operators.selection.base import Selected
 
 
@@ -16,6 +19,8 @@ class Best(NamedTuple):
     scores: Floats
     """A table of one row."""
     generation: int
+    samples: int = 1
+    """Under noise, how many fresh scores its value is the mean of."""
 
     @property
     def objective(self) -> float:
@@ -37,7 +42,7 @@ class Brood(NamedTuple):
     crossed: Crossed
     mutated: Integers
     scores: Floats
-    survivors: Integers
+    placed: Placed
 
 
 class Generation(NamedTuple):
@@ -58,3 +63,21 @@ class Generation(NamedTuple):
     @property
     def violation(self) -> Floats:
         return self.scores[:, VIOLATION]
+
+
+def trace(broods: Sequence[Brood], size: int) -> tuple[Integers, Integers]:
+    """Who is who in one generation: the rows at its end, and a pair of parents for each birth.
+
+    The `size` individuals of the generation before are numbered first, then each birth in turn.
+    """
+    rows, parents, born = np.arange(size), [], size
+    for brood in broods:
+        births = len(brood.scores)
+        own = np.arange(births)
+        parents.append(rows[brood.selected.parents[np.stack([own, own ^ 1], axis=1)]])
+        if brood.placed.rows is None:
+            rows = np.append(rows, born + own)[brood.placed.sources]
+        else:
+            rows[brood.placed.rows] = born + own
+        born += births
+    return rows, np.concatenate(parents)

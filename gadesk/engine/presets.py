@@ -7,26 +7,70 @@ from gadesk.operators.mutation.base import per_genome
 
 def preset(problem: Problem, name: PresetName) -> tuple[Settings, Settings]:
     """The settings of the algorithm and the stop rules: the encoding's, then the problem's own."""
-    length = problem.encoding.length
-    settings: Settings = {
+    encoding = problem.encoding
+    settings = _textbook(encoding.name, encoding.length)
+    if name == "recommended":
+        settings |= _recommended(encoding.name, encoding.length)
+    settings |= problem.preset(name)
+    settings["population"] = max(2, min(settings["population"], encoding.most_individuals // 4))
+    stop = settings.pop("stop")
+    return settings, stop
+
+
+def _textbook(encoding: str, length: int) -> Settings:
+    by_encoding: dict[str, Settings] = {
+        "binary": {"mutation": {"kind": "bit_flip", "rate": min(0.01, per_genome(1, length))}},
+        "value": {"mutation": {"kind": "creep", "rate": min(0.2, per_genome(1, length))}},
+        "symbol": {"mutation": {"kind": "random_reset", "rate": min(0.01, per_genome(0.5, length))}},
+        "permutation": {
+            "population": 50,
+            "mutation": {"kind": "swap", "rate": 0.1},
+            "stop": {"generations": 200},
+        },
+        "tree": {
+            "population": 500,
+            "crossover": {"kind": "subtree", "rate": 0.9},
+            "mutation": {"kind": "node", "rate": 0.05},
+            "stop": {"generations": 50},
+        },
+    }
+    return {
         "population": 30,
         "elites": 0,
         "selection": {"kind": "roulette"},
         "crossover": {"kind": "one_point", "rate": 0.7},
-        "mutation": {"kind": "bit_flip", "rate": min(0.01, per_genome(1, length))},
         "improvement": {"kind": "none"},
         "replacement": {"kind": "generational"},
         "stop": {"generations": 100},
+    } | by_encoding[encoding]
+
+
+def _recommended(encoding: str, length: int) -> Settings:
+    by_encoding: dict[str, Settings] = {
+        "binary": {"mutation": {"kind": "bit_flip", "rate": per_genome(1, length)}},
+        "value": {
+            "crossover": {"kind": "sbx", "rate": 0.9, "closeness": 5},
+            "mutation": {"kind": "polynomial", "rate": per_genome(0.5, length)},
+            "stop": {"stall": 1000, "seconds": 10},
+        },
+        "symbol": {"mutation": {"kind": "random_reset", "rate": per_genome(1, length)}},
+        "permutation": {
+            "population": 200,
+            "crossover": {"kind": "order", "rate": 0.5},
+            "mutation": {"kind": "inversion", "rate": 0.4},
+            "stop": {"stall": max(1000, 10 * length), "seconds": 10},
+        },
+        "tree": {
+            "population": 2000,
+            "crossover": {"kind": "subtree", "rate": 0.9},
+            "mutation": {"kind": "subtree", "rate": 0.2},
+            "stop": {"stall": 200, "seconds": 10},
+        },
     }
-    if name == "recommended":
-        settings |= {
-            "population": 100,
-            "elites": 2,
-            "selection": {"kind": "tournament", "size": 3},
-            "crossover": {"kind": "uniform", "rate": 0.9},
-            "mutation": {"kind": "bit_flip", "rate": per_genome(1, length)},
-            "stop": {"stall": 500, "seconds": 10},
-        }
-    settings |= problem.preset(name)
-    stop = settings.pop("stop")
-    return settings, stop
+    return {
+        "population": 100,
+        "elites": 2,
+        "selection": {"kind": "tournament", "size": 3},
+        "crossover": {"kind": "uniform", "rate": 0.9},
+        "stop": {"stall": 500, "seconds": 10},
+    } | by_encoding[encoding]

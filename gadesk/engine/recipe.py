@@ -2,7 +2,6 @@
 
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from gadesk.core.errors import InputError
@@ -14,8 +13,6 @@ from gadesk.operators.improvement.base import Improvement
 from gadesk.operators.mutation.base import Mutation
 from gadesk.operators.replacement.base import Replacement
 from gadesk.operators.selection.base import Selection
-
-LARGEST_POPULATION_BYTES = 400_000_000
 
 
 class Algorithm(Spec):
@@ -48,6 +45,9 @@ class Algorithm(Spec):
     replacement: Annotated[Replacement, ADVANCED]
     """Who lives on into the next generation."""
 
+    def applies(self, name: str) -> bool:
+        return name != "elites" or self.replacement.uses_elites
+
     @model_validator(mode="after")
     def _leave_room_for_children(self) -> Self:
         if self.elites >= self.population:
@@ -74,7 +74,7 @@ class Recipe(Spec):
     @model_validator(mode="after")
     def _fit_in_memory(self) -> Self:
         encoding = self.problem.encoding
-        most = LARGEST_POPULATION_BYTES // (encoding.length * np.dtype(encoding.dtype).itemsize)
+        most = encoding.most_individuals
         if self.algorithm.population > most:
             cause = f"with genomes of {encoding.length:,} genes, the limit is {most:,} individuals"
             raise InputError(cause, "algorithm.population")

@@ -109,6 +109,9 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
     }:
         plain = {"problem": settings["problem"], "algorithm": {"preset": recipe.algorithm.preset}}
         before = resolve(plain, at_hand=recipe.problem)
+        if f"problem.{recipe.problem.leading_setting}" in paths:
+            for name in recipe.problem.usual(plain["problem"]):
+                del plain["problem"][name]
         after = resolve(assign_all(plain, problem_changes), at_hand=recipe.problem)
         settings["algorithm"] = _own_choices(recipe, before, after.problem)
         settings["problem"] = after.problem.dump()

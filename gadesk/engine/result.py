@@ -46,11 +46,12 @@ def result_of(run: Run, stopped_by: str) -> Result:
         example = problem.meaning(best.genome)
         cause = f"every individual is invalid (such as {example}); try a larger population or another seed"
         raise InputError(cause, f"generation {generation.number}")
+    violation = best.violation + problem.penalised_violation(best.genome)
     return Result(
         best=best.objective,
         solution=problem.solution(best.genome),
-        feasible=best.feasible,
-        violation=best.violation,
+        feasible=violation == 0,
+        violation=violation,
         generations=generation.number,
         evaluations=generation.evaluations,
         seconds=run.seconds,

@@ -63,7 +63,7 @@ class Run:
         if start > generation.number:
             recipe = self.recipe_of(generation.number + 1)
             if recipe.problem is not self.recipe_of(generation.number).problem:
-                generation = rescored(generation, recipe.problem)
+                generation = rescored(generation, recipe)
         return next_generation(generation, recipe)
 
     def stopped_by(self) -> str | None:

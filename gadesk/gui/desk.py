@@ -4,14 +4,24 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QAction, QFont
-from PySide6.QtWidgets import QApplication, QDockWidget, QHBoxLayout, QMainWindow, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QHBoxLayout,
+    QMainWindow,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
 
 from gadesk.core.errors import InputError
+from gadesk.core.picture import Reaction
 from gadesk.gui.appearance import Appearance
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.drawing.export import FORMATS, export, to_image
+from gadesk.gui.fields import Choice, Option
 from gadesk.gui.messages import plain_label, show_error
 from gadesk.gui.views.base import View, views
 
@@ -30,6 +40,7 @@ class ViewDock(QDockWidget):
         self.canvas.setAcceptDrops(False)  # Dropped files are the window's.
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.canvas.picked.connect(document.select)
+        self.canvas.reacted.connect(self._react)
         self.setWidget(self.canvas)
 
         self.heading = QHBoxLayout(bar := QWidget())
@@ -39,6 +50,13 @@ class ViewDock(QDockWidget):
         bold.setBold(True)
         title.setFont(bold)
         self.heading.addWidget(title, 1)
+        self.looks = Choice([], self._set_look)
+        self.looks.setAccessibleName(f"Look of {view.title}")
+        self.looks.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.looks.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.looks.hide()
+        self._offered: tuple[str, ...] = ()
+        self.heading.addWidget(self.looks)
         self.setTitleBarWidget(bar)
         for text, icon, act in (
             ("Copy as a picture", "content-copy", self.copy),
@@ -73,8 +91,27 @@ class ViewDock(QDockWidget):
         frame = self._document.frame
         if self._subject != (subject := (frame.run.entry, frame.run.edits[0].recipe.problem)):
             self._subject = subject
+            self.view.state = None
             self.canvas.reset_zoom()
+        if self._offered != (offered := self.view.looks(frame)):
+            self._offered, self.view.look = offered, next(iter(offered), "")
+            self.looks.offer([Option(look, look) for look in offered])
+            self.looks.show_value(self.view.look)
+            self.looks.setVisible(bool(offered))
         self.canvas.show_picture(self.view.picture(frame))
+
+    def _set_look(self, look: object) -> None:
+        self.view.look, self.view.state = str(look), None
+        self.looks.show_value(look)
+        self.canvas.reset_zoom()
+        self.refresh()
+
+    def _react(self, reaction: Reaction) -> None:
+        self.view.state = reaction.state
+        if reaction.settings is None:
+            self.refresh()
+        else:
+            self._document.edit({f"problem.{name}": value for name, value in reaction.settings.items()})
 
     def copy(self) -> None:
         QApplication.clipboard().setImage(to_image(self.canvas, 2))

@@ -170,7 +170,7 @@ class Document(QObject):
         self.path = path
         self.undo_stack.clear()
         self._suit_pace(session.active.run.recipe)
-        self.send(lambda driver: driver.replace(session))
+        self.send(lambda driver: driver.take(session))
 
     def _suit_pace(self, recipe: Recipe) -> None:
         small = recipe.algorithm.preset == "textbook" and (recipe.stop.generations or 0) <= 500

@@ -2,8 +2,11 @@
 
 import math
 import time
+from dataclasses import replace
 from pathlib import Path
 
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.judged import ScoresWanted
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import differences
@@ -24,6 +27,7 @@ class Driver:
         self.modified = False
         self.past: Generation | None = None
         """The generation on show, when it is not the newest."""
+        self._wanted: tuple[Run, Recipe, ScoresWanted] | None = None
         self._pace = FLAT_OUT
         self._due = 0.0
 
@@ -32,7 +36,24 @@ class Driver:
         return self.session.active.run
 
     def frame(self) -> Frame:
-        return Frame.of(self.session, self.past, running=self.running, modified=self.modified)
+        frame = Frame.of(self.session, self.past, running=self.running, modified=self.modified)
+        if self._wanted and self._wanted[:2] == (self.run, self.run.recipe):
+            return replace(frame, unscored=self._wanted[2].genomes)
+        return frame
+
+    def _advance(self) -> None:
+        try:
+            self._wanted = None
+            self.run.advance()
+        except ScoresWanted as wanted:
+            self._wanted, self.running = (self.run, self.run.recipe, wanted), False
+
+    def judge(self, genomes: Genomes, verdicts: Floats) -> None:
+        """Take a person's scores, and run on until more are needed."""
+        if self._wanted is not None:
+            self._wanted[2].problem.record(genomes, verdicts)
+            self._advance()
+            self.modified, self.running, self.past = True, self._wanted is None, None
 
     def idle_seconds(self) -> float | None:
         """How long there is nothing to compute; None for until further notice."""
@@ -46,7 +67,7 @@ class Driver:
         self.modified = True
         while self.running and self._due <= now < until:
             if run.stopped_by() is None:
-                run.advance()
+                self._advance()
             else:
                 self.running = False
             self._due += 1 / self._pace
@@ -54,7 +75,7 @@ class Driver:
 
     def prepare(self) -> None:
         if self.run.current is None:
-            self.run.advance()
+            self._advance()
 
     def set_pace(self, generations_a_second: float) -> None:
         self._pace = generations_a_second
@@ -67,7 +88,7 @@ class Driver:
             assert rule is not None
             self.run.change(self.run.recipe.model_copy(update={"stop": self.run.recipe.stop.eased(rule)}))
         if rule == ALL_INVALID:
-            self.run.advance()
+            self._advance()
         self.running, self._due = True, time.monotonic()
 
     def pause(self) -> None:
@@ -76,7 +97,7 @@ class Driver:
     def step(self) -> None:
         self.running = False
         if self.past is None:
-            self.run.advance()
+            self._advance()
             self.modified = True
         else:
             self.look_at(self.past.number + 1)
@@ -131,7 +152,7 @@ class Driver:
         if entry is self.session.active:
             self.restore(entries[-1])
 
-    def replace(self, session: Session) -> None:
+    def take(self, session: Session) -> None:
         self.session, self.modified = session, False
         self.restore(session.active)
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QComboBox,
+    QGridLayout,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
@@ -44,17 +45,21 @@ def finish_typing() -> None:
     """Toolbar buttons and menus take no focus, so a value still being typed has to be committed."""
     if isinstance(widget := QApplication.focusWidget(), QAbstractSpinBox | QLineEdit):
         widget.editingFinished.emit()
+        if isinstance(widget, QLineEdit):
+            widget.clearFocus()  # Or Space would type there instead of pausing.
 
 
 def make_editor(parameter: Parameter, options: Sequence[Option], commit: Commit) -> Editor:
-    editor: Choice | NumberBox | _File | _Text
-    if options:
-        editor = Choice(options, commit)
-    elif parameter.type is bool:
+    editor: Choice | NumberBox | _File | _Text | _Checklist | _Collection
+    if parameter.type is bool:
         box = tick_box("", commit)
         return Editor(box, box.setChecked)
+    if options:
+        editor = _Checklist(options, commit) if parameter.type is tuple else Choice(options, commit)
     elif parameter.type in (int, float):
         editor = NumberBox(parameter, commit)
+    elif parameter.type is tuple and parameter.item is not int:
+        editor = _Collection(commit)
     else:
         editor = _File(commit) if parameter.type is Path else _Text(commit)
     return Editor(editor, editor.show_value)
@@ -86,14 +91,18 @@ class Choice(_LeavesSpaceAndWheel, QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMaxVisibleItems(30)
-        for index, option in enumerate(options):
-            self.addItem(option.title, option.value)
-            if option.help:
-                self.setItemData(index, plain_tooltip(option.help), Qt.ItemDataRole.ToolTipRole)
+        self.offer(options)
         self._value: object = None
         self.activated.connect(
             lambda: commit(self.currentData()) if self.currentData() != self._value else None
         )
+
+    def offer(self, options: Sequence[Option]) -> None:
+        self.clear()
+        for index, option in enumerate(options):
+            self.addItem(option.title, option.value)
+            if option.help:
+                self.setItemData(index, plain_tooltip(option.help), Qt.ItemDataRole.ToolTipRole)
 
     def show_value(self, value: object) -> None:
         self._value = value
@@ -157,9 +166,41 @@ class _Text(QLineEdit):
         self.editingFinished.connect(lambda: commit(self.text()) if self.text() != self._shown else None)
 
     def show_value(self, value: object) -> None:
-        self._shown = "" if value is None else str(value)
+        self._shown = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value or "")
         self.setText(self._shown)
         self.setCursorPosition(0)
+
+
+class _Checklist(QWidget):
+    def __init__(self, options: Sequence[Option], commit: Commit) -> None:
+        super().__init__()
+        self._boxes = {
+            option.value: tick_box(option.value, lambda _: commit(self._ticked())) for option in options
+        }
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(0)
+        for index, box in enumerate(self._boxes.values()):
+            grid.addWidget(box, *divmod(index, 2))
+
+    def _ticked(self) -> list[str]:
+        return [value for value, box in self._boxes.items() if box.isChecked()]
+
+    def show_value(self, values: Sequence[str]) -> None:
+        for value, box in self._boxes.items():
+            box.setChecked(value in values)
+
+
+class _Collection(QPushButton):
+    """A list that is built in a picture, and can only be cleared here."""
+
+    def __init__(self, commit: Commit) -> None:
+        super().__init__()
+        self.clicked.connect(lambda: commit(None))
+
+    def show_value(self, items: Sequence[object] | None) -> None:
+        self.setEnabled(items is not None)
+        self.setText("None" if items is None else f"Clear these {len(items):,}")
 
 
 class _File(QWidget):
@@ -190,5 +231,5 @@ class _File(QWidget):
         self.resizeEvent(None)
 
     def resizeEvent(self, _: object) -> None:
-        text = self.fontMetrics().elidedText(self._name, Qt.TextElideMode.ElideMiddle, self.width() - 42)
+        text = self.fontMetrics().elidedText(self._name, Qt.TextElideMode.ElideRight, self.width() - 42)
         self._choose.setText(text.replace("&", "&&"))

@@ -6,15 +6,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFont, QPalette
-from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
 from gadesk.core.errors import InputError
+from gadesk.core.problem import Problem
 from gadesk.core.spec import Component, Parameter, Spec
 from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.resolve import revise
+from gadesk.engine.resolve import resolve
 from gadesk.gui.document import Document
 from gadesk.gui.fields import Option, make_editor, tick_box
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence
@@ -35,7 +36,7 @@ def _options(components: Sequence[type[Component]]) -> tuple[Option, ...]:
 
 def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
     for name, parameter in spec.parameters().items():
-        value, path = getattr(spec, name), f"{place}.{name}"
+        value, path = getattr(spec, parameter.attribute), f"{place}.{name}"
         if name in STAGES and isinstance(value, Component):
             offered = operators(name, recipe.problem)
             if len(offered) > 1 or value.parameters():
@@ -48,9 +49,14 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
             options = tuple(
                 Option(choice, choice.replace("_", " ").capitalize()) for choice in parameter.choices
             )
+            usual = spec.usual(spec.settings()) if isinstance(spec, Problem) else {}
             # What a preset or the user has switched on stays in sight.
             yield Setting(
-                path, parameter, value, options, folded=parameter.advanced and value == parameter.default
+                path,
+                parameter,
+                value,
+                options,
+                folded=parameter.advanced and value == usual.get(name, parameter.default),
             )
 
 
@@ -69,22 +75,20 @@ class Row(QWidget):
             self.switch = tick_box(parameter.label, self._switch)
         self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
         self.error.hide()
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(2)
-        if setting.path == "problem.kind":
-            grid.addWidget(self.editor, 0, 0, 1, 2)
-        else:
-            label = self.switch or plain_label(parameter.label, wrap=True)
-            label.setContentsMargins(
-                12 * (setting.path.count(".") > 1 and not setting.path.endswith(".kind")), 0, 0, 0
-            )
-            label.setSizePolicy(label.sizePolicy().Policy.Ignored, label.sizePolicy().verticalPolicy())
-            grid.addWidget(label, 0, 0)
-            grid.addWidget(self.editor, 0, 1)
-        grid.addWidget(self.error, 1, 0, 1, 2)
-        grid.setColumnStretch(0, 4)
-        grid.setColumnStretch(1, 5)
+        # Boxes in boxes, since a grid gives a wrapped message the wrong height.
+        lines, line = QVBoxLayout(self), QHBoxLayout()
+        lines.setContentsMargins(0, 0, 0, 0)
+        lines.setSpacing(2)
+        lines.addLayout(line)
+        lines.addWidget(self.error)
+        if setting.path != "problem.kind":
+            label = self.switch or plain_label(parameter.label)
+            belongs_to_operator = setting.path.count(".") > 1 and not setting.path.endswith(".kind")
+            label.setContentsMargins(12 * belongs_to_operator, 0, 0, 0)
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            line.addWidget(label, 4)
+        self.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        line.addWidget(self.editor, 5)
 
     def show_setting(self, setting: Setting) -> None:
         self._setting = setting
@@ -103,7 +107,13 @@ class Row(QWidget):
         document, changes = self._document, {self._setting.path: value}
         self.show_setting(self._setting)
         if isinstance(value, Path):
-            fresh = partial(revise, document.recipe, changes | {"algorithm.preset": "recommended"})
+            fresh = partial(
+                resolve,
+                {
+                    "seed": document.recipe.seed,
+                    "problem": {"kind": document.recipe.problem.kind, self._setting.parameter.name: value},
+                },
+            )
             document.send(lambda _: fresh(), document.begin, self._refuse, activity=f"Reading {value.name}…")
             return
         try:
@@ -142,6 +152,15 @@ class Form(QScrollArea):
         self.setWidget(body)
         document.recipe_changed.connect(self.show_recipe)
         self.show_recipe(document.recipe)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:  # Editors keep the height that they had in the old font.
+            for row in self._rows.values():
+                row.hide()
+                row.deleteLater()
+            self._rows = {}
+            QTimer.singleShot(0, self, lambda: self.show_recipe(self._document.recipe))
+        super().changeEvent(event)
 
     def row(self, path: str) -> Row:
         return next(row for key, row in self._rows.items() if key[0] == path)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gadesk.core.arrays import Bytes, Floats, Integers
+from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
 from gadesk.core.colours import Colour, Scale, shade
 from gadesk.core.picture import Reading
 from gadesk.core.problem import Problem
@@ -47,9 +47,13 @@ class Frame:
     running: bool = False
     modified: bool = False
     selected: int | None = None
+    unscored: Genomes | None = None
+    """The genomes that a person must score before the run can go on."""
 
     @staticmethod
-    def of(session: Session, past: Generation | None = None, **state: bool) -> "Frame":
+    def of(
+        session: Session, past: Generation | None = None, *, running: bool = False, modified: bool = False
+    ) -> "Frame":
         runs = [
             RunSnapshot(entry, entry.name, entry.overlaid, entry.run.edits, entry.run.history.rows)
             for entry in session.entries
@@ -65,7 +69,8 @@ class Frame:
             run.recipe_of(shown + 1).model_copy(update={"stop": run.recipe.stop}),
             run.stopped_by(),
             run.replays_exactly,
-            **state,
+            running,
+            modified,
         )
 
     @property
@@ -113,7 +118,7 @@ class Frame:
         lines = [
             f"Rank {self.places[individual] + 1:,} of {len(self.order):,}: "
             f"{shorten(self.problem.encoding.text(genome), 50)}",
-            shorten(self.problem.meaning(genome), 150),
+            shorten(self.problem.meaning(genome), 72),
             f"{self.score_text(scores)}. Chance of selection: {percent(self.chances[individual])}",
         ]
         return Reading("\n".join(lines), int(individual))

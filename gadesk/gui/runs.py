@@ -30,12 +30,13 @@ class RunList(QWidget):
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
         self.table.setAccessibleName("Runs")
-        self.table.setHeaderLabels(["Run", "Best", "Generation"])
+        self.table.setHeaderLabels(["Run", "Problem", "Best"])
         self.table.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         header = self.table.header()
+        header.setMaximumSectionSize(150)
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.table.itemChanged.connect(self._describe)
         self.table.itemActivated.connect(self._restore)
         layout, buttons = QVBoxLayout(self), QHBoxLayout()
@@ -73,13 +74,14 @@ class RunList(QWidget):
 
     def _fill(self, item: QTreeWidgetItem, run: RunSnapshot, *, active: bool) -> None:
         recipe = run.recipe
-        item.setText(1, number(run.history[-1, COLUMN["best_ever"]], 6))
-        item.setText(2, f"{len(run.history) - 1:,}")
+        item.setText(1, recipe.problem.label)
+        item.setText(2, number(run.history[-1, COLUMN["best_ever"]], 6))
+        about = f"{recipe.problem.label}, seed {recipe.seed}, generation {len(run.history) - 1:,}"
         font = self.font()
         font.setBold(active)
         for column in range(3):
             item.setFont(column, font)
-            item.setToolTip(column, plain_tooltip(f"{recipe.problem.label}, seed {recipe.seed}"))
+            item.setToolTip(column, plain_tooltip(about))
 
     def _chosen(self) -> RunSnapshot:
         return self._runs[self.table.currentIndex().row()]

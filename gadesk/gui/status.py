@@ -77,6 +77,8 @@ def _situation(frame: Frame) -> str:
         return "This replay differs from the saved run (another version or processor)."
     if frame.in_past:
         return "Looking back. A change of settings here starts a branch."
+    if frame.unscored is not None:
+        return "Waiting for your scores."
     if frame.running:
         return "Running."
     if frame.stopped_by:

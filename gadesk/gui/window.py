@@ -7,7 +7,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from gadesk.gui.appearance import SCHEMES, Appearance
 from gadesk.gui.controls import Controls
@@ -15,6 +15,7 @@ from gadesk.gui.desk import Desk
 from gadesk.gui.document import Document
 from gadesk.gui.files import Files
 from gadesk.gui.form import Form
+from gadesk.gui.judging import Judging
 from gadesk.gui.messages import message_box, show_error
 from gadesk.gui.runs import RunList
 from gadesk.gui.status import Status
@@ -33,6 +34,7 @@ class Window(QMainWindow):
         self.controls = Controls(self.document, self.appearance)
         self.form, self.runs = Form(self.document), RunList(self.document)
         self.desk = Desk(self.document, self.appearance)
+        self.judging = Judging(self.document, self.appearance)
         self.status = Status(self.document)
         self._may_close = False
 
@@ -41,7 +43,12 @@ class Window(QMainWindow):
         self.side.addTab(self.runs, "Runs")
         self._splitter = QSplitter()
         self._splitter.addWidget(self.side)
-        self._splitter.addWidget(self.desk)
+        work = QVBoxLayout(right := QWidget())
+        work.setContentsMargins(0, 0, 0, 0)
+        work.setSpacing(0)
+        work.addWidget(self.judging)
+        work.addWidget(self.desk, 1)
+        self._splitter.addWidget(right)
         self._splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._splitter)
         self.addToolBar(self.controls)

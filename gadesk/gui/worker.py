@@ -70,5 +70,7 @@ class Worker(QThread):
         if self._driver.run.recipe is not self._rehearsed and self._driver.run.current is not None:
             self._rehearsed = self._driver.run.recipe
             frame = self._driver.frame()
-            for view in views():
-                view().picture(frame)
+            for view in (kind() for kind in views()):
+                for look in view.looks(frame) or [""]:
+                    view.look = look
+                    view.picture(frame)

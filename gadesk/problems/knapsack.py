@@ -117,10 +117,6 @@ class Knapsack(Problem):
     def quantity(self) -> str:
         return "Value packed"
 
-    @property
-    def label(self) -> str:
-        return self.file.name if self.file else self.title
-
     def evaluate(self, genomes: Genomes) -> Evaluation:
         worth, excess = np.empty(len(genomes)), np.empty(len(genomes))
         limit = self.capacity + self._rounding

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.colours import ZERO, Colour, either
+from gadesk.core.colours import Colour
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Axis, Cells, Key, Labels, Mark, Panel, Picture
+from gadesk.core.picture import Axis, Cells, Labels, Mark, Panel, Picture
 from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary
@@ -73,11 +73,11 @@ class OneMax(Problem):
         columns = min(self.length, 10 * math.ceil(math.sqrt(2 * self.length) / 10))
         rows = math.ceil(self.length / columns)
         colours = np.full(rows * columns, Colour.PAPER, np.uint8)
-        colours[: self.length] = either(scene.genome, scene.colour, ZERO)
+        colours[: self.length] = self.encoding.colours(scene.genome)
         marks: list[Mark] = [Cells(colours.reshape(rows, columns), (0, columns), (0, rows), ruled=True)]
         if self.length <= 120:
             row, column = np.divmod(np.arange(self.length), columns)
             digits = list(self.encoding.text(scene.genome))
             marks.append(Labels(column + 0.5, row + 0.5, digits, room=(1, 1), on=colours[: self.length]))
         panel = Panel(marks, Axis(0, columns), Axis(rows, 0), square=True)
-        return Picture([panel], legend=[Key("one", scene.colour), Key("zero", ZERO)])
+        return Picture([panel], legend=self.encoding.legend)

@@ -29,7 +29,8 @@ def read_knapsack(path: Path) -> Data:
     count = int(numbers[0])
     if count != numbers[0] or not 1 <= count <= MOST_ITEMS:
         wanted = f"a whole number from 1 to {MOST_ITEMS:,}"
-        raise fault(0, f"the number of items must be {wanted}, not {number(numbers[0])}")
+        cause = f"the number of items must be {wanted}, not {number(numbers[0])}. Is this a knapsack file?"
+        raise fault(0, cause)
     end = 2 + 2 * count
     item_rows = [row for row in rows if lines[1] < row.line <= lines[min(end, len(lines)) - 1]]
     if 2 * sum(len(row.numbers) == 2 for row in item_rows) > len(item_rows):

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,10 +55,12 @@ def number_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def number_rows(text: str, path: Path) -> list[Row]:
-    """The numbers on each line of data. White space, semicolons or commas may separate them."""
-    lines = [
-        (number, [cell for cell in _SEPARATORS.split(line) if cell]) for number, line in number_lines(text)
-    ]
+    return parse_rows(number_lines(text), path)
+
+
+def parse_rows(texts: Iterable[tuple[int, str]], path: Path) -> list[Row]:
+    """The numbers on each numbered line. White space, semicolons or commas may separate them."""
+    lines = [(number, [cell for cell in _SEPARATORS.split(line) if cell]) for number, line in texts]
     # Where nothing else separates the numbers of a row, commas do.
     if sum(len(cells) == 1 for _, cells in lines) * 2 > len(lines):
         lines = [(number, [part for cell in cells for part in cell.split(",")]) for number, cells in lines]

@@ -29,6 +29,7 @@ class StoredGeneration(Stored):
     best_genome: Member
     best_scores: Member
     best_generation: Count
+    best_samples: Count
 
 
 class StoredRun(Stored):

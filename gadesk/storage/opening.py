@@ -119,7 +119,7 @@ class _Unpacker:
         if len(genomes) < 2 or stored.best_generation > stored.number:
             raise InputError(f"generation {stored.number} is not whole")
         scores = self.scores(stored.scores, len(genomes))
-        best = Best(genome, self.scores(stored.best_scores, 1), stored.best_generation)
+        best = Best(genome, self.scores(stored.best_scores, 1), stored.best_generation, stored.best_samples)
         all_invalid = bool(np.isinf(scores[:, VIOLATION]).all())
         summary = run.history.rows[stored.number].copy()
         return Generation(stored.number, genomes, scores, best, stored.evaluations, all_invalid, summary)

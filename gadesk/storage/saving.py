@@ -33,6 +33,7 @@ class _Packer:
         self._archive = archive
         # Holding each array keeps its id from being used again.
         self._written: dict[int, tuple[Member, Array]] = {}
+        self._data: dict[int, dict[str, Member]] = {}
 
     def array(self, array: Array) -> Member:
         """Writes an array once, however many runs share it."""
@@ -62,8 +63,11 @@ class _Packer:
         problem, recipe = edit.recipe.problem, edit.recipe.dump()
         # Sessions are handed around. They hold the data, so they need not tell the author's folders.
         recipe["problem"] |= {name: value.name for name, value in problem.files.items()}
-        data = {name: self.array(array) for name, array in problem.data.items()}
-        return StoredEdit(generation=edit.generation, recipe=recipe, data=data)
+        if id(problem) not in self._data:
+            self._data[id(problem)] = {
+                name: self.array(array) for name, array in problem.data_to_save().items()
+            }
+        return StoredEdit(generation=edit.generation, recipe=recipe, data=self._data[id(problem)])
 
     def generation(self, generation: Generation) -> StoredGeneration:
         return StoredGeneration(
@@ -74,4 +78,5 @@ class _Packer:
             best_genome=self.array(generation.best.genome),
             best_scores=self.array(generation.best.scores),
             best_generation=generation.best.generation,
+            best_samples=generation.best.samples,
         )

@@ -33,7 +33,11 @@ def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Sess
         run = session.active.run
         # As in a recipe, if any stop rule is given then only the given ones apply.
         gives_stop = any(plain_name(name).startswith("stop.") for name in changes)
-        run.change(revise(run.recipe, {"stop": Stop.build({}).dump(), **changes} if gives_stop else changes))
+        recipe = revise(run.recipe, {"stop": Stop.build({}).dump(), **changes} if gives_stop else changes)
+        if recipe.seed == run.recipe.seed:
+            run.change(recipe)
+        else:
+            session.begin(Run.of(recipe))
     return session
 
 

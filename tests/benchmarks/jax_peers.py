@@ -12,11 +12,24 @@ from evosax.algorithms import SimpleGA
 from jax import random
 
 from gadesk.engine.resolve import build_problem
-from tests.benchmarks.workloads import CROSSOVER_RATE, GENERATIONS
+from tests.benchmarks.workloads import (
+    BOUND,
+    CLOSENESS,
+    CROSSOVER_RATE,
+    DEVIATION,
+    GENERATIONS,
+    INVERSION_RATE,
+)
 
 
 def cost_function(workload):
-    data = build_problem(workload.problem).data
+    problem = build_problem(workload.problem)
+    data = problem.data
+    if problem.kind == "function":
+        return lambda x: 10 * workload.length + jnp.sum(x * x - 10 * jnp.cos(2 * jnp.pi * x), axis=1)
+    if problem.kind == "tsp":
+        distances = jnp.array(problem.roads.table, jnp.int32)
+        return lambda tours: distances[tours, jnp.roll(tours, -1, axis=1)].sum(axis=1).astype(jnp.float32)
     if workload.problem["kind"] == "onemax":
         return lambda genomes: -jnp.sum(genomes, axis=1, dtype=jnp.float32)
     items = jnp.array([data["values"], data["weights"]], jnp.float32).T
@@ -50,6 +63,19 @@ def stretch(key, size, length):
 
 def cross(workload, key, mothers, fathers):
     size, length = mothers.shape
+    if workload.crossover == "sbx":
+        draw_key, sign_key = random.split(key)
+        draws = random.uniform(draw_key, mothers.shape)
+        spread = jnp.where(draws < 0.5, 2 * draws, 0.5 / (1 - draws)) ** (1 / (CLOSENESS + 1))
+        spread = jnp.where(coin_mask(sign_key, size, length), spread, -spread)
+        return (mothers + fathers + spread * (mothers - fathers)) / 2
+    if workload.crossover == "order":
+        start, end, kept = stretch(key, size, length)
+        rows = jnp.arange(size)[:, None]
+        used = jnp.zeros(mothers.shape, bool).at[rows, mothers].set(kept)[rows, fathers]
+        turn = jnp.cumsum(~used, axis=1) - 1
+        places = jnp.where(used, length, turn + (turn >= start) * (end - start))
+        return mothers.at[rows, places].set(fathers, mode="drop")
     if workload.crossover == "one_point":
         mask = jnp.arange(length) < random.randint(key, (size, 1), 1, length)
     elif workload.crossover == "two_point":
@@ -61,13 +87,25 @@ def cross(workload, key, mothers, fathers):
 
 def mutate(workload, key, children):
     size, length = children.shape
-    row_key, gene_key = random.split(key)
+    row_key, gene_key, step_key = random.split(key, 3)
+    if workload.mutation["kind"] == "inversion":
+        start, end, inside = stretch(gene_key, size, length)
+        inside &= random.uniform(row_key, (size, 1)) < INVERSION_RATE
+        genes = jnp.arange(length)
+        return jnp.take_along_axis(children, jnp.where(inside, start + end - 1 - genes, genes), axis=1)
     sites = random.randint(row_key, (size,), 0, size), random.randint(gene_key, (size,), 0, length)
+    if workload.mutation["kind"] == "gaussian":
+        return children.at[sites].add(DEVIATION * random.normal(step_key, (size,))).clip(-BOUND, BOUND)
     return children.at[sites].set(1 - children[sites])
 
 
 def first_population(workload, key):
-    return random.bernoulli(key, shape=(workload.population, workload.length)).astype(jnp.int8)
+    draws = random.uniform(key, (workload.population, workload.length))
+    if workload.problem["kind"] == "tsp":
+        return draws.argsort(axis=1)
+    return (
+        BOUND * (2 * draws - 1) if workload.problem["kind"] == "function" else (draws < 0.5).astype(jnp.int8)
+    )
 
 
 def timed_program(start, step):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 GENERATIONS = 200
 CROSSOVER_RATE = 0.9
+INVERSION_RATE, BOUND, DEVIATION, CLOSENESS = 0.2, 5.12, 0.5, 15
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,12 @@ class Workload:
 
     @property
     def mutation(self):
+        if self.problem["kind"] == "tsp":
+            return {"kind": "inversion", "rate": INVERSION_RATE}
+        if self.problem["kind"] == "function":
+            return {"kind": "gaussian", "rate": 1 / self.length, "deviation": DEVIATION / (2 * BOUND)}
+        if self.problem["kind"] == "symbolic_regression":
+            return {"kind": "subtree", "rate": 0.25}
         return {"kind": "bit_flip", "rate": 1 / self.length}
 
     def recipe(self, seed, generations=GENERATIONS):
@@ -47,4 +54,10 @@ WORKLOADS = {
     ),
     "B2": Workload({"kind": "onemax", "length": 1000}, 1000, 1000, "uniform", {"jax": 4}),
     "B3": Workload({"kind": "knapsack", "items": 500, "room": 0.5}, 500, 200, "two_point", {"jax": 2}),
+    "R1": Workload({"kind": "function", "name": "rastrigin", "dimensions": 30}, 30, 100, "sbx", {"jax": 2}),
+    "R2": Workload(
+        {"kind": "function", "name": "rastrigin", "dimensions": 100}, 100, 1000, "sbx", {"jax": 2}
+    ),
+    "P1": Workload({"kind": "tsp", "cities": 100}, 100, 200, "order", {"jax": 2}),
 }
+TREES = Workload({"kind": "symbolic_regression", "example": "friedman"}, 50, 1000, "subtree", {"operon": 2})

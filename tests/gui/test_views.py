@@ -61,8 +61,9 @@ def assert_exports_look_like_the_screen(canvas, folder):
 @pytest.mark.parametrize("case", CASES, ids=NAMES)
 def test_each_view_draws_reads_and_exports(case, canvas, tmp_path):
     frame = Frame.of(Session.of(run_to(12, small(case))))
-    for view in views():
-        canvas.show_picture(view().picture(frame))
+    for view, look in [(kind(), look) for kind in views() for look in kind().looks(frame) or [""]]:
+        view.look = look
+        canvas.show_picture(view.picture(frame))
         for plot in canvas.plots:
             reading = canvas.reading_at(plot.box.geometry().center())
             assert reading is None or reading.text
@@ -88,4 +89,6 @@ def test_the_wheels_segments_are_the_true_chances(population):
     ]
     fitness = frame.shown.objectives[:, 0]
     assert len(areas) <= 100 and sum(areas) == pytest.approx(np.pi, rel=0.002)
-    assert areas[0] / np.pi == pytest.approx(fitness.max() / fitness.sum(), rel=0.002)
+    assert areas[0] / np.pi == pytest.approx(
+        np.sort(fitness)[-max(1, population // 25) :].sum() / fitness.sum(), rel=0.002
+    )

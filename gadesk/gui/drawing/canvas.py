@@ -1,6 +1,7 @@
 """The widget that shows a picture, with zooming, hovering and clicking."""
 
 from functools import partial
+from typing import Literal
 
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
@@ -8,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from gadesk.core.colours import Colour
-from gadesk.core.picture import Picture, Reading
+from gadesk.core.picture import Gesture, Picture, Reading
 from gadesk.gui.drawing.lettering import Caption, Legend
 from gadesk.gui.drawing.plot import Plot
 from gadesk.gui.messages import plain_tooltip
@@ -20,6 +21,7 @@ _BORDER, _GAP = 8, 8
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     picked = Signal(object)
     """The individual that was clicked, or None for a click beside all."""
+    reacted = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
         self.plots: list[Plot] = []
@@ -29,6 +31,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().__init__()
         self._legend, self._caption = Legend(), Caption()
         self._pressed_at = QPointF()
+        self._held: Plot | None = None
         self.addItem(self._legend)
         self.addItem(self._caption)
         self.setMinimumSize(200, 140)
@@ -120,11 +123,32 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # Space belongs to the window.
 
+    def _offer(
+        self, plot: Plot | None, kind: Literal["press", "drag", "drop", "click"], event: QMouseEvent
+    ) -> bool:
+        """Whether a panel takes a gesture for itself."""
+        if plot is None or plot not in self.plots or plot.panel.react is None:
+            return False
+        reaction = plot.panel.react(Gesture(kind, *plot.locate(event.position())))
+        if reaction is not None:
+            self.reacted.emit(reaction)
+        return reaction is not None
+
+    def _has_moved(self, event: QMouseEvent) -> bool:
+        return (event.position() - self._pressed_at).manhattanLength() >= 5
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position()
-        super().mousePressEvent(event)
+        self._pressed_at, plot = event.position(), self.plot_at(event.position())
+        taken = event.button() == Qt.MouseButton.LeftButton and self._offer(plot, "press", event)
+        self._held = plot if taken else None
+        if not taken:
+            super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held is not None:
+            if self._has_moved(event):
+                self._offer(self._held, "drag", event)
+            return
         super().mouseMoveEvent(event)
         reading = None if event.buttons() else self.reading_at(event.position())
         QToolTip.showText(
@@ -132,9 +156,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         )
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        held, self._held = self._held, None
+        if held is not None:
+            self._offer(held, "drop" if self._has_moved(event) else "click", event)
+            return
         super().mouseReleaseEvent(event)
-        still = (event.position() - self._pressed_at).manhattanLength() < 5
-        if still and event.button() == Qt.MouseButton.LeftButton:
+        if event.button() == Qt.MouseButton.LeftButton and not self._has_moved(event):
             reading = self.reading_at(event.position())
             self.picked.emit(reading.individual if reading else None)
 

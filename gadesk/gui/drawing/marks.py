@@ -122,7 +122,8 @@ class MarkPainter:
 
     def _dots(self, mark: Dots) -> None:
         x, y = np.broadcast_arrays(self.x(mark.x), self.y(mark.y))
-        size = mark.size * self.theme.scale
+        room = 0.75 * min(mark.room[0] * abs(self.x.zoom), mark.room[1] * abs(self.y.zoom))
+        size = min(mark.size * self.theme.scale, max(3, room))
         seen = (x > -size) & (x < self.x.pixels + size) & (y > -size) & (y < self.y.pixels + size)
         for colour, members in _by_colour(mark.colour, seen):
             # Dots that would all but cover each other are drawn once.
@@ -151,17 +152,26 @@ class MarkPainter:
         sides = np.broadcast_arrays(
             self.x(mark.left), self.y(mark.top), self.x(mark.right), self.y(mark.bottom)
         )
-        corners = np.round(np.stack(sides, axis=1)).reshape(-1, 2, 2)
+        # Edges fall on pixels, so that they are crisp. Boxes too thin for that would vanish.
+        corners = np.stack(sides, axis=1).reshape(-1, 2, 2)
+        thin = np.abs(corners[:, 1] - corners[:, 0])[:, None] < 1
+        corners = np.where(
+            thin, np.floor(corners.min(axis=1, keepdims=True)) + np.array([[0], [1]]), np.round(corners)
+        )
         start, size = corners.min(axis=1), np.abs(corners[:, 1] - corners[:, 0])
+        size[sides[0] == sides[2]] = size[sides[1] == sides[3]] = 0
         seen = (size > 0).all(axis=1) if mark.colour is not None else np.isfinite(size).all(axis=1)
         self.painter.setRenderHint(_ANTIALIASING, False)
         if mark.colour is not None:
             # Viewers of vector files show seams between slivers that only just touch.
-            boxes = np.hstack([start, size + 0.5 * self.exporting * (size == 1)])
+            boxes = np.hstack([start, size + 0.5 * self.exporting * (size <= 2)])
             self.painter.setPen(self._pen(None))
             for colour, members in _by_colour(mark.colour, seen):
                 self.painter.setBrush(self.theme.colours[colour])
-                _draw_all(self.painter.drawRects, QRectF, boxes[members])
+                drawn = boxes[members]
+                _draw_all(
+                    self.painter.drawRects, QRectF, drawn[np.append(True, np.diff(drawn, axis=0).any(axis=1))]
+                )
             seen &= (size >= 4).all(axis=1)  # An outline would hide a smaller box.
         if mark.outline is not None:
             self.painter.setPen(self._pen(mark.outline, 2 if mark.colour is None else 1))
@@ -190,7 +200,7 @@ class MarkPainter:
         # The image gets a pixel for each of the device's, so cells stay crisp. Only cells that are too
         # small to be seen one by one are averaged.
         ratio = self.painter.device().devicePixelRatio()
-        tiny = abs((mark.x[1] - mark.x[0]) * self.x.zoom) * ratio < 2 * mark.colours.shape[1]
+        tiny = abs((mark.x[1] - mark.x[0]) * self.x.zoom) * ratio < 3 * mark.colours.shape[1]
         density = 4 if self.exporting else 2 * ratio if tiny else ratio
         top, rows, row_edges = _cell_of_each_pixel(self.y, mark.y, mark.colours.shape[0], density)
         left, columns, column_edges = _cell_of_each_pixel(self.x, mark.x, mark.colours.shape[1], density)
@@ -223,7 +233,7 @@ class MarkPainter:
             left = min(max(x[index] - anchors[0][index] * width, 0), self.x.pixels - width)
             top = min(max(y[index] - anchors[1][index] * height, -2), self.y.pixels - height + 2)
             box = QRectF(left, top, width, height)
-            if width + 2 > widths[index] or any(map(box.intersects, taken)):
+            if width + 4 > widths[index] or any(map(box.intersects, taken)):
                 continue
             if mark.room is None:
                 taken.append(box.adjusted(-1, 2, 1, -2))

@@ -1,7 +1,7 @@
 """The contract of a view: a picture of a frame. Painting, hovering and export come with the canvas."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from gadesk.core.discovery import discover
 from gadesk.core.picture import Picture
@@ -14,6 +14,14 @@ class View(ABC):
     kind: ClassVar[str]
     title: ClassVar[str]
     order: ClassVar[int]
+
+    look = ""
+    state: Any = None
+    """What the picture's last reaction asked to be remembered."""
+
+    def looks(self, frame: Frame) -> tuple[str, ...]:
+        """The names of the ways in which it can show this frame, if there are several."""
+        return ()
 
     def picture(self, frame: Frame | None) -> Picture:
         if frame is None or frame.generation is None:

@@ -46,7 +46,7 @@ class Fitness(View):
         legend.append(Key("best to worst", Colour.SPREAD))
         if _sample(history)[:, VIOLATION].any():
             legend.append(Key("none feasible", Colour.FAULT, "line"))
-        levels = [_sample(history)[:, [BEST, WORST]].ravel(), np.array([frame.shown.best.objective])]
+        levels = [_sample(history)[:, BEST], np.array([frame.shown.best.objective])]
         levels += [_sample(run.history)[:, BEST] for run, _ in overlays]
         if problem.optimum is not None:
             marks.append(Rule("y", problem.optimum, Colour.GOAL))
@@ -54,7 +54,7 @@ class Fitness(View):
             levels.append(np.array([problem.optimum]))
         legend += [Key(shorten(run.name, 20), colour, "line") for run, colour in overlays]
         x = _generation_axis(frame, overlays)
-        y = _steady_axis(np.concatenate(levels), problem.quantity)
+        y = _steady_axis(np.concatenate(levels), _sample(history)[:, WORST], problem.quantity)
 
         if frame.run.edits is not self._edits:
             self._edits = frame.run.edits
@@ -63,7 +63,9 @@ class Fitness(View):
             }
         notes = self._notes
         if notes:
-            heights = y.start + (y.end - y.start) * (0.06 + 0.09 * (np.arange(len(notes)) % 3))
+            heights = y.start + (y.end - y.start) * np.abs(
+                (not problem.maximises) - 0.06 - 0.09 * (np.arange(len(notes)) % 3)  # Away from the good end.
+            )
             texts = [f" {shorten(text, 40)}" for text in notes.values()]
             marks += [
                 Rule("x", list(notes), Colour.EDIT),
@@ -110,9 +112,16 @@ def _generation_axis(frame: Frame, overlays: list[tuple[RunSnapshot, int]]) -> A
     return Axis(-end / 100, end * 1.01, "Generation", whole=True)
 
 
-def _steady_axis(values: Floats, name: str) -> Axis:
-    values = values[np.abs(values) < 1e300]
-    low, high = (values.min(), values.max()) if len(values) else (0, 1)
+def _steady_axis(bests: Floats, worsts: Floats, name: str) -> Axis:
+    """It holds all the best values, and the worst unless they would flatten those."""
+    bests, worsts = (values[np.abs(values) < 1e300] for values in (bests, worsts))
+    if not (len(bests) and len(worsts)):
+        return Axis(0, 1, name)
+    low, high = bests.min(), bests.max()
+    usual_spread = 2 * np.median(np.abs(worsts - np.clip(worsts, low, high)))
+    reach = min(usual_spread, 8 * (high - low) or np.inf, 1e300) + (high - low) / 2
+    reach = max(reach, min(usual_spread, abs(high) / 2))
+    low, high = max(min(low, worsts.min()), low - reach), min(max(high, worsts.max()), high + reach)
     if high - low <= 1e-12 * abs(high) + 1e-300:
         return Axis.around(high, high, name)
     step = round_step((high - low) / 20)

@@ -17,17 +17,25 @@ class Solution(View):
     title = "Best solution"
     order = 2
 
+    def looks(self, frame: Frame) -> tuple[str, ...]:
+        return frame.problem.looks
+
     def draw(self, frame: Frame) -> Picture:
         generation, problem, best = frame.shown, frame.problem, frame.shown.best
         if frame.selected is None:
             genome, colour = best.genome, Colour.BEST
             heading = f"Best so far, from generation {best.generation:,}"
-            heading = heading if best.feasible else "Nothing feasible yet. The nearest"
-            caption = (
-                f"{heading}: {shorten(problem.meaning(genome), 100)}. {frame.score_text(best.scores[0])}"
+            heading = (
+                heading
+                if best.feasible and not problem.penalised_violation(genome)
+                else "The nearest to feasible so far"
             )
+            caption = f"{heading}. {frame.score_text(best.scores[0])}\n{shorten(problem.meaning(genome), 72)}"
         else:
             genome, colour = generation.genomes[frame.selected], Colour.SELECTED
             caption = "Selected. " + frame.reading(frame.selected).text
-        picture = problem.picture(Scene(genome, generation.genomes, generation.scores, colour))
+        # An edit shows at once, though the scores are the old problem's until the next generation.
+        picture = frame.recipe.problem.picture(
+            Scene(genome, generation.genomes, generation.scores, colour, self.look, self.state)
+        )
         return replace(picture, caption=f"{caption}\n{picture.caption}".strip())

@@ -27,11 +27,11 @@ class Wheel(View):
         selection = frame.recipe.algorithm.selection
         caption = selection.caption(frame.shown.scores, frame.problem, frame.shown.number)
 
-        # Too many segments would be a blur. The best keeps its own, and the others share by rank.
+        # Too many segments would be a blur. Neighbours in rank then share one.
         band = 1 if size <= _MOST_SEGMENTS else math.ceil(size / _BANDS)
         if band > 1:
             caption += f" A segment holds {band:,} individuals of neighbouring rank."
-        firsts = np.unique(np.append(np.arange(0, size, band), 1))
+        firsts = np.arange(0, size, band)
         starts, ends = edges[firsts], edges[np.append(firsts[1:], size)]
         colours = frame.colours[frame.order[firsts]]
         present = ends > starts
@@ -49,7 +49,7 @@ class Wheel(View):
             return frame.reading(frame.order[min(int(np.searchsorted(edges, turn, "right")), size) - 1])
 
         legend = [
-            Key("best", Colour.BEST),
+            Key("best" if band == 1 else f"best {band:,}", Colour.BEST),
             Key("fitter", Scale.FITNESS + 60),
             Key("less fit", Scale.FITNESS + 6),
         ]

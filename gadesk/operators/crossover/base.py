@@ -9,7 +9,13 @@ from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.problem import Problem
 from gadesk.core.random import occurrences
 from gadesk.core.spec import Probability
+from gadesk.encodings.binary import Binary
+from gadesk.encodings.symbols import Symbols
+from gadesk.encodings.values import Values
 from gadesk.operators.base import Operator
+
+FREE_GENES = (Binary, Symbols, Values)
+"""The encodings in which any mixture of two genomes, place by place, is a genome."""
 
 
 class Crossed(NamedTuple):

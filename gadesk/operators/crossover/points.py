@@ -7,7 +7,7 @@ from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
 from gadesk.core.problem import Problem
 from gadesk.core.random import first_state, next_below, stream_from_state
-from gadesk.operators.crossover.base import Crossover
+from gadesk.operators.crossover.base import FREE_GENES, Crossover
 
 
 @kernel
@@ -47,6 +47,7 @@ class OnePoint(Crossover):
     kind = "one_point"
     title = "One point"
     order = 1
+    encodings = FREE_GENES
 
     def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)

@@ -6,7 +6,7 @@ from gadesk.core.arrays import Array, Bytes, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.problem import Problem
 from gadesk.core.random import coins
-from gadesk.operators.crossover.base import Crossover
+from gadesk.operators.crossover.base import FREE_GENES, Crossover
 
 
 @kernel
@@ -28,6 +28,7 @@ class Uniform(Crossover):
     kind = "uniform"
     title = "Uniform"
     order = 3
+    encodings = FREE_GENES
 
     def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
         return coins(key, len(pairs), offspring.shape[1])

@@ -37,6 +37,17 @@ class GeneMutation(Mutation):
         return occurrences(key, offspring.size, self.rate)
 
 
+class ChildMutation(Mutation):
+    rate: Probability = Field(0.2, title="Rate per child")
+    """The chance that a child is changed, once."""
+
+    def draw(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
+        return self.draw_sites(offspring, occurrences(key, len(offspring), self.rate), key + 1)
+
+    @abstractmethod
+    def draw_sites(self, offspring: Genomes, children: Integers, key: int) -> Integers: ...
+
+
 def per_genome(changes: float, length: int) -> float:
     """The rate per gene, to two digits, that changes about this many genes of a genome."""
     return float(f"{min(changes / length, 0.5):.2g}")

@@ -2,12 +2,26 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
 
-from gadesk.core.arrays import Floats, Integers
+import numpy as np
+
+from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.jit import kernel
+from gadesk.core.memory import copy
 from gadesk.operators.base import Operator
 
 
+class Placed(NamedTuple):
+    sources: Integers
+    """Who fills the rows. Children are numbered after the last parent."""
+    rows: Integers | None = None
+    """If given, the children overwrote these rows in turn, and all others stayed."""
+
+
 class Replacement(Operator):
+    uses_elites: ClassVar[bool] = False
+
     @abstractmethod
     def rounds(self, size: int, elites: int) -> Sequence[int]:
         """The number of births in each round of one generation. A round breeds from the one before."""
@@ -15,3 +29,45 @@ class Replacement(Operator):
     @abstractmethod
     def survivors(self, parents: Floats, children: Floats, size: int) -> Integers:
         """Who lives on, given the scores of both. Children are numbered after the last parent."""
+
+    def replace(
+        self,
+        parents: Genomes,
+        parent_scores: Floats,
+        children: Genomes,
+        child_scores: Floats,
+        size: int,
+        may_overwrite: bool,
+    ) -> tuple[Genomes, Floats, Placed]:
+        survivors = self.survivors(parent_scores, child_scores, size)
+        genomes = np.empty((len(survivors), parents.shape[1]), parents.dtype)
+        scores = np.empty((len(survivors), parent_scores.shape[1]))
+        _gather(survivors, parents, parent_scores, children, child_scores, genomes, scores)
+        return genomes, scores, Placed(survivors)
+
+
+@kernel
+def _gather(
+    survivors: Integers,
+    parents: Genomes,
+    parent_scores: Floats,
+    children: Genomes,
+    child_scores: Floats,
+    genomes: Genomes,
+    scores: Floats,
+) -> None:
+    start = 0
+    for end in range(1, len(survivors) + 1):  # Neighbours that stay neighbours are copied in one go.
+        if (
+            end == len(survivors)
+            or survivors[end] != survivors[end - 1] + 1
+            or survivors[end] == len(parents)
+        ):
+            source = survivors[start]
+            if source < len(parents):
+                copy(parents[source:], genomes[start:end])
+                copy(parent_scores[source:], scores[start:end])
+            else:
+                copy(children[source - len(parents) :], genomes[start:end])
+                copy(child_scores[source - len(parents) :], scores[start:end])
+            start = end

@@ -17,6 +17,7 @@ class Generational(Replacement):
     kind = "generational"
     title = "Generational"
     order = 1
+    uses_elites = True
 
     def rounds(self, size: int, elites: int) -> Sequence[int]:
         return (size - elites,)

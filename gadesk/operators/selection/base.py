@@ -1,14 +1,16 @@
 """The contract of a selection, and the wheel that most of them spin."""
 
+import math
 from abc import abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
-from gadesk.core.jit import kernel
+from gadesk.core.jit import helper, kernel
 from gadesk.core.problem import Problem
 from gadesk.core.random import uniforms
+from gadesk.core.scores import FITNESS, VIOLATION
 from gadesk.operators.base import Operator
 
 
@@ -32,6 +34,28 @@ class Selection(Operator):
     @abstractmethod
     def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
         """What the size of a segment of the wheel stands for."""
+
+
+@helper
+def fill_merits(scores: Floats, merits: Floats) -> tuple[float, float, bool]:
+    """What a proportional wheel measures: fitness or, if no one is feasible, minus the violation.
+
+    Those who get no share have minus infinity. Returns the worst and best of the others, and whether
+    anyone is feasible.
+    """
+    any_feasible = False
+    for individual in range(len(scores)):
+        any_feasible |= scores[individual, VIOLATION] == 0
+    worst, best = math.inf, -math.inf
+    for individual in range(len(scores)):
+        violation = scores[individual, VIOLATION]
+        merit = -violation
+        if any_feasible:
+            merit = scores[individual, FITNESS] if violation == 0 else -math.inf
+        merits[individual] = merit
+        if merit > -math.inf:
+            worst, best = min(worst, merit), max(best, merit)
+    return worst, best, any_feasible
 
 
 @kernel

@@ -1,14 +1,18 @@
 """Selection in proportion to fitness."""
 
 import math
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from gadesk.core.arrays import Floats
 from gadesk.core.jit import kernel
 from gadesk.core.problem import Problem
-from gadesk.core.scores import FITNESS, VIOLATION
-from gadesk.operators.selection.base import WheelSelection
+from gadesk.core.random import shuffled, uniforms
+from gadesk.core.scores import VIOLATION
+from gadesk.core.spec import ADVANCED
+from gadesk.operators.selection.base import WheelSelection, fill_merits
 
 RAW, FROM_WORST, BY_VIOLATION, EQUAL = range(4)
 
@@ -23,52 +27,85 @@ _CAPTIONS = {
 @kernel
 def _weigh(scores: Floats, maximises: bool, weights: Floats) -> int:
     """Fills in the weights and returns the rule that gave them."""
-    least_violation = math.inf
-    for individual in range(len(scores)):
-        least_violation = min(least_violation, scores[individual, VIOLATION])
-    any_feasible = least_violation == 0
-
-    worst, best = math.inf, -math.inf
-    for individual in range(len(scores)):
-        violation = scores[individual, VIOLATION]
-        merit = -violation
-        if any_feasible:
-            merit = scores[individual, FITNESS] if violation == 0 else -math.inf
-        weights[individual] = merit
-        if merit > -math.inf:
-            worst, best = min(worst, merit), max(best, merit)
-
-    if worst >= best:
+    worst, best, any_feasible = fill_merits(scores, weights)
+    # Halved and scaled to at most 1, so that no difference or sum overflows.
+    raw = any_feasible and maximises and worst >= 0
+    floor = 0.0 if raw else worst / 2
+    span = best / 2 - floor
+    if not (worst < best and span > 0):
         for individual in range(len(scores)):
             weights[individual] = weights[individual] == best
         return EQUAL
-    raw = any_feasible and maximises and worst >= 0
-    floor = 0.0 if raw else worst
-    # Halved and scaled to at most 1, so that no difference or sum overflows.
-    span = best / 2 - floor / 2
     for individual in range(len(scores)):
-        share = (weights[individual] / 2 - floor / 2) / span if span > 0 else weights[individual] == best
-        weights[individual] = max(share, 0.0)
+        weights[individual] = max((weights[individual] / 2 - floor) / span, 0.0)
     return RAW if raw else FROM_WORST if any_feasible else BY_VIOLATION
+
+
+@kernel
+def _weigh_by_sigma(scores: Floats, cap: float, weights: Floats) -> None:
+    worst, best, _ = fill_merits(scores, weights)
+    span = best / 2 - worst / 2
+    count, total, squares = 0, 0.0, 0.0
+    for individual in range(len(scores)):
+        if weights[individual] > -math.inf:
+            share = weights[individual] = (weights[individual] / 2 - worst / 2) / span if span > 0 else 0.0
+            count, total, squares = count + 1, total + share, squares + share * share
+    mean = total / count
+    deviation = math.sqrt(abs(squares / count - mean * mean))
+    for individual in range(len(scores)):
+        if span > 0:
+            weights[individual] = min(max(1 + (weights[individual] - mean) / (2 * deviation), 0.0), cap)
+        else:
+            weights[individual] = count == 0 or weights[individual] == 0
 
 
 class Roulette(WheelSelection):
     """Each individual gets a segment of a wheel in proportion to its fitness, and a marble picks a parent.
 
     One outstanding individual can take over the wheel, and once all are nearly as good as each other it
-    hardly tells them apart. Rank and tournament selection have neither weakness.
+    hardly tells them apart. Sigma scaling, rank and tournament selection have neither weakness.
     """
 
     kind = "roulette"
     title = "Roulette wheel"
     order = 1
 
+    scaling: Annotated[Literal["none", "sigma"], ADVANCED] = "none"
+    """Sigma scaling weighs an individual as 1 + (fitness - mean) / (2 standard deviations), which keeps the
+    pressure steady through a run."""
+
+    cap: float = Field(1.5, ge=1)
+    """The largest weight that sigma scaling gives. An average individual has 1."""
+
+    def applies(self, name: str) -> bool:
+        return name != "cap" or self.scaling == "sigma"
+
     def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
         weights = np.empty(len(scores))
-        _weigh(scores, problem.maximises, weights)
+        if self.scaling == "sigma":
+            _weigh_by_sigma(scores, self.cap, weights)
+        else:
+            _weigh(scores, problem.maximises, weights)
         return weights
 
     def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
-        rule = _weigh(scores, problem.maximises, np.empty(len(scores)))
-        left_out = rule != BY_VIOLATION and scores[:, VIOLATION].min() == 0 < scores[:, VIOLATION].max()
-        return _CAPTIONS[rule] + (" The infeasible and invalid get none." if left_out else "")
+        rule = _CAPTIONS[_weigh(scores, problem.maximises, np.empty(len(scores)))]
+        if self.scaling == "sigma":
+            rule = f"Each share is the sigma-scaled fitness, held within 0 and {self.cap:g}."
+        left_out = scores[:, VIOLATION].min() == 0 < scores[:, VIOLATION].max()
+        return rule + (" The infeasible and invalid get none." if left_out else "")
+
+
+class Universal(Roulette):
+    """The roulette wheel is spun once, with as many evenly spaced pointers as parents are wanted.
+
+    The chances are the roulette's, but no one gets far more or fewer children than it deserves.
+    """
+
+    kind = "universal"
+    title = "Universal sampling"
+    order = 5
+
+    def throw(self, count: int, key: int) -> Floats:
+        # Shuffled, or neighbours on the wheel would always be each other's mates.
+        return np.asarray((shuffled(key, count) + uniforms(key + 1, 1)) / count) % 1

@@ -1,0 +1,78 @@
+"""Distances between cities, by TSPLIB's rules. Each edge is rounded, never the total."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.jit import helper, kernel
+
+# Sessions store these numbers, so they never change.
+EXPLICIT, EUC_2D, CEIL_2D, ATT, GEO = range(5)
+METRICS = {"EXPLICIT": EXPLICIT, "EUC_2D": EUC_2D, "CEIL_2D": CEIL_2D, "ATT": ATT, "GEO": GEO}
+
+_MOST_TABULATED = 1000
+
+
+class Roads(NamedTuple):
+    metric: int
+    table: Floats
+    """The matrix of distances, row to column, if the metric is EXPLICIT. Otherwise a position a city."""
+
+
+@helper
+def _radians(degrees_and_minutes: float) -> float:
+    degrees = math.trunc(degrees_and_minutes)
+    return 3.141592 * (degrees + 5 * (degrees_and_minutes - degrees) / 3) / 180  # TSPLIB's own pi.
+
+
+@helper
+def distance(metric: int, table: Floats, origin: int, destination: int) -> float:
+    one, other = np.uint32(origin), np.uint32(destination)
+    if metric == EXPLICIT:
+        return float(table[one, other])
+    if metric == GEO:
+        latitude, other_latitude = _radians(table[one, 0]), _radians(table[other, 0])
+        around = math.cos(_radians(table[one, 1]) - _radians(table[other, 1]))
+        apart, together = math.cos(latitude - other_latitude), math.cos(latitude + other_latitude)
+        cosine = 0.5 * ((1 + around) * apart - (1 - around) * together)
+        return float(np.floor(6378.388 * math.acos(max(-1.0, min(1.0, cosine))) + 1))
+    across, up = table[one, 0] - table[other, 0], table[one, 1] - table[other, 1]
+    square = across * across + up * up
+    if metric == EUC_2D:
+        return float(np.floor(math.sqrt(square) + 0.5))
+    return float(np.ceil(math.sqrt(square / 10 if metric == ATT else square)))
+
+
+@kernel
+def _fill_matrix(metric: int, table: Floats, matrix: Floats) -> None:
+    for origin in range(len(matrix)):
+        for destination in range(len(matrix)):
+            matrix[origin, destination] = distance(metric, table, origin, destination)
+
+
+def tabulated(roads: Roads) -> Roads:
+    """The same distances from a matrix, if that is small enough to be quicker than working them out."""
+    if roads.metric == EXPLICIT or len(roads.table) > _MOST_TABULATED:
+        return roads
+    matrix = np.empty((len(roads.table),) * 2)
+    _fill_matrix(*roads, matrix)
+    return Roads(EXPLICIT, matrix)
+
+
+@kernel
+def _measure(metric: int, table: Floats, tours: Genomes, lengths: Floats) -> None:
+    for index in range(len(tours)):
+        tour = tours[index]
+        total, city = 0.0, tour[-1]
+        for place in range(len(tour)):
+            total += distance(metric, table, city, tour[place])
+            city = tour[place]
+        lengths[index] = total
+
+
+def tour_lengths(roads: Roads, tours: Genomes) -> Floats:
+    lengths = np.empty(len(tours))
+    _measure(*roads, tours, lengths)
+    return lengths

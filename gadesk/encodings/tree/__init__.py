@@ -1,0 +1,1 @@
+"""Expression trees: their nodes, growth, evaluation, notation and drawing."""

@@ -1,0 +1,100 @@
+"""Numbers written directly, each within its own bounds. Some or all may have to be whole."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Bytes, Floats, Genomes
+from gadesk.core.colours import ONE, ZERO, Scale, shade
+from gadesk.core.encoding import Encoding
+from gadesk.core.jit import helper, kernel
+from gadesk.core.picture import Key
+from gadesk.core.random import uniforms
+
+
+class Bounds(NamedTuple):
+    low: Floats
+    high: Floats
+    whole: Array
+
+
+@helper
+def settle(value: float, low: float, high: float, whole: bool) -> float:
+    """The nearest legal value."""
+    value = np.rint(value) if whole else value
+    return low if value < low else high if value > high else value
+
+
+@helper
+def at_share(share: float, low: float, high: float, whole: bool) -> float:
+    """The value for a uniform draw. The whole numbers at the ends are as likely as the others."""
+    return settle(low - 0.5 * whole + share * (high - low + whole), low, high, whole)
+
+
+@kernel
+def _spread_out(genomes: Genomes, low: Floats, high: Floats, whole: Array) -> None:
+    for row in range(len(genomes)):
+        for gene in range(len(low)):
+            genomes[row, gene] = at_share(genomes[row, gene], low[gene], high[gene], whole[gene])
+
+
+@kernel
+def _mean_deviation(genomes: Genomes, low: Floats, high: Floats, sums: Floats, squares: Floats) -> float:
+    origin = genomes[0]
+    for row in range(len(genomes)):
+        genome = genomes[row]
+        for gene in range(len(sums)):
+            distance = genome[gene] - origin[gene]
+            sums[gene] += distance
+            squares[gene] += distance * distance
+    total = 0.0
+    for gene in range(len(sums)):
+        if high[gene] > low[gene]:
+            mean = sums[gene] / len(genomes)
+            total += math.sqrt(abs(squares[gene] / len(genomes) - mean * mean)) / (high[gene] - low[gene])
+    return total / len(sums)
+
+
+@dataclass(frozen=True)
+class Values(Encoding):
+    name = "value"
+    dtype = np.float64
+    legend = (Key("high", ONE), Key("low", ZERO))
+
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+    whole: tuple[bool, ...]
+
+    @staticmethod
+    def alike(length: int, low: float, high: float, *, whole: bool = False) -> "Values":
+        return Values(length, (low,) * length, (high,) * length, (whole,) * length)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds(np.array(self.low, float), np.array(self.high, float), np.array(self.whole))
+
+    def random(self, count: int, key: int) -> Genomes:
+        genomes = uniforms(key, count * self.length).reshape(count, self.length)
+        _spread_out(genomes, *self.bounds)
+        return genomes
+
+    def holds(self, genomes: Genomes) -> bool:
+        low, high, whole = self.bounds
+        return bool(((low <= genomes) & (genomes <= high)).all() and (genomes[:, whole] % 1 == 0).all())
+
+    def alleles(self, genome: Genomes) -> list[str]:
+        return [f"{gene + 0.0:.4g}" if gene % 1 else str(int(gene)) for gene in genome.tolist()]
+
+    def colours(self, genomes: Genomes) -> Bytes:
+        low, high, _ = self.bounds
+        return shade(Scale.GENE, (genomes - low) / np.where(high > low, high - low, 1))
+
+    def diversity(self, genomes: Genomes) -> float:
+        low, high, _ = self.bounds
+        # A uniform draw deviates by 1/sqrt(12) of its range.
+        return math.sqrt(12) * _mean_deviation(
+            genomes, low, high, np.zeros(self.length), np.zeros(self.length)
+        )

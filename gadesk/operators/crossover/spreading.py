@@ -1,0 +1,79 @@
+"""Crossovers of numbers that place the children on either side of their parents' mean.
+
+Their choices are a spread for each gene: 1 gives the parents back, 0 their mean, and -1 exchanges them.
+"""
+
+from typing import cast
+
+import numpy as np
+from pydantic import Field
+
+from gadesk.core.arrays import Array, Floats, Genomes, Integers
+from gadesk.core.jit import kernel
+from gadesk.core.maths import exp, log
+from gadesk.core.problem import Problem
+from gadesk.core.random import first_state, to_uniform, uniforms, word_at
+from gadesk.encodings.values import Values, settle
+from gadesk.operators.crossover.base import Crossover
+
+
+@kernel
+def _spread(
+    offspring: Genomes, pairs: Integers, spreads: Floats, low: Floats, high: Floats, whole: Array
+) -> None:
+    for index in range(len(pairs)):
+        first, second, spread = offspring[2 * pairs[index]], offspring[2 * pairs[index] + 1], spreads[index]
+        for gene in range(len(first)):
+            mean, reach = (first[gene] + second[gene]) / 2, spread[gene] * (first[gene] - second[gene]) / 2
+            first[gene] = settle(mean + reach, low[gene], high[gene], whole[gene])
+            second[gene] = settle(mean - reach, low[gene], high[gene], whole[gene])
+
+
+@kernel
+def _draw_binary_like(key: int, exponent: float, spreads: Floats) -> None:
+    # Deb and Agrawal's spread is u to a small power or, as often, one over that. Two spare bits choose.
+    state = first_state(key)
+    for index in range(len(spreads)):
+        word = word_at(state, index)
+        spread = exp(log(1 - to_uniform(word)) * (exponent if word & np.uint64(1) else -exponent))
+        spreads[index] = spread if word & np.uint64(2) else -spread
+
+
+class _Spreading(Crossover):
+    encodings = (Values,)
+
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+        _spread(offspring, pairs, choices, *cast(Values, problem.encoding).bounds)
+
+
+class Blend(_Spreading):
+    """Each gene of a child is drawn evenly from between its parents' values, or a little beyond them."""
+
+    kind = "blend"
+    title = "Blend"
+
+    reach: float = Field(0.5, ge=0, le=10)
+    """How far beyond each parent a child may lie, as a share of the gap between them (alpha). At 0 the
+    population shrinks towards its middle; 0.5 is usual."""
+
+    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+        draws = uniforms(key, len(pairs) * offspring.shape[1]).reshape(-1, offspring.shape[1])
+        return (2 * draws - 1) * (1 + 2 * self.reach)
+
+
+class SimulatedBinary(_Spreading):
+    """Each gene of a child lands near that of one parent or the other, as it does when bit strings cross.
+
+    The steps shrink as the parents grow alike, so the search narrows by itself.
+    """
+
+    kind = "sbx"
+    title = "Simulated binary"
+
+    closeness: float = Field(15, ge=0, le=1000)
+    """The distribution index (eta). The higher it is, the nearer children stay to their parents."""
+
+    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+        spreads = np.empty((len(pairs), offspring.shape[1]))
+        _draw_binary_like(key, 1 / (self.closeness + 1), spreads.ravel())
+        return spreads

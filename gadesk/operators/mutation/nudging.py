@@ -1,0 +1,78 @@
+"""Mutations that add a small step to a number. Steps are shares of the gene's range."""
+
+import math
+from abc import abstractmethod
+from typing import cast
+
+import numpy as np
+from pydantic import Field
+
+from gadesk.core.arrays import Array, Floats, Genomes, Integers
+from gadesk.core.jit import kernel
+from gadesk.core.problem import Problem
+from gadesk.core.random import normals, uniforms
+from gadesk.encodings.values import Values, settle
+from gadesk.operators.mutation.base import GeneMutation
+
+
+@kernel
+def nudge(genes: Genomes, sites: Integers, steps: Floats, low: Floats, high: Floats, whole: Array) -> None:
+    for index in range(len(sites)):
+        site, gene = sites[index], sites[index] % len(low)
+        step = steps[index] * (high[gene] - low[gene])
+        if whole[gene] and abs(step) < 1:  # It would be rounded away.
+            step = math.copysign(1, step)
+        genes[site] = settle(genes[site] + step, low[gene], high[gene], whole[gene])
+
+
+class _Nudging(GeneMutation):
+    encodings = (Values,)
+
+    @abstractmethod
+    def steps(self, count: int, key: int) -> Floats: ...
+
+    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
+        nudge(offspring.ravel(), sites, self.steps(len(sites), key), *cast(Values, problem.encoding).bounds)
+
+
+class Creep(_Nudging):
+    """A small number is added to a gene, or taken from it. A whole number moves by at least one."""
+
+    kind = "creep"
+    title = "Creep"
+    order = 2
+
+    step: float = Field(0.05, gt=0, le=1, title="Largest step")
+    """The largest change, as a share of the gene's range."""
+
+    def steps(self, count: int, key: int) -> Floats:
+        return (2 * uniforms(key, count) - 1) * self.step
+
+
+class Gaussian(_Nudging):
+    """A number from a bell curve is added to a gene, so most steps are small and a few are larger."""
+
+    kind = "gaussian"
+    title = "Gaussian"
+    order = 3
+
+    deviation: float = Field(0.05, gt=0, le=1)
+    """The standard deviation of a step, as a share of the gene's range."""
+
+    def steps(self, count: int, key: int) -> Floats:
+        return normals(key, count) * self.deviation
+
+
+class Polynomial(_Nudging):
+    """A gene takes a step that is usually small but can span its whole range."""
+
+    kind = "polynomial"
+    title = "Polynomial"
+    order = 4
+
+    closeness: float = Field(20, ge=0, le=1000)
+    """The distribution index (eta). The higher it is, the smaller the steps."""
+
+    def steps(self, count: int, key: int) -> Floats:
+        draws = 2 * uniforms(key, count) - 1
+        return np.asarray(np.copysign(1 - np.abs(draws) ** (1 / (self.closeness + 1)), draws))

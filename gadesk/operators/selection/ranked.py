@@ -1,0 +1,50 @@
+"""Selections that look only at the order of the individuals."""
+
+import numpy as np
+from pydantic import Field
+
+from gadesk.core.arrays import Floats
+from gadesk.core.problem import Problem
+from gadesk.core.scores import standings
+from gadesk.core.text import percent
+from gadesk.operators.selection.base import WheelSelection
+
+
+class Rank(WheelSelection):
+    """The individuals are lined up. The worst gets one share of the wheel, the next two, and so on.
+
+    No one can take over the wheel, however good it is, but for the same reason progress can be slow.
+    """
+
+    kind = "rank"
+    title = "Rank"
+    order = 2
+
+    def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+        better, equal = standings(scores)
+        return len(scores) - better - (equal - 1) / 2
+
+    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+        return "Each share is in proportion to rank. Equals share their mean rank."
+
+
+class Truncation(WheelSelection):
+    """Only the best part of the population may breed, and all of those have the same chance.
+
+    It is what a plant breeder does. It is fast, and loses variety fast.
+    """
+
+    kind = "truncation"
+    title = "Truncation"
+    order = 6
+
+    share: float = Field(0.5, gt=0, le=1)
+    """The part of the population that may breed."""
+
+    def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+        better, equal = standings(scores)
+        places = max(1, round(self.share * len(scores)))
+        return np.asarray(np.clip(places - better, 0, equal) / equal)
+
+    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+        return f"The best {percent(self.share)} share the wheel. Equals at the edge split what is left."

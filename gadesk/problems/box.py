@@ -1,0 +1,54 @@
+"""The box, for which a person is the fitness function."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gadesk.core.arrays import Genomes
+from gadesk.core.colours import ZERO, either
+from gadesk.core.judged import Judged
+from gadesk.core.picture import Axis, Cells, Panel, Picture
+from gadesk.core.problem import PresetName, Scene
+from gadesk.core.spec import Settings
+from gadesk.encodings.binary import Binary
+
+_ROWS, _HALF = 6, 3
+
+
+class Box(Judged):
+    """You are the fitness function. Think of a shape, such as a face or the letter T, and score each answer
+    by how like it it is. The box never learns what you want, and still gets closer."""
+
+    kind = "box"
+    title = "The box: you are the judge"
+    order = 23
+
+    @cached_property
+    def encoding(self) -> Binary:
+        return Binary(_ROWS * _HALF)
+
+    @property
+    def maximises(self) -> bool:
+        return True
+
+    @property
+    def quantity(self) -> str:
+        return "Your score"
+
+    def preset(self, name: PresetName) -> Settings:
+        # A person can score only a few answers, so each has to bring something new.
+        plain = {"population": 8, "mutation": {"kind": "bit_flip", "rate": 0.05}, "stop": {"generations": 20}}
+        return (
+            plain
+            if name == "textbook"
+            else plain | {"elites": 1, "selection": {"kind": "tournament", "size": 3}}
+        )
+
+    def meaning(self, genome: Genomes) -> str:
+        return f"a mirrored shape of {2 * np.count_nonzero(genome)} cells"
+
+    def picture(self, scene: Scene) -> Picture:
+        half = scene.genome.reshape(_ROWS, _HALF)
+        shape = np.hstack([half, half[:, ::-1]])
+        cells = Cells(either(shape, scene.colour, ZERO), (0, 2 * _HALF), (0, _ROWS))
+        return Picture([Panel([cells], Axis(0, 2 * _HALF), Axis(_ROWS, 0), square=True)])

@@ -1,0 +1,140 @@
+"""A function of two variables as a contour map, and as a surface that is turned by dragging."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Bytes, Floats
+from gadesk.core.colours import Colour, Scale, shade
+from gadesk.core.jit import kernel
+from gadesk.core.picture import Axis, Cells, Dots, Gesture, Labels, Line, Mark, Panel, Reaction, Reading
+from gadesk.core.text import number
+
+_SAMPLES, _BANDS = 400, 12
+_WIDTH, _HEIGHT = 720, 560
+_REACH, _RELIEF = 1.5, 0.9
+_BOTTOM, _TOP = -1.05, 1.6
+
+
+class Angles(NamedTuple):
+    turn: float = 0.6
+    tilt: float = 0.55
+    held_at: tuple[float, float] = (0, 0)
+
+
+@kernel
+def _cast(heights: Floats, colours: Bytes, turn: float, tilt: float, image: Bytes) -> None:
+    """Each column of the image walks over the ground from front to back and paints what rises into view."""
+    last, rows = len(heights) - 1, len(image)
+    cosine, sine, flat, upright = math.cos(turn), math.sin(turn), math.sin(tilt), math.cos(tilt)
+    for column in range(image.shape[1]):
+        across, horizon = _REACH * (2 * (column + 0.5) / image.shape[1] - 1), -1
+        for step in range(3 * rows):
+            depth = _REACH * (2 * step / (3 * rows) - 1)
+            x, y = across * cosine + depth * sine, depth * cosine - across * sine
+            if abs(x) > 1 or abs(y) > 1:
+                continue
+            north, east = int((y + 1) / 2 * last + 0.5), int((x + 1) / 2 * last + 0.5)
+            ground = depth * flat
+            row = int((ground + _RELIEF * heights[north, east] * upright - _BOTTOM) / (_TOP - _BOTTOM) * rows)
+            colour = colours[north, east]
+            if horizon < 0:  # The side of the block that the surface stands on.
+                horizon, colour = (
+                    max(0, int((ground - _BOTTOM) / (_TOP - _BOTTOM) * rows)),
+                    Colour.FAINT.value,
+                )
+            for painted in range(horizon, min(row, rows)):
+                image[painted, column] = colour
+            horizon = max(horizon, row)
+
+
+class Landscape:
+    def __init__(self, value: Callable[[Floats], Floats], low: float, high: float) -> None:
+        self._value, self._low, self._high = value, low, high
+        line = np.linspace(low, high, _SAMPLES)
+        values = value(np.stack(np.meshgrid(line, line), axis=2).reshape(-1, 2)).reshape(_SAMPLES, -1)
+        self._least, self._span = values.min(), np.ptp(values) or 1
+        self._heights = (values - self._least) / self._span
+
+        # Bands of equal area show the floor of a steep bowl as well as its walls.
+        levels = np.unique(np.quantile(values, np.arange(1, _BANDS) / _BANDS))
+        bands = np.searchsorted(levels, values)
+        on_contour = (np.diff(bands, axis=0, prepend=bands[:1]) != 0) | (
+            np.diff(bands, prepend=bands[:, :1]) != 0
+        )
+        self._map = shade(Scale.GENE, 0.62 * bands / len(levels) + 0.1 * on_contour)
+
+        north, east = np.gradient(self._heights * _RELIEF, 2 / _SAMPLES)
+        light = (0.6 + 0.55 * east + 0.55 * north) / np.sqrt(1 + east**2 + north**2)
+        self._lit = shade(Scale.GENE, 0.5 + 0.3 * self._heights - 0.5 * light)
+        self._image = lru_cache(1)(self._render)
+
+    def contour_map(self, population: Floats, chosen: Floats, colour: int) -> Panel:
+        extent = (self._low, self._high)
+        marks = [Cells(self._map, extent, extent), *_crowd(population, chosen[None], colour)]
+
+        def read(x: float, y: float) -> Reading:
+            return Reading(
+                f"f({number(x, 4)}, {number(y, 4)}) = {number(self._value(np.array([[x, y]]))[0])}"
+            )
+
+        return Panel(marks, Axis(*extent, "x1"), Axis(*extent, "x2"), read=read)
+
+    def surface(self, population: Floats, chosen: Floats, colour: int, angles: Angles) -> Panel:
+        def project(x: Floats, y: Floats, height: Floats | float) -> Floats:
+            cosine, sine = math.cos(angles.turn), math.sin(angles.turn)
+            up = (x * sine + y * cosine) * math.sin(angles.tilt) + _RELIEF * height * math.cos(angles.tilt)
+            return np.stack([x * cosine - y * sine, up], axis=1)
+
+        def on_surface(points: Floats) -> Floats:
+            x, y = 2 * (points.T - self._low) / (self._high - self._low) - 1
+            return project(x, y, (self._value(points) - self._least) / self._span)
+
+        def react(gesture: Gesture) -> Reaction:
+            turn, tilt, (x, y) = angles
+            if gesture.kind == "drag":
+                turn, tilt = turn + gesture.x - x, min(max(tilt - (gesture.y - y), 0.1), 0.85)
+            return Reaction(Angles(turn, tilt, (gesture.x, gesture.y)))
+
+        front_y, front_x = (
+            -math.copysign(1.22, share) for share in (math.cos(angles.turn), math.sin(angles.turn))
+        )
+        names = project(np.array([0, front_x]), np.array([front_y, 0]), 0)
+        marks = [
+            Cells(self._image(angles.turn, angles.tilt), (-_REACH, _REACH), (_BOTTOM, _TOP)),
+            Labels(names[:, 0], names[:, 1], ["x1", "x2"], Colour.MUTED),
+            *_crowd(on_surface(population), on_surface(chosen[None]), colour),
+        ]
+        return Panel(marks, Axis(-_REACH, _REACH), Axis(_BOTTOM, _TOP), react=react)
+
+    def _render(self, turn: float, tilt: float) -> Bytes:
+        image = np.full((_HEIGHT, _WIDTH), Colour.PAPER, np.uint8)
+        _cast(self._heights, self._lit, float(turn), float(tilt), image)
+        return image
+
+
+def _crowd(population: Floats, chosen: Floats, colour: int) -> list[Mark]:
+    """Each dot has a rim, so that it shows on any ground."""
+    return [
+        Dots(points[:, 0], points[:, 1], paint, size + rim)
+        for points, own, size in ((population, Colour.POPULATION, 6), (chosen, colour, 11))
+        for paint, rim in ((Colour.PAPER, 2), (own, 0))
+    ]
+
+
+def curve(
+    value: Callable[[Floats], Floats], span: Floats, population: Floats, chosen: Floats, colour: int
+) -> Panel:
+    """A function of one variable, at the points of `span`."""
+    heights = value(span[:, None])
+    points = (np.stack([each[:, 0], value(each)], axis=1) for each in (population, chosen[None]))
+    marks = [Line(span, heights, Colour.MUTED), *_crowd(next(points), next(points), colour)]
+
+    def read(x: float, _: float) -> Reading:
+        return Reading(f"f({number(x, 4)}) = {number(value(np.array([[x]]))[0])}")
+
+    x, y = Axis.around(span[0], span[-1], "x"), Axis.around(heights.min(), heights.max(), "f(x)")
+    return Panel(marks, x, y, read=read)

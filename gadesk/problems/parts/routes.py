@@ -1,0 +1,61 @@
+"""Drawing cities and a route through them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Floats
+from gadesk.core.colours import Colour
+from gadesk.core.picture import Axis, Dots, Gesture, Labels, Line, Mark, Panel, Reaction, Reading, nearest
+from gadesk.core.random import derive_key, integers
+
+SIDE = 1000
+MAP = Axis(-40, SIDE + 40), Axis(-40, SIDE + 40)
+
+
+def scattered(count: int, instance: int) -> Floats:
+    """Whole-numbered places in a square, which is larger for many so that few of them coincide."""
+    side = SIDE if count <= 1000 else 100 * SIDE
+    return integers(derive_key(instance, -1), 2 * count, side + 1).reshape(count, 2).astype(float)
+
+
+def positions_from_distances(matrix: Floats) -> Floats:
+    """Places whose distances are roughly those of a matrix, by classical scaling on some landmarks."""
+    landmarks = np.unique(np.linspace(0, len(matrix) - 1, 100).astype(int))
+    both_ways = (matrix[:, landmarks] + matrix[landmarks].T) / 2
+    squares = (
+        np.minimum(both_ways, 3 * np.quantile(both_ways, 0.9)) ** 2
+    )  # Some files bar a road with 9999999.
+    centred = squares - squares[landmarks].mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    sizes, directions = np.linalg.eigh(-centred[landmarks] / 2)
+    return np.asarray(-centred @ (directions[:, :-3:-1] / np.sqrt(np.maximum(sizes[:-3:-1], 1e-9))) / 2)
+
+
+def route_panel(
+    positions: Floats,
+    numbers: Array,
+    tour: Array,
+    colour: int,
+    axes: tuple[Axis, Axis],
+    react: Callable[[Gesture], Reaction | None] | None = None,
+) -> Panel:
+    x, y = positions.T
+    count, closed = len(positions), np.append(tour, tour[0])
+    # A wide line is slow to paint, and a tangle of them says nothing.
+    marks: list[Mark] = [Line(x[closed], y[closed], colour, 2 if count <= 150 else 1)]
+    if count <= 5000:
+        marks.append(Dots(x, y, Colour.INK, 6 if count <= 60 else 3 if count <= 600 else 2))
+    if count <= 30:
+        marks.append(
+            Labels(x, y, [f" {each}" for each in numbers.tolist()], Colour.MUTED, anchor=(-0.1, 0.9))
+        )
+
+    def read(*pointer: float) -> Reading | None:
+        city = nearest(x, y, pointer, *axes)
+        if city is None:
+            return None
+        stops = ", ".join(f"{stop + 1:,}" for stop in np.flatnonzero(tour == city))
+        return Reading(f"City {numbers[city]}: " + (f"stop {stops}" if stops else "never visited"))
+
+    return Panel(marks, *axes, square=True, read=read, react=react)

@@ -1,0 +1,161 @@
+"""The travelling salesman."""
+
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from gadesk.core.arrays import Data, Floats, Genomes, require
+from gadesk.core.distances import EUC_2D, EXPLICIT, GEO, METRICS, Roads, tabulated, tour_lengths
+from gadesk.core.errors import InputError
+from gadesk.core.picture import Axis, Gesture, Picture, Reaction, nearest
+from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
+from gadesk.core.spec import ADVANCED, Seed, Settings
+from gadesk.encodings.permutation import Permutation
+from gadesk.problems.parts.routes import MAP, positions_from_distances, route_panel, scattered
+from gadesk.readers.tsplib import KEYWORD, MOST_CITIES, read_tsplib
+
+Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
+_ROUTE, _PLACING = "Route", "Place cities"
+_FEWEST, _MOST_BY_HAND = 3, 1000
+
+
+class Salesman(Problem):
+    """Find the shortest round trip that visits each city once. A genome is the order of the cities."""
+
+    kind = "tsp"
+    title = "Travelling salesman"
+    order = 10
+    data_settings = ("file", "cities", "places", "instance")
+    live_settings = ("places",)
+
+    file: Path | None = None
+    """A TSPLIB file of type TSP or ATSP. Without one, cities are generated or placed by hand."""
+
+    cities: int = Field(20, ge=_FEWEST, le=MOST_CITIES)
+    """How many cities to scatter at random."""
+
+    places: Annotated[tuple[tuple[Coordinate, Coordinate], ...] | None, ADVANCED] = Field(
+        None, min_length=_FEWEST, max_length=MOST_CITIES
+    )
+    """Your own cities, as pairs of x and y. In the window, drag them on the map, or pick "Place cities"
+    above it. Each distance is rounded to a whole number."""
+
+    instance: Annotated[Seed, ADVANCED] = 1
+    """Another number scatters other cities."""
+
+    def applies(self, name: str) -> bool:
+        return name == "file" or (self.file is None and (name == "places" or self.places is None))
+
+    @classmethod
+    def claim(cls, head: str) -> int:
+        return 3 if KEYWORD.search(head) else 0
+
+    def load(self) -> Data:
+        if self.file is not None:
+            return read_tsplib(self.file)
+        table = np.array(self.places, float) if self.places else scattered(self.cities, self.instance)
+        numbers = np.arange(1, len(table) + 1)
+        return {"metric": np.array([EUC_2D]), "table": table, "numbers": numbers, "positions": table}
+
+    def check(self, data: Data) -> None:
+        metric, count = require(data, "metric", np.int64, 1)[0], len(require(data, "numbers", np.int64, None))
+        require(data, "table", float, count, count if metric == EXPLICIT else 2)
+        drawn = len(require(data, "positions", float, None, 2))
+        if (
+            metric not in METRICS.values()
+            or count < 2
+            or drawn not in (count, 0 if metric == EXPLICIT else count)
+        ):
+            raise InputError("the cities do not fit together")
+
+    @cached_property
+    def roads(self) -> Roads:
+        return tabulated(Roads(int(self.data["metric"][0]), self.data["table"]))
+
+    @cached_property
+    def encoding(self) -> Permutation:
+        return Permutation(len(self.data["numbers"]))
+
+    @property
+    def maximises(self) -> bool:
+        return False
+
+    @property
+    def quantity(self) -> str:
+        return "Tour length"
+
+    @property
+    def _editable(self) -> bool:
+        return self.file is None and self.encoding.length <= _MOST_BY_HAND
+
+    @property
+    def looks(self) -> tuple[str, ...]:
+        return (_ROUTE, _PLACING) if self._editable else ()
+
+    def evaluate(self, genomes: Genomes) -> Evaluation:
+        return Evaluation(tour_lengths(self.roads, genomes))
+
+    def preset(self, name: PresetName) -> Settings:
+        table = self.data["table"]
+        one_way = self.data["metric"][0] == EXPLICIT and not np.array_equal(table, table.T)
+        # Reversing a stretch would change every one-way road in it.
+        return {"mutation": {"kind": "insertion", "rate": 0.4}} if name == "recommended" and one_way else {}
+
+    def solution(self, genome: Genomes) -> Any:
+        return self.data["numbers"][np.roll(genome, -int(genome.argmin()))].tolist()
+
+    def meaning(self, genome: Genomes) -> str:
+        cities = self.solution(genome)
+        return " → ".join(map(str, cities[:6])) + (f" … ({len(cities):,} cities)" if len(cities) > 6 else "")
+
+    @cached_property
+    def _map(self) -> tuple[Floats, tuple[Axis, Axis]]:
+        positions = self.data["positions"]
+        if not len(positions):
+            positions = positions_from_distances(self.data["table"])
+        elif self.data["metric"][0] == GEO:
+            positions = positions[:, ::-1]  # Latitude comes first in the file, but belongs upright.
+        if self._editable and MAP[0].start <= positions.min() and positions.max() <= MAP[0].end:
+            return positions, MAP
+        x, y = (Axis.around(each.min(), each.max()) for each in positions.T)
+        return positions, (x, y)
+
+    def picture(self, scene: Scene) -> Picture:
+        positions, axes = self._map
+        if scene.state is not None and scene.state[0] < len(positions):  # A city is being dragged.
+            positions = positions.copy()
+            positions[scene.state[0]] = scene.state[1]
+        caption, react = "", None
+        if self._editable:
+            react = partial(self._react, scene)
+            caption = (
+                "Click to add a city, or on one to remove it." if scene.look == _PLACING else "Drag any city."
+            )
+        elif not len(self.data["positions"]):
+            caption = "The file has no positions, so the map only approximates its distances."
+        return Picture(
+            [route_panel(positions, self.data["numbers"], scene.genome, scene.colour, axes, react)], caption
+        )
+
+    def _react(self, scene: Scene, gesture: Gesture) -> Reaction | None:
+        positions, axes = self._map
+        places, point = positions.tolist(), [round(gesture.x), round(gesture.y)]
+        placing = scene.look == _PLACING
+        if gesture.kind == "press":
+            city = nearest(positions[:, 0], positions[:, 1], (gesture.x, gesture.y), *axes)
+            return Reaction((city, places[city])) if city is not None else Reaction() if placing else None
+        city = None if scene.state is None else scene.state[0]
+        if gesture.kind == "drag":
+            return Reaction(None if city is None else (city, point))
+        if gesture.kind == "drop" and city is not None:
+            places[city] = point
+        elif gesture.kind == "click" and placing and city is None:
+            places.append(point)
+        elif gesture.kind == "click" and placing and city is not None and len(places) > _FEWEST:
+            del places[city]
+        else:
+            return Reaction()
+        return Reaction(settings={"places": places})
