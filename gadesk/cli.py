@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     export = commands.add_parser("export", help="draw a view of a saved session")
     export.add_argument("file", type=Path, metavar="S.gadesk")
     export.add_argument(
-        "--view", default="fitness", help="fitness (the default), solution, population or wheel"
+        "--view", default="fitness", help="fitness (the default), solution, population, wheel, diversity, ..."
     )
     export.add_argument("--to", type=Path, required=True, metavar="FILE", help="a .png, .svg or .pdf file")
     export.set_defaults(command=_export)
@@ -171,8 +171,16 @@ def _report(result: "Result", run: "Run") -> str:
         f"Stopped after {counted(result.generations, 'generation')}, {result.evaluations:,} evaluations "
         f"and {result.seconds:.3g} s: {run.recipe.stop.explain(result.stopped_by)}.",
     ]
+    if best.samples > 1:
+        error = problem.noise_deviation / best.samples**0.5
+        lines[1] += f" (a mean of {best.samples:,} noisy scores, give or take {error:.2g})"
     if not result.feasible:
-        lines.insert(1, f"Nothing feasible was found. The least violation is {number(result.violation)}.")
+        finding = (
+            "The best answer is not feasible. Its"
+            if best.feasible
+            else "Nothing feasible was found. The least"
+        )
+        lines.insert(1, f"{finding} violation is {number(result.violation)}.")
     return (
         "\n".join(lines)
         .encode(sys.stdout.encoding or "utf-8", "replace")

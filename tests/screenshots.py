@@ -29,6 +29,11 @@ def main():
     run_to(25)
     run_to(45, **{"algorithm.elites": 1})
     window.grab().save(str(DOCS / "desk.png"))
+    window.controls.pages.setCurrentIndex(1)
+    document.look_at(3)
+    document.set_focus(stage=3, mating=2)
+    probe.wait(lambda: document.settled)
+    window.grab().save(str(DOCS / "inside.png"))
     window.close_now()
 
 

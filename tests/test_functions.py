@@ -105,6 +105,9 @@ def test_under_noise_elites_are_scored_again():
 
 def test_under_noise_the_answer_is_a_mean_and_not_the_luckiest_draw():
     problem = {"name": "sphere", "noise": 1}
-    results = [gadesk.run(settings("function", seed, problem=problem, elites=2)) for seed in range(20)]
+    results = [gadesk.run(settings("function", seed, problem=problem, elites=2)) for seed in range(60)]
     errors = [result.best - np.sum(np.square(result.solution)) for result in results]
-    assert abs(np.mean(errors)) < 0.15 and max(result.history["best"].min() for result in results) < -1.5
+    assert (
+        abs(np.mean(errors)) < 3 * np.std(errors) / np.sqrt(60) < 0.1
+        and max(result.history["best"].min() for result in results) < -1.5
+    )

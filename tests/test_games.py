@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import gadesk
 from gadesk.core.judged import ScoresWanted
@@ -13,7 +15,7 @@ from gadesk.problems.parts.board import EMPTY, free_cells, play, winning_line
 from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
-from tests.support import assert_same_generation, judge, recipe, run_to, settings
+from tests.support import assert_same_generation, bits, judge, recipe, run_to, settings
 
 TIC_TAC_TOE = recipe("tic_tac_toe").problem
 
@@ -77,9 +79,9 @@ def test_the_recommended_presets_solve_the_maze_the_phrase_and_xor():
 
 
 def test_the_wiring_is_the_sum_of_city_block_distances():
-    result = gadesk.run(given := settings("circuit"))
+    result = gadesk.run(settings("circuit"))
     cells = np.array(result.solution)
-    wires = recipe("circuit", problem=given["problem"]).problem.data["wires"]
+    wires = recipe("circuit").problem.data["wires"]
     assert len(set(map(tuple, cells))) == 20
     assert result.best == sum(np.abs(cells[one] - cells[other]).sum() for one, other in wires)
 
@@ -113,3 +115,33 @@ def test_the_box_asks_once_for_each_answer_and_replays_without_asking(tmp_path):
 def test_the_box_says_that_it_needs_the_window():
     with pytest.raises(gadesk.InputError, match="a person has to score"):
         gadesk.run(settings("box"))
+
+
+@given(st.permutations(range(7)))
+def test_queens_count_the_pairs_on_one_diagonal(rows):
+    expected = sum(abs(rows[one] - rows[other]) == other - one for other in range(7) for one in range(other))
+    assert recipe("queens", problem={"queens": 7}).problem.evaluate(np.array([rows], np.int32)).objective == [
+        expected
+    ]
+
+
+def test_fifty_queens_are_placed():
+    assert gadesk.run(settings("queens", preset="recommended", problem={"queens": 50})).best == 0
+
+
+def test_royal_road_and_trap_score_block_by_block():
+    genome, shape = bits("1111" + "1110" + "0000" + "0100"), {"blocks": 4, "block_size": 4}
+    assert recipe("royal_road", problem=shape).problem.evaluate(genome).objective == [4]
+    assert recipe("trap", problem=shape).problem.evaluate(genome).objective == [4 + 0 + 3 + 2]
+
+
+def test_mitchells_royal_road_takes_the_published_number_of_evaluations():
+    algorithm = {
+        "population": 128,
+        "selection__scaling": "sigma",
+        "crossover__rate": 0.7,
+        "mutation__rate": 0.005,
+    }
+    shape = {"problem": {"blocks": 8, "block_size": 8}, "stop": {"target": 64}, **algorithm}
+    counts = [gadesk.run(settings("royal_road", seed, **shape)).evaluations for seed in range(200)]
+    assert np.mean(counts) == pytest.approx(61_334, abs=3 * np.sqrt(2) * 2304)

@@ -124,7 +124,7 @@ def test_malformed_trees_never_reach_a_kernel(nodes):
 
 
 def test_kozas_quartic_scores_20_hits_in_9_of_10_seeds():
-    results = [gadesk.run(settings("symbolic_regression", seed, "recommended")) for seed in range(10)]
+    results = [gadesk.run(settings("symbolic_regression", seed, "recommended")) for seed in range(30)]
 
     def hits(result):
         tree = parse(result.details["lisp"])
@@ -133,4 +133,4 @@ def test_kozas_quartic_scores_20_hits_in_9_of_10_seeds():
             for x in np.linspace(-1, 1, 20).tolist()
         )
 
-    assert sum(hits(result) == 20 == result.details["hits"] for result in results) >= 9
+    assert sum(hits(result) == 20 == result.details["hits"] for result in results) >= 27

@@ -102,3 +102,8 @@ def test_sixteen_cities_by_penalty_repair_and_permutation():
 def test_a_tour_that_misses_cities_is_not_called_feasible():
     result = gadesk.run(settings("sixteen_cities", stop={"generations": 0}))
     assert not result.feasible and result.violation == 16 - len(set(result.solution))
+
+
+def test_own_places_keep_their_fractions():
+    places = [[0, 0], [0.3, 0.4], [0, 0.4], [0.3, 0]]
+    assert gadesk.run(settings("tsp", problem={"places": places})).best == pytest.approx(1.4)

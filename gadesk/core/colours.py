@@ -20,6 +20,10 @@ class Colour(IntEnum):
     FAULT = 8
     SELECTED = 9
     EDIT = 10
+    FIRST_PARENT = 11
+    SECOND_PARENT = 12
+    CROSSOVER = 13
+    MUTATION = 14
 
 
 class Scale(IntEnum):

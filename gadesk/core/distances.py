@@ -9,7 +9,7 @@ from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.jit import helper, kernel
 
 # Sessions store these numbers, so they never change.
-EXPLICIT, EUC_2D, CEIL_2D, ATT, GEO = range(5)
+EXPLICIT, EUC_2D, CEIL_2D, ATT, GEO, UNROUNDED = range(6)
 METRICS = {"EXPLICIT": EXPLICIT, "EUC_2D": EUC_2D, "CEIL_2D": CEIL_2D, "ATT": ATT, "GEO": GEO}
 
 _MOST_TABULATED = 1000
@@ -40,6 +40,8 @@ def distance(metric: int, table: Floats, origin: int, destination: int) -> float
         return float(np.floor(6378.388 * math.acos(max(-1.0, min(1.0, cosine))) + 1))
     across, up = table[one, 0] - table[other, 0], table[one, 1] - table[other, 1]
     square = across * across + up * up
+    if metric == UNROUNDED:
+        return math.sqrt(square)
     if metric == EUC_2D:
         return float(np.floor(math.sqrt(square) + 0.5))
     return float(np.ceil(math.sqrt(square / 10 if metric == ATT else square)))

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gadesk.core.arrays import Bytes, Floats, Genomes
+from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
 from gadesk.core.errors import InputError
 from gadesk.core.picture import Cells, Key, Labels, Mark
 
@@ -61,6 +61,10 @@ class Encoding(ABC):
     def alleles(self, genome: Genomes) -> list[str]:
         """Each gene as text."""
         return [str(gene) for gene in genome.tolist()]
+
+    def align(self, before: Genomes, after: Genomes) -> Integers:
+        """For each gene of a changed genome, its place before the change, or -1 if it is new there."""
+        return np.where(before == after, np.arange(self.length), -1)
 
     def figure(self, genome: Genomes, colours: Bytes) -> list[Mark]:
         """One genome, drawn to fill a square of side 1."""

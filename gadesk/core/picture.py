@@ -112,6 +112,8 @@ class Reading(NamedTuple):
 
     text: str
     individual: int | None = None
+    generation: int | None = None
+    """Where that individual lives, if not in the generation on show."""
 
 
 class Gesture(NamedTuple):
@@ -127,6 +129,8 @@ class Reaction(NamedTuple):
     """Comes back in the next scene."""
     settings: Mapping[str, Any] | None = None
     """Changes to the problem."""
+    template: str | None = None
+    """Another schema to study."""
 
 
 @dataclass(frozen=True)
@@ -175,6 +179,8 @@ class Picture:
     panels: Sequence[Panel] = ()
     caption: str = ""
     legend: Sequence[Key] = ()
+    waiting: bool = False
+    """Whether the caption only says what will appear."""
 
 
 def nearest(x: ArrayLike, y: ArrayLike, pointer: Sequence[float], across: Axis, up: Axis) -> int | None:

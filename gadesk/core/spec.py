@@ -189,6 +189,8 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
 def _as_meant(parameter: Parameter, value: Any, place: str) -> Any:
     if isinstance(value, bool) and parameter.type in (int, float):
         raise InputError(f"must be a number, not {str(value).lower()}", place)
+    if type(value) is int and parameter.type in (str, tuple):  # `--set` reads 1984 and 4 as numbers.
+        value = str(value)
     if parameter.type is tuple:
         items = re.split(r"[\s,;]+", value.strip()) if isinstance(value, str) else value
         spelt = parameter.choices and isinstance(items, list | tuple)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gadesk.core.arrays import Bytes, Genomes
-from gadesk.core.colours import CATEGORIES, Scale, category, shade
+from gadesk.core.colours import CATEGORIES, ONE, ZERO, Scale, category, shade
 from gadesk.core.encoding import Encoding
 from gadesk.core.jit import kernel
+from gadesk.core.picture import Key
 from gadesk.core.random import first_state, next_below, stream_from_state
 
 
@@ -26,6 +27,10 @@ class Permutation(Encoding):
     name = "permutation"
     dtype = np.int32
     gene = "place"
+
+    @property
+    def legend(self) -> tuple[Key, ...]:
+        return () if self.length <= CATEGORIES else (Key("1", ZERO), Key(f"to {self.length:,}", ONE))
 
     def random(self, count: int, key: int) -> Genomes:
         genomes = np.empty((count, self.length), self.dtype)

@@ -21,6 +21,8 @@ class Best(NamedTuple):
     generation: int
     samples: int = 1
     """Under noise, how many fresh scores its value is the mean of."""
+    standing: float = 0.0
+    """Under noise, the mean fitness with which it meets challengers."""
 
     @property
     def objective(self) -> float:
@@ -38,9 +40,11 @@ class Best(NamedTuple):
 class Brood(NamedTuple):
     """The choices of one round of births. Child i starts as a copy of `selected.parents[i]`."""
 
+    key: int
     selected: Selected
     crossed: Crossed
     mutated: Integers
+    offspring: Genomes
     scores: Floats
     placed: Placed
 
@@ -80,4 +84,4 @@ def trace(broods: Sequence[Brood], size: int) -> tuple[Integers, Integers]:
         else:
             rows[brood.placed.rows] = born + own
         born += births
-    return rows, np.concatenate(parents)
+    return rows, np.concatenate([np.empty((0, 2), np.int64), *parents])

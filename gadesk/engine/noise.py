@@ -4,7 +4,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.problem import Problem
-from gadesk.core.scores import ranking
+from gadesk.core.scores import FITNESS, VIOLATION
 from gadesk.engine.generation import Best
 
 SAMPLES = 16
@@ -13,17 +13,27 @@ SAMPLES = 16
 def confirmed_best(
     problem: Problem, champion: Best | None, challenger: Genomes, number: int, key: int
 ) -> Best:
-    """The champion's mean grows surer each generation, until fresh scores show a challenger to be better."""
+    """A champion holds until fresh scores show a challenger to be better.
 
-    def mean_of(genome: Genomes, draw: int) -> Floats:
-        scores = problem.score(np.tile(genome, (SAMPLES, 1)), key + draw)
-        return np.asarray(scores.mean(axis=0, keepdims=True))
+    Scores that decide a contest lean to the winner's side, so the value that is reported is the mean of
+    other scores, which decide nothing. Both means grow surer with each generation.
+    """
 
-    if champion is not None:
+    def means(genome: Genomes, draw: int) -> tuple[Floats, float]:
+        scores = problem.score(np.tile(genome, (2 * SAMPLES, 1)), key + draw)
+        return scores[:SAMPLES].mean(axis=0, keepdims=True), float(scores[SAMPLES:, FITNESS].mean())
+
+    scores, standing = means(challenger, 0)
+    if champion is not None and champion.samples > 1:  # With one, it comes from before the noise.
+        more, more_standing = means(champion.genome, 1)
         samples = champion.samples + SAMPLES
-        scores = (champion.scores * champion.samples + mean_of(champion.genome, 0) * SAMPLES) / samples
-        holds = ranking(np.concatenate([scores, mean_of(challenger, 1)]))[0] == 0
+        old, new = champion.samples / samples, SAMPLES / samples
+        champion = champion._replace(
+            scores=old * champion.scores + new * more,
+            standing=old * champion.standing + new * more_standing,
+            samples=samples,
+        )
+        holds = (-champion.violation, champion.standing) >= (-scores[0, VIOLATION], standing)
         if holds or np.array_equal(champion.genome, challenger):
-            return champion._replace(scores=scores, samples=samples)
-    # The scores that won the contest were lucky too, so they are not kept.
-    return Best(challenger.copy(), mean_of(challenger, 2), number, SAMPLES)
+            return champion
+    return Best(challenger.copy(), scores, number, SAMPLES, standing)

@@ -61,7 +61,7 @@ def _recommended(encoding: str, length: int) -> Settings:
             "stop": {"stall": max(1000, 10 * length), "seconds": 10},
         },
         "tree": {
-            "population": 2000,
+            "population": 5000,
             "crossover": {"kind": "subtree", "rate": 0.9},
             "mutation": {"kind": "subtree", "rate": 0.2},
             "stop": {"stall": 200, "seconds": 10},

@@ -21,10 +21,19 @@ def families() -> dict[str, Sequence[type[Component]]]:
 def overview() -> str:
     lines = []
     for path, components in families().items():
-        lines += [f"{path}.kind", *(f"  {item.kind:<22}{item.title}" for item in components), ""]
+        lines += [
+            f"{path}.kind",
+            *(f"  {item.kind:<22}{item.title}{_suited(item)}" for item in components),
+            "",
+        ]
     return "\n".join(
         [*lines, "`gadesk list NAME` gives the parameters of one of these, of algorithm or of stop."]
     )
+
+
+def _suited(component: type[Component]) -> str:
+    names = [encoding.name for encoding in getattr(component, "encodings", ()) if hasattr(encoding, "name")]
+    return f" ({', '.join(names)})" if names else ""
 
 
 def explain(name: str) -> str:

@@ -110,8 +110,12 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
         plain = {"problem": settings["problem"], "algorithm": {"preset": recipe.algorithm.preset}}
         before = resolve(plain, at_hand=recipe.problem)
         if f"problem.{recipe.problem.leading_setting}" in paths:
-            for name in recipe.problem.usual(plain["problem"]):
-                del plain["problem"][name]
+            for name, value in recipe.problem.usual(plain["problem"]).items():
+                own_coding = (
+                    name in recipe.problem.coding_settings and recipe.problem.settings()[name] != value
+                )
+                if not own_coding:
+                    del plain["problem"][name]
         after = resolve(assign_all(plain, problem_changes), at_hand=recipe.problem)
         settings["algorithm"] = _own_choices(recipe, before, after.problem)
         settings["problem"] = after.problem.dump()

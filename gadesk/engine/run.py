@@ -60,11 +60,15 @@ class Run:
     def successor(self, generation: Generation) -> Generation:
         """The generation after this one, under the recipe in force there."""
         start, recipe = self.edits[-1]
-        if start > generation.number:
-            recipe = self.recipe_of(generation.number + 1)
-            if recipe.problem is not self.recipe_of(generation.number).problem:
-                generation = rescored(generation, recipe)
-        return next_generation(generation, recipe)
+        if start <= generation.number:
+            return next_generation(generation, recipe)
+        return next_generation(self.as_parents(generation), self.recipe_of(generation.number + 1))
+
+    def as_parents(self, generation: Generation) -> Generation:
+        """A generation with the scores by which its children's parents are chosen."""
+        recipe = self.recipe_of(generation.number + 1)
+        unchanged = recipe.problem is self.recipe_of(generation.number).problem
+        return generation if unchanged else rescored(generation, recipe)
 
     def stopped_by(self) -> str | None:
         if self.current is None:
@@ -100,11 +104,14 @@ class Run:
         else:
             self.edits = [*earlier, last, Edit(start, recipe)]
 
-    def at(self, number: int) -> Generation:
-        """A past generation, replayed from the nearest checkpoint."""
+    def at(self, number: int, near: Generation | None = None) -> Generation:
+        """A past generation, replayed from the nearest checkpoint, or from `near` if that is nearer."""
         if self.current is None or not 0 <= number <= self.current.number:
             raise InputError(f"the run has no generation {number}")
-        generation = self.current if number == self.current.number else self.checkpoints.up_to(number)[-1]
+        starts = [self.current, near, self.checkpoints.up_to(number)[-1]]
+        generation = max(
+            (each for each in starts if each and each.number <= number), key=lambda each: each.number
+        )
         while generation.number < number:
             generation = self.successor(generation)
         if not np.array_equal(generation.summary, self.history.rows[number], equal_nan=True):

@@ -41,7 +41,7 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
         genomes, scores, placed = algorithm.replacement.replace(
             genomes, scores, offspring, offspring_scores, size, may_overwrite=bool(broods)
         )
-        broods.append(Brood(selected, crossed, mutated, offspring_scores, placed))
+        broods.append(Brood(key, selected, crossed, mutated, offspring, offspring_scores, placed))
     if problem.noise_deviation:  # Otherwise a survivor would keep one lucky score for ever.
         carried = trace(broods, len(previous.genomes))[0] < len(previous.genomes)
         scores[carried] = problem.score(genomes[carried], key + RESCORE)

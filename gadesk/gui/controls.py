@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy, QSlider, QToolBar, QToolTip, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSlider, QTabBar, QToolBar, QToolTip, QWidget
 
 from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
@@ -34,6 +34,7 @@ class Controls(QToolBar):
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(_NOTCHES_A_DECADE * _DECADES + 1)
         self.speed.setAccessibleName("Speed")
+        self.speed.setToolTip("Generations a second. It never changes the result.")
         self.speed.setFixedWidth(170)
         self.speed.valueChanged.connect(self._set_pace)
         self.addWidget(self.speed)
@@ -42,7 +43,12 @@ class Controls(QToolBar):
 
         self.addWidget(gap := QWidget())
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(plain_label("Seed  "))
+        self.pages = QTabBar(drawBase=False, usesScrollButtons=False)
+        self.pages.setAccessibleName("Page")
+        for name, tip in (("Desk", "Watch the run"), ("Inside", "See why it works")):
+            self.pages.setTabToolTip(self.pages.addTab(name), tip)
+        self.addWidget(self.pages)
+        self.addWidget(plain_label("      Seed  "))
         parameter = Recipe.parameters()["seed"]
         self.seed = NumberBox(parameter, self._set_seed)
         self.seed.setAccessibleName("Seed")
@@ -96,8 +102,7 @@ class Controls(QToolBar):
             self.speed.maximum() if pace == FLAT_OUT else round(math.log10(pace) * _NOTCHES_A_DECADE)
         )
         self.speed.blockSignals(False)
-        unit = "generation" if pace == 1 else "generations"
-        self._pace.setText("  flat out" if pace == FLAT_OUT else f"  {pace:,g} {unit} a second")
+        self._pace.setText("  flat out" if pace == FLAT_OUT else f"  {pace:,g} generations/s")
 
     def _set_seed(self, seed: object) -> None:
         try:

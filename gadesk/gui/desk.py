@@ -1,158 +1,45 @@
-"""The Desk page: each view in a dock that can be moved, maximised and closed."""
+"""A page of views, each in a dock that can be moved, maximised and closed."""
 
-from pathlib import Path
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QMainWindow
 
-from PySide6.QtCore import QByteArray, Qt, Signal
-from PySide6.QtGui import QAction, QFont
-from PySide6.QtWidgets import (
-    QApplication,
-    QDockWidget,
-    QHBoxLayout,
-    QMainWindow,
-    QSizePolicy,
-    QToolButton,
-    QWidget,
-)
-
-from gadesk.core.errors import InputError
-from gadesk.core.picture import Reaction
 from gadesk.gui.appearance import Appearance
-from gadesk.gui.dialogs import ask_to_save
+from gadesk.gui.dock import ViewDock
 from gadesk.gui.document import Document
-from gadesk.gui.drawing.canvas import Canvas
-from gadesk.gui.drawing.export import FORMATS, export, to_image
-from gadesk.gui.fields import Choice, Option
-from gadesk.gui.messages import plain_label, show_error
-from gadesk.gui.views.base import View, views
-
-
-class ViewDock(QDockWidget):
-    maximise_asked = Signal()
-
-    def __init__(self, view: View, document: Document, appearance: Appearance) -> None:
-        super().__init__(view.title)
-        self.setObjectName(view.kind)
-        self.view, self._document = view, document
-        self._subject: object = None
-        self._in_sight = False
-        self.canvas = Canvas(appearance.theme)
-        self.canvas.setAccessibleName(view.title)
-        self.canvas.setAcceptDrops(False)  # Dropped files are the window's.
-        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.canvas.picked.connect(document.select)
-        self.canvas.reacted.connect(self._react)
-        self.setWidget(self.canvas)
-
-        self.heading = QHBoxLayout(bar := QWidget())
-        self.heading.setContentsMargins(8, 1, 2, 1)
-        self.heading.setSpacing(0)
-        title, bold = plain_label(view.title), QFont()
-        bold.setBold(True)
-        title.setFont(bold)
-        self.heading.addWidget(title, 1)
-        self.looks = Choice([], self._set_look)
-        self.looks.setAccessibleName(f"Look of {view.title}")
-        self.looks.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.looks.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.looks.hide()
-        self._offered: tuple[str, ...] = ()
-        self.heading.addWidget(self.looks)
-        self.setTitleBarWidget(bar)
-        for text, icon, act in (
-            ("Copy as a picture", "content-copy", self.copy),
-            ("Export as PNG, SVG or PDF…", "tray-arrow-down", self.ask_to_export),
-            ("Show all (double-click)", "", self.canvas.reset_zoom),
-            ("Maximise or restore", "arrow-expand", self.maximise_asked),
-            ("Close", "close", self.close),
-        ):
-            action = QAction(text, self)
-            action.triggered.connect(act)
-            self.canvas.addAction(action)
-            if icon:
-                appearance.decorate(action, icon)
-                button = QToolButton(autoRaise=True)
-                button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-                button.setDefaultAction(action)
-                self.heading.addWidget(button)
-        appearance.changed.connect(self.canvas.set_theme)
-        document.frame_changed.connect(self._follow)
-        self.visibilityChanged.connect(self._set_in_sight)
-
-    def _set_in_sight(self, in_sight: bool) -> None:
-        """A dock behind another's tab counts as visible in Qt, and only this signal tells."""
-        self._in_sight = in_sight
-        self._follow()
-
-    def _follow(self) -> None:
-        if self._in_sight and self.isVisible():
-            self.refresh()
-
-    def refresh(self) -> None:
-        frame = self._document.frame
-        if self._subject != (subject := (frame.run.entry, frame.run.edits[0].recipe.problem)):
-            self._subject = subject
-            self.view.state = None
-            self.canvas.reset_zoom()
-        if self._offered != (offered := self.view.looks(frame)):
-            self._offered, self.view.look = offered, next(iter(offered), "")
-            self.looks.offer([Option(look, look) for look in offered])
-            self.looks.show_value(self.view.look)
-            self.looks.setVisible(bool(offered))
-        self.canvas.show_picture(self.view.picture(frame))
-
-    def _set_look(self, look: object) -> None:
-        self.view.look, self.view.state = str(look), None
-        self.looks.show_value(look)
-        self.canvas.reset_zoom()
-        self.refresh()
-
-    def _react(self, reaction: Reaction) -> None:
-        self.view.state = reaction.state
-        if reaction.settings is None:
-            self.refresh()
-        else:
-            self._document.edit({f"problem.{name}": value for name, value in reaction.settings.items()})
-
-    def copy(self) -> None:
-        QApplication.clipboard().setImage(to_image(self.canvas, 2))
-
-    def ask_to_export(self) -> None:
-        def write(path: Path) -> None:
-            self.refresh()
-            try:
-                export(self.canvas, path)
-            except InputError as error:
-                show_error(self.window(), error)
-
-        ask_to_save(self, f"Export {self.view.title}", self.view.kind, FORMATS, write)
+from gadesk.gui.views.base import views
 
 
 class Desk(QMainWindow):
-    def __init__(self, document: Document, appearance: Appearance) -> None:
+    def __init__(self, page: str, document: Document, appearance: Appearance) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockNestingEnabled(True)
-        self.docks = {view.kind: ViewDock(view(), document, appearance) for view in views()}
+        self.docks = {
+            view.kind: ViewDock(view(), document, appearance) for view in views() if page in view.pages
+        }
         self._before_maximising: QByteArray | None = None
         for dock in self.docks.values():
             dock.maximise_asked.connect(self._maximise)
         self.reset_layout()
 
     def reset_layout(self) -> None:
-        """Two columns, filled row by row."""
+        """Two columns, filled row by row. A view that is left over gets a whole row below."""
         self._before_maximising = None
         docks = list(self.docks.values())
+        paired = docks[: len(docks) // 2 * 2]
         for dock in docks:
             self.removeDockWidget(dock)
             dock.setFloating(False)
-        for dock in docks[:2]:
+        for dock in paired[:2]:
             self.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, dock)
-        for above, dock in zip(docks, docks[2:], strict=False):
+        for above, dock in zip(paired, paired[2:], strict=False):
             self.splitDockWidget(above, dock, Qt.Orientation.Vertical)
+        for dock in docks[len(paired) :]:
+            self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, dock)
         for dock in docks:
             dock.show()
-        for orientation in Qt.Orientation:
-            self.resizeDocks(docks, [1000] * len(docks), orientation)
+        self.resizeDocks(paired, [1000] * len(paired), Qt.Orientation.Horizontal)
+        self.resizeDocks(docks, [self.height() // 2] * len(docks), Qt.Orientation.Vertical)
 
     def layout_state(self) -> QByteArray:
         return self._before_maximising or self.saveState()

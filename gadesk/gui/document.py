@@ -32,6 +32,8 @@ def teaching_recipe(kind: str = "onemax", seed: int = 1) -> Recipe:
 class Document(QObject):
     frame_changed = Signal(Frame)
     recipe_changed = Signal(object)
+    session_changed = Signal(str, object)
+    """Carries the notes and worksheet of a session that was opened."""
     pace_changed = Signal(float)
     busy_changed = Signal(str)
     """What the worker is doing when it takes long over a command; empty once it is done."""
@@ -96,8 +98,10 @@ class Document(QObject):
             self.busy_changed.emit(busy)
         if frame is self._published:
             return
-        selected = self.frame.selected if _same_generation(frame, self.frame) else None
-        self._published, self.frame = frame, frame if selected is None else replace(frame, selected=selected)
+        focus = self.frame.focus
+        if not _same_generation(frame, self.frame):
+            focus = focus._replace(selected=None)
+        self._published, self.frame = frame, replace(frame, focus=focus)
         if caught_up and frame.recipe != self.recipe:
             self._show_recipe(frame.recipe)
         self.frame_changed.emit(self.frame)
@@ -120,35 +124,41 @@ class Document(QObject):
         self.running = False
         self.send(Driver.step)
 
-    def look_at(self, generation: int) -> None:
+    def look_at(self, generation: int, then: Callable[[Any], None] | None = None) -> None:
         self.running = False
-        self.send(lambda driver: driver.look_at(generation), activity="Replaying…")
+        self.send(lambda driver: driver.look_at(generation), then, activity="Replaying…")
 
     def reset(self) -> None:
         recipe = self.recipe
         self.send(lambda driver: driver.begin(recipe))
 
-    def select(self, individual: int | None) -> None:
+    def select(self, individual: int | None, generation: int | None = None) -> None:
         """An individual lives for one generation, so selecting it stops the run there."""
         frame = self.frame
-        if individual is None:
-            self._mark(None)
-        elif frame.running:
-            self.running = False
-
-            def stop_there(driver: Driver) -> None:
-                driver.look_at(frame.shown.number)
-
-            self.send(
-                stop_there, lambda _: self._mark(individual) if _same_generation(frame, self.frame) else None
-            )
-        else:
+        if individual is None or not (frame.running or generation is not None):
             self._mark(individual)
+            return
+        number = frame.shown.number if generation is None else generation
+
+        def arrived(_: object) -> None:
+            if self.frame.run.entry is frame.run.entry and self.frame.shown.number == number:
+                self._mark(individual)
+
+        self.look_at(number, arrived)
 
     def _mark(self, individual: int | None) -> None:
-        if individual != self.frame.selected:
-            self.frame = replace(self.frame, selected=individual)
+        recent = self.frame.recent
+        mating = recent[-1].mating_of(individual) if recent and individual is not None else None
+        self.set_focus(selected=individual, mating=self.frame.focus.mating if mating is None else mating)
+
+    def set_focus(self, **changes: Any) -> None:
+        if (focus := self.frame.focus._replace(**changes)) != self.frame.focus:
+            self.frame = replace(self.frame, focus=focus)
             self.frame_changed.emit(self.frame)
+
+    def study(self, template: str) -> None:
+        self.set_focus(template=template)
+        self.send(lambda driver: driver.annotate(template=template))
 
     def edit(self, changes: Mapping[str, object]) -> None:
         """Change settings by their dotted paths. A bad value raises InputError and changes nothing."""
@@ -170,6 +180,8 @@ class Document(QObject):
         self.path = path
         self.undo_stack.clear()
         self._suit_pace(session.active.run.recipe)
+        self.set_focus(selected=None, mating=0, stage=0, template=session.template)
+        self.session_changed.emit(session.notes, session.worksheet)
         self.send(lambda driver: driver.take(session))
 
     def _suit_pace(self, recipe: Recipe) -> None:

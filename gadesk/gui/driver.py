@@ -12,9 +12,10 @@ from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import ALL_INVALID
-from gadesk.gui.frame import Frame
+from gadesk.gui.frame import Frame, with_past
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Entry, Session
+from gadesk.teaching.recall import Recall
 
 FLAT_OUT = math.inf
 _SLICE_SECONDS = 0.01
@@ -28,6 +29,7 @@ class Driver:
         self.past: Generation | None = None
         """The generation on show, when it is not the newest."""
         self._wanted: tuple[Run, Recipe, ScoresWanted] | None = None
+        self._recall: Recall | None = None
         self._pace = FLAT_OUT
         self._due = 0.0
 
@@ -37,16 +39,29 @@ class Driver:
 
     def frame(self) -> Frame:
         frame = Frame.of(self.session, self.past, running=self.running, modified=self.modified)
-        if self._wanted and self._wanted[:2] == (self.run, self.run.recipe):
-            return replace(frame, unscored=self._wanted[2].genomes)
-        return frame
+        waiting = self._wanted is not None and self._wanted[:2] == (self.run, self.run.recipe)
+        return replace(frame, unscored=self._wanted[2].genomes) if waiting and self._wanted else frame
+
+    def studied(self, frame: Frame) -> Frame:
+        """A frame with the past that the Inside page needs, as far as there is time to replay it."""
+        if self._recall is None:
+            return frame
+        if self._recall.run is not self.run:
+            self._recall = Recall(self.run)
+        return with_past(frame, self._recall, 2 * _SLICE_SECONDS)
+
+    def set_studying(self, studying: bool) -> None:
+        self._recall = (self._recall or Recall(self.run)) if studying else None
 
     def _advance(self) -> None:
+        run, self._wanted = self.run, None
         try:
-            self._wanted = None
-            self.run.advance()
+            before, after = run.current, run.advance()
         except ScoresWanted as wanted:
-            self._wanted, self.running = (self.run, self.run.recipe, wanted), False
+            self._wanted, self.running = (run, run.recipe, wanted), False
+        else:
+            if self._recall and self._recall.run is run and before:
+                self._recall.note(before, after)
 
     def judge(self, genomes: Genomes, verdicts: Floats) -> None:
         """Take a person's scores, and run on until more are needed."""
@@ -57,6 +72,8 @@ class Driver:
 
     def idle_seconds(self) -> float | None:
         """How long there is nothing to compute; None for until further notice."""
+        if self._recall and not self._recall.complete:
+            return 0
         return max(0.0, self._due - time.monotonic()) if self.running else None
 
     def evolve(self) -> None:
@@ -64,7 +81,7 @@ class Driver:
         run, now = self.run, time.monotonic()
         until = now + _SLICE_SECONDS
         self._due = max(self._due, now - 2 * _SLICE_SECONDS)  # A slow spell is not made up for by a rush.
-        self.modified = True
+        self.modified |= self.running
         while self.running and self._due <= now < until:
             if run.stopped_by() is None:
                 self._advance()
@@ -105,7 +122,7 @@ class Driver:
     def look_at(self, number: int) -> None:
         self.running = False
         number = min(number, len(self.run.history.rows) - 1)
-        generation = self.run.at(number)
+        generation = self.run.at(number, self.past)
         self.past = None if generation is self.run.current else generation
 
     def begin(self, recipe: Recipe) -> None:
@@ -130,6 +147,8 @@ class Driver:
             self.session.begin(self.run.fork(self.past.number))
             self.past = None
         self.run.change(recipe)
+        if self._wanted:
+            self._advance()
 
     def restore(self, entry: Entry) -> None:
         if entry in self.session.entries:
@@ -155,6 +174,11 @@ class Driver:
     def take(self, session: Session) -> None:
         self.session, self.modified = session, False
         self.restore(session.active)
+
+    def annotate(self, **texts: object) -> None:
+        """Set the session's notes, template or worksheet."""
+        vars(self.session).update(texts)
+        self.modified = True
 
     def save(self, path: Path) -> None:
         save_session(self.session, path)

@@ -200,7 +200,7 @@ class _Collection(QPushButton):
 
     def show_value(self, items: Sequence[object] | None) -> None:
         self.setEnabled(items is not None)
-        self.setText("None" if items is None else f"Clear these {len(items):,}")
+        self.setText("None" if items is None else f"Discard these {len(items):,}")
 
 
 class _File(QWidget):

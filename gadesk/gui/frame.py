@@ -1,7 +1,8 @@
 """A snapshot of the session, which the worker makes and the views read."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,12 +12,14 @@ from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
 from gadesk.core.colours import Colour, Scale, shade
 from gadesk.core.picture import Reading
 from gadesk.core.problem import Problem
-from gadesk.core.scores import FITNESS, OBJECTIVE, VIOLATION, ranking
+from gadesk.core.scores import OBJECTIVE, VIOLATION, ranking, standings
 from gadesk.core.text import number, percent, shorten
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Edit
 from gadesk.storage.session import Entry, Session
+from gadesk.teaching.recall import Recall
+from gadesk.teaching.transition import Transition
 
 
 class RunSnapshot(NamedTuple):
@@ -30,6 +33,15 @@ class RunSnapshot(NamedTuple):
     @property
     def recipe(self) -> Recipe:
         return self.edits[-1].recipe
+
+
+class Focus(NamedTuple):
+    """What the user is looking into."""
+
+    selected: int | None = None
+    mating: int = 0
+    stage: int = 0
+    template: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +58,10 @@ class Frame:
     replays_exactly: bool
     running: bool = False
     modified: bool = False
-    selected: int | None = None
+    focus: Focus = Focus()  # noqa: RUF009
+    recent: Sequence[Transition] = ()
+    """The transitions that lead up to the one on show. Like `samples`, only made for views that ask."""
+    samples: Sequence[Transition] = ()
     unscored: Genomes | None = None
     """The genomes that a person must score before the run can go on."""
 
@@ -71,12 +86,17 @@ class Frame:
             run.replays_exactly,
             running,
             modified,
+            Focus(template=session.template),
         )
 
     @property
     def shown(self) -> Generation:
         assert self.generation is not None
         return self.generation
+
+    @property
+    def selected(self) -> int | None:
+        return self.focus.selected
 
     @property
     def in_past(self) -> bool:
@@ -107,9 +127,9 @@ class Frame:
         feasible = scores[:, VIOLATION] == 0
         colours = np.full(len(scores), Colour.FAULT, np.uint8)
         if feasible.any():
-            fitness = scores[feasible, FITNESS] / 2
-            span = fitness.max() - fitness.min()
-            colours[feasible] = shade(Scale.FITNESS, (fitness - fitness.min()) / span if span else 0.5)
+            # By rank, since one outlier would give everyone else the same colour.
+            better, equal = standings(scores[feasible])
+            colours[feasible] = shade(Scale.FITNESS, 1 - (better + equal / 2) / len(better))
             colours[self.order[0]] = Colour.BEST
         return colours
 
@@ -126,3 +146,9 @@ class Frame:
     def score_text(self, scores: Floats) -> str:
         fault = f" (infeasible by {number(scores[VIOLATION])})" if 0 < scores[VIOLATION] < np.inf else ""
         return f"{self.problem.quantity}: {number(scores[OBJECTIVE])}{fault}"
+
+
+def with_past(frame: Frame, recall: Recall, seconds: float = math.inf) -> Frame:
+    if frame.generation is None:
+        return frame
+    return replace(frame, recent=recall.recent(frame.generation), samples=recall.samples(seconds))

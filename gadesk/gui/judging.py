@@ -59,6 +59,8 @@ class Judging(QWidget):
         super().__init__()
         self._document = document
         self._genomes: Genomes | None = None
+        self._problem: object = None
+        self._typed: dict[bytes, str] = {}
         self.cards = [Card(number, appearance) for number in range(1, _CARDS + 1)]
         self.prompt, hand_in = plain_label(wrap=True), QPushButton("Hand in the scores")
         hand_in.clicked.connect(self._hand_in)
@@ -77,16 +79,21 @@ class Judging(QWidget):
     def _show(self, frame: Frame) -> None:
         earlier, self._genomes = self._genomes, frame.unscored
         genomes = frame.unscored
+        if earlier is not None and genomes is not earlier:  # An edit may bring the same answers back.
+            self._typed |= {
+                genome.tobytes(): card.score.text() for genome, card in zip(earlier, self.cards, strict=False)
+            }
         if genomes is None:
             self.setVisible(self.isVisible() and frame.running)  # While it runs, more are about to come.
         if genomes is None or genomes is earlier:
             return
+        same_problem, self._problem = frame.recipe.problem is self._problem, frame.recipe.problem
         more = f" {len(genomes) - _CARDS:,} more will follow." if len(genomes) > _CARDS else ""
         self.prompt.setText(_PROMPT + more)
         for index, card in enumerate(self.cards):
             card.setVisible(index < len(genomes))
-            card.score.clear()
             if index < len(genomes):
+                card.score.setText(self._typed.get(genomes[index].tobytes(), "") if same_problem else "")
                 scene = Scene(genomes[index], genomes, np.empty(0), ONE)
                 card.canvas.show_picture(frame.recipe.problem.picture(scene))
         self.show()

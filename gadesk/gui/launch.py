@@ -50,14 +50,14 @@ def make_window() -> "Window":
 
 def export_view(source: Path, kind: str, target: Path) -> None:
     start_qt(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
-    from PySide6.QtCore import Qt
+    from PySide6.QtCore import QSize
 
-    from gadesk.gui.drawing.canvas import Canvas
-    from gadesk.gui.drawing.export import export
-    from gadesk.gui.frame import Frame
+    from gadesk.gui.drawing.export import export, hidden_canvas
+    from gadesk.gui.frame import Frame, with_past
     from gadesk.gui.theme import Theme
     from gadesk.gui.views.base import views
     from gadesk.storage.sources import is_session, open_source
+    from gadesk.teaching.recall import Recall
 
     known = {view.kind: view for view in views()}
     if kind.lower() not in known:
@@ -65,12 +65,12 @@ def export_view(source: Path, kind: str, target: Path) -> None:
     if not is_session(source):
         raise InputError("is not a session; make one with `gadesk run FILE --save S.gadesk`", str(source))
     view = known[kind.lower()]()
-    canvas = Canvas(Theme())
-    canvas.setAccessibleName(view.title)
-    canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    canvas.resize(*EXPORT_SIZE)
-    canvas.show()
-    canvas.show_picture(view.picture(Frame.of(open_source(source))))
+    session = open_source(source)
+    frame = Frame.of(session)
+    canvas = hidden_canvas(Theme(), QSize(*EXPORT_SIZE), view.title)
+    canvas.show_picture(
+        view.picture(with_past(frame, Recall(session.active.run)) if view.needs_past else frame)
+    )
     export(canvas, target)
     canvas.close()
 

@@ -17,7 +17,7 @@ class Status(QStatusBar):
         self.timeline.setMaximum(0)
         self.timeline.setAccessibleName("Generation")
         self.timeline.setToolTip("Drag to see any earlier generation")
-        self.timeline.setFixedWidth(230)
+        self.timeline.setFixedWidth(190)
         self.timeline.valueChanged.connect(self._seek)
         self._seeking = False
         self.figures, self.message = plain_label(), plain_label()
@@ -26,7 +26,7 @@ class Status(QStatusBar):
         self._progress.setFixedSize(80, 12)
         self.addPermanentWidget(plain_label("  Generation"))
         self.addPermanentWidget(self.timeline)
-        for label, stretch in ((self.figures, 4), (self.message, 5)):
+        for label, stretch in ((self.figures, 5), (self.message, 5)):
             # A text that changes with every frame must not lay the window out again.
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self.addPermanentWidget(label, stretch)
@@ -45,8 +45,7 @@ class Status(QStatusBar):
 
         if not self._seeking:
             self._seeking = True
-            self._document.look_at(generation)
-            self._document.send(lambda _: None, arrived, activity="Replaying…")
+            self._document.look_at(generation, arrived)
 
     def _show_activity(self, activity: str) -> None:
         self._activity = activity
@@ -55,6 +54,9 @@ class Status(QStatusBar):
 
     def _show(self, frame: Frame) -> None:
         self.message.setText(f"{self._activity or _situation(frame)}  ")
+        self.message.setToolTip(
+            "" if frame.replays_exactly else "Another version or processor made the saved run."
+        )
         if (generation := frame.generation) is None:
             self.figures.clear()
             return
@@ -74,9 +76,9 @@ class Status(QStatusBar):
 
 def _situation(frame: Frame) -> str:
     if frame.in_past and not frame.replays_exactly:
-        return "This replay differs from the saved run (another version or processor)."
+        return "This replay differs from the saved run."
     if frame.in_past:
-        return "Looking back. A change of settings here starts a branch."
+        return "Looking back. A change here starts a branch."
     if frame.unscored is not None:
         return "Waiting for your scores."
     if frame.running:

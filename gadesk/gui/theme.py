@@ -23,6 +23,10 @@ _MEANINGS = {
     Colour.FAULT: ("#b5174f", "#ff7096"),
     Colour.SELECTED: ("#a24bd6", "#d29bf5"),
     Colour.EDIT: ("#4a5464", "#b9c1cd"),
+    Colour.FIRST_PARENT: ("#9fd3f5", "#2a6690"),
+    Colour.SECOND_PARENT: ("#f3e283", "#7c6c1c"),
+    Colour.CROSSOVER: ("#6cc3a0", "#2f8564"),
+    Colour.MUTATION: ("#e8763a", "#c8591c"),
 }
 _SCALES = {
     Scale.FITNESS: (("#d3e6f3", "#6db0d8", "#00609c"), ("#2a4256", "#3b7fae", "#8ccdf3")),
@@ -108,7 +112,7 @@ class Theme:
             for each in roles:
                 palette.setColor(each, colours[colour])
         if self.dark:  # Fusion outlines a field in a darker shade, which would not show.
-            palette.setColor(role.Base, QColor("#3a414c"))
+            palette.setColor(role.Base, QColor("#414956"))
         for each in texts:
             palette.setColor(QPalette.ColorGroup.Disabled, each, colours[Colour.MUTED])
         return palette

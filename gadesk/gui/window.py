@@ -7,18 +7,35 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from gadesk.gui.appearance import SCHEMES, Appearance
 from gadesk.gui.controls import Controls
 from gadesk.gui.desk import Desk
+from gadesk.gui.dock import ViewDock
 from gadesk.gui.document import Document
 from gadesk.gui.files import Files
 from gadesk.gui.form import Form
+from gadesk.gui.glossary import Glossary
+from gadesk.gui.hint_line import HintLine
+from gadesk.gui.inside.page import Inside
 from gadesk.gui.judging import Judging
 from gadesk.gui.messages import message_box, show_error
+from gadesk.gui.notes import Notes
 from gadesk.gui.runs import RunList
 from gadesk.gui.status import Status
+from gadesk.gui.views.base import DESK
+from gadesk.storage.lessons import Lesson, lessons
+from gadesk.storage.session import Session
 
 _Key = QKeySequence.StandardKey
 _SIDE_PIXELS = 330
@@ -33,7 +50,9 @@ class Window(QMainWindow):
         self.files = Files(self, self.document)
         self.controls = Controls(self.document, self.appearance)
         self.form, self.runs = Form(self.document), RunList(self.document)
-        self.desk = Desk(self.document, self.appearance)
+        self.desk = Desk(DESK, self.document, self.appearance)
+        self.inside = Inside(self.document, self.appearance)
+        self.notes, self.hints = Notes(self.document), HintLine(self.document)
         self.judging = Judging(self.document, self.appearance)
         self.status = Status(self.document)
         self._may_close = False
@@ -42,12 +61,21 @@ class Window(QMainWindow):
         self.side.addTab(self.form, "Settings")
         self.side.addTab(self.runs, "Runs")
         self._splitter = QSplitter()
-        self._splitter.addWidget(self.side)
+        self._left = QSplitter(Qt.Orientation.Vertical)
+        self._left.addWidget(self.notes)
+        self._left.addWidget(self.side)
+        self._left.setSizes([2400, 3600])
+        self._splitter.addWidget(self._left)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.desk)
+        self._pages.addWidget(self.inside)
+        self.controls.pages.currentChanged.connect(self._pages.setCurrentIndex)
         work = QVBoxLayout(right := QWidget())
         work.setContentsMargins(0, 0, 0, 0)
         work.setSpacing(0)
         work.addWidget(self.judging)
-        work.addWidget(self.desk, 1)
+        work.addWidget(self._pages, 1)
+        work.addWidget(self.hints)
         self._splitter.addWidget(right)
         self._splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._splitter)
@@ -81,8 +109,7 @@ class Window(QMainWindow):
         menu.addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), lambda: files.save_as())
         menu.addSeparator()
         export = menu.addMenu("&Export view")
-        for dock in self.desk.docks.values():
-            export.addAction(f"{dock.view.title}…", dock.ask_to_export)
+        export.aboutToShow.connect(partial(self._list_exports, export))
         menu.addAction("Export &history as CSV…", files.export_history)
         menu.addSeparator()
         menu.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
@@ -96,10 +123,42 @@ class Window(QMainWindow):
             menu.addAction(action)
         bar.addMenu("&Run").addActions([controls.run, controls.step, controls.reset, controls.new_seed])
         self._fill_view_menu(bar.addMenu("&View"))
-        bar.addMenu("&Help").addAction("&About gadesk", self._about)
+        menu = bar.addMenu("&Lessons")
+        for number, lesson in enumerate(lessons().values(), 1):
+            menu.addAction(f"{number}. {lesson.title}", partial(self._open_lesson, lesson))
+        menu = bar.addMenu("&Help")
+        menu.addAction("&Glossary", _Key.HelpContents, lambda: Glossary(self).show())
+        menu.addAction("&About gadesk", self._about)
+
+    def _docks_on_show(self) -> list[ViewDock]:
+        return [dock for dock in self.findChildren(ViewDock) if dock.parentWidget().isVisible()]  # type: ignore[union-attr]
+
+    def _list_exports(self, menu: QMenu) -> None:
+        menu.clear()
+        for dock in self._docks_on_show():
+            menu.addAction(f"{dock.view.title}…", dock.ask_to_export).setEnabled(dock.isVisible())
+
+    def _list_views(self, menu: QMenu) -> None:
+        menu.clear()
+        menu.addActions([dock.toggleViewAction() for dock in self._docks_on_show()])
+
+    def _open_lesson(self, lesson: Lesson) -> None:
+        def begin(session: Session) -> None:
+            self.document.replace(session, None)
+            self.controls.pages.setCurrentIndex(1 if lesson.page else 0)
+            self.inside.turn_to(lesson.page)
+
+        self.files.once_safe(lambda: self.document.send(lambda _: lesson.session(), begin))
 
     def _fill_view_menu(self, menu: QMenu) -> None:
-        menu.addActions([dock.toggleViewAction() for dock in self.desk.docks.values()])
+        for index, name in enumerate(("&Desk", "&Inside")):
+            menu.addAction(
+                name, QKeySequence(f"Ctrl+{index + 1}"), partial(self.controls.pages.setCurrentIndex, index)
+            )
+        menu.addSeparator()
+        menu.addAction(self.notes.toggle)
+        shown = menu.addMenu("&Views on this page")
+        shown.aboutToShow.connect(partial(self._list_views, shown))
         menu.addAction("&Reset layout", self._reset_layout)
         menu.addSeparator()
         schemes = QActionGroup(self)
@@ -119,7 +178,8 @@ class Window(QMainWindow):
 
     def _reset_layout(self) -> None:
         self._fit_side()
-        self.desk.reset_layout()
+        for desk in self.findChildren(Desk):
+            desk.reset_layout()
 
     def _fit_side(self) -> None:
         width = round(_SIDE_PIXELS * self.appearance.theme.scale)

@@ -52,25 +52,33 @@ class Worker(QThread):
             if command is None:
                 return
             reply = self._carry_out(command)
-            self.slot = done, self._driver.frame()
+            self.slot = done, self._frame()
             if reply is not None:
                 self.replied.emit(reply)
 
     def _carry_out(self, command: Command) -> Callable[[], None] | None:
         try:
             result = command.act(self._driver)
-            self._rehearse()
         except Exception as error:
             self._driver.pause()
             return partial(command.otherwise or self.failed.emit, error)
         return None if command.then is None else partial(command.then, result)
 
-    def _rehearse(self) -> None:
-        """Draws each view once for a new recipe, so that any compiling happens here and not in the window."""
-        if self._driver.run.recipe is not self._rehearsed and self._driver.run.current is not None:
-            self._rehearsed = self._driver.run.recipe
-            frame = self._driver.frame()
-            for view in (kind() for kind in views()):
+    def _frame(self) -> Frame:
+        frame = self._driver.frame()
+        try:
+            frame = self._driver.studied(frame)
+            self._rehearse(frame)
+        except Exception as error:
+            self._driver.set_studying(False)
+            self.failed.emit(error)
+        return frame
+
+    def _rehearse(self, frame: Frame) -> None:
+        """Draws the desk once for a new recipe, so that any compiling happens here and not in the window."""
+        if frame.run.recipe is not self._rehearsed and frame.generation is not None:
+            self._rehearsed = frame.run.recipe
+            for view in (kind() for kind in views() if not kind.needs_past):
                 for look in view.looks(frame) or [""]:
                     view.look = look
                     view.picture(frame)

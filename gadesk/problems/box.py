@@ -16,7 +16,7 @@ _ROWS, _HALF = 6, 3
 
 
 class Box(Judged):
-    """You are the fitness function. Think of a shape, such as a face or the letter T, and score each answer
+    """You are the fitness function. Think of a mirrored shape, such as a face or a T, and score each answer
     by how like it it is. The box never learns what you want, and still gets closer."""
 
     kind = "box"

@@ -81,10 +81,11 @@ class Circuit(Problem):
         if name == "textbook":
             return {}
         return {
-            "population": 500,
+            "population": 1000,
             "selection": {"kind": "tournament", "size": 2},
             "crossover": {"kind": "cycle", "rate": 0.9},
-            "mutation": {"kind": "swap", "rate": 0.4},
+            "mutation": {"kind": "swap", "rate": 0.9},
+            "replacement": {"kind": "best_of_both"},
         }
 
     def solution(self, genome: Genomes) -> Any:
@@ -112,7 +113,7 @@ class Circuit(Problem):
             segments(np.concatenate(path[:-1]), np.concatenate(path[1:]), Colour.MUTED, 1),
             segments(starts[short], ends[short], scene.colour, 3),
             Boxes(x - 0.22, y + 0.22, x + 0.22, y - 0.22, Colour.EDIT),
-            Labels(x, y, [str(part + 1) for part in range(len(x))], room=(0.5, 0.5), on=Colour.EDIT),
+            Labels(x, y, [str(part + 1) for part in range(len(x))], room=(0.62, 0.62), on=Colour.EDIT),
         ]
         panel = Panel(marks, Axis(-0.4, self.columns - 0.4), Axis(self.rows - 0.4, -0.4), square=True)
         legend = [

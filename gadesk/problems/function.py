@@ -25,8 +25,8 @@ _CONTOURS, _SURFACE = "Contour map", "Surface"
 
 
 class Function(Problem):
-    """Find the lowest or highest point of a function. Its many peaks and valleys would trap a search that
-    only climbs.
+    """Find the lowest or highest point of a function. Most have many peaks and valleys, which would trap a
+    search that only climbs.
 
     The defaults of the other settings depend on the function.
     """

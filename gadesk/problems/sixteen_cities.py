@@ -102,7 +102,7 @@ class SixteenCities(Problem):
 
     def meaning(self, genome: Genomes) -> str:
         missed = self.penalised_violation(genome)
-        return " ".join(map(str, self.solution(genome))) + (f", which misses {missed:g}" if missed else "")
+        return " ".join(map(str, self.solution(genome))) + (f" ({missed:g} missed)" if missed else "")
 
     def picture(self, scene: Scene) -> Picture:
         positions, tour = self.data["positions"], self.tours(scene.genome[None])[0]

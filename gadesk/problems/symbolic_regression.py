@@ -45,8 +45,8 @@ class SymbolicRegression(Problem):
     coding_settings = ("functions", "constants", "largest_size", "largest_depth", "first_depth")
 
     example: Literal["quartic", "planets", "wave", "friedman"] = "quartic"
-    """Koza's x^4 + x^3 + x^2 + x at 20 points; the planets' years against their distances; x sin(2x) + 1; or
-    Friedman's first function, of five variables, at 1,000 points. It also sets the defaults below."""
+    """Koza's x^4 + x^3 + x^2 + x at 20 points; the planets' years against their distances r; x sin(2x) + 1;
+    or Friedman's first function, of five variables, at 1,000 points. It also sets the defaults below."""
 
     functions: tuple[FunctionName, ...] = Field((*_ARITHMETIC, "sin", "cos", "exp", "log"), min_length=1)  # type: ignore[arg-type]
     """The functions that a tree may use."""
@@ -81,7 +81,7 @@ class SymbolicRegression(Problem):
             x = np.linspace(-4, 4, 50)
             inputs, targets, names = [x], x * np.sin(2 * x) + 1, ["x", "y"]
         elif self.example == "planets":
-            inputs, targets, names = [np.array(_PLANETS[0])], np.array(_PLANETS[1]), ["distance", "year"]
+            inputs, targets, names = [np.array(_PLANETS[0])], np.array(_PLANETS[1]), ["r", "year"]
         else:
             inputs, names = list(uniforms(derive_key(1, -1), 5000).reshape(5, -1)), [*"abcde", "y"]
             a, b, c, d, e = inputs
@@ -152,7 +152,7 @@ class SymbolicRegression(Problem):
         )
         lisp = f"In LISP: {encoding.text(scene.genome)}"
         if scene.look == _FORMULA:
-            return Picture(caption=f"\n{self.meaning(scene.genome)}\n\n{lisp}")
+            return Picture(caption=lisp)
         if scene.look == _TREE:
             return Picture([tree], legend=encoding.legend)
         legend = [Key("data", Colour.INK, "dot"), Key("formula", scene.colour, "line")]

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Data, Floats, Genomes, require
-from gadesk.core.distances import EUC_2D, EXPLICIT, GEO, METRICS, Roads, tabulated, tour_lengths
+from gadesk.core.distances import EUC_2D, EXPLICIT, GEO, UNROUNDED, Roads, tabulated, tour_lengths
 from gadesk.core.errors import InputError
 from gadesk.core.picture import Axis, Gesture, Picture, Reaction, nearest
 from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
@@ -35,13 +35,13 @@ class Salesman(Problem):
     """A TSPLIB file of type TSP or ATSP. Without one, cities are generated or placed by hand."""
 
     cities: int = Field(20, ge=_FEWEST, le=MOST_CITIES)
-    """How many cities to scatter at random."""
+    """How many cities to scatter at random. Their distances are rounded to whole numbers."""
 
     places: Annotated[tuple[tuple[Coordinate, Coordinate], ...] | None, ADVANCED] = Field(
         None, min_length=_FEWEST, max_length=MOST_CITIES
     )
     """Your own cities, as pairs of x and y. In the window, drag them on the map, or pick "Place cities"
-    above it. Each distance is rounded to a whole number."""
+    above it."""
 
     instance: Annotated[Seed, ADVANCED] = 1
     """Another number scatters other cities."""
@@ -58,14 +58,19 @@ class Salesman(Problem):
             return read_tsplib(self.file)
         table = np.array(self.places, float) if self.places else scattered(self.cities, self.instance)
         numbers = np.arange(1, len(table) + 1)
-        return {"metric": np.array([EUC_2D]), "table": table, "numbers": numbers, "positions": table}
+        return {
+            "metric": np.array([UNROUNDED if self.places else EUC_2D]),
+            "table": table,
+            "numbers": numbers,
+            "positions": table,
+        }
 
     def check(self, data: Data) -> None:
         metric, count = require(data, "metric", np.int64, 1)[0], len(require(data, "numbers", np.int64, None))
         require(data, "table", float, count, count if metric == EXPLICIT else 2)
         drawn = len(require(data, "positions", float, None, 2))
         if (
-            metric not in METRICS.values()
+            not EXPLICIT <= metric <= UNROUNDED
             or count < 2
             or drawn not in (count, 0 if metric == EXPLICIT else count)
         ):
@@ -135,7 +140,7 @@ class Salesman(Problem):
                 "Click to add a city, or on one to remove it." if scene.look == _PLACING else "Drag any city."
             )
         elif not len(self.data["positions"]):
-            caption = "The file has no positions, so the map only approximates its distances."
+            caption = "The file has no positions. The map only approximates it, and cities may coincide."
         return Picture(
             [route_panel(positions, self.data["numbers"], scene.genome, scene.colour, axes, react)], caption
         )

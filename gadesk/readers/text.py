@@ -1,5 +1,6 @@
 """Reading a user's file."""
 
+import re
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -29,7 +30,7 @@ def read_text(path: Path) -> str:
     match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None or "\0" in str(match):
         raise InputError("is not a text file or a gadesk session", str(path))
-    return str(match)
+    return re.sub(r"\r\n?", "\n", str(match))
 
 
 def place(path: Path, line: int) -> str:

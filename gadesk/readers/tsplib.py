@@ -112,6 +112,8 @@ class _File:
 def read_tsplib(path: Path) -> Data:
     """`table` is as in `Roads`. `positions` are only for drawing, and empty if the file has none."""
     file = _File(path)
+    if not file.parts:
+        raise InputError("is not a TSPLIB file: it has no DIMENSION or other keyword", str(path))
     if "TYPE" in file.parts:
         file.choice("TYPE", ["TSP", "ATSP"])
     for name in file.parts:

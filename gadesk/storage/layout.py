@@ -30,6 +30,7 @@ class StoredGeneration(Stored):
     best_scores: Member
     best_generation: Count
     best_samples: Count
+    best_standing: float
 
 
 class StoredRun(Stored):
@@ -47,5 +48,7 @@ class StoredSession(Stored):
     format: int
     version: str
     notes: str
+    template: str
+    worksheet: dict[str, Any]
     active: Count
     runs: list[StoredRun] = Field(min_length=1)

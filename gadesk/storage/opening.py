@@ -21,6 +21,7 @@ from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Edit, Run
 from gadesk.storage.layout import FORMAT, Member, StoredEdit, StoredGeneration, StoredRun, StoredSession
 from gadesk.storage.session import Entry, Session
+from gadesk.teaching.worksheet import Worksheet
 
 LARGEST_UNPACKED = 16_000_000_000
 
@@ -35,7 +36,9 @@ def open_session(path: Path) -> Session:
             entries = [Entry(unpacker.run(run), run.name, run.overlaid) for run in stored.runs]
         if stored.active >= len(entries):
             raise InputError("the active run is missing")
-        return Session(entries, entries[stored.active], stored.notes)
+        return Session(
+            entries, entries[stored.active], stored.notes, stored.template, Worksheet.build(stored.worksheet)
+        )
     except _DAMAGE as error:
         if isinstance(error, InputError) and error.place == str(path):
             raise
@@ -119,7 +122,13 @@ class _Unpacker:
         if len(genomes) < 2 or stored.best_generation > stored.number:
             raise InputError(f"generation {stored.number} is not whole")
         scores = self.scores(stored.scores, len(genomes))
-        best = Best(genome, self.scores(stored.best_scores, 1), stored.best_generation, stored.best_samples)
+        best = Best(
+            genome,
+            self.scores(stored.best_scores, 1),
+            stored.best_generation,
+            stored.best_samples,
+            stored.best_standing,
+        )
         all_invalid = bool(np.isinf(scores[:, VIOLATION]).all())
         summary = run.history.rows[stored.number].copy()
         return Generation(stored.number, genomes, scores, best, stored.evaluations, all_invalid, summary)

@@ -22,6 +22,8 @@ def save_session(session: Session, path: Path) -> None:
             format=FORMAT,
             version=version("gadesk"),
             notes=session.notes,
+            template=session.template,
+            worksheet=session.worksheet.dump(),
             active=session.entries.index(session.active),
             runs=[packer.run(entry) for entry in session.entries],
         )
@@ -79,4 +81,5 @@ class _Packer:
             best_scores=self.array(generation.best.scores),
             best_generation=generation.best.generation,
             best_samples=generation.best.samples,
+            best_standing=generation.best.standing,
         )

@@ -1,8 +1,9 @@
 """What a session holds: runs, and notes on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gadesk.engine.run import Run
+from gadesk.teaching.worksheet import Worksheet
 
 
 @dataclass(eq=False)
@@ -18,6 +19,9 @@ class Session:
     entries: list[Entry]
     active: Entry
     notes: str = ""
+    template: str = ""
+    """The schema under study."""
+    worksheet: Worksheet = field(default_factory=lambda: Worksheet.build({}))
 
     @staticmethod
     def of(run: Run) -> "Session":

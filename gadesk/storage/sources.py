@@ -58,7 +58,7 @@ def _read_recipe(path: Path, changes: Mapping[str, object]) -> Recipe:
 
 def _parse_recipe(text: str, path: Path) -> Settings:
     try:
-        settings = table(tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n")), "recipe")
+        settings = table(tomllib.loads(text), "recipe")
     except (ValueError, RecursionError) as error:
         if path.suffix.lower() == ".toml" or "[problem]" in text.lower():
             raise InputError(f"is not valid TOML: {error}", str(path)) from None

@@ -24,7 +24,7 @@ def test_one_click_runs_to_a_better_answer_and_the_api_gives_the_same_run(user):
     assert user.frame.shown.best.objective >= first + 4
     result = gadesk.run(user.document.recipe.dump())
     assert user.frame.run.history[:, 3].tolist() == result.history["mean"].tolist()
-    assert "limit on generations" in user.window.status.message.text()
+    assert "limit of 100 generations" in user.window.status.message.text()
 
 
 def test_step_space_pause_and_continue(user):

@@ -1,6 +1,7 @@
 """Every view of every problem, and its exports as independent renderers see them."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pypdfium2
@@ -12,10 +13,11 @@ from gadesk.core.colours import Colour
 from gadesk.core.picture import Axis, Line, Panel, Picture
 from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.drawing.export import export
-from gadesk.gui.frame import Frame
+from gadesk.gui.frame import Focus, Frame, with_past
 from gadesk.gui.theme import Theme
 from gadesk.gui.views.base import views
 from gadesk.storage.session import Session
+from gadesk.teaching.recall import Recall
 from tests.support import recipe, run_to
 from tests.variety import CASES, NAMES, small
 
@@ -60,14 +62,20 @@ def assert_exports_look_like_the_screen(canvas, folder):
 
 @pytest.mark.parametrize("case", CASES, ids=NAMES)
 def test_each_view_draws_reads_and_exports(case, canvas, tmp_path):
-    frame = Frame.of(Session.of(run_to(12, small(case))))
+    run = run_to(12, small(case))
+    frame = with_past(Frame.of(Session.of(run)), Recall(run))
+    # Only the solution's picture differs from problem to problem, and comparing exports is slow.
+    thorough = case in [(kind, {}) for kind in ("knapsack", "tsp", "symbolic_regression")]
     for view, look in [(kind(), look) for kind in views() for look in kind().looks(frame) or [""]]:
         view.look = look
-        canvas.show_picture(view.picture(frame))
+        for stage in range(5) if view.kind == "breeding" else [4]:
+            canvas.show_picture(view.picture(replace(frame, focus=Focus(stage % 2 or None, 6, stage, "1"))))
+            canvas.grab()
         for plot in canvas.plots:
             reading = canvas.reading_at(plot.box.geometry().center())
             assert reading is None or reading.text
-        assert_exports_look_like_the_screen(canvas, tmp_path)
+        if thorough or view.kind == "solution":
+            assert_exports_look_like_the_screen(canvas, tmp_path)
 
 
 def test_a_small_rise_on_a_large_value_survives_export(canvas, tmp_path):

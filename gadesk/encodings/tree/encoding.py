@@ -84,6 +84,17 @@ class Tree(Encoding):
         some, others = genomes[:half], genomes[-half:]
         return int(np.count_nonzero(some != others)) / int(np.count_nonzero(some | others))
 
+    def align(self, before: Genomes, after: Genomes) -> Integers:
+        # A change replaces one stretch, and whatever follows it moves along.
+        old, new = before[before != EMPTY], after[after != EMPTY]
+        shared = min(len(old), len(new))
+        tail = int(np.cumprod(old[::-1][:shared] == new[::-1][:shared]).sum())
+        head = min(int(np.cumprod(old[:shared] == new[:shared]).sum()), shared - tail)
+        places = np.arange(self.length)
+        places[head : len(new) - tail] = -1
+        places[len(new) - tail : len(new)] += len(old) - len(new)
+        return places
+
     def figure(self, genome: Genomes, colours: Bytes) -> list[Mark]:
         """Leaves are spaced evenly, and each function stands above the middle of its arguments."""
         counts = arities(genome[genome != EMPTY]).tolist()

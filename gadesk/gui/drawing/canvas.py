@@ -20,7 +20,7 @@ _BORDER, _GAP = 8, 8
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     picked = Signal(object)
-    """The individual that was clicked, or None for a click beside all."""
+    """Carries the reading at a click."""
     reacted = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
@@ -79,7 +79,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             return
         area = QRectF(self.rect()).adjusted(_BORDER, _BORDER - 2, -_BORDER, 4 - _BORDER)
         legend = self._legend.place(self.picture.legend, area, self.theme)
-        caption = self._caption.place(self.picture.caption, area, self.theme, alone=not self.plots)
+        caption = self._caption.place(
+            self.picture.caption, area, self.theme, alone=not self.plots, muted=self.picture.waiting
+        )
         area.adjust(0, legend + 2, 0, -caption)
         if not self.plots:
             return
@@ -163,7 +165,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().mouseReleaseEvent(event)
         if event.button() == Qt.MouseButton.LeftButton and not self._has_moved(event):
             reading = self.reading_at(event.position())
-            self.picked.emit(reading.individual if reading else None)
+            self.picked.emit(reading or Reading(""))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.reset_zoom()

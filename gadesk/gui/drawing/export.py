@@ -2,17 +2,28 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QFontInfo, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from gadesk.core.colours import Colour
 from gadesk.core.errors import InputError
 from gadesk.gui.drawing.canvas import Canvas
+from gadesk.gui.theme import Theme
 from gadesk.storage.writing import writing
 
 FORMATS = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
 _DOTS_PER_INCH = 96
+
+
+def hidden_canvas(theme: Theme, size: QSize, title: str) -> Canvas:
+    """A canvas that is laid out and can be exported, but is on no screen."""
+    canvas = Canvas(theme)
+    canvas.setAccessibleName(title)
+    canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    canvas.resize(size)
+    canvas.show()
+    return canvas
 
 
 def to_image(canvas: Canvas, magnification: int = 3) -> QImage:

@@ -6,11 +6,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gadesk.core.colours import Colour
+from gadesk.core.colours import ZERO, Colour
 from gadesk.core.picture import Boxes, Dots, Key, Line, Mark
 from gadesk.gui.drawing.marks import MarkPainter, Span, start_painting
 from gadesk.gui.theme import Theme
 
+_PALE = (Colour.FAINT, Colour.SPREAD, ZERO)
 _WRAP = Qt.TextFlag.TextWordWrap.value
 
 
@@ -48,7 +49,14 @@ class Legend(pg.GraphicsWidget):  # type: ignore[misc]
 
 def _swatch(key: Key, x: float, y: float, size: float) -> Mark:
     if key.shape == "box":
-        return Boxes(x + 0.3 * size, y - 0.35 * size, x + size, y + 0.35 * size, key.colour)
+        return Boxes(
+            x + 0.3 * size,
+            y - 0.35 * size,
+            x + size,
+            y + 0.35 * size,
+            key.colour,
+            Colour.MUTED if key.colour in _PALE else None,
+        )
     if key.shape in ("dot", "ring"):
         return Dots(x + 0.65 * size, y, key.colour, 8, hollow=key.shape == "ring")
     dashed = key.shape == "dashes"
@@ -62,15 +70,15 @@ class Caption(pg.GraphicsWidget):  # type: ignore[misc]
     _state: object = None
     _height = 0.0
 
-    def place(self, text: str, area: QRectF, theme: Theme, *, alone: bool) -> float:
-        """Lays the text out at the foot of `area`, or in its middle if it is alone. Returns its height."""
-        shape = (area.width(), theme, alone, bool(text))
+    def place(self, text: str, area: QRectF, theme: Theme, *, alone: bool, muted: bool) -> float:
+        """Lays the text out at the foot of `area`, or over all of it if it is alone. Returns its height."""
+        shape = (area.width(), theme, alone, muted, bool(text))
         if (text, shape) != (self.text, self._state):
             needed = theme.metrics.boundingRect(area, _WRAP, text).height() + 4 if text else 0
             # It does not shrink for a text one line shorter, or a live picture would jump up and down.
             if shape != self._state or not 0 <= self._height - needed < 1.5 * theme.metrics.height():
                 self._height = round(needed)
-            self.text, self._theme, self._centred, self._state = text, theme, alone, shape
+            self.text, self._theme, self._centred, self._state = text, theme, muted, shape
             self.update()
         height = area.height() if alone else min(self._height, area.height() // 2)
         self.setGeometry(area.left(), area.bottom() - height, area.width(), height)

@@ -235,7 +235,7 @@ class MarkPainter:
             box = QRectF(left, top, width, height)
             if width + 4 > widths[index] or any(map(box.intersects, taken)):
                 continue
-            if mark.room is None:
+            if mark.on is None:  # Otherwise each has a patch of its own.
                 taken.append(box.adjusted(-1, 2, 1, -2))
             self.painter.setPen(
                 self.theme.colours[colour] if mark.on is None else self.theme.readable_on(colour)

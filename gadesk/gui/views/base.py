@@ -7,6 +7,8 @@ from gadesk.core.discovery import discover
 from gadesk.core.picture import Picture
 from gadesk.gui.frame import Frame
 
+DESK, STAGES, FAMILY, SCHEMATA, DIVERSITY = "Desk", "Stages", "Family tree", "Schemata", "Diversity"
+
 
 class View(ABC):
     """A subclass's docstring is what it says while it has nothing to show."""
@@ -14,6 +16,9 @@ class View(ABC):
     kind: ClassVar[str]
     title: ClassVar[str]
     order: ClassVar[int]
+    pages: ClassVar[tuple[str, ...]] = (DESK,)
+    needs_past: ClassVar[bool] = False
+    """Whether it reads the frame's transitions, which cost replays."""
 
     look = ""
     state: Any = None
@@ -24,9 +29,12 @@ class View(ABC):
         return ()
 
     def picture(self, frame: Frame | None) -> Picture:
-        if frame is None or frame.generation is None:
-            return Picture(caption=" ".join(str(self.__doc__).split()))
+        if frame is None or frame.generation is None or not self.can_draw(frame):
+            return Picture(caption=" ".join(str(self.__doc__).split()), waiting=True)
         return self.draw(frame)
+
+    def can_draw(self, frame: Frame) -> bool:
+        return not self.needs_past or bool(frame.recent)
 
     @abstractmethod
     def draw(self, frame: Frame) -> Picture: ...

@@ -6,18 +6,18 @@ from itertools import pairwise
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.core.colours import Colour, category
+from gadesk.core.colours import Colour
 from gadesk.core.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
 from gadesk.core.text import number, percent, shorten
 from gadesk.engine.history import COLUMN
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Edit
 from gadesk.gui.drawing.ticks import round_step
-from gadesk.gui.frame import Frame, RunSnapshot
+from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import View
+from gadesk.gui.views.over_time import generation_axis, other_runs, sample
 
 BEST, MEAN, WORST, VIOLATION = (COLUMN[name] for name in ("best", "mean", "worst", "violation"))
-_OVERLAY_COLOURS = category([3, 7, 8, 9, 13, 19, 16, 17])  # None looks like the best, mean or optimum.
 
 
 class Fitness(View):
@@ -33,7 +33,7 @@ class Fitness(View):
 
     def draw(self, frame: Frame) -> Picture:
         history, problem, shown = frame.run.history, frame.problem, frame.shown.number
-        overlays = _overlays(frame)
+        overlays = other_runs(frame)
         marks: list[Mark] = [
             Series(history[:, BEST], Colour.SPREAD, fill_to=history[:, WORST]),
             *(Series(run.history[:, BEST], colour, 1) for run, colour in overlays),
@@ -44,17 +44,17 @@ class Fitness(View):
         ]
         legend = [Key("best", Colour.BEST, "line"), Key("mean", Colour.POPULATION, "line")]
         legend.append(Key("best to worst", Colour.SPREAD))
-        if _sample(history)[:, VIOLATION].any():
+        if sample(history)[:, VIOLATION].any():
             legend.append(Key("none feasible", Colour.FAULT, "line"))
-        levels = [_sample(history)[:, BEST], np.array([frame.shown.best.objective])]
-        levels += [_sample(run.history)[:, BEST] for run, _ in overlays]
+        levels = [sample(history)[:, BEST], np.array([frame.shown.best.objective])]
+        levels += [sample(run.history)[:, BEST] for run, _ in overlays]
         if problem.optimum is not None:
             marks.append(Rule("y", problem.optimum, Colour.GOAL))
             legend.append(Key("optimum", Colour.GOAL, "dashes"))
             levels.append(np.array([problem.optimum]))
         legend += [Key(shorten(run.name, 20), colour, "line") for run, colour in overlays]
-        x = _generation_axis(frame, overlays)
-        y = _steady_axis(np.concatenate(levels), _sample(history)[:, WORST], problem.quantity)
+        x = generation_axis(frame, overlays)
+        y = _steady_axis(np.concatenate(levels), sample(history)[:, WORST], problem.quantity)
 
         if frame.run.edits is not self._edits:
             self._edits = frame.run.edits
@@ -87,31 +87,6 @@ class Fitness(View):
         return Picture([Panel(marks, x, y, read=read)], legend=legend)
 
 
-def _overlays(frame: Frame) -> list[tuple[RunSnapshot, int]]:
-    """The latest other runs on the same problem, each with its colour."""
-    own = frame.run.edits[0].recipe.problem
-    return [
-        (run, int(_OVERLAY_COLOURS[index % len(_OVERLAY_COLOURS)]))
-        for index, run in enumerate(frame.runs)
-        if run.overlaid and run is not frame.run and len(run.history) > 1
-        if own.comparable_with(run.edits[0].recipe.problem)
-    ][-len(_OVERLAY_COLOURS) :]
-
-
-def _sample(history: Floats) -> Floats:
-    """Enough rows to set the axis by. The first ones, where most happens, are all among them."""
-    return np.concatenate([history[:64], history[:: 1 << (len(history) >> 9).bit_length()], history[-1:]])
-
-
-def _generation_axis(frame: Frame, overlays: list[tuple[RunSnapshot, int]]) -> Axis:
-    newest = max([len(frame.run.history), *(len(run.history) for run, _ in overlays)]) - 1
-    planned = frame.recipe.stop.generations or 0
-    # The axis grows in steps, since one that crept would be hard to read and costly to draw.
-    step = round_step(max(newest, 20) / (6 if frame.running else 40))
-    end = planned if newest <= planned <= 20 * max(newest, 10) else max(10, step * math.ceil(newest / step))
-    return Axis(-end / 100, end * 1.01, "Generation", whole=True)
-
-
 def _steady_axis(bests: Floats, worsts: Floats, name: str) -> Axis:
     """It holds all the best values, and the worst unless they would flatten those."""
     bests, worsts = (values[np.abs(values) < 1e300] for values in (bests, worsts))
@@ -120,7 +95,8 @@ def _steady_axis(bests: Floats, worsts: Floats, name: str) -> Axis:
     low, high = bests.min(), bests.max()
     usual_spread = 2 * np.median(np.abs(worsts - np.clip(worsts, low, high)))
     reach = min(usual_spread, 8 * (high - low) or np.inf, 1e300) + (high - low) / 2
-    reach = max(reach, min(usual_spread, abs(high) / 2))
+    only_beginning = len(worsts) <= 5  # The best have no range yet to set the scale by.
+    reach = min(usual_spread, 1e300) if only_beginning else max(reach, min(usual_spread, abs(high) / 2))
     low, high = max(min(low, worsts.min()), low - reach), min(max(high, worsts.max()), high + reach)
     if high - low <= 1e-12 * abs(high) + 1e-300:
         return Axis.around(high, high, name)
@@ -138,6 +114,7 @@ def _note(before: Edit, after: Edit) -> str:
         }
     names = [path.split(".", 1)[-1].removesuffix(".kind").replace(".", " ") for path in changes]
     notes = [
-        f"{name} → {shorten(str(value), 20)}" for name, value in zip(names, changes.values(), strict=True)
+        f"{name} changed" if isinstance(value, list) else f"{name} → {shorten(str(value), 20)}"
+        for name, value in zip(names, changes.values(), strict=True)
     ]
     return ", ".join(notes).replace("_", " ")

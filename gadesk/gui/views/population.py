@@ -9,7 +9,7 @@ from gadesk.core.picture import Axis, Boxes, Cells, Key, Labels, Mark, Panel, Pi
 from gadesk.core.scores import OBJECTIVE
 from gadesk.core.text import number, percent
 from gadesk.gui.frame import Frame
-from gadesk.gui.views.base import View
+from gadesk.gui.views.base import DESK, FAMILY, View
 
 _MOST_CELLS, _MOST_LETTERED = 2_000_000, 400
 _USUAL_TAU = 0.9
@@ -22,9 +22,10 @@ class Population(View):
     kind = "population"
     title = "Population"
     order = 3
+    pages = (DESK, FAMILY)
 
     def draw(self, frame: Frame) -> Picture:
-        return self._matrix(frame) if frame.problem.encoding.linear else self._gallery(frame)
+        return self.matrix(frame) if frame.problem.encoding.linear else self._gallery(frame)
 
     def _gallery(self, frame: Frame) -> Picture:
         """Individuals from evenly spaced ranks, each drawn whole."""
@@ -49,7 +50,7 @@ class Population(View):
         caption = f"{len(panels)} of {size:,}, from best to worst, each with its rank and score."
         return Picture(panels, caption, encoding.legend)
 
-    def _matrix(self, frame: Frame) -> Picture:
+    def matrix(self, frame: Frame) -> Picture:
         genomes, encoding = frame.shown.genomes, frame.problem.encoding
         size, length = genomes.shape
         ranks, genes = (size + 0.5, 0.5), (0.5, length + 0.5)

@@ -25,12 +25,8 @@ class Solution(View):
         if frame.selected is None:
             genome, colour = best.genome, Colour.BEST
             heading = f"Best so far, from generation {best.generation:,}"
-            heading = (
-                heading
-                if best.feasible and not problem.penalised_violation(genome)
-                else "The nearest to feasible so far"
-            )
-            caption = f"{heading}. {frame.score_text(best.scores[0])}\n{shorten(problem.meaning(genome), 72)}"
+            heading = heading if best.feasible else "The nearest to feasible so far"
+            caption = f"{heading}. {frame.score_text(best.scores[0])}\n"
         else:
             genome, colour = generation.genomes[frame.selected], Colour.SELECTED
             caption = "Selected. " + frame.reading(frame.selected).text
@@ -38,4 +34,7 @@ class Solution(View):
         picture = frame.recipe.problem.picture(
             Scene(genome, generation.genomes, generation.scores, colour, self.look, self.state)
         )
+        if frame.selected is None or not picture.panels:
+            meaning = problem.meaning(genome)
+            caption += shorten(meaning, 72) if picture.panels else f"\n{meaning}\n"
         return replace(picture, caption=f"{caption}\n{picture.caption}".strip())

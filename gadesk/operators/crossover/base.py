@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from typing import NamedTuple
 
+import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Genomes, Integers
@@ -13,6 +14,8 @@ from gadesk.encodings.binary import Binary
 from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.values import Values
 from gadesk.operators.base import Operator
+
+OWN, BOTH = np.array([[0], [1]]), 2
 
 FREE_GENES = (Binary, Symbols, Values)
 """The encodings in which any mixture of two genomes, place by place, is a genome."""
@@ -44,3 +47,12 @@ class Crossover(Operator):
     @abstractmethod
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
         """Carry out the choices, with no randomness of its own."""
+
+    def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        """For the two parents of one pair, which genes do not stay in place in their own child."""
+        return np.asarray(parents != children)
+
+    def origins(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        """For the two children of one pair, where each gene came from: parent 0, parent 1 or BOTH."""
+        handed_over = np.where(children == parents[::-1], 1 - OWN, BOTH)
+        return np.where(self.exchanged(parents, children, choice), handed_over, OWN)

@@ -1,5 +1,7 @@
 """Crossovers whose children are permutations again. Their choices are a stretch's start and end."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from gadesk.core.arrays import Array, Genomes, Integers
@@ -7,8 +9,8 @@ from gadesk.core.jit import helper, kernel
 from gadesk.core.memory import copy
 from gadesk.core.problem import Problem
 from gadesk.encodings.permutation import Permutation
-from gadesk.operators.crossover.base import Crossover
-from gadesk.operators.crossover.points import draw_cuts
+from gadesk.operators.crossover.base import BOTH, OWN, Crossover
+from gadesk.operators.crossover.points import draw_cuts, within
 
 # Unsigned indices spare each access numba's test for a negative one.
 _index = np.uint32
@@ -99,6 +101,7 @@ class Order(Crossover):
     kind = "order"
     title = "Order"
     order = 10
+    keeps_stretch: ClassVar[bool] = True
     encodings = (Permutation,)
 
     def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
@@ -107,6 +110,12 @@ class Order(Crossover):
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
         _keep_order(offspring, pairs, choices, False, _scratch(offspring))
 
+    def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        return within(np.array([choice, choice]), parents.shape[1]) ^ self.keeps_stretch
+
+    def origins(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        return np.asarray(OWN ^ self.exchanged(parents, children, choice))
+
 
 class OnePointOrder(Order):
     """A child copies one parent up to a cut. The genes that it lacks follow in the other parent's order."""
@@ -114,6 +123,7 @@ class OnePointOrder(Order):
     kind = "one_point"
     title = "One point"
     order = 1
+    keeps_stretch = False
 
     def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)
@@ -131,9 +141,14 @@ class PartiallyMapped(Order):
     kind = "pmx"
     title = "Partially mapped"
     order = 11
+    keeps_stretch = False
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
         _map_partly(offspring, pairs, choices, _scratch(offspring))
+
+    def origins(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        traded = (parents != children) & ~self.exchanged(parents, children, choice)
+        return np.where(traded, BOTH, super().origins(parents, children, choice))
 
 
 class Cycle(Crossover):

@@ -28,6 +28,12 @@ def draw_cuts(key: int, count: int, length: int, *, both_ends: bool) -> Integers
     return cuts
 
 
+def within(stretches: Integers, length: int) -> Array:
+    """A row of flags for each start and end."""
+    genes = np.arange(length)
+    return np.asarray((stretches[:, :1] <= genes) & (genes < stretches[:, 1:]))
+
+
 @kernel
 def _exchange(offspring: Genomes, pairs: Integers, cuts: Integers, spare: Genomes) -> None:
     for index in range(len(pairs)):
@@ -54,6 +60,9 @@ class OnePoint(Crossover):
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
         _exchange(offspring, pairs, choices, offspring[0].copy())
+
+    def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        return within(np.array([choice, choice]), parents.shape[1])
 
 
 class TwoPoint(OnePoint):

@@ -14,7 +14,8 @@ from gadesk.core.spec import ADVANCED, Probability
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.growth import graft
 from gadesk.encodings.tree.nodes import arity, size_of, subtree_start
-from gadesk.operators.crossover.base import Crossover
+from gadesk.operators.crossover.base import OWN, Crossover
+from gadesk.operators.crossover.points import within
 
 
 @kernel
@@ -62,3 +63,12 @@ class Subtree(Crossover):
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
         scratch = np.empty((4, offspring.shape[1]), np.int64)
         _exchange(offspring, pairs, choices, cast(Tree, problem.encoding).deepest, scratch)
+
+    def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        return within(choice, parents.shape[1])
+
+    def origins(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        received = np.diff(choice[::-1]) * (parents != children).any(axis=1, keepdims=True)
+        return np.asarray(
+            OWN ^ within(np.hstack([choice[:, :1], choice[:, :1] + received]), parents.shape[1])
+        )

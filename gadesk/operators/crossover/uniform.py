@@ -35,3 +35,6 @@ class Uniform(Crossover):
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
         _exchange_masked(offspring, pairs, np.unpackbits(choices, axis=1))
+
+    def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
+        return np.tile(np.unpackbits(choice, count=parents.shape[1]) == 1, (2, 1))

@@ -10,15 +10,27 @@ from gadesk.core.random import occurrences
 from gadesk.core.spec import Probability
 from gadesk.operators.base import Operator
 
+APPLYING = 4
+"""The stage's keys from this one on belong to `apply`."""
+
 
 class Mutation(Operator):
     """Its record is the sites that it chose. A site is `child * genome length + gene`."""
 
+    rate: Probability
+
     def mutate(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
         """Change the offspring in place."""
         sites = self.draw(offspring, problem, key)
-        self.apply(offspring, sites, problem, key + 4)
+        self.apply(offspring, sites, problem, key + APPLYING)
         return sites
+
+    def changes_per_child(self, length: int) -> float:
+        return self.rate
+
+    def rate_for(self, changes: float, length: int) -> float:
+        """The rate that makes about this many changes to a child."""
+        return min(changes, 1) / 2
 
     @abstractmethod
     def draw(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
@@ -32,6 +44,12 @@ class GeneMutation(Mutation):
     rate: Probability = Field(0.01, title="Rate per gene")
     """The chance that each gene of each child is changed. The rule of thumb is 0.005 to 0.01; for long
     genomes, about one divided by their length."""
+
+    def changes_per_child(self, length: int) -> float:
+        return self.rate * length
+
+    def rate_for(self, changes: float, length: int) -> float:
+        return per_genome(changes, length)
 
     def draw(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
         return occurrences(key, offspring.size, self.rate)

@@ -46,10 +46,10 @@ def route_panel(
     marks: list[Mark] = [Line(x[closed], y[closed], colour, 2 if count <= 150 else 1)]
     if count <= 5000:
         marks.append(Dots(x, y, Colour.INK, 6 if count <= 60 else 3 if count <= 600 else 2))
-    if count <= 30:
-        marks.append(
-            Labels(x, y, [f" {each}" for each in numbers.tolist()], Colour.MUTED, anchor=(-0.1, 0.9))
-        )
+    if count <= 1000:  # With many cities, the numbers appear on zooming in.
+        room = np.inf if count <= 30 else (axes[0].end - axes[0].start) / (2 * np.sqrt(count))
+        names = [f" {each}" for each in numbers.tolist()]
+        marks.append(Labels(x, y, names, Colour.MUTED, anchor=(-0.1, 0.9), room=(room, np.inf)))
 
     def read(*pointer: float) -> Reading | None:
         city = nearest(x, y, pointer, *axes)

@@ -1,0 +1,1 @@
+"""The Inside page: its tabs and their controls."""

@@ -1,0 +1,30 @@
+"""The session's notes, which a lesson fills in and anyone can edit."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPlainTextEdit
+
+from gadesk.gui.document import Document
+
+
+class Notes(QPlainTextEdit):
+    def __init__(self, document: Document) -> None:
+        super().__init__(placeholderText="Notes, which are saved with the session", tabChangesFocus=True)
+        self._document = document
+        self.setAccessibleName("Notes")
+        self.setAcceptDrops(False)  # Dropped files are the window's.
+        self.toggle = QAction("&Notes", self)
+        self.toggle.setCheckable(True)
+        self.toggle.toggled.connect(self.setVisible)
+        self.textChanged.connect(self._keep)
+        document.session_changed.connect(self._take)
+        self.hide()
+
+    def _take(self, notes: str, _: object) -> None:
+        self.blockSignals(True)
+        self.setPlainText(notes)
+        self.blockSignals(False)
+        self.toggle.setChecked(bool(notes))
+
+    def _keep(self) -> None:
+        notes = self.toPlainText()
+        self._document.send(lambda driver: driver.annotate(notes=notes))

@@ -1,0 +1,115 @@
+"""Where an individual came from, and how often each operator does better than the parents."""
+
+import numpy as np
+
+from gadesk.core.colours import Colour, either
+from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Line, Mark, Panel, Picture, Reading, segments
+from gadesk.core.scores import OBJECTIVE
+from gadesk.core.text import number, percent
+from gadesk.gui.frame import Frame
+from gadesk.gui.views.base import FAMILY, View
+from gadesk.gui.views.over_time import generation_axis
+from gadesk.teaching.pedigree import Ancestor, pedigree
+from gadesk.teaching.transition import CROSSOVER, CROSSOVER_AND_MUTATION, MAKERS, MUTATION
+
+_DEPTH, _POINTS = 3, 16
+_EVERY_CHANGE = "Every change"
+_COLOURS = {CROSSOVER: Colour.CROSSOVER, MUTATION: Colour.MUTATION, CROSSOVER_AND_MUTATION: Colour.EDIT}
+
+
+class Successes(View):
+    """Run some generations to see how often crossover and mutation beat the parents."""
+
+    kind = "operators"
+    title = "How often a child beats its parents"
+    order = 20
+    pages = (FAMILY,)
+    needs_past = True
+
+    def can_draw(self, frame: Frame) -> bool:
+        return bool(frame.samples)
+
+    def draw(self, frame: Frame) -> Picture:
+        # A few children of one generation say little, so neighbouring generations are pooled.
+        width = 1 << (len(frame.samples) // _POINTS).bit_length()
+        starts = list(range(0, len(frame.samples), width))
+        tallies = np.add.reduceat(np.array([each.tally for each in frame.samples]), starts)
+        x = np.array(
+            [
+                np.mean([each.after.number for each in frame.samples[start : start + width]])
+                for start in starts
+            ]
+        )
+        marks: list[Mark] = []
+        legend, highest = [], 5.0
+        for maker, colour in _COLOURS.items():
+            tried, won = tallies[:, :, maker].T
+            if tried.any():
+                at, shares = x[tried > 0], 100 * won[tried > 0] / tried[tried > 0]
+                marks += [Line(at, shares, colour, 2), Dots(at, shares, colour, 5)]
+                name = "both" if maker == CROSSOVER_AND_MUTATION else f"{MAKERS[maker]} alone"
+                legend.append(Key(f"{name}: {percent(won.sum() / tried.sum(), 2)}", colour, "line"))
+                highest = max(highest, shares.max())
+        y = Axis.around(0, 10 * np.ceil(highest / 10), "Children that are better (%)")
+        return Picture([Panel(marks, generation_axis(frame), y)], legend=legend)
+
+
+class Family(View):
+    """Run some generations, then click an individual to see its ancestors."""
+
+    kind = "family"
+    title = "Family tree"
+    order = 21
+    pages = (FAMILY,)
+    needs_past = True
+
+    def looks(self, frame: Frame) -> tuple[str, ...]:
+        return ("Changes of score", _EVERY_CHANGE)
+
+    def draw(self, frame: Frame) -> Picture:
+        row = int(frame.order[0]) if frame.selected is None else frame.selected
+        people: list[Ancestor] = []
+        places, links = list[tuple[float, float]](), list[tuple[float, ...]]()
+
+        def place(ancestor: Ancestor, level: int, middle: float, room: float) -> None:
+            people.append(ancestor)
+            places.append((-level, middle))
+            for index, parent in enumerate(ancestor.parents):
+                share = room / len(ancestor.parents)
+                height = middle - room / 2 + (index + 0.5) * share
+                links.append((-level - 0.43, middle, -level - 0.57, height))
+                place(parent, level + 1, height, share)
+
+        place(pedigree(frame.recent, row, _DEPTH, every_change=self.look == _EVERY_CHANGE), 0, 0, 2**_DEPTH)
+        (x, y), ends = np.array(places).T, np.array(links).reshape(-1, 4)
+        made = np.array([_COLOURS.get(each.maker or 0, Colour.GOAL) for each in people], np.uint8)
+        colours = either([each.improved for each in people], made, Colour.FAINT)
+        marks: list[Mark] = [
+            segments(ends[:, :2], ends[:, 2:], Colour.MUTED),
+            Boxes(x - 0.43, y + 0.44, x + 0.43, y - 0.44, colours),
+            Boxes(-0.43, 0.44, 0.43, -0.44, None, Colour.BEST if frame.selected is None else Colour.SELECTED),
+            Labels(x, y, list(map(_label, people)), room=(0.9, 1), on=colours),
+        ]
+
+        def read(across: float, up: float) -> Reading | None:
+            for index in np.flatnonzero((np.abs(x - across) < 0.43) & (np.abs(y - up) < 0.44)):
+                each = people[index]
+                origin = "Alive in" if each.maker is None else f"Made by {MAKERS[each.maker]} in"
+                text = f"{frame.score_text(each.scores)}\n{origin} generation {each.generation:,}"
+                return Reading(text + "\nBetter than its parents" * each.improved, each.row, each.generation)
+            return None
+
+        legend = [Key(f"improved by {MAKERS[maker]}", colour) for maker, colour in _COLOURS.items()]
+        legend += [Key("by the improvement step", Colour.GOAL)] * bool((colours == Colour.GOAL).any())
+        who = "best" if frame.selected is None else "selected"
+        caption = f"The {who} individual is on the right. Click an ancestor to go back to it."
+        panel = Panel(marks, Axis(-_DEPTH - 0.5, 0.5), Axis(2**_DEPTH / 2, -(2**_DEPTH) / 2), read=read)
+        return Picture([panel], caption, [*legend, Key("no better than a parent", Colour.FAINT)])
+
+
+def _label(ancestor: Ancestor) -> str:
+    score = number(ancestor.scores[OBJECTIVE], 4)
+    if ancestor.maker is None:
+        return f"{score} · " + (f"by gen. {ancestor.generation:,}" if ancestor.generation else "random start")
+    maker = "both" if ancestor.maker == CROSSOVER_AND_MUTATION else MAKERS[ancestor.maker]
+    return f"{score} · {maker}, gen. {ancestor.generation:,}"

@@ -1,0 +1,39 @@
+"""What the plots against the generation share."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from gadesk.core.arrays import Floats
+from gadesk.core.colours import category
+from gadesk.core.picture import Axis
+from gadesk.gui.drawing.ticks import round_step
+from gadesk.gui.frame import Frame, RunSnapshot
+
+_OVERLAY_COLOURS = category([3, 7, 8, 9, 13, 19, 16, 17])  # None looks like the best, mean or optimum.
+
+
+def other_runs(frame: Frame) -> list[tuple[RunSnapshot, int]]:
+    """The latest other runs on the same problem, each with its colour."""
+    own = frame.run.recipe.problem
+    return [
+        (run, int(_OVERLAY_COLOURS[index % len(_OVERLAY_COLOURS)]))
+        for index, run in enumerate(frame.runs)
+        if run.overlaid and run is not frame.run and len(run.history) > 1
+        if own.comparable_with(run.recipe.problem)
+    ][-len(_OVERLAY_COLOURS) :]
+
+
+def sample(history: Floats) -> Floats:
+    """Enough rows to set the axis by. The first ones, where most happens, are all among them."""
+    return np.concatenate([history[:64], history[:: 1 << (len(history) >> 9).bit_length()], history[-1:]])
+
+
+def generation_axis(frame: Frame, overlays: Sequence[tuple[RunSnapshot, int]] = ()) -> Axis:
+    newest = max([len(frame.run.history), *(len(run.history) for run, _ in overlays)]) - 1
+    planned = frame.recipe.stop.generations or 0
+    # The axis grows in steps, since one that crept would be hard to read and costly to draw.
+    step = round_step(max(newest, 20) / (6 if frame.running else 40))
+    end = planned if newest <= planned <= 20 * max(newest, 10) else max(10, step * math.ceil(newest / step))
+    return Axis(-end / 100, end * 1.01, "Generation", whole=True)

@@ -1,0 +1,220 @@
+"""How the generation on show was made, one mating and one stage at a time."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Bytes, Genomes
+from gadesk.core.colours import Colour, either
+from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule
+from gadesk.core.scores import OBJECTIVE
+from gadesk.core.text import counted, number, percent
+from gadesk.gui.frame import Focus, Frame
+from gadesk.gui.views.base import STAGES, View
+from gadesk.gui.views.wheel import Wheel, rim
+from gadesk.teaching.transition import Mating, Transition
+
+STAGE_NAMES = ("Evaluate", "Select", "Cross", "Mutate", "Accept")
+EVALUATE, SELECT, CROSS, MUTATE, ACCEPT = range(len(STAGE_NAMES))
+_ORIGINS = np.array([Colour.FIRST_PARENT, Colour.SECOND_PARENT, Colour.CROSSOVER], np.uint8)
+
+_explained = lru_cache(1)(Transition.mating)
+
+
+def mating_index(frame: Frame) -> int:
+    return min(frame.focus.mating, frame.recent[-1].mating_count - 1)
+
+
+def _mating(frame: Frame) -> tuple[Mating, Frame]:
+    """The mating in focus, and a frame of the population that its parents were chosen from."""
+    transition = frame.recent[-1]
+    mating, recipe = _explained(transition, mating_index(frame)), transition.recipe
+    return mating, replace(
+        frame, generation=mating.pool, recipe=recipe, problem=recipe.problem, focus=Focus()
+    )
+
+
+class _StageView(View):
+    pages = (STAGES,)
+    needs_past = True
+
+
+class Listing(_StageView):
+    """The steps of the algorithm will appear here."""
+
+    kind = "algorithm"
+    title = "The algorithm"
+    order = 10
+
+    def can_draw(self, frame: Frame) -> bool:
+        return True
+
+    def draw(self, frame: Frame) -> Picture:
+        algorithm = (frame.recent[-1].recipe if frame.recent else frame.recipe).algorithm
+        crossover, mutation = algorithm.crossover, algorithm.mutation
+        unit = mutation.parameters()["rate"].label.lower().removeprefix("rate ")
+        lines = [
+            (0, "Make a random population", None),
+            (0, "Until a stop rule is met:", None),
+            (1, "Score every individual", EVALUATE),
+            (1, "Until there are enough children:", None),
+            (2, f"Select two parents ({algorithm.selection.title.lower()})", SELECT),
+            (2, f"With chance {crossover.rate:g}, cross them ({crossover.title.lower()})", CROSS),
+            (2, f"Mutate, with chance {mutation.rate:g} {unit} ({mutation.title.lower()})", MUTATE),
+            (2, "Accept the children", ACCEPT),
+            (1, f"Replace the population ({algorithm.replacement.title.lower()})", None),
+        ]
+        depths, texts, stages = zip(*lines, strict=True)
+        lit = stages.index(frame.focus.stage) if frame.recent else 0
+        marks: list[Mark] = [
+            Boxes(0, lit + 0.5, 1, lit - 0.5, Colour.SPREAD),
+            Boxes(0, lit + 0.5, 0.008, lit - 0.5, Colour.POPULATION),
+            Labels(
+                0.03 + 0.05 * np.array(depths), np.arange(len(lines)), texts, anchor=(0, 0.5), room=(9, 9)
+            ),
+        ]
+        return Picture([Panel(marks, Axis(0, 1), Axis(len(lines) - 0.5, -0.5))])
+
+
+class Marbles(_StageView):
+    """Press Next to make a generation and see where the marbles fall."""
+
+    kind = "marbles"
+    title = "The parents' wheel"
+    order = 11
+
+    def draw(self, frame: Frame) -> Picture:
+        mating, pool = _mating(frame)
+        picture = Wheel().draw(pool)
+        (panel,) = picture.panels
+        marks, legend, chances = list(panel.marks), list(picture.legend), pool.chances
+        starts = (np.cumsum(chances[pool.order]) - chances[pool.order])[pool.places]
+        if frame.focus.stage >= SELECT:
+            turns = starts[mating.parents] + chances[mating.parents] / 2
+            if mating.marbles is not None:
+                # The wheel is drawn in order of rank. A marble keeps its place within its segment.
+                turns = (
+                    starts[mating.parents] + mating.marbles - (np.cumsum(chances) - chances)[mating.parents]
+                )
+            for side, radius in enumerate((0.85, 0.6)):
+                if mating.contestants is not None:
+                    rivals = mating.contestants[side]
+                    x, y = rim(starts[rivals] + chances[rivals] / 2, radius)
+                    marks.append(Dots(x, y, _ORIGINS[side], 11, hollow=True))
+                x, y = rim(turns[side], radius)
+                marks += [Dots(x, y, Colour.INK, 17), Dots(x, y, _ORIGINS[side], 13)]
+            legend = [Key("first parent", _ORIGINS[0], "dot"), Key("second parent", _ORIGINS[1], "dot")]
+            legend += [Key("lost the contest", Colour.MUTED, "ring")] * (mating.contestants is not None)
+
+        def read(x: float, y: float) -> Reading | None:
+            reading = panel.read(x, y) if panel.read else None
+            return reading and Reading(reading.text)  # These individuals are not the ones on show.
+
+        return Picture([replace(panel, marks=marks, read=read)], picture.caption, legend)
+
+
+class Breeding(_StageView):
+    """Press Next to make a generation and follow two parents and their children through it."""
+
+    kind = "breeding"
+    title = "Parents and children"
+    order = 12
+
+    def draw(self, frame: Frame) -> Picture:
+        (mating, pool), stage = _mating(frame), frame.focus.stage
+        encoding, parents = pool.problem.encoding, mating.pool.genomes[mating.parents]
+        heading = f"Generation {frame.shown.number:,}, pair {mating_index(frame) + 1:,}. "
+        if stage == EVALUATE:
+            places = np.unique(np.linspace(0, len(pool.order) - 1, 4).astype(int))
+            genomes = mating.pool.genomes[pool.order[places]]
+            names = [_name(f"Rank {row + 1:,}", mating.pool.scores[pool.order[row]]) for row in places]
+            caption = f"All {len(pool.order):,} individuals are scored. Here are some, from best to worst."
+            return self._arrange(
+                pool, list(zip(names, genomes, encoding.colours(genomes), strict=True)), heading + caption
+            )
+
+        own = np.broadcast_to(_ORIGINS[:2, None], parents.shape)
+        names = [
+            _name(f"Parent {side + 1}", scores)
+            for side, scores in enumerate(mating.pool.scores[mating.parents])
+        ]
+        if stage == CROSS and mating.was_crossed:
+            own = either(mating.exchanged, own, Colour.FAINT)
+        rows = list(zip(names, parents, own, strict=True))
+        if stage >= CROSS:
+            rows += _children(mating, stage)
+        legend = [Key("from parent 1", _ORIGINS[0]), Key("from parent 2", _ORIGINS[1])]
+        legend += [Key("made from both", _ORIGINS[2])] * bool(stage >= CROSS and (mating.origins == 2).any())
+        legend += [Key("mutated", Colour.MUTATION)] * (stage >= MUTATE)
+        legend += [Key("improved", Colour.GOAL)] * (
+            stage == ACCEPT and not np.array_equal(mating.children, mating.mutated)
+        )
+        cuts = (
+            np.flatnonzero(np.diff(mating.exchanged[0])) + 1
+            if stage >= CROSS and encoding.linear
+            else np.empty(0)
+        )
+        picture = self._arrange(
+            pool, rows, heading + _story(mating, pool, stage), cuts if len(cuts) <= 2 else cuts[:0]
+        )
+        return replace(picture, legend=legend)
+
+    def _arrange(
+        self, pool: Frame, rows: list[tuple[str, Genomes, Bytes]], caption: str, cuts: Array | None = None
+    ) -> Picture:
+        """Rows of genes go under each other and trees side by side. There are always four places."""
+        encoding, panels = pool.problem.encoding, []
+        for index in range(4):
+            title: list[Mark] = []
+            marks: list[Mark] = []
+            for name, genome, colours in rows[index : index + 1]:
+                title = [Labels(0, 0.5, [name], anchor=(0, 0.5))]
+                marks = encoding.figure(genome, np.ascontiguousarray(colours))
+                marks += [] if cuts is None else [Rule("x", cuts / encoding.length, Colour.INK)]
+            cells = ((index, 0), (index, 1)) if encoding.linear else ((0, index), (1, index))
+            stretch = (1, 4) if encoding.linear else (9, 1)
+            panels += [
+                Panel(title, Axis(0, 1), Axis(0, 1), cells[0]),
+                Panel(marks, Axis(0, 1), Axis(0, 1), cells[1], stretch),
+            ]
+        return Picture(panels, caption)
+
+
+def _name(title: str, scores: Array) -> str:
+    return f"{title} scores {number(scores[OBJECTIVE], 4)}"
+
+
+def _children(mating: Mating, stage: int) -> list[tuple[str, Genomes, Bytes]]:
+    names = [f"Child {side + 1}" for side in range(len(mating.children))]
+    if stage == CROSS:
+        return list(zip(names, mating.crossed, _ORIGINS[mating.origins], strict=False))
+    colours = either(mating.mutated_genes, Colour.MUTATION, _ORIGINS[mating.mutated_origins])
+    if stage == MUTATE:
+        return list(zip(names, mating.mutated, colours, strict=True))
+    colours = either(mating.children != mating.mutated, Colour.GOAL, colours)
+    return list(zip(map(_name, names, mating.scores), mating.children, colours, strict=True))
+
+
+def _story(mating: Mating, pool: Frame, stage: int) -> str:
+    if stage == SELECT:
+        ranks = " and ".join(f"{pool.places[parent] + 1:,}" for parent in mating.parents)
+        chances = " and ".join(percent(pool.chances[parent], 2) for parent in mating.parents)
+        twice = " The same individual was drawn twice." if mating.parents[0] == mating.parents[1] else ""
+        return f"The parents have ranks {ranks}; their chances were {chances}.{twice}"
+    if stage == CROSS:
+        if not mating.was_crossed:
+            return "By chance this pair is not crossed, so the children are copies."
+        return "The pair is crossed. Each parent's coloured genes make way for the other's."
+    if stage == MUTATE:
+        changed = int(mating.mutated_genes.sum())
+        return (
+            f"Mutation changes {counted(changed, pool.problem.encoding.gene)}."
+            if changed
+            else "By chance nothing mutates."
+        )
+    fates = [
+        f"Child {side + 1} {'does not survive' if row is None else 'joins the new generation'}."
+        for side, row in enumerate(mating.rows)
+    ]
+    return " ".join([*fates, "There is no place for a second child."][:2])

@@ -1,0 +1,134 @@
+"""Names what is going wrong with a run, with the figure behind it and a remedy."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Floats
+from gadesk.core.spec import Settings
+from gadesk.core.text import number, percent
+from gadesk.engine.catalogue import operators
+from gadesk.engine.generation import Generation
+from gadesk.engine.history import COLUMN
+from gadesk.engine.recipe import Recipe
+from gadesk.operators.selection.roulette import Roulette
+
+PATIENCE = 15
+"""The generations for which a trouble has to last."""
+
+
+class Hint(NamedTuple):
+    name: str
+    text: str
+    remedy: str
+    changes: Settings
+
+
+def hint(generation: Generation, recipe: Recipe, history: Floats, chances: Floats) -> Hint | None:
+    """The most basic trouble that the settings in force have not yet answered."""
+    problem, best = recipe.problem, generation.best
+    if problem.optimum is not None and best.feasible and abs(best.objective - problem.optimum) < 1e-5:
+        return None
+    signs = _Signs(generation, recipe, history[: generation.number + 1], chances)
+    checks = (signs.infeasible, signs.owned, signs.drowned, signs.uniform, signs.flat, signs.lost)
+    return next(filter(None, (check() for check in checks)), None)
+
+
+@dataclass(frozen=True)
+class _Signs:
+    generation: Generation
+    recipe: Recipe
+    history: Floats
+    chances: Floats
+
+    def _lately(self, column: str) -> Floats:
+        return self.history[-PATIENCE:, COLUMN[column]]
+
+    @property
+    def _stalled(self) -> bool:
+        return self.generation.number - self.generation.best.generation >= PATIENCE
+
+    @property
+    def _on_raw_fitness(self) -> bool:
+        selection = self.recipe.algorithm.selection
+        return isinstance(selection, Roulette) and selection.scaling == "none"
+
+    @property
+    def _keeps_best(self) -> bool:
+        return self.recipe.algorithm.elites > 0 or not self.recipe.algorithm.replacement.uses_elites
+
+    @property
+    def _changes_per_child(self) -> float:
+        return self.recipe.algorithm.mutation.changes_per_child(self.recipe.problem.encoding.length)
+
+    def _mutating(self, changes: float) -> tuple[str, Settings]:
+        rate = self.recipe.algorithm.mutation.rate_for(changes, self.recipe.problem.encoding.length)
+        return f"Set the mutation rate to {rate:g}", {"algorithm.mutation.rate": rate}
+
+    def infeasible(self) -> Hint | None:
+        best, algorithm = self.generation.best, self.recipe.algorithm
+        if best.feasible or self.generation.number < PATIENCE:
+            return None
+        text = f"Nothing is feasible yet: the least violation is {number(best.violation, 4)}."
+        offered = operators("improvement", self.recipe.problem)
+        if type(algorithm.improvement) is offered[0] and len(offered) > 1:
+            remedy = f"Switch on {offered[1].title.lower()}"
+            return Hint("infeasible", text, remedy, {"algorithm.improvement.kind": offered[1].kind})
+        if self._keeps_best:
+            return Hint(
+                "infeasible",
+                text,
+                "Double the population",
+                {"algorithm.population": 2 * algorithm.population},
+            )
+        return Hint("infeasible", text, "Keep one elite", {"algorithm.elites": 1})
+
+    def owned(self) -> Hint | None:
+        largest = self.chances.max()
+        if not (self._on_raw_fitness and largest >= 0.4 and largest * len(self.chances) >= 5):
+            return None
+        text = f"One individual owns {percent(largest, 2)} of the wheel, and will crowd out the rest."
+        return Hint("owned", text, "Use rank selection", {"algorithm.selection.kind": "rank"})
+
+    def drowned(self) -> Hint | None:
+        first, length = self.history[0], self.recipe.problem.encoding.length
+        scattered = self._lately("diversity").min() > 0.75 * first[COLUMN["diversity"]]
+        heavy = self._changes_per_child >= max(2, min(0.05 * length, 5))
+        if not (self._stalled and scattered and heavy and self._best_is_lost()):
+            return None
+        text = (
+            f"Mutation is drowning selection: it changes {self._changes_per_child:.3g} genes of each child."
+        )
+        return Hint("drowned", text, *self._mutating(0.3))
+
+    def uniform(self) -> Hint | None:
+        diversity = self._lately("diversity").mean()
+        if not (self._stalled and diversity < 0.03 and self._changes_per_child < 0.1):
+            return None
+        text = f"Diversity is gone: it has fallen to {diversity:.2g}, and mutation brings little back."
+        return Hint("uniform", text, *self._mutating(0.5))
+
+    def flat(self) -> Hint | None:
+        ratio = self.chances.max() * len(self.chances)
+        varied = self._lately("deviation").min() > 0 and self._lately("diversity").mean() > 0.1
+        if not (
+            self._stalled and self._on_raw_fitness and varied and ratio < 1.12 and self.chances.min() > 0
+        ):
+            return None
+        text = f"The wheel is nearly flat: the best has only {ratio:.2f} times the average chance."
+        return Hint("flat", text, "Use sigma scaling", {"algorithm.selection.scaling": "sigma"})
+
+    def _best_is_lost(self) -> bool:
+        return bool((self._lately("best") != self._lately("best_ever")).mean() > 0.8)
+
+    def lost(self) -> Hint | None:
+        if (
+            self._keeps_best
+            or self.recipe.problem.noise_deviation
+            or not (self._stalled and self._best_is_lost())
+        ):
+            return None
+        missing = np.count_nonzero(self._lately("best") != self._lately("best_ever"))
+        text = f"The best keeps being lost: {missing} of the last {PATIENCE} generations had nothing as good."
+        return Hint("lost", text, "Keep one elite", {"algorithm.elites": 1})

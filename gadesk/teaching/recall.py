@@ -1,0 +1,72 @@
+"""Keeps some of a run's transitions at hand, and replays the others when they are wanted."""
+
+import time
+from itertools import count
+
+from gadesk.engine.generation import Generation
+from gadesk.engine.run import Run
+from gadesk.teaching.transition import Transition
+
+_BUDGET_BYTES = 40_000_000
+_MOST_RECENT, _MOST_SAMPLES = 40, 256
+_REPLAY_SECONDS = 0.2
+
+
+class Recall:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.complete = True
+        """Whether `samples` had time for all of them."""
+        self._recent: dict[int, Transition] = {}
+        self._samples: dict[int, Transition] = {}
+        self._stride, self._reach = 1, _MOST_RECENT
+
+    def note(self, before: Generation, after: Generation) -> None:
+        """Takes a transition as it happens, which saves replaying it."""
+        self._recent[after.number] = transition = self._transition(before, after)
+        self._recent.pop(after.number - self._reach, None)
+        if (after.number - 1) % self._stride == 0 and len(self._samples) < 2 * _MOST_SAMPLES:
+            self._samples[after.number] = transition
+
+    def recent(self, shown: Generation) -> list[Transition]:
+        """The transitions that lead up to a generation: as many as can be replayed quickly."""
+        affordable = _REPLAY_SECONDS * len(self.run.history.rows) / max(self.run.seconds, 1e-9)
+        self._reach = max(1, min(_MOST_RECENT, int(affordable), _fitting(shown)))
+        near, wanted = None, {}
+        for number in range(max(1, shown.number - self._reach + 1), shown.number + 1):
+            wanted[number] = self._find(number, near)
+            near = wanted[number].after
+        self._recent = wanted
+        return list(wanted.values())
+
+    def samples(self, seconds: float) -> list[Transition]:
+        """Evenly spaced transitions of the whole run. Those that there is no time for come in later calls."""
+        if (newest := self.run.current) is None:
+            return []
+        most = max(4, min(_MOST_SAMPLES, _fitting(newest)))
+        self._stride = next(2**power for power in count() if newest.number <= most * 2**power)
+        numbers, deadline = range(1, newest.number + 1, self._stride), time.monotonic() + seconds
+        near, wanted = None, {}
+        for number in numbers:
+            if number in self._samples or time.monotonic() < deadline:
+                wanted[number] = self._find(number, near)
+                near = wanted[number].after
+        self._samples, self.complete = wanted, len(wanted) == len(numbers)
+        return list(wanted.values())
+
+    def _find(self, number: int, near: Generation | None) -> Transition:
+        if known := self._recent.get(number) or self._samples.get(number):
+            return known
+        before = self.run.at(number - 1, near)
+        return self._transition(before, self.run.successor(before))
+
+    def _transition(self, before: Generation, after: Generation) -> Transition:
+        parents = self.run.as_parents(before)._replace(broods=())
+        return Transition(parents, after, self.run.recipe_of(after.number))
+
+
+def _fitting(generation: Generation) -> int:
+    """How many transitions fit the budget. Each holds parents, offspring and survivors."""
+    return _BUDGET_BYTES // (
+        3 * (generation.genomes.nbytes + generation.scores.nbytes) + 2000 * len(generation.broods)
+    )

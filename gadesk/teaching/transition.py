@@ -1,0 +1,172 @@
+"""One generation becoming the next, read from the records that the step left.
+
+Everyone has a number: first the rows of the generation before, then each birth in turn.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Floats, Genomes, Integers
+from gadesk.core.scores import FITNESS, VIOLATION
+from gadesk.engine.generation import Generation, trace
+from gadesk.engine.recipe import Recipe
+from gadesk.engine.step import MUTATE
+from gadesk.operators.crossover.base import OWN
+from gadesk.operators.mutation.base import APPLYING
+
+COPY, CROSSOVER, MUTATION, CROSSOVER_AND_MUTATION = range(4)
+MAKERS = ("copy", "crossover", "mutation", "crossover and mutation")
+
+
+class Mating(NamedTuple):
+    """Two parents and their children. There is one child if the other was dropped for lack of a place."""
+
+    pool: Generation
+    """The population as it was when the parents were chosen."""
+    parents: Integers
+    marbles: Floats | None
+    contestants: Integers | None
+    was_crossed: bool
+    exchanged: Array
+    origins: Array
+    crossed: Genomes
+    mutated: Genomes
+    mutated_origins: Array
+    mutated_genes: Array
+    children: Genomes
+    """After any improvement step."""
+    scores: Floats
+    rows: list[int | None]
+    """Where each child is in the new generation, if it got there."""
+
+
+@dataclass(frozen=True, eq=False)
+class Transition:
+    before: Generation
+    after: Generation
+    recipe: Recipe
+
+    @property
+    def size(self) -> int:
+        """The number of the first birth."""
+        return len(self.before.genomes)
+
+    @cached_property
+    def _traced(self) -> tuple[Integers, Integers]:
+        return trace(self.after.broods, self.size)
+
+    @property
+    def survivors(self) -> Integers:
+        """Who fills each row of the new generation."""
+        return self._traced[0]
+
+    @property
+    def parents(self) -> Integers:
+        """For each birth, the parent that it began as a copy of, and that one's mate."""
+        return self._traced[1]
+
+    @cached_property
+    def scores(self) -> Floats:
+        return np.concatenate([self.before.scores, *(brood.scores for brood in self.after.broods)])
+
+    def genomes(self) -> Genomes:
+        return np.concatenate([self.before.genomes, *(brood.offspring for brood in self.after.broods)])
+
+    @cached_property
+    def makers(self) -> Integers:
+        """For each birth, the operators that worked on it."""
+        makers = []
+        for brood in self.after.broods:
+            made = np.zeros(len(brood.selected.parents), np.int64)
+            made.reshape(-1, 2)[brood.crossed.pairs] = CROSSOVER
+            made[brood.mutated.ravel() // brood.offspring.shape[1]] |= MUTATION
+            makers.append(made[: len(brood.scores)])
+        return np.concatenate(makers)
+
+    @cached_property
+    def improved(self) -> Array:
+        """For each birth, whether it beats every parent that had a part in it."""
+        children = self.scores[self.size :]
+        own, mate = (_better(children, self.scores[parent]) for parent in self.parents.T)
+        return np.asarray(own & (mate | (self.makers & CROSSOVER == 0)))
+
+    @cached_property
+    def tally(self) -> Integers:
+        """For each maker: a row of births, and a row of those that improved."""
+        return np.array(
+            [np.bincount(made, minlength=len(MAKERS)) for made in (self.makers, self.makers[self.improved])]
+        )
+
+    @cached_property
+    def profile(self) -> Floats:
+        return self.recipe.problem.encoding.profile(self.after.genomes)
+
+    @cached_property
+    def _matings(self) -> list[tuple[int, int, int]]:
+        """The round of each, its pair within the round, and the number of its first child."""
+        found, born = [], self.size
+        for round_number, brood in enumerate(self.after.broods):
+            found += [(round_number, first // 2, born + first) for first in range(0, len(brood.scores), 2)]
+            born += len(brood.scores)
+        return found
+
+    @property
+    def mating_count(self) -> int:
+        return len(self._matings)
+
+    def mating_of(self, row: int) -> int | None:
+        """The mating that made a row of the new generation. A survivor has none."""
+        firsts = [first for _, _, first in self._matings]
+        index = int(np.searchsorted(firsts, self.survivors[row], "right")) - 1
+        return index if index >= 0 else None
+
+    def mating(self, index: int) -> Mating:
+        """The engine's own operators carry out the recorded choices again, stopping between stages."""
+        round_number, pair, first_child = self._matings[index]
+        problem, algorithm = self.recipe.problem, self.recipe.algorithm
+        brood, two = self.after.broods[round_number], slice(2 * pair, 2 * pair + 2)
+        pool = self.before
+        if round_number:
+            alive = trace(self.after.broods[:round_number], self.size)[0]
+            pool = pool._replace(genomes=self.genomes()[alive], scores=self.scores[alive])
+
+        offspring = pool.genomes[brood.selected.parents]
+        parents = offspring[two].copy()
+        algorithm.crossover.apply(offspring, *brood.crossed, problem)
+        crossed = offspring[two].copy()
+        offspring = offspring[: len(brood.scores)]
+        algorithm.mutation.apply(offspring, brood.mutated, problem, brood.key + MUTATE + APPLYING)
+
+        exchanged, origins = np.zeros(parents.shape, bool), np.broadcast_to(OWN, parents.shape)
+        choices = brood.crossed.choices[brood.crossed.pairs == pair]
+        for choice in choices:
+            exchanged = algorithm.crossover.exchanged(parents, crossed, choice)
+            origins = algorithm.crossover.origins(parents, crossed, choice)
+        mutated = offspring[two]
+        sources = np.array(list(map(problem.encoding.align, crossed, mutated)))
+        rows = [np.flatnonzero(self.survivors == first_child + child) for child in range(len(mutated))]
+        _, marbles, contestants = brood.selected
+        return Mating(
+            pool=pool,
+            parents=brood.selected.parents[two],
+            marbles=None if marbles is None else marbles[two],
+            contestants=None if contestants is None else contestants[two],
+            was_crossed=len(choices) > 0,
+            exchanged=exchanged,
+            origins=origins,
+            crossed=crossed,
+            mutated=mutated,
+            mutated_origins=np.take_along_axis(origins[: len(mutated)], sources, axis=1),
+            mutated_genes=sources < 0,
+            children=brood.offspring[two],
+            scores=brood.scores[two],
+            rows=[int(row[0]) if len(row) else None for row in rows],
+        )
+
+
+def _better(some: Floats, others: Floats) -> Array:
+    fitter = (some[:, VIOLATION] == others[:, VIOLATION]) & (some[:, FITNESS] > others[:, FITNESS])
+    return np.asarray((some[:, VIOLATION] < others[:, VIOLATION]) | fitter)

@@ -1,0 +1,105 @@
+"""Each lesson shows what its notes claim: with its own seed, and with most others."""
+
+import numpy as np
+import pytest
+
+from gadesk.engine.history import by_column
+from gadesk.engine.resolve import revise
+from gadesk.engine.run import Run
+from gadesk.storage.lessons import glossary, lessons
+from gadesk.teaching.schemata import Schema
+
+
+def finished(recipe, **changes):
+    run = Run.of(revise(recipe, {path.replace("__", "."): value for path, value in changes.items()}))
+    run.finish()
+    return run
+
+
+def history(run):
+    return by_column(run.history.rows)
+
+
+def best(run):
+    return run.current.best.objective
+
+
+def chances(run, number):
+    return run.recipe.algorithm.selection.probabilities(run.at(number).scores, run.recipe.problem, number)
+
+
+def simple(run):
+    return history(run)["mean"][-1] >= history(run)["mean"][0] + 2
+
+
+def convergence(run):
+    stuck_on_zero = (run.current.genomes.mean(axis=0) <= 0.1).any()
+    never_settles = finished(run.recipe, algorithm__mutation__rate=0.05).stopped_by() == "generations"
+    return run.stopped_by() == "convergence" and stuck_on_zero and never_settles
+
+
+def encoding(penalty, repair, permutation):
+    mostly_no_tours = (
+        np.mean([penalty.recipe.problem.penalised_violation(each) > 0 for each in penalty.at(0).genomes])
+        > 0.9
+    )
+    return mostly_no_tours and best(permutation) < min(best(repair), best(penalty))
+
+
+def rank(ranked, roulette):
+    owned = np.sort(chances(roulette, 0))[-3:].sum() > 0.5 and chances(ranked, 0).max() < 0.1
+    return owned and history(roulette)["diversity"][2] < 0.75 < history(ranked)["diversity"][2]
+
+
+def boltzmann(run):
+    mean = history(run)["mean"]
+    return chances(run, 0).max() < 1.1 / 30 and abs(mean[10] - mean[0]) < 3 and mean[-1] > 28.5
+
+
+def elitism(without, run):
+    return np.diff(history(without)["best"]).min() < 0 <= np.diff(history(run)["best"]).min() and best(
+        run
+    ) > best(without)
+
+
+def blocks(run):
+    generations = [run.at(number) for number in range(41)]
+    schemata = [Schema.parse("****" * block + "1111", 20) for block in range(5)]
+    counts = np.array([[schema.members(each.genomes).sum() for each in generations] for schema in schemata])
+    bounds = [schemata[0].bound_in(each, run.recipe).value for each in generations[:-1]]
+    return (
+        counts[0, -1] > 50
+        and counts[0, 1:].mean() > np.mean(bounds)
+        and (counts[1:, 10] > 3 * counts[1:, 0]).sum() >= 2
+    )
+
+
+def deception(two_points, uniform):
+    def complete(run):
+        return run.current.genomes.reshape(-1, 6, 5).all(axis=2).mean()
+
+    return uniform.current.genomes.mean() < 0.25 and complete(two_points) > complete(uniform) + 0.3
+
+
+def programming(run):
+    return run.stopped_by() == "target" and run.recipe.problem.details(run.current.best.genome)["hits"] == 20
+
+
+def thumb(*runs):
+    return best(runs[-1]) > max(map(best, runs[:-1]))
+
+
+@pytest.mark.parametrize("name", lessons())
+def test_the_lesson_shows_what_it_claims(name):
+    lesson, claim = lessons()[name], globals()[name]
+    session = lesson.session()
+    assert session.active.run.current is None and lesson.title in session.notes
+    session.active.run.finish()
+    assert claim(*(entry.run for entry in session.entries))
+    others = [claim(*map(finished, lesson.recipes(seed=seed).values())) for seed in range(10, 20)]
+    assert sum(others) >= 6, others
+
+
+def test_the_glossary_has_the_slides_terms():
+    terms = "Chromosome Gene Allele Genome Genotype Phenotype Diploid Haploid Crossover Mutation Fitness"
+    assert set(terms.split()) <= glossary().keys()
