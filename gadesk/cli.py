@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from gadesk.core import interruption
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.text import counted, number, shorten
 
@@ -42,6 +43,13 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--json", action="store_true", help="print the result as one JSON object")
     run.add_argument("--save", type=Path, metavar="S.gadesk", help="save the run as a session")
     run.add_argument("--history", type=Path, metavar="H.csv", help="write a row of figures a generation")
+    run.add_argument(
+        "--answer", type=Path, metavar="FILE", help="write the answer: .csv, .xlsx, .tour, .py, .tex"
+    )
+    run.add_argument(
+        "--predict", type=Path, nargs=2, metavar=("NEW", "OUT"), help="predict the rows of a table"
+    )
+    run.add_argument("--allow-code", action="store_true", help="let a Python fitness file run")
     run.set_defaults(command=_run)
 
     export = commands.add_parser("export", help="draw a view of a saved session")
@@ -100,6 +108,9 @@ def _run(options: argparse.Namespace) -> int:
     from gadesk.engine.result import result_of
     from gadesk.engine.run import Run
     from gadesk.engine.stopping import INTERRUPTED
+    from gadesk.problems.parts.learning import predictions
+    from gadesk.problems.python import PythonFitness
+    from gadesk.storage.answers import write_answer, write_sheet
     from gadesk.storage.saving import save_session
     from gadesk.storage.session import Session
     from gadesk.storage.sources import check_outputs, open_source
@@ -111,17 +122,28 @@ def _run(options: argparse.Namespace) -> int:
     else:
         session = open_source(options.file, changes)
     run = session.active.run
-    check_outputs(options.file, run.recipe, options.save, options.history)
+    new_rows, predicted = options.predict or (None, None)
+    check_outputs(options.file, run.recipe, options.save, options.history, options.answer, predicted)
+    if options.allow_code and isinstance(run.recipe.problem, PythonFitness):
+        run.recipe.problem.allow()
     if rule := run.stopped_by():
         print(f"gadesk: nothing was run, since {run.recipe.stop.explain(rule)} already", file=sys.stderr)
-    with _watching(run) as interrupted:
-        stopped_by = run.finish(interrupted)
+    try:
+        with _watching(run) as interrupted:
+            stopped_by = run.finish(interrupted)
+    finally:  # A fault in the user's function does not cost the generations before it.
+        if options.save and run.current:
+            save_session(session, options.save)
     result = result_of(run, stopped_by)
     print(json.dumps(result.as_dict()) if options.json else _report(result, run))
-    if options.save:
-        save_session(session, options.save)
     if options.history:
         write_csv(options.history, by_column(run.history.rows))
+    assert run.current is not None
+    problem = run.recipe_of(run.current.number).problem
+    if options.answer:
+        write_answer(options.answer, problem, run.current)
+    if new_rows and predicted:
+        write_sheet(predicted, predictions(problem, run.current.best.genome, new_rows))
     return _INTERRUPTED if stopped_by == INTERRUPTED else 0
 
 
@@ -140,16 +162,14 @@ def _watching(run: "Run") -> Iterator[Callable[[], bool]]:
     """Shows progress on a terminal, and lets Ctrl-C end the run between generations with its result kept."""
     from tqdm import tqdm
 
-    pressed: list[bool] = []
-
     def on_interrupt(*_: object) -> None:
-        pressed.append(True)
+        interruption.asked.set()
         signal.signal(signal.SIGINT, usual)  # A second Ctrl-C does not wait.
 
     def interrupted() -> bool:
         if progress.update() and run.current:
             progress.set_postfix_str(f"best {number(run.current.best.objective)}", refresh=False)
-        return bool(pressed)
+        return interruption.asked.is_set()
 
     usual = signal.signal(signal.SIGINT, on_interrupt)
     total, done = run.recipe.stop.generations, len(run.history.rows) - 1
@@ -157,6 +177,7 @@ def _watching(run: "Run") -> Iterator[Callable[[], bool]]:
         try:
             yield interrupted
         finally:
+            interruption.asked.clear()
             signal.signal(signal.SIGINT, usual)
 
 
@@ -171,9 +192,17 @@ def _report(result: "Result", run: "Run") -> str:
         f"Stopped after {counted(result.generations, 'generation')}, {result.evaluations:,} evaluations "
         f"and {result.seconds:.3g} s: {run.recipe.stop.explain(result.stopped_by)}.",
     ]
-    if best.samples > 1:
+    if best.samples > 1 and problem.noise_deviation:
         error = problem.noise_deviation / best.samples**0.5
         lines[1] += f" (a mean of {best.samples:,} noisy scores, give or take {error:.2g})"
+    figures = {name: value for name, value in result.details.items() if isinstance(value, int | float)}
+    if figures:
+        lines.insert(
+            -1,
+            ", ".join(
+                f"{name.replace('_', ' ')} {number(value, 5)}" for name, value in figures.items()
+            ).capitalize(),
+        )
     if not result.feasible:
         finding = (
             "The best answer is not feasible. Its"

@@ -33,7 +33,7 @@ def run_to(generation, made_from):
 
 def judge(wanted):
     """Stands in for a person who likes ones."""
-    wanted.problem.record(wanted.genomes, wanted.genomes.sum(axis=1, dtype=float))
+    wanted.answer(wanted.genomes.sum(axis=1, dtype=float))
 
 
 def bits(*strings):

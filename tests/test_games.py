@@ -72,9 +72,9 @@ def test_the_recommended_presets_solve_the_maze_the_phrase_and_xor():
     assert walk.best == 0 < walk.history["best"][0] and "open" in walk.solution
     assert "".join(solved("phrase", phrase="Naïve, <b>!").solution) == "Naïve, <b>!"
     assert (
-        solved("neural_network").details["accuracy"]
+        solved("neural_network").details["train_accuracy"]
         == 1
-        > solved("neural_network", hidden=[]).details["accuracy"]
+        > solved("neural_network", hidden=[]).details["train_accuracy"]
     )
 
 

@@ -46,3 +46,7 @@ def test_each_trouble_is_named_with_a_figure_and_its_remedy_ends_it(name, settin
 def test_a_healthy_run_gets_none(problem):
     for seed in range(2):
         assert not list(hints_until(60, run_to(0, recipe(problem, seed, "recommended"))))
+
+
+def test_a_run_that_has_closed_in_on_its_answer_gets_none():
+    assert hint_now(run_to(1000, recipe("formula", preset="recommended"))) is None

@@ -34,7 +34,7 @@ def read(tmp_path, content):
     ],
 )
 def test_files_as_people_save_them(tmp_path, content):
-    assert read(tmp_path, content) == {"values": [3.5, 1200], "weights": [4, 6], "capacity": [10]}
+    assert read(tmp_path, content) == {"values": [3.5, 1200], "weights": [[4, 6]], "capacity": [10]}
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_bad_files_are_refused_with_the_cause_and_place(tmp_path, content, messa
 
 
 def knapsack(values, weights, capacity):
-    arrays = {"values": values, "weights": weights, "capacity": [capacity]}
+    arrays = {"values": values, "weights": [weights], "capacity": [capacity]}
     return Knapsack().adopt({name: np.array(numbers, float) for name, numbers in arrays.items()})
 
 

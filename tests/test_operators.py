@@ -95,7 +95,7 @@ def test_arithmetic_crossover_is_and_and_or():
     assert pair.tolist() == bits("1000", "1110").tolist()
 
 
-MIXED = SimpleNamespace(encoding=Values(3, (0, -2, 5), (1, 3, 5), (False, True, False)))
+MIXED = SimpleNamespace(tradeoff=None, encoding=Values(3, (0, -2, 5), (1, 3, 5), (False, True, False)))
 WIDE = SimpleNamespace(encoding=Values.alike(1, -500, 500))
 
 
@@ -169,7 +169,7 @@ def test_steady_state_replaces_the_worst_a_pair_at_a_time(size):
     assert after.objectives[:, 0].tolist() == [everyone[who] for who in trace(after.broods, size)[0]]
 
 
-@pytest.mark.parametrize("replacement", operators("replacement"))
+@pytest.mark.parametrize("replacement", operators("replacement", recipe().problem))
 def test_the_population_can_grow_and_shrink_mid_run(replacement):
     run = run_to(1, recipe(replacement=replacement.kind, population=4))
     for size, elites in ((40, 20), (3, 1)):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import gadesk
 from gadesk.encodings.tree.encoding import Tree
-from gadesk.encodings.tree.evaluation import mean_squared_errors, predict
+from gadesk.encodings.tree.evaluation import fit, predict
 from gadesk.encodings.tree.nodes import ADD, CONSTANT, DIVIDE, FIRST_VARIABLE, FUNCTIONS, arities
 from gadesk.encodings.tree.notation import lisp, ordinary
 from gadesk.operators.crossover.subtree import Subtree
@@ -62,7 +62,7 @@ def test_the_slides_tree():
 
 def test_the_evaluator_and_both_notations_agree_with_a_literal_interpreter():
     inputs, trees, compared = np.random.default_rng(0).uniform(-2, 2, (2, 600)), ALL.random(300, 1), 0
-    errors = mean_squared_errors(trees, inputs, inputs[0])
+    errors = fit(trees, inputs, inputs[0]).mean_squared_error
     for tree, error in zip(trees, errors, strict=True):
         outputs = predict(tree, inputs)
         with np.errstate(all="ignore"):

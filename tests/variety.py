@@ -16,6 +16,11 @@ VARIANTS = {
     "tsp": [{"cities": 3}, {"cities": 1200}],
     "sixteen_cities": [{"encoding": "repair"}, {"encoding": "permutation"}],
     "job_shop": [{"jobs": 2, "machines": 1}],
+    "tradeoffs": [{"name": "dtlz2", "objectives": 5}],
+    "formula": [
+        {"objective": ["value(b)", "ones(b)"], "variables": [{"name": "b", "type": "bits", "count": 6}]}
+    ],
+    "python": [{"encoding": "words", "batch": True}],
     "phrase": [{"phrase": "<b>é</b>"}],
     "neural_network": [{"task": "curve", "hidden": "3 2"}, {"task": "moons", "hidden": ""}],
     "symbolic_regression": [
@@ -27,7 +32,7 @@ VARIANTS = {
 CASES = [
     (problem.kind, variant) for problem in problems() for variant in [{}, *VARIANTS.get(problem.kind, [])]
 ]
-NAMES = ["-".join([kind, *map(str, variant.values())]) for kind, variant in CASES]
+NAMES = ["-".join([kind, *(str(value)[:20] for value in variant.values())]) for kind, variant in CASES]
 
 
 def small(case, preset="textbook", **algorithm):

@@ -9,10 +9,11 @@ from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.jit import helper, kernel
 
 # Sessions store these numbers, so they never change.
-EXPLICIT, EUC_2D, CEIL_2D, ATT, GEO, UNROUNDED = range(6)
+EXPLICIT, EUC_2D, CEIL_2D, ATT, GEO, UNROUNDED, GREAT_CIRCLE = range(7)
 METRICS = {"EXPLICIT": EXPLICIT, "EUC_2D": EUC_2D, "CEIL_2D": CEIL_2D, "ATT": ATT, "GEO": GEO}
 
 _MOST_TABULATED = 1000
+_EARTH_RADIUS = 6371.0088
 
 
 class Roads(NamedTuple):
@@ -38,6 +39,13 @@ def distance(metric: int, table: Floats, origin: int, destination: int) -> float
         apart, together = math.cos(latitude - other_latitude), math.cos(latitude + other_latitude)
         cosine = 0.5 * ((1 + around) * apart - (1 - around) * together)
         return float(np.floor(6378.388 * math.acos(max(-1.0, min(1.0, cosine))) + 1))
+    if metric == GREAT_CIRCLE:  # In kilometres, from latitude and longitude in decimal degrees.
+        north, other_north = math.radians(table[one, 0]), math.radians(table[other, 0])
+        sideways = math.sin(math.radians(table[one, 1] - table[other, 1]) / 2) ** 2
+        haversine = (
+            math.sin((north - other_north) / 2) ** 2 + math.cos(north) * math.cos(other_north) * sideways
+        )
+        return 2 * _EARTH_RADIUS * math.asin(min(1.0, math.sqrt(haversine)))
     across, up = table[one, 0] - table[other, 0], table[one, 1] - table[other, 1]
     square = across * across + up * up
     if metric == UNROUNDED:
@@ -78,3 +86,15 @@ def tour_lengths(roads: Roads, tours: Genomes) -> Floats:
     lengths = np.empty(len(tours))
     _measure(*roads, tours, lengths)
     return lengths
+
+
+@kernel
+def _measure_legs(metric: int, table: Floats, tour: Genomes, legs: Floats) -> None:
+    for place in range(len(tour)):
+        legs[place] = distance(metric, table, tour[place], tour[(place + 1) % len(tour)])
+
+
+def leg_lengths(roads: Roads, tour: Genomes) -> Floats:
+    legs = np.empty(len(tour))
+    _measure_legs(*roads, tour, legs)
+    return legs

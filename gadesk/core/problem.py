@@ -1,16 +1,18 @@
 """The contract of a problem."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+from gadesk.core.answers import Sheet, Text
 from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.encoding import Encoding
 from gadesk.core.errors import InputError
-from gadesk.core.picture import Picture
+from gadesk.core.fronts import Tradeoff, tabulate_several
+from gadesk.core.picture import Picture, Reading
 from gadesk.core.random import normals
 from gadesk.core.scores import NO_VIOLATION, tabulate
 from gadesk.core.spec import Component, Settings, dotted
@@ -20,7 +22,7 @@ PresetName = Literal["textbook", "recommended"]
 
 class Evaluation(NamedTuple):
     objective: Floats
-    """In the problem's own units. NaN marks an invalid genome."""
+    """In the problem's own units. NaN marks an invalid genome. With several objectives, a column each."""
     violation: Floats = NO_VIOLATION
     """How far each genome is from meeting the constraints; 0 is feasible."""
 
@@ -38,6 +40,8 @@ class Scene:
     """One of the problem's `looks`."""
     state: Any = None
     """What the picture's last reaction asked to be remembered."""
+    read: Callable[[int], Reading] = lambda individual: Reading("", individual)
+    """Describes a member of the population."""
 
 
 class Problem(Component):
@@ -49,11 +53,20 @@ class Problem(Component):
     data_settings: ClassVar[tuple[str, ...]] = ()
     """The settings on which `load` depends."""
 
+    generating: ClassVar[tuple[str, ...]] = ()
+    """Those that apply only without a file."""
+
     live_settings: ClassVar[tuple[str, ...]] = ()
     """Those that may change under a running population. In the window, any other starts a new run."""
 
     coding_settings: ClassVar[tuple[str, ...]] = ()
     """Those that change how a solution is written, but not what is sought."""
+
+    for_users_data: ClassVar[bool] = False
+    """Whether the window starts it from the recommended preset, as it does any file."""
+
+    editor: ClassVar[str] = ""
+    """The dialog, if any, in which the window sets it up."""
 
     leading_setting: ClassVar[str] = ""
     """The one on which `usual` depends."""
@@ -66,10 +79,13 @@ class Problem(Component):
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
         problem = super().build({**cls.usual(settings), **settings}, place)
-        for name in cls.data_settings if problem.files else ():
-            if not problem.applies(name) and problem.settings()[name] != cls.parameters()[name].default:
+        for name in cls.generating if problem.files else ():
+            if problem.settings()[name] != cls.parameters()[name].default:
                 raise InputError("cannot be used together with a file", dotted(place, name))
         return problem
+
+    def applies(self, name: str) -> bool:
+        return name not in self.generating or not self.files
 
     @cached_property
     def encoding(self) -> Encoding:
@@ -105,6 +121,19 @@ class Problem(Component):
         return 0
 
     @property
+    def noisy(self) -> bool:
+        return self.noise_deviation > 0
+
+    @property
+    def tradeoff(self) -> Tradeoff | None:
+        """Its objectives, if it has several. `quantity` is then the hypervolume of their front."""
+        return None
+
+    @property
+    def objective_names(self) -> tuple[str, ...]:
+        return self.tradeoff.names if self.tradeoff else (self.quantity,)
+
+    @property
     def files(self) -> dict[str, Path]:
         """The settings that name a file."""
         return {name: value for name, value in self.settings().items() if isinstance(value, Path)}
@@ -127,6 +156,27 @@ class Problem(Component):
         """The problem's own figures about an answer."""
         return {}
 
+    def seeds(self) -> Genomes | None:
+        """Solutions that the user has already, for the first population."""
+        return None
+
+    def answer(self, genome: Genomes) -> Sheet:
+        """The solution as a table, in the user's own names."""
+        solution = self.solution(genome)
+        rows = enumerate(solution, 1) if isinstance(solution, list) else [(1, solution)]
+        return Sheet(
+            ["Number", "Value"],
+            [[index, " ".join(map(str, each)) if isinstance(each, list) else each] for index, each in rows],
+        )
+
+    def texts(self, genome: Genomes) -> list[Text]:
+        """Other forms in which the solution can be taken away."""
+        return []
+
+    def refreshed(self) -> Self:
+        """The problem as its file now stands, for those that follow their file."""
+        return self
+
     def penalised_violation(self, genome: Genomes) -> float:
         """How far an answer is from constraints that the objective handles by a penalty."""
         return 0
@@ -139,6 +189,8 @@ class Problem(Component):
         objective, violation = self.evaluate(genomes)
         if deviation := self.noise_deviation:
             objective = objective + deviation * normals(key, len(objective))
+        if objective.ndim == 2:
+            return tabulate_several(objective, violation)
         return tabulate(objective, violation, self.maximises)
 
     @classmethod

@@ -28,6 +28,9 @@ Seed = Annotated[int, Field(ge=0, le=2**63 - 1)]
 ADVANCED = "advanced"
 """Put in a field's `Annotated` to fold it away in the form."""
 
+IN_EDITOR = "in editor"
+"""Put there to leave it out of the form, because the problem's own dialog sets it."""
+
 
 @dataclass(frozen=True)
 class Unset:
@@ -50,6 +53,7 @@ class Parameter:
     choices: tuple[str, ...]
     optional: bool
     advanced: bool
+    in_editor: bool
     default: Any
     example: Any
     unset: str
@@ -179,6 +183,7 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
         choices=choices,
         optional=optional,
         advanced=ADVANCED in field.metadata,
+        in_editor=IN_EDITOR in field.metadata,
         default=None if field.is_required() else field.default,
         example=field.examples[0] if field.examples else None,
         unset=next((note.meaning for note in field.metadata if isinstance(note, Unset)), ""),
@@ -186,21 +191,29 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
     )
 
 
+def _choice(value: object) -> str:
+    return plain_name(value).replace("imize", "imise")
+
+
 def _as_meant(parameter: Parameter, value: Any, place: str) -> Any:
     if isinstance(value, bool) and parameter.type in (int, float):
         raise InputError(f"must be a number, not {str(value).lower()}", place)
-    if type(value) is int and parameter.type in (str, tuple):  # `--set` reads 1984 and 4 as numbers.
+    if type(value) in (int, float) and parameter.type in (str, tuple):  # `--set` reads 1984 and 4 as numbers.
         value = str(value)
     if parameter.type is tuple:
-        items = re.split(r"[\s,;]+", value.strip()) if isinstance(value, str) else value
+        items = value
+        if isinstance(value, str):  # Free text may hold commas of its own.
+            items = [value] if parameter.item is str else re.split(r"[\s,;]+", value.strip())
+        elif isinstance(value, list) and parameter.item is str:
+            items = [str(item) if type(item) in (int, float) else item for item in value]
         spelt = parameter.choices and isinstance(items, list | tuple)
-        return [] if items == [""] else [plain_name(item) for item in items] if spelt else items
+        return [] if items == [""] else [_choice(item) for item in items] if spelt else items
     if not isinstance(value, str):
         return value
     if parameter.optional and plain_name(value) in ("", "none"):
         return None
     if parameter.choices:
-        return plain_name(value).replace("imize", "imise")
+        return _choice(value)
     return value.strip() if parameter.type is date else value
 
 

@@ -92,6 +92,12 @@ class Values(Encoding):
         low, high, _ = self.bounds
         return shade(Scale.GENE, (genomes - low) / np.where(high > low, high - low, 1))
 
+    def profile(self, genomes: Genomes) -> Floats:
+        # Reals are hardly ever equal, so those within a fiftieth of the range of the median count as alike.
+        low, high, whole = self.bounds
+        near = (np.abs(genomes - np.median(genomes, axis=0)) <= (high - low) / 50).mean(axis=0)
+        return np.where(whole, self.agreement(genomes), near) if whole.any() else near
+
     def diversity(self, genomes: Genomes) -> float:
         low, high, _ = self.bounds
         # A uniform draw deviates by 1/sqrt(12) of its range.

@@ -11,6 +11,15 @@ def preset(problem: Problem, name: PresetName) -> tuple[Settings, Settings]:
     settings = _textbook(encoding.name, encoding.length)
     if name == "recommended":
         settings |= _recommended(encoding.name, encoding.length)
+    if problem.tradeoff:
+        settings |= {"population": 100, "elites": 0, "selection": {"kind": "tournament", "size": 2}}
+        settings |= {
+            "replacement": {"kind": "nsga2"},
+            "stop": {"generations": 250 if name == "textbook" else 1000},
+        }
+        if encoding.name == "value":
+            settings["crossover"] = {"kind": "sbx", "rate": 0.9}
+            settings["mutation"] = {"kind": "polynomial", "rate": per_genome(1, encoding.length)}
     settings |= problem.preset(name)
     settings["population"] = max(2, min(settings["population"], encoding.most_individuals // 4))
     stop = settings.pop("stop")

@@ -86,4 +86,7 @@ class Recipe(Spec):
 
     def can_continue(self, other: "Recipe") -> bool:
         """Whether this recipe can take over a population that `other` made."""
-        return self.problem.kind == other.problem.kind and self.problem.encoding == other.problem.encoding
+        own, others = (
+            (each.kind, each.encoding, len(each.objective_names)) for each in (self.problem, other.problem)
+        )
+        return own == others

@@ -22,7 +22,8 @@ def resolve(given: Mapping[str, Any], *, at_hand: Problem | None = None) -> Reci
     settings = table(given, "recipe")
     for name in settings.keys() - Recipe.parameters().keys():
         raise unknown("setting", name, Recipe.parameters(), name)
-    problem = build_problem(settings.get("problem", {}))
+    given_problem = settings.get("problem", {})
+    problem = given_problem if isinstance(given_problem, Problem) else build_problem(given_problem)
     if at_hand is not None and problem.shares_data_with(at_hand):
         problem = at_hand if problem == at_hand else problem.adopt(at_hand.data)
     _ = problem.data  # A bad file is reported here, and not in the middle of validating something else.
@@ -82,7 +83,7 @@ def assign(settings: Settings, path: str, value: object) -> None:
         settings[section] = _kind_table(settings.get(section, {}), ".".join(sections[:depth]))
         settings = settings[section]
     if name == "kind" and plain_name(settings.get(name, value)) != plain_name(value):
-        for other in settings.keys() - {"rate"}:
+        for other in settings.keys() - {"rate", "file"}:
             del settings[other]
     settings[name] = value
 

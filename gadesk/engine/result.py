@@ -1,15 +1,20 @@
 """What a finished run tells its caller."""
 
 import math
+import os
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from gadesk.core.arrays import Array, Floats
+from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
+from gadesk.core.problem import Problem
 from gadesk.core.spec import Settings
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
+from gadesk.engine.tradeoffs import front_details
+from gadesk.problems.parts.learning import predictions
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,19 +33,26 @@ class Result:
     recipe: Settings = field(repr=False)
     details: Settings
     _rows: Floats = field(repr=False)
+    _problem: Problem = field(repr=False)
+    _genome: Genomes = field(repr=False)
 
     @cached_property
     def history(self) -> dict[str, Array]:
         """Arrays with a row a generation, from 0."""
         return by_column(self._rows)
 
+    def predict(self, table: str | os.PathLike[str]) -> list[Any]:
+        """A fitted model's value or class for each row of a table file; None where a cell is missing."""
+        return [row[-1] for row in predictions(self._problem, self._genome, Path(table)).rows]
+
     def as_dict(self) -> Settings:
         """Everything but the history, as plain JSON values."""
-        return {item.name: getattr(self, item.name) for item in fields(self) if item.name != "_rows"}
+        return {item.name: getattr(self, item.name) for item in fields(self) if not item.name.startswith("_")}
 
 
 def result_of(run: Run, stopped_by: str) -> Result:
-    generation = run.current or run.advance()
+    if (generation := run.current) is None:
+        raise InputError("the run was interrupted before its first generation was scored")
     problem, best = run.recipe_of(generation.number).problem, generation.best
     if math.isnan(best.objective):
         example = problem.meaning(best.genome)
@@ -58,6 +70,8 @@ def result_of(run: Run, stopped_by: str) -> Result:
         stopped_by=stopped_by,
         seed=run.recipe.seed,
         recipe=run.recipe.dump(),
-        details=problem.details(best.genome),
+        details=problem.details(best.genome) | front_details(problem, generation),
+        _problem=problem,
+        _genome=best.genome,
         _rows=run.history.rows,
     )

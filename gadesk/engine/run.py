@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.errors import InputError
+from gadesk.core.interruption import Interrupted
 from gadesk.core.jit import clock
 from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Generation
@@ -74,16 +75,20 @@ class Run:
         if self.current is None:
             return None
         start, recipe = self.edits[-1]
-        if start > self.current.number and recipe.problem is not self.recipe_of(start - 1).problem:
-            return None  # The scores at hand belong to the problem as it was.
-        return recipe.stop.reached(self.current, recipe.problem, self.seconds)
+        # After a change of the problem, the scores at hand belong to the problem as it was.
+        stale = start > self.current.number and recipe.problem is not self.recipe_of(start - 1).problem
+        rule = None if stale else recipe.stop.achieved(self.current, recipe.problem)
+        return rule or recipe.stop.spent(self.current, self.seconds)
 
     def finish(self, interrupted: Callable[[], bool] = bool) -> str:
         """Advance until a stop rule is met, and return its name."""
         if not any(value is not None for _, value in self.recipe.stop):
             raise InputError("no rule is switched on, so the run would never end", "stop")
         while (rule := self.stopped_by()) is None:
-            self.advance()
+            try:
+                self.advance()
+            except Interrupted:
+                return INTERRUPTED
             if interrupted():
                 return self.stopped_by() or INTERRUPTED
         return rule

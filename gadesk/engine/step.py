@@ -3,6 +3,7 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.fronts import rank_fronts
 from gadesk.core.problem import Problem
 from gadesk.core.random import KEYS_PER_STAGE, derive_key
 from gadesk.core.scores import ranking
@@ -10,6 +11,8 @@ from gadesk.engine.generation import Best, Brood, Generation, trace
 from gadesk.engine.history import COLUMN, COLUMNS, survey
 from gadesk.engine.noise import confirmed_best
 from gadesk.engine.recipe import Recipe
+from gadesk.engine.tradeoffs import front_as_best
+from gadesk.operators.replacement.base import Births
 
 CREATE, SELECT, CROSS, MUTATE, IMPROVE, SCORE, RESCORE, CONFIRM = range(0, 8 * KEYS_PER_STAGE, KEYS_PER_STAGE)
 
@@ -20,6 +23,8 @@ def first_generation(recipe: Recipe) -> Generation:
     problem, algorithm = recipe.problem, recipe.algorithm
     key = derive_key(recipe.seed, 0)
     genomes = problem.encoding.random(algorithm.population, key + CREATE)
+    if (seeds := problem.seeds()) is not None:
+        genomes[: len(seeds)] = seeds
     algorithm.improvement.improve(genomes, problem, key + IMPROVE)
     return _conclude(problem, 0, genomes, problem.score(genomes, key + SCORE), None, len(genomes), [], key)
 
@@ -39,10 +44,15 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
         algorithm.improvement.improve(offspring, problem, key + IMPROVE)
         offspring_scores = problem.score(offspring, key + SCORE)
         genomes, scores, placed = algorithm.replacement.replace(
-            genomes, scores, offspring, offspring_scores, size, may_overwrite=bool(broods)
+            genomes,
+            scores,
+            Births(offspring, offspring_scores, selected.parents),
+            problem,
+            size,
+            bool(broods),
         )
         broods.append(Brood(key, selected, crossed, mutated, offspring, offspring_scores, placed))
-    if problem.noise_deviation:  # Otherwise a survivor would keep one lucky score for ever.
+    if problem.noisy:  # Otherwise a survivor would keep one lucky score for ever.
         carried = trace(broods, len(previous.genomes))[0] < len(previous.genomes)
         scores[carried] = problem.score(genomes[carried], key + RESCORE)
     return _conclude(
@@ -70,11 +80,15 @@ def _conclude(
     key: int,
 ) -> Generation:
     summary = np.empty(len(COLUMNS))
+    if (tradeoff := problem.tradeoff) is not None and not broods:  # Later, replacement does this.
+        rank_fronts(scores, tradeoff)
     record = _NO_RECORD if best is None else best.scores
     leader, all_invalid = survey(
         scores, record, number, evaluations, problem.encoding.diversity(genomes), summary
     )
-    if problem.noise_deviation:
+    if tradeoff is not None:
+        best = front_as_best(tradeoff, genomes, scores, best if broods else None, number, summary)
+    elif problem.noisy:
         best = confirmed_best(problem, best, genomes[ranking(scores)[0]], number, key + CONFIRM)
         summary[COLUMN["best_ever"]] = best.objective
     elif best is None or leader >= 0:

@@ -34,8 +34,8 @@ class Stop(Spec):
     evaluations: Annotated[int | None, ADVANCED] = Field(None, ge=1, examples=[10_000])
     """Stop once this many fitness evaluations are made. Each generation counts its whole population."""
 
-    def reached(self, generation: Generation, problem: Problem, seconds: float) -> str | None:
-        """The name of the rule that ends the run here, if any does."""
+    def achieved(self, generation: Generation, problem: Problem) -> str | None:
+        """The name of the rule about the population that ends the run here, if any does."""
         best = generation.best
         sign = 1 if self.target is None or problem.maximises else -1
         if self.target is not None and best.feasible and sign * best.objective >= sign * self.target:
@@ -47,6 +47,10 @@ class Stop(Spec):
             return "convergence"
         if self.stall is not None and generation.number - best.generation >= self.stall:
             return "stall"
+        return None
+
+    def spent(self, generation: Generation, seconds: float) -> str | None:
+        """The name of the limit on effort that ends the run here, if any does."""
         if self.generations is not None and generation.number >= self.generations:
             return "generations"
         if self.evaluations is not None and generation.evaluations >= self.evaluations:

@@ -32,7 +32,7 @@ class Animation(QDialog):
 
     def __init__(self, parent: QWidget, document: Document, view: View, model: Canvas) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Export as an animated GIF")
+        self.setWindowTitle("Animated GIF")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         document.set_running(False)
         self._document, self._view, self._model = document, copy(view), model
@@ -99,7 +99,10 @@ class Animation(QDialog):
         def draw(frame: Frame) -> None:
             if cancelled:
                 return
-            canvas.show_picture(view.picture(frame))
+            picture = view.picture(frame)
+            canvas.show_picture(
+                replace(picture, caption=f"Generation {frame.shown.number:,}. {picture.caption}")
+            )
             pictures.append(_with_palette(to_image(canvas, 1)))
             self._progress.setValue(len(pictures))
             if len(pictures) < len(numbers):
@@ -116,4 +119,4 @@ def _with_palette(image: QImage) -> Image.Image:
     pixels = image.convertToFormat(QImage.Format.Format_RGB888)
     size = (pixels.width(), pixels.height())
     picture = Image.frombytes("RGB", size, bytes(pixels.constBits()), "raw", "RGB", pixels.bytesPerLine())
-    return picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    return picture.quantize(method=Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)

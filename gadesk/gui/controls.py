@@ -17,6 +17,10 @@ from gadesk.gui.fields import NumberBox, finish_typing
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence
 
 _NOTCHES_A_DECADE, _DECADES = 12, 3
+_PAGE_STYLE = """
+    QTabBar::tab { border: none; border-bottom: 3px solid transparent; padding: 4px 12px; }
+    QTabBar::tab:selected { border-bottom-color: palette(highlight); }
+"""
 
 
 class Controls(QToolBar):
@@ -30,12 +34,16 @@ class Controls(QToolBar):
         keeps = "Start again from generation 0. This run is kept in the list of runs. (Ctrl+R)"
         self.reset = self._action("Reset", "restart", "Ctrl+R", keeps, document.reset)
 
-        self.addWidget(plain_label("    Speed  "))
+        self.answer = self._action(
+            "Answer…", "table-arrow-right", "Ctrl+Shift+A", "Copy or save the answer", lambda: None
+        )
+
+        self.addWidget(plain_label("  Speed  "))
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(_NOTCHES_A_DECADE * _DECADES + 1)
         self.speed.setAccessibleName("Speed")
         self.speed.setToolTip("Generations a second. It never changes the result.")
-        self.speed.setFixedWidth(170)
+        self.speed.setFixedWidth(130)
         self.speed.valueChanged.connect(self._set_pace)
         self.addWidget(self.speed)
         self._pace = plain_label()
@@ -48,7 +56,7 @@ class Controls(QToolBar):
         for name, tip in (("Desk", "Watch the run"), ("Inside", "See why it works")):
             self.pages.setTabToolTip(self.pages.addTab(name), tip)
         self.addWidget(self.pages)
-        self.addWidget(plain_label("      Seed  "))
+        self.addWidget(plain_label("   Seed  "))
         parameter = Recipe.parameters()["seed"]
         self.seed = NumberBox(parameter, self._set_seed)
         self.seed.setAccessibleName("Seed")
@@ -62,6 +70,7 @@ class Controls(QToolBar):
         document.pace_changed.connect(self._show_pace)
         document.recipe_changed.connect(self._show_recipe)
         document.frame_changed.connect(self._show_state)
+        document.busy_changed.connect(self._show_state)
         appearance.changed.connect(self._fit)
         self._show_pace(document.pace)
         self._show_recipe(document.recipe)
@@ -78,7 +87,8 @@ class Controls(QToolBar):
 
     def _fit(self) -> None:
         scale = self._appearance.theme.scale
-        self.seed.setFixedWidth(round(95 * scale))
+        self.pages.setStyleSheet(_PAGE_STYLE)  # A style sheet keeps the font and colours that it met.
+        self.seed.setFixedWidth(round(85 * scale))
         self.widgetForAction(self.run).setMinimumWidth(round(100 * scale))  # Its text changes.
 
     def _toggle(self) -> None:
@@ -102,7 +112,7 @@ class Controls(QToolBar):
             self.speed.maximum() if pace == FLAT_OUT else round(math.log10(pace) * _NOTCHES_A_DECADE)
         )
         self.speed.blockSignals(False)
-        self._pace.setText("  flat out" if pace == FLAT_OUT else f"  {pace:,g} generations/s")
+        self._pace.setText("  flat out" if pace == FLAT_OUT else f"  {pace:,g} gen./s")
 
     def _set_seed(self, seed: object) -> None:
         try:

@@ -11,11 +11,14 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from gadesk.core.spec import Settings
+from gadesk.engine.catalogue import find_problem
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import resolve, revise
 from gadesk.engine.run import Run
 from gadesk.gui.driver import FLAT_OUT, Driver
 from gadesk.gui.frame import Frame
+from gadesk.gui.views.stages import ACCEPT
 from gadesk.gui.worker import Command, Worker
 from gadesk.storage.session import Session
 
@@ -26,7 +29,8 @@ _PATIENCE_SECONDS = 0.3
 
 
 def teaching_recipe(kind: str = "onemax", seed: int = 1) -> Recipe:
-    return resolve({"seed": seed, "problem": {"kind": kind}, "algorithm": {"preset": "textbook"}})
+    preset = "recommended" if find_problem(kind).for_users_data else "textbook"
+    return resolve({"seed": seed, "problem": {"kind": kind}, "algorithm": {"preset": preset}})
 
 
 class Document(QObject):
@@ -78,10 +82,11 @@ class Document(QObject):
         then: Callable[[Any], None] | None = None,
         otherwise: Callable[[Exception], None] | None = None,
         activity: str = "Getting ready. The first use of a problem or operator compiles it…",
+        urgent: bool = False,
     ) -> None:
         """Have the worker call `act`. `then` gets the result in this thread, and `otherwise` any error."""
         self._activity = activity
-        self._worker.send(Command(act, then, otherwise))
+        self._worker.send(Command(act, then, otherwise, urgent))
 
     def _on_reply(self, reply: Callable[[], None]) -> None:
         self._poll()
@@ -102,7 +107,7 @@ class Document(QObject):
         if not _same_generation(frame, self.frame):
             focus = focus._replace(selected=None)
         self._published, self.frame = frame, replace(frame, focus=focus)
-        if caught_up and frame.recipe != self.recipe:
+        if caught_up and (frame.recipe != self.recipe or frame.recipe.problem is not self.recipe.problem):
             self._show_recipe(frame.recipe)
         self.frame_changed.emit(self.frame)
 
@@ -118,10 +123,10 @@ class Document(QObject):
 
     def set_running(self, running: bool) -> None:
         self.running = running
-        self.send(Driver.start if running else Driver.pause)
+        self.send(Driver.start if running else Driver.pause, urgent=not running)
 
     def step(self) -> None:
-        self.running = False
+        self.running = True  # Until it is done, so that Pause can end a step that never would.
         self.send(Driver.step)
 
     def look_at(self, generation: int, then: Callable[[Any], None] | None = None) -> None:
@@ -130,7 +135,7 @@ class Document(QObject):
 
     def reset(self) -> None:
         recipe = self.recipe
-        self.send(lambda driver: driver.begin(recipe))
+        self.send(lambda driver: driver.begin(recipe), urgent=True)
 
     def select(self, individual: int | None, generation: int | None = None) -> None:
         """An individual lives for one generation, so selecting it stops the run there."""
@@ -149,7 +154,7 @@ class Document(QObject):
     def _mark(self, individual: int | None) -> None:
         recent = self.frame.recent
         mating = recent[-1].mating_of(individual) if recent and individual is not None else None
-        self.set_focus(selected=individual, mating=self.frame.focus.mating if mating is None else mating)
+        self.set_focus(selected=individual, **({} if mating is None else {"mating": mating, "stage": ACCEPT}))
 
     def set_focus(self, **changes: Any) -> None:
         if (focus := self.frame.focus._replace(**changes)) != self.frame.focus:
@@ -172,8 +177,23 @@ class Document(QObject):
         self.undo_stack.push(_Change(self, recipe, Driver.begin))
         self._suit_pace(recipe)
 
+    def set_up(
+        self,
+        problem: Settings,
+        then: Callable[[], object] = bool,
+        otherwise: Callable[[Exception], None] | None = None,
+    ) -> None:
+        """Begin a run on the user's own problem, from the recommended preset. The worker reads any file."""
+        settings = {"seed": self.recipe.seed, "problem": problem}
+
+        def read(recipe: Recipe) -> None:
+            self.begin(recipe)
+            then()
+
+        self.send(lambda _: resolve(settings), read, otherwise, activity="Reading…")
+
     def apply(self, recipe: Recipe, how: Callable[[Driver, Recipe], None]) -> None:
-        self.send(lambda driver: how(driver, recipe))
+        self.send(lambda driver: how(driver, recipe), urgent=how is Driver.begin)
         self._show_recipe(recipe)
 
     def replace(self, session: Session, path: Path | None) -> None:
@@ -182,7 +202,7 @@ class Document(QObject):
         self._suit_pace(session.active.run.recipe)
         self.set_focus(selected=None, mating=0, stage=0, template=session.template)
         self.session_changed.emit(session.notes, session.worksheet)
-        self.send(lambda driver: driver.take(session))
+        self.send(lambda driver: driver.take(session), urgent=True)
 
     def _suit_pace(self, recipe: Recipe) -> None:
         small = recipe.algorithm.preset == "textbook" and (recipe.stop.generations or 0) <= 500

@@ -6,13 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.interruption import Interrupted
 from gadesk.core.judged import ScoresWanted
+from gadesk.core.text import shorten
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import ALL_INVALID
 from gadesk.gui.frame import Frame, with_past
+from gadesk.problems.python import PythonFitness
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.recall import Recall
@@ -59,14 +62,16 @@ class Driver:
             before, after = run.current, run.advance()
         except ScoresWanted as wanted:
             self._wanted, self.running = (run, run.recipe, wanted), False
+        except Interrupted:
+            self.running = False
         else:
             if self._recall and self._recall.run is run and before:
                 self._recall.note(before, after)
 
     def judge(self, genomes: Genomes, verdicts: Floats) -> None:
         """Take a person's scores, and run on until more are needed."""
-        if self._wanted is not None:
-            self._wanted[2].problem.record(genomes, verdicts)
+        if self._wanted is not None and self._wanted[2].genomes is genomes:
+            self._wanted[2].answer(verdicts)
             self._advance()
             self.modified, self.running, self.past = True, self._wanted is None, None
 
@@ -91,7 +96,8 @@ class Driver:
             now = time.monotonic()
 
     def prepare(self) -> None:
-        if self.run.current is None:
+        # A user's code waits for Run. The others show their first population at once.
+        if self.run.current is None and not isinstance(self.run.recipe.problem, PythonFitness):
             self._advance()
 
     def set_pace(self, generations_a_second: float) -> None:
@@ -101,6 +107,8 @@ class Driver:
     def start(self) -> None:
         """Run on from the newest generation. A stop rule that is already met is eased."""
         self.past = None
+        if (fresh := self.run.recipe.problem.refreshed()) is not self.run.recipe.problem:
+            self.run.change(self.run.recipe.model_copy(update={"problem": fresh}))
         while (rule := self.run.stopped_by()) not in (None, ALL_INVALID):
             assert rule is not None
             self.run.change(self.run.recipe.model_copy(update={"stop": self.run.recipe.stop.eased(rule)}))
@@ -144,7 +152,11 @@ class Driver:
             self.begin(recipe)
             return
         if self.past is not None:
+            trunk = self.session.active.name
             self.session.begin(self.run.fork(self.past.number))
+            self.session.active.name += (
+                f", from {shorten(trunk.partition(',')[0], 20)} at {self.past.number:,}"
+            )
             self.past = None
         self.run.change(recipe)
         if self._wanted:

@@ -14,8 +14,9 @@ from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document, teaching_recipe
 from gadesk.gui.fields import finish_typing
 from gadesk.gui.messages import message_box
+from gadesk.gui.own.table_dialog import TableDialog
 from gadesk.storage.session import Session
-from gadesk.storage.sources import is_session, open_source
+from gadesk.storage.sources import SESSION, TABLE, kind_of, open_source
 from gadesk.storage.writing import write_csv
 
 _MOST_RECENT = 8
@@ -36,17 +37,21 @@ class Files:
     def open(self, path: Path) -> None:
         """A session takes the place of this one. A recipe or problem file starts a run within it."""
 
-        def use(opened: tuple[Session, bool]) -> None:
-            session, whole = opened
+        def read(_: object) -> tuple[str, Session | None]:
+            kind = kind_of(path)
+            return kind, None if kind == TABLE else open_source(path)
+
+        def use(opened: tuple[str, Session | None]) -> None:
+            kind, session = opened
             self._remember(path)
-            if whole:
+            if session is None:
+                TableDialog(self._window, self._document, {"file": path}).open()
+            elif kind == SESSION:
                 self.once_safe(lambda: self._document.replace(session, path))
             else:
                 self._document.begin(session.active.run.recipe)
 
-        self._document.send(
-            lambda _: (open_source(path), is_session(path)), use, activity=f"Reading {path.name}…"
-        )
+        self._document.send(read, use, activity=f"Reading {path.name}…")
 
     def save(self, then: Callable[[], object] = bool) -> None:
         if self._document.path is None:

@@ -1,24 +1,33 @@
 """The settings, as a form that is generated from the specs."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QPalette
-from PySide6.QtWidgets import QCheckBox, QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from gadesk.core.errors import InputError
 from gadesk.core.problem import Problem
 from gadesk.core.spec import Component, Parameter, Spec
 from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.resolve import resolve
 from gadesk.gui.document import Document
 from gadesk.gui.fields import Option, make_editor, tick_box
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence
+
+_EDITORS = {"formula": "Edit the formulas…", "table": "Use a table…", "code": "Save a template…"}
 
 
 class Setting(NamedTuple):
@@ -39,13 +48,13 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
         value, path = getattr(spec, parameter.attribute), f"{place}.{name}"
         if name in STAGES and isinstance(value, Component):
             offered = operators(name, recipe.problem)
-            if len(offered) > 1 or value.parameters():
-                folded = parameter.advanced and type(value) is offered[0]
+            if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
+                folded = parameter.advanced and type(value) is operators(name)[0]
                 yield Setting(
                     f"{path}.kind", parameter, value.kind, _options(offered), value.summary(), folded
                 )
             yield from settings_of(value, path, recipe)
-        elif spec.applies(name):
+        elif spec.applies(name) and not parameter.in_editor:
             options = tuple(
                 Option(choice, choice.replace("_", " ").capitalize()) for choice in parameter.choices
             )
@@ -62,6 +71,8 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
 
 class Row(QWidget):
     """A label, an editor, and room for what is wrong with a value."""
+
+    file_chosen = Signal(object)
 
     def __init__(self, setting: Setting, document: Document) -> None:
         super().__init__()
@@ -107,14 +118,7 @@ class Row(QWidget):
         document, changes = self._document, {self._setting.path: value}
         self.show_setting(self._setting)
         if isinstance(value, Path):
-            fresh = partial(
-                resolve,
-                {
-                    "seed": document.recipe.seed,
-                    "problem": {"kind": document.recipe.problem.kind, self._setting.parameter.name: value},
-                },
-            )
-            document.send(lambda _: fresh(), document.begin, self._refuse, activity=f"Reading {value.name}…")
+            self.file_chosen.emit(value)
             return
         try:
             document.edit(changes)
@@ -130,6 +134,8 @@ class Row(QWidget):
 
 
 class Form(QScrollArea):
+    file_chosen = Signal(object)
+
     def __init__(self, document: Document) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -144,6 +150,8 @@ class Form(QScrollArea):
             heading.setFont(bold)
             heading.setContentsMargins(0, 5, 0, 0)
         self._summary = plain_label(role=QPalette.ColorRole.PlaceholderText, wrap=True)
+        self.edit = QPushButton()
+        self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unfold = tick_box("Show all settings", lambda _: self.show_recipe(document.recipe))
         self.unfold.setContentsMargins(0, 8, 0, 0)
         self._layout = QVBoxLayout(body := QWidget())
@@ -151,6 +159,7 @@ class Form(QScrollArea):
         self._layout.setSpacing(3)
         self.setWidget(body)
         document.recipe_changed.connect(self.show_recipe)
+        document.session_changed.connect(lambda *_: self.verticalScrollBar().setValue(0))
         self.show_recipe(document.recipe)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -161,6 +170,11 @@ class Form(QScrollArea):
             self._rows = {}
             QTimer.singleShot(0, self, lambda: self.show_recipe(self._document.recipe))
         super().changeEvent(event)
+
+    def _new_row(self, setting: Setting) -> Row:
+        row = Row(setting, self._document)
+        row.file_chosen.connect(self.file_chosen)
+        return row
 
     def row(self, path: str) -> Row:
         return next(row for key, row in self._rows.items() if key[0] == path)
@@ -173,9 +187,7 @@ class Form(QScrollArea):
                 if self.unfold.isChecked() or not setting.folded:
                     # Rows that stay are kept, and with them the keyboard's focus.
                     key = (setting.path, id(setting.parameter), setting.options)
-                    row = self._rows[key] = (
-                        earlier.pop(key) if key in earlier else Row(setting, self._document)
-                    )
+                    row = self._rows[key] = earlier.pop(key) if key in earlier else self._new_row(setting)
                     row.show_setting(setting)
                     yield row
 
@@ -183,7 +195,7 @@ class Form(QScrollArea):
             "problem.kind", Recipe.parameters()["problem"], recipe.problem.kind, _options(problems())
         )
         self._summary.setText(recipe.problem.summary().partition("\n\n")[0])
-        widgets: list[QWidget] = [self._headings["Problem"], *rows(kind), self._summary]
+        widgets: list[QWidget] = [self._headings["Problem"], *rows(kind), self._summary, self.edit]
         widgets += rows(*settings_of(recipe.problem, "problem", recipe))
         widgets += [self._headings["Algorithm"], *rows(*settings_of(recipe.algorithm, "algorithm", recipe))]
         widgets += [self._headings["Stop"], *rows(*settings_of(recipe.stop, "stop", recipe))]
@@ -197,6 +209,8 @@ class Form(QScrollArea):
         self._layout.addSpacing(6)
         self._layout.addWidget(self.unfold)
         self._layout.addStretch()
+        self.edit.setText(_EDITORS.get(recipe.problem.editor, ""))
+        self.edit.setVisible(bool(recipe.problem.editor))
         stops = [part for row in self._rows.values() for part in (row.switch, row.editor) if part]
         for one, following in pairwise([*stops, self.unfold]):
             self.setTabOrder(one, following)

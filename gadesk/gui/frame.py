@@ -130,7 +130,8 @@ class Frame:
             # By rank, since one outlier would give everyone else the same colour.
             better, equal = standings(scores[feasible])
             colours[feasible] = shade(Scale.FITNESS, 1 - (better + equal / 2) / len(better))
-            colours[self.order[0]] = Colour.BEST
+            if not self.problem.tradeoff:
+                colours[self.order[0]] = Colour.BEST
         return colours
 
     def reading(self, individual: int) -> Reading:
@@ -145,10 +146,22 @@ class Frame:
 
     def score_text(self, scores: Floats) -> str:
         fault = f" (infeasible by {number(scores[VIOLATION])})" if 0 < scores[VIOLATION] < np.inf else ""
-        return f"{self.problem.quantity}: {number(scores[OBJECTIVE])}{fault}"
+        names = self.problem.objective_names if len(scores) > OBJECTIVE + 1 else (self.problem.quantity,)
+        return (
+            ", ".join(
+                f"{name}: {number(value)}" for name, value in zip(names, scores[OBJECTIVE:], strict=True)
+            )
+            + fault
+        )
 
 
 def with_past(frame: Frame, recall: Recall, seconds: float = math.inf) -> Frame:
     if frame.generation is None:
         return frame
     return replace(frame, recent=recall.recent(frame.generation), samples=recall.samples(seconds))
+
+
+def brief_score(scores: Floats) -> str:
+    return " / ".join(number(value, 4) for value in scores[OBJECTIVE:][:2]) + " infeasible" * bool(
+        0 < scores[VIOLATION] < np.inf
+    )

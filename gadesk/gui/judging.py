@@ -102,7 +102,7 @@ class Judging(QWidget):
     def _hand_in(self) -> None:
         if self._genomes is None:
             return
-        genomes = self._genomes[:_CARDS]
+        genomes = self._genomes
         try:
             verdicts = np.array(
                 [parse_number(card.score.text().strip() or "0") for card in self.cards[: len(genomes)]]

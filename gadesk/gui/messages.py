@@ -42,7 +42,10 @@ def show_error(parent: QWidget, error: BaseException) -> None:
     if isinstance(error, InputError):
         text = f"{error.place}\n\n{sentence(error.cause)}".strip()
         message_box(parent, QMessageBox.Icon.Warning, text).open()
-    elif not any(box.isVisible() and box.detailedText() for box in parent.findChildren(QMessageBox)):
+    elif not any(
+        box.isVisible() and box.icon() == QMessageBox.Icon.Critical
+        for box in parent.findChildren(QMessageBox)
+    ):
         text = f"Something went wrong inside gadesk. Your work can still be saved.\n\n{error!r}"
         box = message_box(parent, QMessageBox.Icon.Critical, text)
         box.setDetailedText("".join(traceback.format_exception(error)))

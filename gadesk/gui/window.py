@@ -31,9 +31,11 @@ from gadesk.gui.inside.page import Inside
 from gadesk.gui.judging import Judging
 from gadesk.gui.messages import message_box, show_error
 from gadesk.gui.notes import Notes
+from gadesk.gui.own.actions import OwnProblems
 from gadesk.gui.runs import RunList
 from gadesk.gui.status import Status
 from gadesk.gui.views.base import DESK
+from gadesk.problems.python import PermissionWanted
 from gadesk.storage.lessons import Lesson, lessons
 from gadesk.storage.session import Session
 
@@ -54,6 +56,9 @@ class Window(QMainWindow):
         self.inside = Inside(self.document, self.appearance)
         self.notes, self.hints = Notes(self.document), HintLine(self.document)
         self.judging = Judging(self.document, self.appearance)
+        self.own = OwnProblems(self, self.document)
+        self.form.edit.clicked.connect(self.own.edit)
+        self.form.file_chosen.connect(self.own.use_file)
         self.status = Status(self.document)
         self._may_close = False
 
@@ -104,10 +109,14 @@ class Window(QMainWindow):
         menu.addAction("&Open…", _Key.Open, files.ask_to_open)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(files.fill_recent, recent))
+        menu.addAction("&Type a formula…", self.own.type_formula)
+        menu.addAction("&Paste cells as a table…", _Key.Paste, self.own.paste_cells)
         menu.addSeparator()
         menu.addAction("&Save", _Key.Save, lambda: files.save())
         menu.addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), lambda: files.save_as())
         menu.addSeparator()
+        menu.addAction(controls.answer)
+        controls.answer.triggered.connect(self.own.show_answer)
         export = menu.addMenu("&Export view")
         export.aboutToShow.connect(partial(self._list_exports, export))
         menu.addAction("Export &history as CSV…", files.export_history)
@@ -193,7 +202,10 @@ class Window(QMainWindow):
         self.setWindowModified(document.frame.modified)
 
     def report(self, error: BaseException) -> None:
-        show_error(self, error)
+        if isinstance(error, PermissionWanted):
+            self.own.ask_permission(error.problem)
+        else:
+            show_error(self, error)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Not a shortcut, since a tick box or button that has the focus needs Space first.
@@ -219,6 +231,7 @@ class Window(QMainWindow):
         QSettings().setValue("geometry", self.saveGeometry())
         QSettings().setValue("desk", self.desk.layout_state())
         self.document.close()
+        self.own.close()
 
     def close_now(self) -> None:
         self._may_close = True

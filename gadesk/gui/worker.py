@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QThread, Signal
 
+from gadesk.core import interruption
 from gadesk.engine.recipe import Recipe
 from gadesk.gui.driver import Driver
 from gadesk.gui.frame import Frame
@@ -17,6 +18,8 @@ class Command(NamedTuple):
     act: Callable[[Driver], Any]
     then: Callable[[Any], None] | None = None
     otherwise: Callable[[Exception], None] | None = None
+    urgent: bool = False
+    """Whether it may cut short a generation that is waiting for a user's function."""
 
 
 class Worker(QThread):
@@ -35,11 +38,15 @@ class Worker(QThread):
 
     def send(self, command: Command) -> None:
         self.sent += 1
+        if command.urgent:
+            interruption.asked.set()
         self._commands.put(command)
 
     def finish(self) -> None:
+        interruption.asked.set()
         self._commands.put(None)
         self.wait()
+        interruption.asked.clear()
 
     def run(self) -> None:
         done = 0
@@ -51,6 +58,8 @@ class Worker(QThread):
                 command = Command(Driver.evolve)
             if command is None:
                 return
+            if command.urgent:
+                interruption.asked.clear()
             reply = self._carry_out(command)
             self.slot = done, self._frame()
             if reply is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Genomes
 from gadesk.core.colours import ZERO, either
-from gadesk.core.judged import Judged
+from gadesk.core.judged import Judged, Record, ScoresWanted
 from gadesk.core.picture import Axis, Cells, Panel, Picture
 from gadesk.core.problem import PresetName, Scene
 from gadesk.core.spec import Settings
@@ -34,6 +34,9 @@ class Box(Judged):
     @property
     def quantity(self) -> str:
         return "Your score"
+
+    def judge(self, genomes: Genomes, record: Record) -> None:
+        raise ScoresWanted(genomes, record)
 
     def preset(self, name: PresetName) -> Settings:
         # A person can score only a few answers, so each has to bring something new.

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from gadesk.core.answers import Sheet
 from gadesk.core.arrays import Data, Floats, Genomes, Integers, require
 from gadesk.core.colours import Colour, category
 from gadesk.core.errors import InputError
@@ -58,6 +59,7 @@ class JobShop(Problem):
     title = "Job shop"
     order = 12
     data_settings = ("file", "jobs", "machines", "instance")
+    generating = ("jobs", "machines", "instance")
 
     file: Path | None = None
     """A file with the numbers of jobs and machines, then a line of machine and duration pairs for each job.
@@ -71,9 +73,6 @@ class JobShop(Problem):
 
     instance: Annotated[Seed, ADVANCED] = 1
     """Another number generates other jobs."""
-
-    def applies(self, name: str) -> bool:
-        return name == "file" or self.file is None
 
     @classmethod
     def claim(cls, head: str) -> int:
@@ -143,6 +142,14 @@ class JobShop(Problem):
     def solution(self, genome: Genomes) -> Any:
         """For each job, the times at which its operations start."""
         return self._run(genome[None])[0].tolist()
+
+    def answer(self, genome: Genomes) -> Sheet:
+        machines, starts = self.data["machines"], self._run(genome[None])[0]
+        jobs, steps = np.indices(machines.shape) + 1
+        columns = (
+            each.ravel().tolist() for each in (jobs, steps, machines, starts, starts + self.data["durations"])
+        )
+        return Sheet(["Job", "Operation", "Machine", "Start", "End"], list(zip(*columns, strict=True)))
 
     def meaning(self, genome: Genomes) -> str:
         durations, makespan = self.data["durations"], self._run(genome[None])[1][0]

@@ -1,39 +1,41 @@
 """The weights of a neural network with a given architecture."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Data, Floats, Genomes, require
+from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.colours import Colour, Scale, either, shade
-from gadesk.core.errors import InputError
-from gadesk.core.picture import Axis, Cells, Dots, Key, Line, Mark, Panel, Picture, segments
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
+from gadesk.core.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture, segments
+from gadesk.core.problem import Evaluation, PresetName, Scene
 from gadesk.core.random import derive_key, normals
 from gadesk.core.spec import ADVANCED, Settings
-from gadesk.core.text import number
+from gadesk.core.text import shorten
 from gadesk.encodings.values import Values
 from gadesk.operators.mutation.base import per_genome
+from gadesk.problems.parts.learning import FROM_TABLE, Learning
 
-_POINTS, _GRID, _EDGE = 60, 128, 1.3
+_POINTS, _GRID = 60, 128
 _MOST_ACTIVATIONS = 1_000_000
 
 
-class NeuralNetwork(Problem):
+class NeuralNetwork(Learning):
     """Find the weights with which a small neural network gives the wanted outputs. A gene is one weight or
     bias, and no gradient is needed.
 
-    Hidden neurons use tanh. For two classes the output is squashed into 0 to 1.
+    Hidden neurons use tanh. For classes the outputs are squashed into 0 to 1. A table's columns are
+    standardised.
     """
 
     kind = "neural_network"
     title = "Neural network"
     order = 30
-    data_settings = ("task",)
+    data_settings = ("task", *FROM_TABLE)
+    generating = ("task",)
     coding_settings = ("hidden", "largest_weight")
 
     task: Literal["xor", "curve", "circle", "moons"] = "xor"
@@ -46,46 +48,57 @@ class NeuralNetwork(Problem):
     largest_weight: Annotated[float, ADVANCED] = Field(8, gt=0, le=1e6)
     """Each weight lies between this and its negative."""
 
-    @property
-    def _classifies(self) -> bool:
-        return self.task != "curve"
+    @classmethod
+    def usual(cls, settings: Mapping[str, Any]) -> Settings:
+        return {"largest_weight": 3} if settings.get("file") else {}
 
     @property
     def _layers(self) -> list[int]:
-        return [2 if self._classifies else 1, *self.hidden, 1]
+        return [len(self.data["inputs"]), *self.hidden, len(self.classes) if len(self.classes) > 2 else 1]
 
-    def load(self) -> Data:
+    def example_data(self) -> tuple[Floats, Floats, Sequence[str], Sequence[str]]:
+        names = ["Input 1", "Input 2", "Class"]
         if self.task == "xor":
-            return {
-                "inputs": np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]]),
-                "targets": np.array([0.0, 1, 1, 0]),
-            }
+            return np.array([[-1.0, -1, 1, 1], [-1, 1, -1, 1]]), np.array([0.0, 1, 1, 0]), names, ("0", "1")
         along, second = np.linspace(-1, 1, _POINTS), np.arange(_POINTS) % 2
         if self.task == "curve":
-            return {"inputs": along[:, None], "targets": np.sin(np.pi * along)}
+            return along[None], np.sin(np.pi * along), ["Input", "Output"], ()
         if self.task == "circle":
             points = (0.95 - 0.6 * second) * np.exp(1j * np.pi * along)
         else:
             points = (1 - 2 * second) * (0.7 * np.exp(0.5j * np.pi * (along + 1)) - 0.35 - 0.15j)
-        jitter = 0.07 * normals(derive_key(1, -1), 2 * _POINTS).reshape(-1, 2)
-        return {
-            "inputs": np.stack([points.real, points.imag], axis=1) + jitter,
-            "targets": second.astype(float),
-        }
+        jitter = 0.07 * normals(derive_key(1, -1), 2 * _POINTS).reshape(-1, 2).T
+        return np.array([points.real, points.imag]) + jitter, second.astype(float), names, ("0", "1")
 
-    def check(self, data: Data) -> None:
-        count = len(require(data, "targets", float, None))
-        if not require(data, "inputs", float, count, self._layers[0]).size:
-            raise InputError("the network has no examples")
+    @cached_property
+    def _scales(self) -> tuple[Floats, Floats]:
+        """The mean and deviation of each input and, last, of the target."""
+        inputs, targets = self.parts[0]
+        means, deviations = (
+            np.append(inputs.mean(axis=1), targets.mean()),
+            np.append(inputs.std(axis=1), targets.std()),
+        )
+        return (
+            (means, np.where(deviations > 0, deviations, 1))
+            if self.file
+            else (0 * means, np.ones(len(means)))
+        )
+
+    def _standard(self, inputs: Floats) -> Floats:
+        means, deviations = self._scales
+        return np.asarray((inputs.T - means[:-1]) / deviations[:-1])
+
+    @cached_property
+    def _examples(self) -> tuple[Floats, Floats]:
+        """What goes in and what should come out, a row an example."""
+        inputs, targets = self.parts[0]
+        wanted = np.eye(len(self.classes))[targets.astype(int)] if self._layers[-1] > 1 else targets[:, None]
+        return self._standard(inputs), wanted
 
     @cached_property
     def encoding(self) -> Values:
         weights = sum((inputs + 1) * outputs for inputs, outputs in pairwise(self._layers))
         return Values.alike(weights, -self.largest_weight, self.largest_weight)
-
-    @property
-    def maximises(self) -> bool:
-        return False
 
     @property
     def quantity(self) -> str:
@@ -103,66 +116,68 @@ class NeuralNetwork(Problem):
         signals = inputs
         for layer, weights in enumerate(self._weights(genomes)):
             signals = (np.tanh(signals) if layer else signals) @ weights[:, :-1] + weights[:, -1:]
-        return 0.5 + 0.5 * np.tanh(signals[..., 0] / 2) if self._classifies else signals[..., 0]
+        return (
+            0.5 + 0.5 * np.tanh(signals / 2)
+            if self.classes
+            else signals * self._scales[1][-1] + self._scales[0][-1]
+        )
+
+    def model(self, genome: Genomes, inputs: Floats) -> Floats:
+        outputs = self.outputs(genome[None], self._standard(inputs))[0]
+        if outputs.shape[1] > 1:
+            return np.asarray(outputs.argmax(axis=1), float)
+        return np.asarray(outputs[:, 0] > 0.5 if self.classes else outputs[:, 0], float)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        inputs, targets = self.data["inputs"], self.data["targets"]
+        inputs, targets = self._examples
         batch = max(1, _MOST_ACTIVATIONS // (len(targets) * max(self._layers)))
         errors = np.empty(len(genomes))
         for start in range(0, len(genomes), batch):
             outputs = self.outputs(genomes[start : start + batch], inputs)
-            errors[start : start + batch] = np.square(outputs - targets).mean(axis=1)
+            errors[start : start + batch] = np.square(outputs - targets).mean(axis=(1, 2))
         return Evaluation(errors)
 
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
             return {"population": 50}
         return {
-            "population": 200,
+            "population": max(20, min(200, _MOST_ACTIVATIONS // len(self.data["targets"]))),
             "crossover": {"kind": "blend", "rate": 0.9},
             "mutation": {"kind": "polynomial", "rate": per_genome(1, self.encoding.length), "closeness": 50},
-            "stop": {"target": 1e-4, "stall": 500, "seconds": 10},
+            "stop": {
+                "target": float(f"{1e-4 * (1 if self.classes else self._scales[1][-1] ** 2):.1g}"),
+                "stall": 500,
+                "seconds": 10,
+            },
         }
 
-    def details(self, genome: Genomes) -> Settings:
-        outputs, targets = self.outputs(genome[None], self.data["inputs"])[0], self.data["targets"]
-        if self._classifies:
-            return {"accuracy": float(np.mean((outputs > 0.5) == targets))}
-        return {"largest_error": float(np.abs(outputs - targets).max())}
-
     def meaning(self, genome: Genomes) -> str:
-        (figure,) = self.details(genome).values()
-        return (
-            f"{figure:.0%} of the points are right"
-            if self._classifies
-            else f"never more than {number(figure, 3)} off"
-        )
+        return self.verdict(genome)
 
     def picture(self, scene: Scene) -> Picture:
         legend = [Key("positive", Colour.POPULATION, "line"), Key("negative weight", Colour.FAULT, "line")]
-        inputs, targets = self.data["inputs"], self.data["targets"]
-        marks: list[Mark]
-        if self._classifies:
-            line = np.linspace(-_EDGE, _EDGE, _GRID)
-            outputs = self.outputs(
-                scene.genome[None], np.stack(np.meshgrid(line, line), axis=2).reshape(-1, 2)
-            )
-            ground = shade(Scale.GENE, 0.2 * outputs + 0.15 * (outputs > 0.5)).reshape(_GRID, _GRID)
-            points = Dots(
-                inputs[:, 0],
-                inputs[:, 1],
-                either(targets, scene.colour, Colour.INK),
-                12 if self.task == "xor" else 7,
-            )
-            marks, names = [Cells(ground, (-_EDGE, _EDGE), (-_EDGE, _EDGE)), points], ("Input 1", "Input 2")
-            legend += [Key("class 0", Colour.INK, "dot"), Key("class 1", scene.colour, "dot")]
-            legend.append(Key("where it says 1", Scale.GENE + 22))
-        else:
-            fit = Line(inputs[:, 0], self.outputs(scene.genome[None], inputs)[0], scene.colour, 2)
-            marks, names = [Dots(inputs[:, 0], targets, Colour.INK, 4), fit], ("Input", "Output")
-            legend += [Key("wanted", Colour.INK, "dot"), Key("network", scene.colour, "line")]
-        x, y = (Axis(-_EDGE, _EDGE, name) for name in names)
-        return Picture([self._diagram(scene.genome), Panel(marks, x, y, (0, 1), (1, 5))], legend=legend)
+        drawn_whole = self._layers[0] == len(self.classes) == 2
+        panel, keys = self._boundary(scene) if drawn_whole else self.fit_panel(scene.genome, scene.colour)
+        return Picture([self._diagram(scene.genome), panel], legend=legend + keys)
+
+    def _boundary(self, scene: Scene) -> tuple[Panel, list[Key]]:
+        inputs, targets = self.data["inputs"][:, :2000], self.data["targets"][:2000]
+        margins = 0.15 * np.ptp(inputs, axis=1) + 1e-9
+        x, y = zip(inputs.min(axis=1) - margins, inputs.max(axis=1) + margins, strict=True)
+        grid = np.array(np.meshgrid(np.linspace(*x, _GRID), np.linspace(*y, _GRID))).reshape(2, -1)
+        outputs = self.outputs(scene.genome[None], self._standard(grid))
+        ground = shade(Scale.GENE, 0.2 * outputs + 0.15 * (outputs > 0.5)).reshape(_GRID, _GRID)
+        points = Dots(
+            inputs[0], inputs[1], either(targets, scene.colour, Colour.INK), 12 if len(targets) < 10 else 6
+        )
+        first, second = (shorten(name, 14) for name in self.classes)
+        legend = [
+            Key(first, Colour.INK, "dot"),
+            Key(second, scene.colour, "dot"),
+            Key(f"it says {second}", Scale.GENE + 22),
+        ]
+        axes = Axis(*x, self.feature_names[0]), Axis(*y, self.feature_names[1])
+        return Panel([Cells(ground, x, y), points], *axes, (0, 1), (1, 5)), legend
 
     def _diagram(self, genome: Genomes) -> Panel:
         """The stronger a weight, the wider its line."""

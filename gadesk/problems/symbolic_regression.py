@@ -1,29 +1,31 @@
 """Genetic programming of a formula that fits data."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Data, Floats, Genomes, require
-from gadesk.core.colours import Colour
-from gadesk.core.errors import InputError
-from gadesk.core.picture import Axis, Dots, Key, Line, Mark, Panel, Picture
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
+from gadesk.core.answers import Sheet, Text
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.picture import Axis, Panel, Picture
+from gadesk.core.problem import Evaluation, PresetName, Scene
 from gadesk.core.random import derive_key, uniforms
 from gadesk.core.spec import ADVANCED, Settings, plain_name
 from gadesk.core.text import shorten
 from gadesk.encodings.tree.encoding import Tree
-from gadesk.encodings.tree.evaluation import mean_squared_errors, predict
+from gadesk.encodings.tree.evaluation import fit, predict, predict_all
 from gadesk.encodings.tree.notation import ordinary
+from gadesk.encodings.tree.translation import Language, constant, translate
+from gadesk.problems.parts.formula_texts import formula_texts
+from gadesk.problems.parts.learning import FROM_TABLE, Learning
 
 FunctionName = Literal["add", "subtract", "multiply", "divide", "sin", "cos", "exp", "log", "sqrt", "square"]
 _ARITHMETIC = ("add", "subtract", "multiply", "divide")
 _HIT = 0.01
 _TREE, _FORMULA = "Tree", "Formula"
-_MOST_VARIABLES, _MOST_DRAWN = 10_000, 1000
+_MOST_OUTPUTS = 500_000
 # Each planet's mean distance from the sun in astronomical units, and its year in ours.
 _PLANETS = (
     (0.3871, 0.7233, 1.0, 1.5237, 5.2029, 9.5367, 19.1892, 30.0699),
@@ -31,7 +33,7 @@ _PLANETS = (
 )
 
 
-class SymbolicRegression(Problem):
+class SymbolicRegression(Learning):
     """Find a formula that fits given points. A genome is a tree of functions, variables and constants.
 
     So that every tree can be scored, x / 0 is 1, log 0 is 0, and log and sqrt ignore the sign.
@@ -40,9 +42,10 @@ class SymbolicRegression(Problem):
     kind = "symbolic_regression"
     title = "Symbolic regression"
     order = 31
-    data_settings = ("example",)
+    data_settings = ("example", *FROM_TABLE)
+    generating = ("example",)
     leading_setting = "example"
-    coding_settings = ("functions", "constants", "largest_size", "largest_depth", "first_depth")
+    coding_settings = ("functions", "constants", "largest_size", "largest_depth", "first_depth", "scaled")
 
     example: Literal["quartic", "planets", "wave", "friedman"] = "quartic"
     """Koza's x^4 + x^3 + x^2 + x at 20 points; the planets' years against their distances r; x sin(2x) + 1;
@@ -53,6 +56,10 @@ class SymbolicRegression(Problem):
 
     constants: float = Field(0, ge=0, le=1e12)
     """Constants are drawn between this and its negative. With 0, a tree has none."""
+
+    scaled: bool = False
+    """Give each formula the slope and intercept that fit best, so that evolution only has to find its
+    shape."""
 
     largest_size: int = Field(25, ge=3, le=2000)
     """The most nodes that a tree may have. Without a limit, trees grow without getting better."""
@@ -65,6 +72,13 @@ class SymbolicRegression(Problem):
 
     @classmethod
     def usual(cls, settings: Mapping[str, Any]) -> Settings:
+        if settings.get("file"):
+            return {
+                "functions": (*_ARITHMETIC, "log", "sqrt", "square"),
+                "constants": 5,
+                "largest_size": 40,
+                "scaled": True,
+            }
         example = plain_name(settings.get("example", "quartic"))
         extra = {"quartic": ("sin", "cos", "exp", "log"), "planets": ("sqrt",)}.get(example, ("sin",))
         return {
@@ -73,7 +87,7 @@ class SymbolicRegression(Problem):
             "largest_size": 50 if example == "friedman" else 25,
         }
 
-    def load(self) -> Data:
+    def example_data(self) -> tuple[Floats, Floats, Sequence[str], Sequence[str]]:
         x = np.linspace(-1, 1, 20)
         if self.example == "quartic":
             inputs, targets, names = [x], x**4 + x**3 + x**2 + x, ["x", "y"]
@@ -86,61 +100,138 @@ class SymbolicRegression(Problem):
             inputs, names = list(uniforms(derive_key(1, -1), 5000).reshape(5, -1)), [*"abcde", "y"]
             a, b, c, d, e = inputs
             targets = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
-        return {"inputs": np.array(inputs), "targets": targets, "names": np.array(names)}
-
-    def check(self, data: Data) -> None:
-        inputs = require(data, "inputs", float, None, len(require(data, "targets", float, None)))
-        names = data.get("names", np.empty(0))
-        if (
-            not inputs.size
-            or len(inputs) > _MOST_VARIABLES
-            or (names.dtype.kind, names.shape) != ("U", (len(inputs) + 1,))
-        ):
-            raise InputError("the points and their names do not fit together")
+        return np.array(inputs), targets, names, ()
 
     @cached_property
     def encoding(self) -> Tree:
-        variables = tuple(self.data["names"][:-1].tolist())
+        variables = tuple(name if name.isidentifier() else f"[{name}]" for name in self.feature_names)
         return Tree(
             self.largest_size, self.functions, variables, self.constants, self.first_depth, self.largest_depth
         )
 
     @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
     def quantity(self) -> str:
-        return "RMS error"
+        return "Share misclassified" if self.classes else "RMS error"
 
     @property
     def looks(self) -> tuple[str, ...]:
         return ("Tree and fit", _TREE, _FORMULA)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        return Evaluation(np.sqrt(mean_squared_errors(genomes, self.data["inputs"], self.data["targets"])))
+        inputs, targets = self.parts[0]
+        if not self.classes:
+            return Evaluation(np.sqrt(fit(genomes, inputs, targets, scaled=self.scaled).mean_squared_error))
+        batch = max(1, _MOST_OUTPUTS // len(targets))
+        return Evaluation(
+            np.concatenate(
+                [
+                    self._mistakes(genomes[start : start + batch])
+                    for start in range(0, len(genomes) or 1, batch)
+                ]
+            )
+        )
+
+    def _centres(self, outputs: Floats) -> Floats:
+        """Each formula's mean value on each class. A row goes to the class whose centre is nearest."""
+        targets = self.parts[0][1]
+        members = [outputs.compress(targets == place, axis=1) for place in range(len(self.classes))]
+        return np.stack(
+            [each.mean(axis=1) if each.shape[1] else np.full(len(each), 1e300) for each in members], axis=1
+        )
+
+    def _mistakes(self, genomes: Genomes) -> Floats:
+        inputs, targets = self.parts[0]
+        with np.errstate(all="ignore"):
+            outputs = predict_all(genomes, inputs)
+            centres = self._centres(outputs)
+            wrong = (_nearest(outputs, centres) != targets).sum(axis=1)
+            # Less than one mistake's worth for tight classes, which leads the way between equal counts.
+            spread = np.square(outputs - centres.take(targets.astype(int), axis=1)).mean(axis=1)
+            return np.asarray(
+                (wrong + 0.5 * np.minimum(spread / (outputs.var(axis=1) + 1e-300), 1)) / len(targets)
+            )
+
+    @cached_property
+    def _finish(self) -> Callable[[bytes], Floats]:
+        """A tree's slope and intercept, or its classes' centres. The last is kept, as pictures ask often."""
+
+        @lru_cache(1)
+        def finish(tree: bytes) -> Floats:
+            trees, (inputs, targets) = np.frombuffer(tree, np.int64)[None].copy(), self.parts[0]
+            with np.errstate(all="ignore"):
+                if self.classes:
+                    return np.asarray(self._centres(predict_all(trees, inputs))[0])
+                return np.ravel(fit(trees, inputs, targets, scaled=self.scaled)[1:])
+
+        return finish
+
+    def model(self, genome: Genomes, inputs: Floats) -> Floats:
+        finish, outputs = self._finish(genome.tobytes()), predict(genome, inputs)
+        with np.errstate(all="ignore"):
+            return np.asarray(
+                _nearest(outputs[None], finish[None])[0] if self.classes else finish[0] * outputs + finish[1]
+            )
 
     def preset(self, name: PresetName) -> Settings:
+        affordable = max(
+            100, _MOST_OUTPUTS * (1 if self.classes else 10) // len(self.data["targets"]) // 100 * 100
+        )
         if name == "textbook":
             # On a wheel, one tree with a huge error would make all the others look equally good.
-            return {"selection": {"kind": "tournament", "size": 7}}
-        return {"stop": {"target": 1e-9 * float(self.data["targets"].std()), "stall": 300, "seconds": 10}}
+            return {"population": min(500, affordable), "selection": {"kind": "tournament", "size": 7}}
+        exact = (
+            0.5 / len(self.data["targets"])
+            if self.classes
+            else (1e-7 if self.scaled else 1e-9) * self.data["targets"].std()
+        )
+        return {
+            "population": min(5000, affordable),
+            "stop": {"target": float(f"{exact:.1g}"), "stall": 300, "seconds": 10},
+        }
+
+    def _scaled(
+        self, genome: Genomes, body: str, times: str, brackets: str, spell: Callable[[float], str]
+    ) -> str:
+        if self.classes or not self.scaled:
+            return body
+        slope, intercept = self._finish(genome.tobytes())
+        sign = "-" if intercept < 0 else "+"
+        return f"{spell(slope)}{times}{brackets.format(body)} {sign} {spell(abs(intercept))}"
 
     def solution(self, genome: Genomes) -> Any:
-        return ordinary(genome, self.encoding.variables)
+        return self._scaled(
+            genome, ordinary(genome, self.encoding.variables), " * ", "({})", "{:.10g}".format
+        )
 
     def meaning(self, genome: Genomes) -> str:
-        return f"{self.data['names'][-1]} = {self.solution(genome)}"
+        return f"{self.target_name} {'by' if self.classes else '='} {self.solution(genome)}"
 
     def details(self, genome: Genomes) -> Settings:
-        targets = self.data["targets"]
-        errors = predict(genome, self.data["inputs"]) - targets
-        return {
-            "hits": int(np.count_nonzero(np.abs(errors) < _HIT)),
-            "r2": float(1 - np.mean(errors**2) / (targets.var() or 1)),
-            "size": int(np.count_nonzero(genome)),
-            "lisp": self.encoding.text(genome),
-        }
+        inputs, targets = self.parts[0]
+        own: Settings = {"size": int(np.count_nonzero(genome)), "lisp": self.encoding.text(genome)}
+        if self.classes:
+            own["centres"] = dict(zip(self.classes, self._finish(genome.tobytes()).tolist(), strict=True))
+        else:
+            own["hits"] = int(np.count_nonzero(np.abs(self.model(genome, inputs) - targets) < _HIT))
+        return super().details(genome) | own
+
+    def answer(self, genome: Genomes) -> Sheet:
+        figures = [[name.replace("_", " "), value] for name, value in self.errors(genome).items()]
+        centres = [
+            [f"centre of {name}", value] for name, value in self.details(genome).get("centres", {}).items()
+        ]
+        return Sheet(["Name", "Value"], [[self.target_name, self.solution(genome)], *centres, *figures])
+
+    def texts(self, genome: Genomes) -> list[Text]:
+        def written(variables: Sequence[str], language: Language, times: str) -> str:
+            body = translate(genome, variables, language)
+            return self._scaled(
+                genome, body, times, language.brackets, lambda value: constant(value, language)
+            )
+
+        centres = dict(zip(self.classes, self._finish(genome.tobytes()).tolist(), strict=False))
+        features = list(zip(self.data["columns"].tolist(), self.data["levels"].tolist(), strict=True))
+        return formula_texts(written, features, self.target_name, centres, self.data["header"].tolist())
 
     def picture(self, scene: Scene) -> Picture:
         encoding = self.encoding
@@ -155,25 +246,13 @@ class SymbolicRegression(Problem):
             return Picture(caption=lisp)
         if scene.look == _TREE:
             return Picture([tree], legend=encoding.legend)
-        legend = [Key("data", Colour.INK, "dot"), Key("formula", scene.colour, "line")]
-        return Picture([tree, self._fit(scene)], shorten(lisp, 70), legend)
+        panel, legend = self.fit_panel(scene.genome, scene.colour)
+        return Picture([tree, panel], self.verdict(scene.genome) if self.file else shorten(lisp, 70), legend)
 
-    def _fit(self, scene: Scene) -> Panel:
-        """The curve over the points or, with several variables, its values against the true ones."""
-        inputs, targets = self.data["inputs"][:, :_MOST_DRAWN], self.data["targets"][:_MOST_DRAWN]
-        name, span = str(self.data["names"][-1]), (targets.min(), targets.max())
-        marks: list[Mark]
-        if len(inputs) == 1:
-            x: Floats = np.linspace(inputs.min(), inputs.max(), 200)
-            marks = [
-                Line(x, predict(scene.genome, x[None]), scene.colour, 2),
-                Dots(inputs[0], targets, Colour.INK, 5),
-            ]
-            across = Axis.around(x[0], x[-1], self.encoding.variables[0])
-        else:
-            marks = [
-                Dots(predict(scene.genome, inputs), targets, Colour.INK, 3),
-                Line(span, span, scene.colour, 2),
-            ]
-            across = Axis.around(*span, "Formula's value")
-        return Panel(marks, across, Axis.around(*span, name), (0, 1), (1, 3))
+
+def _nearest(outputs: Floats, centres: Floats) -> Floats:
+    nearest, least = np.zeros(outputs.shape), np.full(outputs.shape, np.inf)
+    for place in range(centres.shape[1]):
+        distance = np.abs(outputs - centres[:, place, None])
+        nearest, least = np.where(distance < least, place, nearest), np.fmin(least, distance)
+    return nearest

@@ -1,38 +1,70 @@
 """The travelling salesman."""
 
+from collections.abc import Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Data, Floats, Genomes, require
-from gadesk.core.distances import EUC_2D, EXPLICIT, GEO, UNROUNDED, Roads, tabulated, tour_lengths
+from gadesk.core.answers import Sheet, Text
+from gadesk.core.arrays import Array, Data, Floats, Genomes, require
+from gadesk.core.distances import (
+    EUC_2D,
+    EXPLICIT,
+    GEO,
+    GREAT_CIRCLE,
+    UNROUNDED,
+    Roads,
+    leg_lengths,
+    tabulated,
+    tour_lengths,
+)
 from gadesk.core.errors import InputError
 from gadesk.core.picture import Axis, Gesture, Picture, Reaction, nearest
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
-from gadesk.core.spec import ADVANCED, Seed, Settings
+from gadesk.core.problem import Evaluation, PresetName, Scene
+from gadesk.core.spec import ADVANCED, IN_EDITOR, Seed, Settings
 from gadesk.encodings.permutation import Permutation
+from gadesk.problems.parts.places import guess_places, read_places
 from gadesk.problems.parts.routes import MAP, positions_from_distances, route_panel, scattered
+from gadesk.problems.parts.tabular import READING, Tabular, require_names
+from gadesk.readers.text import WORKBOOKS, read_text
 from gadesk.readers.tsplib import KEYWORD, MOST_CITIES, read_tsplib
+
+if TYPE_CHECKING:
+    from gadesk.readers.table import Table
 
 Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
 _ROUTE, _PLACING = "Route", "Place cities"
 _FEWEST, _MOST_BY_HAND = 3, 1000
 
 
-class Salesman(Problem):
+class Salesman(Tabular):
     """Find the shortest round trip that visits each city once. A genome is the order of the cities."""
 
     kind = "tsp"
     title = "Travelling salesman"
     order = 10
-    data_settings = ("file", "cities", "places", "instance")
+    data_settings = (*READING, "x", "y", "names", "distances", "cities", "places", "instance")
+    generating = ("cities", "places", "instance")
     live_settings = ("places",)
 
     file: Path | None = None
-    """A TSPLIB file of type TSP or ATSP. Without one, cities are generated or placed by hand."""
+    """A TSPLIB file, or a table of places. Without one, cities are generated or placed by hand."""
+
+    distances: Annotated[Literal["auto", "flat", "earth", "matrix"], IN_EDITOR] = "auto"
+    """What a table holds: x and y; longitude and latitude in degrees; or distances from each row to each
+    column. By default its header and shape decide."""
+
+    x: Annotated[str, IN_EDITOR] = ""
+    """A table's column of x or longitude."""
+
+    y: Annotated[str, IN_EDITOR] = ""
+    """A table's column of y or latitude."""
+
+    names: Annotated[str, IN_EDITOR] = ""
+    """A table's column of names. By default, its first column of text."""
 
     cities: int = Field(20, ge=_FEWEST, le=MOST_CITIES)
     """How many cities to scatter at random. Their distances are rounded to whole numbers."""
@@ -47,7 +79,11 @@ class Salesman(Problem):
     """Another number scatters other cities."""
 
     def applies(self, name: str) -> bool:
-        return name == "file" or (self.file is None and (name == "places" or self.places is None))
+        return super().applies(name) and (name not in ("cities", "instance") or self.places is None)
+
+    @classmethod
+    def guess(cls, table: "Table") -> Mapping[str, Any] | None:
+        return guess_places(table)
 
     @classmethod
     def claim(cls, head: str) -> int:
@@ -55,7 +91,9 @@ class Salesman(Problem):
 
     def load(self) -> Data:
         if self.file is not None:
-            return read_tsplib(self.file)
+            if self.file.suffix.lower() not in WORKBOOKS and KEYWORD.search(read_text(self.file)[:100_000]):
+                return read_tsplib(self.file)
+            return read_places(self.read(), self.distances, self.x, self.y, self.names)
         table = np.array(self.places, float) if self.places else scattered(self.cities, self.instance)
         numbers = np.arange(1, len(table) + 1)
         return {
@@ -68,9 +106,12 @@ class Salesman(Problem):
     def check(self, data: Data) -> None:
         metric, count = require(data, "metric", np.int64, 1)[0], len(require(data, "numbers", np.int64, None))
         require(data, "table", float, count, count if metric == EXPLICIT else 2)
+        super().check(data)
+        if "names" in data:
+            require_names(data, "names", count)
         drawn = len(require(data, "positions", float, None, 2))
         if (
-            not EXPLICIT <= metric <= UNROUNDED
+            not EXPLICIT <= metric <= GREAT_CIRCLE
             or count < 2
             or drawn not in (count, 0 if metric == EXPLICIT else count)
         ):
@@ -90,7 +131,7 @@ class Salesman(Problem):
 
     @property
     def quantity(self) -> str:
-        return "Tour length"
+        return "Tour length (km)" if self.data["metric"][0] == GREAT_CIRCLE else "Tour length"
 
     @property
     def _editable(self) -> bool:
@@ -112,16 +153,38 @@ class Salesman(Problem):
     def solution(self, genome: Genomes) -> Any:
         return self.data["numbers"][np.roll(genome, -int(genome.argmin()))].tolist()
 
+    @property
+    def _labels(self) -> Array:
+        return self.data.get("names", self.data["numbers"])
+
     def meaning(self, genome: Genomes) -> str:
-        cities = self.solution(genome)
+        cities = self._labels[np.roll(genome, -int(genome.argmin()))]
         return " → ".join(map(str, cities[:6])) + (f" … ({len(cities):,} cities)" if len(cities) > 6 else "")
+
+    def details(self, genome: Genomes) -> Settings:
+        route = {"route": [row[1] for row in self.answer(genome).rows]} if "names" in self.data else {}
+        return route | self.left_out()
+
+    def answer(self, genome: Genomes) -> Sheet:
+        tour = np.roll(genome, -int(genome.argmin()))
+        legs = leg_lengths(self.roads, tour).tolist()
+        return Sheet(
+            ["Stop", "Place", "Distance to the next"],
+            list(zip(range(1, len(tour) + 1), self._labels[tour].tolist(), legs, strict=True)),
+        )
+
+    def texts(self, genome: Genomes) -> list[Text]:
+        head = ["NAME : tour", "TYPE : TOUR", f"DIMENSION : {len(genome)}", "TOUR_SECTION"]
+        return [
+            Text("TSPLIB tour", "tour", "\n".join([*head, *map(str, self.solution(genome)), "-1", "EOF", ""]))
+        ]
 
     @cached_property
     def _map(self) -> tuple[Floats, tuple[Axis, Axis]]:
         positions = self.data["positions"]
         if not len(positions):
             positions = positions_from_distances(self.data["table"])
-        elif self.data["metric"][0] == GEO:
+        elif self.data["metric"][0] in (GEO, GREAT_CIRCLE):
             positions = positions[:, ::-1]  # Latitude comes first in the file, but belongs upright.
         if self._editable and MAP[0].start <= positions.min() and positions.max() <= MAP[0].end:
             return positions, MAP
@@ -142,7 +205,8 @@ class Salesman(Problem):
         elif not len(self.data["positions"]):
             caption = "The file has no positions. The map only approximates it, and cities may coincide."
         return Picture(
-            [route_panel(positions, self.data["numbers"], scene.genome, scene.colour, axes, react)], caption
+            [route_panel(positions, self._labels, scene.genome, scene.colour, axes, react)],
+            self.left_out_note() + caption,
         )
 
     def _react(self, scene: Scene, gesture: Gesture) -> Reaction | None:

@@ -55,6 +55,6 @@ def read_knapsack(path: Path) -> Data:
         raise InputError("the heading puts weights first, but each item must give its value first", str(path))
     return {
         "values": numbers[2:end:2].copy(),
-        "weights": numbers[3:end:2].copy(),
+        "weights": numbers[None, 3:end:2].copy(),
         "capacity": numbers[1:2].copy(),
     }

@@ -1,13 +1,13 @@
 """Reading a user's file."""
 
-import re
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from gadesk.core.errors import InputError
 
-LARGEST_FILE = 100_000_000
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+LARGEST_FILE = 500_000_000
 
 
 def read_bytes(path: Path, head: int | None = None) -> bytes:
@@ -25,12 +25,13 @@ def read_bytes(path: Path, head: int | None = None) -> bytes:
     raise InputError(cause, str(path))
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, head: int | None = None) -> str:
+    """A whole file, or about its first `head` characters."""
     # The high threshold accepts whatever decodes, as rows of digits can look like noise to the default.
     match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None or "\0" in str(match):
         raise InputError("is not a text file or a gadesk session", str(path))
-    return re.sub(r"\r\n?", "\n", str(match))
+    return str(match)[:head].replace("\r\n", "\n").replace("\r", "\n")
 
 
 def place(path: Path, line: int) -> str:

@@ -121,7 +121,7 @@ class _Unpacker:
         encoding.check(genome[None])
         if len(genomes) < 2 or stored.best_generation > stored.number:
             raise InputError(f"generation {stored.number} is not whole")
-        scores = self.scores(stored.scores, len(genomes))
+        scores = self.scores(stored.scores, len(genomes), len(run.recipe.problem.objective_names))
         best = Best(
             genome,
             self.scores(stored.best_scores, 1),
@@ -133,8 +133,8 @@ class _Unpacker:
         summary = run.history.rows[stored.number].copy()
         return Generation(stored.number, genomes, scores, best, stored.evaluations, all_invalid, summary)
 
-    def scores(self, name: Member, count: int) -> Array:
-        scores = require({name: self.array(name)}, name, float, count, OBJECTIVE + 1, finite=False)
+    def scores(self, name: Member, count: int, objectives: int = 1) -> Array:
+        scores = require({name: self.array(name)}, name, float, count, OBJECTIVE + objectives, finite=False)
         valid = np.isfinite(scores).all(axis=1) & (scores[:, VIOLATION] >= 0)
         if not (scores[~valid, :OBJECTIVE] == (-np.inf, np.inf)).all():
             raise InputError(f"{name} holds impossible scores")

@@ -1,5 +1,6 @@
 """Turns any file that gadesk reads into a session: a session file, a recipe or a problem's own file."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,16 +12,53 @@ from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, resolve, revise
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
-from gadesk.readers.text import read_bytes, read_text
+from gadesk.problems.parts.places import guess_places
+from gadesk.readers.text import WORKBOOKS, read_bytes, read_text
 from gadesk.storage.opening import open_session
 from gadesk.storage.session import Session
 from gadesk.storage.writing import check_writable
 
 SESSION_SUFFIX = ".gadesk"
+SESSION, RECIPE, TABLE = "a session", "a recipe", "a table"
+_TABLES = (".csv", ".tsv", ".data", ".dat")
 
 
 def is_session(path: Path) -> bool:
-    return read_bytes(path, head=4) == b"PK\x03\x04" or path.suffix.lower() == SESSION_SUFFIX
+    zipped = read_bytes(path, head=4) == b"PK\x03\x04" and path.suffix.lower() not in WORKBOOKS
+    return zipped or path.suffix.lower() == SESSION_SUFFIX
+
+
+def kind_of(path: Path) -> str:
+    """SESSION, RECIPE, TABLE, or the kind of the problem whose own file it is."""
+    suffix = path.suffix.lower()
+    if is_session(path):
+        return SESSION
+    if suffix in (".toml", ".py", *WORKBOOKS):
+        return {".toml": RECIPE, ".py": "python"}.get(suffix, TABLE)
+    head = read_text(path, head=200_000)
+    if "[problem]" in head.lower():
+        return RECIPE
+    confidence, kind = max((problem.claim(head), problem.kind) for problem in problems())
+    if confidence > (suffix in _TABLES):
+        return kind
+    rows_with_numbers = sum(
+        bool(re.search(r"\d.*[\s,;|]|[\s,;|].*\d", line))
+        for line in head.splitlines()[:50]
+        if "=" not in line
+    )
+    return TABLE if suffix in _TABLES or rows_with_numbers > 1 else RECIPE
+
+
+def _table_problem(path: Path, changes: Mapping[str, object]) -> str:
+    """Without being told what to do with a table: places are toured, and anything else is fitted."""
+    from gadesk.readers.table import read_table
+
+    named = {plain_name(name) for name in changes}
+    if named & {"problem.kind", "problem.target", "problem.decimal", "problem.separator", "problem.sheet"}:
+        return "symbolic_regression"
+    if "problem.limits" in named:
+        return "knapsack"
+    return "tsp" if guess_places(read_table(path)) else "symbolic_regression"
 
 
 def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Session:
@@ -42,10 +80,10 @@ def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Sess
 
 
 def _read_recipe(path: Path, changes: Mapping[str, object]) -> Recipe:
+    if (kind := kind_of(path)) != RECIPE:
+        problem = {"kind": _table_problem(path, changes) if kind == TABLE else kind, "file": path}
+        return resolve(assign_all({"problem": problem}, changes))
     text = read_text(path)
-    confidence, kind = max((problem.claim(text[:100_000]), problem.kind) for problem in problems())
-    if path.suffix.lower() != ".toml" and confidence and "[problem]" not in text[:100_000].lower():
-        return resolve(assign_all({"problem": {"kind": kind, "file": path}}, changes))
     try:
         settings = _parse_recipe(text, path)
         return resolve(assign_all(settings, changes))
@@ -75,11 +113,11 @@ def _parse_recipe(text: str, path: Path) -> Settings:
     return settings
 
 
-def check_outputs(source: Path | None, recipe: Recipe, session: Path | None, history: Path | None) -> None:
+def check_outputs(source: Path | None, recipe: Recipe, session: Path | None, *others: Path | None) -> None:
     """Refuse, before a run starts, outputs that cannot be written or would replace an input or each other."""
     inputs = [source, *recipe.problem.files.values()]
     taken = {path.resolve() for path in inputs if path}
-    for output in filter(None, (session, history)):
+    for output in filter(None, (session, *others)):
         check_writable(output)
         saves_again = output is session and source is not None and is_session(source)
         if output.resolve() in taken and not saves_again:

@@ -12,6 +12,8 @@ from gadesk.engine.catalogue import operators
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
 from gadesk.engine.recipe import Recipe
+from gadesk.operators.replacement.best_of_both import BestOfBoth
+from gadesk.operators.selection.boltzmann import Boltzmann
 from gadesk.operators.selection.roulette import Roulette
 
 PATIENCE = 15
@@ -29,6 +31,8 @@ def hint(generation: Generation, recipe: Recipe, history: Floats, chances: Float
     """The most basic trouble that the settings in force have not yet answered."""
     problem, best = recipe.problem, generation.best
     if problem.optimum is not None and best.feasible and abs(best.objective - problem.optimum) < 1e-5:
+        return None
+    if problem.tradeoff and best.feasible:
         return None
     signs = _Signs(generation, recipe, history[: generation.number + 1], chances)
     checks = (signs.infeasible, signs.owned, signs.drowned, signs.uniform, signs.flat, signs.lost)
@@ -103,6 +107,8 @@ class _Signs:
         return Hint("drowned", text, *self._mutating(0.3))
 
     def uniform(self) -> Hint | None:
+        if isinstance(self.recipe.algorithm.replacement, BestOfBoth):  # Closing in on the best is its way.
+            return None
         diversity = self._lately("diversity").mean()
         if not (self._stalled and diversity < 0.03 and self._changes_per_child < 0.1):
             return None
@@ -123,11 +129,9 @@ class _Signs:
         return bool((self._lately("best") != self._lately("best_ever")).mean() > 0.8)
 
     def lost(self) -> Hint | None:
-        if (
-            self._keeps_best
-            or self.recipe.problem.noise_deviation
-            or not (self._stalled and self._best_is_lost())
-        ):
+        if isinstance(self.recipe.algorithm.selection, Boltzmann):  # It is meant to wander while it is hot.
+            return None
+        if self._keeps_best or self.recipe.problem.noisy or not (self._stalled and self._best_is_lost()):
             return None
         missing = np.count_nonzero(self._lately("best") != self._lately("best_ever"))
         text = f"The best keeps being lost: {missing} of the last {PATIENCE} generations had nothing as good."

@@ -18,12 +18,16 @@ class Ancestor(NamedTuple):
     """None if it is older than the records at hand."""
     improved: bool = False
     parents: Sequence["Ancestor"] = ()
+    helper: str = ""
+    """The improvement step, if it changed this child too."""
 
 
 def pedigree(recent: Sequence[Transition], row: int, depth: int, *, every_change: bool) -> Ancestor:
-    """`recent` leads up to the generation that has this row. Without `every_change`, a child that scores
+    """`recent` leads up to the generation that has this row. Without `every_change`, an ancestor that scores
     the same as a parent counts as that parent's copy."""
-    return _trace_back(recent, len(recent) - 1, int(recent[-1].survivors[row]), depth, every_change)
+    return _trace_back(
+        recent, len(recent) - 1, int(recent[-1].survivors[row]), depth, every_change, root=True
+    )
 
 
 def _same_as(transition: Transition, birth: int, every_change: bool) -> int | None:
@@ -37,7 +41,7 @@ def _same_as(transition: Transition, birth: int, every_change: bool) -> int | No
 
 
 def _trace_back(
-    recent: Sequence[Transition], index: int, who: int, depth: int, every_change: bool
+    recent: Sequence[Transition], index: int, who: int, depth: int, every_change: bool, *, root: bool = False
 ) -> Ancestor:
     while True:
         transition = recent[index]
@@ -47,7 +51,7 @@ def _trace_back(
         if birth < 0:
             index -= 1
             who = int(recent[index].survivors[who])
-        elif (parent := _same_as(transition, birth, every_change)) is not None:
+        elif (parent := _same_as(transition, birth, every_change or root)) is not None:
             who = parent
         else:
             break
@@ -59,5 +63,6 @@ def _trace_back(
         scores=transition.scores[who],
         maker=maker,
         improved=bool(transition.improved[birth]),
+        helper=transition.helper(birth),
         parents=[_trace_back(recent, index, parent, depth - 1, every_change) for parent in parents],
     )

@@ -15,6 +15,7 @@ from gadesk.engine.generation import Generation, trace
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.step import MUTATE
 from gadesk.operators.crossover.base import OWN
+from gadesk.operators.improvement.base import NoImprovement
 from gadesk.operators.mutation.base import APPLYING
 
 COPY, CROSSOVER, MUTATION, CROSSOVER_AND_MUTATION = range(4)
@@ -122,6 +123,18 @@ class Transition:
         firsts = [first for _, _, first in self._matings]
         index = int(np.searchsorted(firsts, self.survivors[row], "right")) - 1
         return index if index >= 0 else None
+
+    def helper(self, birth: int) -> str:
+        """The name of the improvement step, if it changed this birth."""
+        improvement = self.recipe.algorithm.improvement
+        if isinstance(improvement, NoImprovement):
+            return ""
+        firsts = [first for _, _, first in self._matings]
+        index = int(np.searchsorted(firsts, self.size + birth, "right")) - 1
+        mating, side = self.mating(index), self.size + birth - firsts[index]
+        return (
+            "" if np.array_equal(mating.children[side], mating.mutated[side]) else improvement.title.lower()
+        )
 
     def mating(self, index: int) -> Mating:
         """The engine's own operators carry out the recorded choices again, stopping between stages."""

@@ -127,7 +127,11 @@ def new_user(qtbot, tmp_path):
     users = []
     yield lambda: users.append(User(qtbot)) or users[-1]
     for each in users:
-        crashes = [box.detailedText() for box in each.window.findChildren(QMessageBox) if box.detailedText()]
+        crashes = [
+            box.detailedText()
+            for box in each.window.findChildren(QMessageBox)
+            if box.icon() == QMessageBox.Icon.Critical
+        ]
         each.window.close_now()
         each.window.deleteLater()
         assert not crashes, crashes[0]

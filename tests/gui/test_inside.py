@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pypdfium2
@@ -79,7 +80,9 @@ def test_a_stretch_is_exported_as_an_animation(user, tmp_path):
     user.name_file(tmp_path / "film")
     user.wait(lambda: (tmp_path / "film.gif").exists())
     seek(user, 19)
-    user.canvas("population").grab().save(str(tmp_path / "screen.png"))
+    canvas = user.canvas("population")
+    canvas.show_picture(replace(canvas.picture, caption="Generation 19. "))
+    canvas.grab().save(str(tmp_path / "screen.png"))
     with Image.open(tmp_path / "film.gif") as film, Image.open(tmp_path / "screen.png") as screen:
         assert (film.n_frames, film.info["duration"]) == (10, 100)
         film.seek(9)

@@ -23,7 +23,8 @@ def test_every_problem_steps_and_offers_only_the_operators_that_suit_it(user):
         user.choose("problem.kind", problem.title)
         user.press("Step")
         user.settle()
-        assert user.frame.unscored is not None or user.frame.shown.number == 1, problem.kind
+        waits_for_run = problem.kind == "python"
+        assert user.frame.unscored is not None or user.frame.shown.number == 1 - waits_for_run, problem.kind
         for stage in STAGES.keys() - {"improvement"}:
             box = user.window.form.row(f"algorithm.{stage}.kind").editor
             suitable = [operator.kind for operator in operators(stage, user.document.recipe.problem)]

@@ -11,6 +11,7 @@ from gadesk.core.encoding import Encoding
 from gadesk.core.jit import kernel
 from gadesk.core.picture import Dots, Key, Labels, Mark, segments
 from gadesk.core.random import first_state, stream_from_state
+from gadesk.core.text import shorten
 from gadesk.encodings.tree.growth import Kit, grow
 from gadesk.encodings.tree.nodes import CODE_BITS, CONSTANT, EMPTY, FIRST_VARIABLE, FUNCTIONS, arities
 from gadesk.encodings.tree.notation import labels, lisp
@@ -70,7 +71,7 @@ class Tree(Encoding):
         return bool((known | (genomes & CODE_BITS == CONSTANT)).all() and well_formed and packed)
 
     def alleles(self, genome: Genomes) -> list[str]:
-        return labels(genome, self.variables, 2)
+        return labels(genome, [shorten(name.strip("[]"), 6) for name in self.variables], 2)
 
     def text(self, genome: Genomes) -> str:
         return lisp(genome, self.variables)

@@ -1,69 +1,17 @@
-"""The one evaluator of trees. Each node works on a block of rows at once, which stays in the cache.
+"""The one evaluator of trees and typed formulas. Each node works on a block of rows that fits the cache."""
 
-As in Koza's work the functions are protected: x / 0 is 1, log 0 is 0, and log and sqrt ignore the sign.
-"""
-
-import math
+from typing import NamedTuple
 
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import helper, kernel, summing_kernel
-from gadesk.core.maths import exp, fill_waves, log
-from gadesk.core.memory import copy
-from gadesk.encodings.tree.nodes import (
-    ADD,
-    CODE_BITS,
-    CONSTANT,
-    COS,
-    EMPTY,
-    EXP,
-    FIRST_BINARY,
-    FIRST_VARIABLE,
-    LOG,
-    MULTIPLY,
-    SIN,
-    SQRT,
-    SUBTRACT,
-    constant_value,
-)
+from gadesk.core.memory import copy, float_from_bits
+from gadesk.encodings.tree import nodes
+from gadesk.encodings.tree.arithmetic import apply_binary, apply_unary
+from gadesk.encodings.tree.nodes import CODE_BITS, FIRST_BINARY, FIRST_VARIABLE, constant_value
 
 BLOCK = 256
-
-
-@helper
-def _binary(code: int, left: Floats, right: Floats, result: Floats) -> None:
-    if code == ADD:
-        for row in range(len(result)):
-            result[row] = left[row] + right[row]
-    elif code == SUBTRACT:
-        for row in range(len(result)):
-            result[row] = left[row] - right[row]
-    elif code == MULTIPLY:
-        for row in range(len(result)):
-            result[row] = left[row] * right[row]
-    else:
-        for row in range(len(result)):
-            quotient = left[row] / right[row]
-            result[row] = 1.0 if right[row] == 0 else quotient
-
-
-@helper
-def _unary(code: int, argument: Floats, result: Floats) -> None:
-    if code in (SIN, COS):
-        fill_waves(argument, 0.0 if code == SIN else 0.5, result)
-    elif code == EXP:
-        for row in range(len(result)):
-            result[row] = exp(argument[row])
-    elif code == LOG:
-        for row in range(len(result)):
-            result[row] = log(1.0 if argument[row] == 0 else abs(argument[row]))
-    elif code == SQRT:
-        for row in range(len(result)):
-            result[row] = math.sqrt(abs(argument[row]))
-    else:
-        for row in range(len(result)):
-            result[row] = argument[row] * argument[row]
 
 
 @kernel
@@ -73,16 +21,16 @@ def _run_block(tree: Genomes, variables: int, rows: int, bench: Floats, stack: I
     The first rows of `bench` hold the variables, so a variable is never copied. Each level of the stack
     has two more rows, so that a result never overwrites its own argument.
     """
-    top = 0
-    for place in range(len(tree)):
+    top, place = 0, 0
+    while place < len(tree) and tree[place] != nodes.EMPTY:
         code = tree[place] & CODE_BITS
-        if code == EMPTY:
-            break
         if code >= FIRST_VARIABLE:
             stack[top] = code - FIRST_VARIABLE
-        elif code == CONSTANT:
+        elif code <= nodes.LITERAL:
+            place += code == nodes.LITERAL
             stack[top] = variables + 2 * top
-            result, value = bench[stack[top]][:rows], constant_value(tree[place])
+            value = constant_value(tree[place]) if code == nodes.CONSTANT else float_from_bits(tree[place])
+            result = bench[stack[top]][:rows]
             for row in range(len(result)):
                 result[row] = value
         else:
@@ -90,11 +38,11 @@ def _run_block(tree: Genomes, variables: int, rows: int, bench: Floats, stack: I
             target = variables + 2 * top
             target += stack[top] == target
             if code >= FIRST_BINARY:
-                _binary(code, bench[stack[top]], bench[stack[top + 1]], bench[target][:rows])
+                apply_binary(code, bench[stack[top]], bench[stack[top + 1]], bench[target][:rows])
             else:
-                _unary(code, bench[stack[top]], bench[target][:rows])
+                apply_unary(code, bench[stack[top]], bench[target][:rows])
             stack[top] = target
-        top += 1
+        top, place = top + 1, place + 1
     return int(stack[0])
 
 
@@ -106,46 +54,75 @@ def _load_block(inputs: Floats, start: int, bench: Floats) -> int:
 
 
 @kernel
-def _predict(tree: Genomes, inputs: Floats, bench: Floats, stack: Integers, outputs: Floats) -> None:
-    for start in range(0, len(outputs), BLOCK):
+def _predict(trees: Genomes, inputs: Floats, bench: Floats, stack: Integers, outputs: Floats) -> None:
+    for start in range(0, inputs.shape[1], BLOCK):
         rows = _load_block(inputs, start, bench)
-        copy(bench[_run_block(tree, len(inputs), rows, bench, stack)], outputs[start:])
+        for index in range(len(trees)):
+            copy(bench[_run_block(trees[index], len(inputs), rows, bench, stack)], outputs[index][start:])
 
 
 @summing_kernel
-def _sum_of_squares(outputs: Floats, targets: Floats) -> float:
-    total = 0.0
+def _add_moments(outputs: Floats, targets: Floats, shift: float, moments: Floats) -> None:
+    total, squares, products, errors = 0.0, 0.0, 0.0, 0.0
     for row in range(len(targets)):
-        total += (outputs[row] - targets[row]) * (outputs[row] - targets[row])
-    return total
+        value, error = outputs[row] - shift, outputs[row] - targets[row]
+        total, squares = total + value, squares + value * value
+        products, errors = products + value * targets[row], errors + error * error
+    moments[0] += total
+    moments[1] += squares
+    moments[2] += products
+    moments[3] += errors
 
 
 @kernel
-def _add_squared_errors(
-    trees: Genomes, inputs: Floats, targets: Floats, bench: Floats, stack: Integers, totals: Floats
+def _compare(
+    trees: Genomes, inputs: Floats, targets: Floats, bench: Floats, stack: Integers, moments: Floats
 ) -> None:
     for start in range(0, len(targets), BLOCK):
         rows = _load_block(inputs, start, bench)
         for index in range(len(trees)):
             outputs = bench[_run_block(trees[index], len(inputs), rows, bench, stack)]
-            totals[index] += _sum_of_squares(outputs, targets[start : start + rows])
+            if start == 0:  # Sums are taken from the first output, so that a large offset costs no digits.
+                moments[index, 4] = outputs[0]
+            _add_moments(outputs, targets[start : start + rows], moments[index, 4], moments[index])
 
 
-def _workspace(inputs: Floats, length: int) -> tuple[Floats, Integers]:
-    size = (len(inputs) + length + 3) * BLOCK
+def _workspace(inputs: Floats, height: int) -> tuple[Floats, Integers]:
+    size = (len(inputs) + 2 * height + 2) * BLOCK
     memory = np.empty(size + 8)
     start = -memory.ctypes.data // 8 % 8  # Rows that start on a cache line are read twice as fast.
-    return memory[start : start + size].reshape(-1, BLOCK), np.empty(length, np.int64)
+    return memory[start : start + size].reshape(-1, BLOCK), np.empty(height + 1, np.int64)
 
 
-def predict(tree: Genomes, inputs: Floats) -> Floats:
-    """`inputs` has a row a variable."""
-    outputs = np.empty(inputs.shape[1])
-    _predict(tree, np.ascontiguousarray(inputs), *_workspace(inputs, len(tree)), outputs)
+def predict_all(trees: Genomes, inputs: Floats, height: int | None = None) -> Floats:
+    """`inputs` has a row a variable, and the result a row a tree. `height` is the most that the stack
+    holds."""
+    outputs = np.empty((len(trees), inputs.shape[1]))
+    _predict(
+        trees, np.ascontiguousarray(inputs), *_workspace(inputs, height or trees.shape[1] // 2 + 1), outputs
+    )
     return outputs
 
 
-def mean_squared_errors(trees: Genomes, inputs: Floats, targets: Floats) -> Floats:
-    totals = np.zeros(len(trees))
-    _add_squared_errors(trees, inputs, targets, *_workspace(inputs, trees.shape[1]), totals)
-    return totals / len(targets)
+def predict(tree: Genomes, inputs: Floats) -> Floats:
+    return np.asarray(predict_all(tree[None], inputs)[0])
+
+
+class Fit(NamedTuple):
+    mean_squared_error: Floats
+    slope: Floats
+    intercept: Floats
+
+
+def fit(trees: Genomes, inputs: Floats, targets: Floats, *, scaled: bool = False) -> Fit:
+    """How well each tree meets the targets, as it is or after the best slope and intercept for it."""
+    moments, middle = np.zeros((len(trees), 5)), targets.mean() if scaled else 0.0
+    _compare(trees, inputs, targets - middle, *_workspace(inputs, trees.shape[1] // 2 + 1), moments)
+    mean, square, covariance, error = moments[:, :4].T / len(targets)
+    if not scaled:
+        return Fit(error, np.ones(len(trees)), np.zeros(len(trees)))
+    with np.errstate(all="ignore"):
+        variance, level = square - mean * mean, mean + moments[:, 4]
+        # Outputs that differ only by rounding would be magnified into noise.
+        slope = np.where(variance > 1e-18 * level * level + 1e-200, covariance / variance, 0 * variance)
+        return Fit(np.abs(targets.var() - slope * covariance), slope, middle - slope * level)

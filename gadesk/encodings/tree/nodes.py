@@ -12,9 +12,15 @@ from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.jit import helper
 from gadesk.core.memory import bits_of_float, float_from_bits
 
-EMPTY, CONSTANT = 0, 1
+EMPTY, CONSTANT, LITERAL = 0, 1, 2
+"""Typed formulas also have LITERAL, which is followed by all 64 bits of a float."""
 SIN, COS, EXP, LOG, SQRT, SQUARE = range(16, 22)
 ADD, SUBTRACT, MULTIPLY, DIVIDE = range(128, 132)
+# Only typed formulas use these. They have no protection: what is undefined gives NaN.
+NEGATE, ABSOLUTE, TRUE_LOG, TRUE_SQRT, FLOOR, SIGN, TAN, ASIN, ACOS, ATAN, SINH, COSH, TANH, LOG10, LOG2 = (
+    range(32, 47)
+)
+TRUE_DIVIDE, POWER, MINIMUM, MAXIMUM, MODULO, LESS, AT_MOST, EQUAL, ONLY_IF, ATAN2 = range(144, 154)
 FIRST_UNARY, FIRST_BINARY, FIRST_VARIABLE = 16, 128, 256
 CODE_BITS = 0xFFFF
 

@@ -9,7 +9,7 @@ from gadesk.core.text import counted, number, percent, shorten
 from gadesk.engine.history import COLUMN
 from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import DIVERSITY, View
-from gadesk.gui.views.over_time import generation_axis, other_runs, sample
+from gadesk.gui.views.over_time import generation_axis, other_runs, sample, sampling_note
 
 _DIVERSITY = COLUMN["diversity"]
 _BINS, _MOST_GENES = 24, 4000
@@ -77,7 +77,7 @@ class Histogram(View):
             span = number(low + index) if whole else f"{number(edges[index])} to {number(edges[index + 1])}"
             return Reading(f"{span}: {counted(int(everyone[index]), 'individual')}")
 
-        x = Axis.around(edges[0], edges[-1], frame.problem.quantity, whole=whole)
+        x = Axis.around(edges[0], edges[-1], frame.problem.objective_names[0], whole=whole)
         panel = Panel(marks, x, Axis(0, 1.05 * everyone.max(), "Individuals", whole=True), read=read)
         legend = [Key(f"generation {frame.shown.number:,}", Colour.POPULATION)]
         return Picture(
@@ -110,7 +110,7 @@ class HeatMap(View):
             Rule("x", frame.shown.number, Colour.SELECTED),
         ]
 
-        if stride == 1:
+        if numbers[0] == 1:
             first = shade(Scale.GENE, encoding.profile(samples[0].before.genomes))[:, None]
             marks.insert(0, Cells(first, (-0.5, 0.5), genes))
 
@@ -129,5 +129,4 @@ class HeatMap(View):
             Key("50%", (ONE + ZERO) // 2),
             Key("0%", ZERO),
         ]
-        caption = f"One generation in {stride:,} is shown." if stride > 1 else ""
-        return Picture([Panel(marks, generation_axis(frame), y, read=read)], caption, legend)
+        return Picture([Panel(marks, generation_axis(frame), y, read=read)], sampling_note(frame), legend)

@@ -4,11 +4,11 @@ import numpy as np
 
 from gadesk.core.colours import Colour, either
 from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Line, Mark, Panel, Picture, Reading, segments
-from gadesk.core.scores import OBJECTIVE
-from gadesk.core.text import number, percent
-from gadesk.gui.frame import Frame
+from gadesk.core.text import percent
+from gadesk.gui.frame import Frame, brief_score
 from gadesk.gui.views.base import FAMILY, View
-from gadesk.gui.views.over_time import generation_axis
+from gadesk.gui.views.over_time import generation_axis, sampling_note
+from gadesk.operators.improvement.base import NoImprovement
 from gadesk.teaching.pedigree import Ancestor, pedigree
 from gadesk.teaching.transition import CROSSOVER, CROSSOVER_AND_MUTATION, MAKERS, MUTATION
 
@@ -51,7 +51,13 @@ class Successes(View):
                 legend.append(Key(f"{name}: {percent(won.sum() / tried.sum(), 2)}", colour, "line"))
                 highest = max(highest, shares.max())
         y = Axis.around(0, 10 * np.ceil(highest / 10), "Children that are better (%)")
-        return Picture([Panel(marks, generation_axis(frame), y)], legend=legend)
+        improvement = frame.samples[-1].recipe.algorithm.improvement
+        helped = (
+            ""
+            if isinstance(improvement, NoImprovement)
+            else f"Children are scored after {improvement.title.lower()}. "
+        )
+        return Picture([Panel(marks, generation_axis(frame), y)], helped + sampling_note(frame), legend)
 
 
 class Family(View):
@@ -82,7 +88,10 @@ class Family(View):
 
         place(pedigree(frame.recent, row, _DEPTH, every_change=self.look == _EVERY_CHANGE), 0, 0, 2**_DEPTH)
         (x, y), ends = np.array(places).T, np.array(links).reshape(-1, 4)
-        made = np.array([_COLOURS.get(each.maker or 0, Colour.GOAL) for each in people], np.uint8)
+        made = np.array(
+            [Colour.GOAL if each.helper else _COLOURS.get(each.maker or 0, Colour.FAINT) for each in people],
+            np.uint8,
+        )
         colours = either([each.improved for each in people], made, Colour.FAINT)
         marks: list[Mark] = [
             segments(ends[:, :2], ends[:, 2:], Colour.MUTED),
@@ -94,13 +103,17 @@ class Family(View):
         def read(across: float, up: float) -> Reading | None:
             for index in np.flatnonzero((np.abs(x - across) < 0.43) & (np.abs(y - up) < 0.44)):
                 each = people[index]
-                origin = "Alive in" if each.maker is None else f"Made by {MAKERS[each.maker]} in"
+                origin = (
+                    "Alive in"
+                    if each.maker is None
+                    else f"Made by {MAKERS[each.maker]}{each.helper and ', then '}{each.helper} in"
+                )
                 text = f"{frame.score_text(each.scores)}\n{origin} generation {each.generation:,}"
                 return Reading(text + "\nBetter than its parents" * each.improved, each.row, each.generation)
             return None
 
         legend = [Key(f"improved by {MAKERS[maker]}", colour) for maker, colour in _COLOURS.items()]
-        legend += [Key("by the improvement step", Colour.GOAL)] * bool((colours == Colour.GOAL).any())
+        legend += [Key(f"with {helper}", Colour.GOAL) for helper in {each.helper for each in people} - {""}]
         who = "best" if frame.selected is None else "selected"
         caption = f"The {who} individual is on the right. Click an ancestor to go back to it."
         panel = Panel(marks, Axis(-_DEPTH - 0.5, 0.5), Axis(2**_DEPTH / 2, -(2**_DEPTH) / 2), read=read)
@@ -108,8 +121,10 @@ class Family(View):
 
 
 def _label(ancestor: Ancestor) -> str:
-    score = number(ancestor.scores[OBJECTIVE], 4)
+    score = brief_score(ancestor.scores)
     if ancestor.maker is None:
-        return f"{score} · " + (f"by gen. {ancestor.generation:,}" if ancestor.generation else "random start")
+        return f"{score} · " + (
+            f"alive in gen. {ancestor.generation:,}" if ancestor.generation else "random start"
+        )
     maker = "both" if ancestor.maker == CROSSOVER_AND_MUTATION else MAKERS[ancestor.maker]
-    return f"{score} · {maker}, gen. {ancestor.generation:,}"
+    return f"{score} · {ancestor.helper or maker}, gen. {ancestor.generation:,}"

@@ -44,6 +44,8 @@ class Fitness(View):
         ]
         legend = [Key("best", Colour.BEST, "line"), Key("mean", Colour.POPULATION, "line")]
         legend.append(Key("best to worst", Colour.SPREAD))
+        if problem.tradeoff:
+            legend = [Key("the front", Colour.BEST, "line")]
         if sample(history)[:, VIOLATION].any():
             legend.append(Key("none feasible", Colour.FAULT, "line"))
         levels = [sample(history)[:, BEST], np.array([frame.shown.best.objective])]
@@ -52,7 +54,7 @@ class Fitness(View):
             marks.append(Rule("y", problem.optimum, Colour.GOAL))
             legend.append(Key("optimum", Colour.GOAL, "dashes"))
             levels.append(np.array([problem.optimum]))
-        legend += [Key(shorten(run.name, 20), colour, "line") for run, colour in overlays]
+        legend += [Key(shorten(run.name, 30), colour, "line") for run, colour in overlays]
         x = generation_axis(frame, overlays)
         y = _steady_axis(np.concatenate(levels), sample(history)[:, WORST], problem.quantity)
 
@@ -117,4 +119,4 @@ def _note(before: Edit, after: Edit) -> str:
         f"{name} changed" if isinstance(value, list) else f"{name} → {shorten(str(value), 20)}"
         for name, value in zip(names, changes.values(), strict=True)
     ]
-    return ", ".join(notes).replace("_", " ")
+    return ", ".join(notes).replace("_", " ") or "file changed"

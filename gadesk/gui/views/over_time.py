@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,3 +38,10 @@ def generation_axis(frame: Frame, overlays: Sequence[tuple[RunSnapshot, int]] = 
     step = round_step(max(newest, 20) / (6 if frame.running else 40))
     end = planned if newest <= planned <= 20 * max(newest, 10) else max(10, step * math.ceil(newest / step))
     return Axis(-end / 100, end * 1.01, "Generation", whole=True)
+
+
+def sampling_note(frame: Frame) -> str:
+    stride = min(
+        (later.after.number - earlier.after.number for earlier, later in pairwise(frame.samples)), default=1
+    )
+    return f"One generation in {stride:,} is shown." if stride > 1 else ""

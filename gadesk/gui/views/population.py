@@ -85,7 +85,7 @@ class Population(View):
         ]
         legend = [
             *encoding.legend,
-            Key(frame.problem.quantity.lower(), Colour.POPULATION),
+            Key(frame.problem.objective_names[0].lower(), Colour.POPULATION),
             Key(f"tau {tau:g}", Colour.GOAL, "dashes"),
         ]
         if invalid := int(np.isnan(values).sum()):

@@ -10,6 +10,7 @@ from gadesk.core.errors import InputError
 from gadesk.core.picture import (
     Axis,
     Boxes,
+    Cells,
     Dots,
     Gesture,
     Key,
@@ -26,7 +27,7 @@ from gadesk.core.text import counted, number
 from gadesk.encodings.binary import Binary
 from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import SCHEMATA, View
-from gadesk.gui.views.over_time import generation_axis
+from gadesk.gui.views.over_time import generation_axis, sampling_note
 from gadesk.gui.views.population import Population
 from gadesk.teaching.schemata import Bound, Schema, broken_assumptions
 from gadesk.teaching.transition import Transition
@@ -57,7 +58,7 @@ class Members(View):
 
     def draw(self, frame: Frame) -> Picture:
         schema, genomes = schema_of(frame), frame.shown.genomes
-        members, ranks = schema.members(genomes)[frame.order], np.arange(1, len(genomes) + 1)
+        members = schema.members(genomes)[frame.order]
         matrix = Population().matrix(frame).panels[0]
 
         def react(gesture: Gesture) -> Reaction:
@@ -69,8 +70,11 @@ class Members(View):
         fixed = Boxes(
             schema.places + 0.5, len(genomes) + 0.5, schema.places + 1.5, 0.5, None, Colour.SELECTED
         )
-        flags = Boxes(
-            0, ranks + 0.5, 1, ranks - 0.5, either(members, Colour.SELECTED, Colour.FAINT), Colour.PAPER
+        flags = Cells(
+            either(members, Colour.SELECTED, Colour.FAINT)[:, None],
+            (0, 1),
+            (0.5, len(genomes) + 0.5),
+            ruled=True,
         )
         across = replace(matrix.x, name="Bit number", whole=True)
         panels = [
@@ -190,4 +194,4 @@ class SchemaGrowth(View):
             Key("the schema's members", Colour.SELECTED, "line"),
             Key("the theorem's bound", Colour.GOAL, "line"),
         ]
-        return Picture(panels, legend=[*legend, Key("everyone", Colour.POPULATION, "line")])
+        return Picture(panels, sampling_note(frame), [*legend, Key("everyone", Colour.POPULATION, "line")])

@@ -25,6 +25,7 @@ class Solution(View):
         if frame.selected is None:
             genome, colour = best.genome, Colour.BEST
             heading = f"Best so far, from generation {best.generation:,}"
+            heading = "A compromise on the front" if problem.tradeoff else heading
             heading = heading if best.feasible else "The nearest to feasible so far"
             caption = f"{heading}. {frame.score_text(best.scores[0])}\n"
         else:
@@ -32,7 +33,7 @@ class Solution(View):
             caption = "Selected. " + frame.reading(frame.selected).text
         # An edit shows at once, though the scores are the old problem's until the next generation.
         picture = frame.recipe.problem.picture(
-            Scene(genome, generation.genomes, generation.scores, colour, self.look, self.state)
+            Scene(genome, generation.genomes, generation.scores, colour, self.look, self.state, frame.reading)
         )
         if frame.selected is None or not picture.panels:
             meaning = problem.meaning(genome)

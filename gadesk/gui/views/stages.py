@@ -8,11 +8,11 @@ import numpy as np
 from gadesk.core.arrays import Array, Bytes, Genomes
 from gadesk.core.colours import Colour, either
 from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule
-from gadesk.core.scores import OBJECTIVE
-from gadesk.core.text import counted, number, percent
-from gadesk.gui.frame import Focus, Frame
+from gadesk.core.text import counted, percent
+from gadesk.gui.frame import Focus, Frame, brief_score
 from gadesk.gui.views.base import STAGES, View
 from gadesk.gui.views.wheel import Wheel, rim
+from gadesk.operators.improvement.base import NoImprovement
 from gadesk.teaching.transition import Mating, Transition
 
 STAGE_NAMES = ("Evaluate", "Select", "Cross", "Mutate", "Accept")
@@ -54,16 +54,22 @@ class Listing(_StageView):
         algorithm = (frame.recent[-1].recipe if frame.recent else frame.recipe).algorithm
         crossover, mutation = algorithm.crossover, algorithm.mutation
         unit = mutation.parameters()["rate"].label.lower().removeprefix("rate ")
+        improving = "" if isinstance(algorithm.improvement, NoImprovement) else algorithm.improvement.title
+        elites = (
+            f", with {counted(algorithm.elites, 'elite')}"
+            if algorithm.applies("elites") and algorithm.elites
+            else ""
+        )
         lines = [
             (0, "Make a random population", None),
             (0, "Until a stop rule is met:", None),
             (1, "Score every individual", EVALUATE),
             (1, "Until there are enough children:", None),
-            (2, f"Select two parents ({algorithm.selection.title.lower()})", SELECT),
-            (2, f"With chance {crossover.rate:g}, cross them ({crossover.title.lower()})", CROSS),
-            (2, f"Mutate, with chance {mutation.rate:g} {unit} ({mutation.title.lower()})", MUTATE),
-            (2, "Accept the children", ACCEPT),
-            (1, f"Replace the population ({algorithm.replacement.title.lower()})", None),
+            (2, f"Select two parents: {algorithm.selection.title.lower()}", SELECT),
+            (2, f"Cross them: {crossover.title.lower()}, {crossover.rate:g} per pair", CROSS),
+            (2, f"Mutate: {mutation.title.lower()}, {mutation.rate:g} {unit}", MUTATE),
+            (2, f"{improving} and accept the children" if improving else "Accept the children", ACCEPT),
+            (1, f"Replacement: {algorithm.replacement.title.lower()}{elites}", None),
         ]
         depths, texts, stages = zip(*lines, strict=True)
         lit = stages.index(frame.focus.stage) if frame.recent else 0
@@ -101,11 +107,11 @@ class Marbles(_StageView):
                 if mating.contestants is not None:
                     rivals = mating.contestants[side]
                     x, y = rim(starts[rivals] + chances[rivals] / 2, radius)
-                    marks.append(Dots(x, y, _ORIGINS[side], 11, hollow=True))
+                    marks.append(Dots(x, y, Colour.INK, 11, hollow=True))
                 x, y = rim(turns[side], radius)
                 marks += [Dots(x, y, Colour.INK, 17), Dots(x, y, _ORIGINS[side], 13)]
             legend = [Key("first parent", _ORIGINS[0], "dot"), Key("second parent", _ORIGINS[1], "dot")]
-            legend += [Key("lost the contest", Colour.MUTED, "ring")] * (mating.contestants is not None)
+            legend += [Key("lost the contest", Colour.INK, "ring")] * (mating.contestants is not None)
 
         def read(x: float, y: float) -> Reading | None:
             reading = panel.read(x, y) if panel.read else None
@@ -147,7 +153,7 @@ class Breeding(_StageView):
         legend = [Key("from parent 1", _ORIGINS[0]), Key("from parent 2", _ORIGINS[1])]
         legend += [Key("made from both", _ORIGINS[2])] * bool(stage >= CROSS and (mating.origins == 2).any())
         legend += [Key("mutated", Colour.MUTATION)] * (stage >= MUTATE)
-        legend += [Key("improved", Colour.GOAL)] * (
+        legend += [Key(pool.recipe.algorithm.improvement.title.lower(), Colour.GOAL)] * (
             stage == ACCEPT and not np.array_equal(mating.children, mating.mutated)
         )
         cuts = (
@@ -156,7 +162,10 @@ class Breeding(_StageView):
             else np.empty(0)
         )
         picture = self._arrange(
-            pool, rows, heading + _story(mating, pool, stage), cuts if len(cuts) <= 2 else cuts[:0]
+            pool,
+            rows,
+            heading + _story(mating, pool, stage, frame.selected),
+            cuts if len(cuts) <= 2 else cuts[:0],
         )
         return replace(picture, legend=legend)
 
@@ -173,7 +182,7 @@ class Breeding(_StageView):
                 marks = encoding.figure(genome, np.ascontiguousarray(colours))
                 marks += [] if cuts is None else [Rule("x", cuts / encoding.length, Colour.INK)]
             cells = ((index, 0), (index, 1)) if encoding.linear else ((0, index), (1, index))
-            stretch = (1, 4) if encoding.linear else (9, 1)
+            stretch = (1, 3) if encoding.linear else (9, 1)
             panels += [
                 Panel(title, Axis(0, 1), Axis(0, 1), cells[0]),
                 Panel(marks, Axis(0, 1), Axis(0, 1), cells[1], stretch),
@@ -182,7 +191,7 @@ class Breeding(_StageView):
 
 
 def _name(title: str, scores: Array) -> str:
-    return f"{title} scores {number(scores[OBJECTIVE], 4)}"
+    return f"{title} scores {brief_score(scores)}"
 
 
 def _children(mating: Mating, stage: int) -> list[tuple[str, Genomes, Bytes]]:
@@ -196,7 +205,7 @@ def _children(mating: Mating, stage: int) -> list[tuple[str, Genomes, Bytes]]:
     return list(zip(map(_name, names, mating.scores), mating.children, colours, strict=True))
 
 
-def _story(mating: Mating, pool: Frame, stage: int) -> str:
+def _story(mating: Mating, pool: Frame, stage: int, selected: int | None) -> str:
     if stage == SELECT:
         ranks = " and ".join(f"{pool.places[parent] + 1:,}" for parent in mating.parents)
         chances = " and ".join(percent(pool.chances[parent], 2) for parent in mating.parents)
@@ -214,7 +223,8 @@ def _story(mating: Mating, pool: Frame, stage: int) -> str:
             else "By chance nothing mutates."
         )
     fates = [
-        f"Child {side + 1} {'does not survive' if row is None else 'joins the new generation'}."
+        f"Child {side + 1} {'does not survive' if row is None else 'joins the new generation'}"
+        + (", and is selected." if row == selected and row is not None else ".")
         for side, row in enumerate(mating.rows)
     ]
     return " ".join([*fates, "There is no place for a second child."][:2])

@@ -3,19 +3,20 @@
 from typing import NamedTuple, Protocol, cast
 
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.jit import summing_kernel
+from gadesk.core.jit import helper, summing_kernel
 from gadesk.core.problem import Problem
 from gadesk.operators.improvement.base import Improvement
 
 
 class Packing(NamedTuple):
     weights: Floats
-    limit: float
+    """A row for each limit."""
+    limits: Floats
     by_efficiency: Integers
     """The items worth packing, from the most value per weight to the least, then those that are not."""
     worthwhile: int
     lightest_left: Floats
-    """For each place in that order, the least weight from there on."""
+    """For each place in that order, the least weight of the first row from there on."""
 
 
 class Packs(Protocol):
@@ -23,34 +24,41 @@ class Packs(Protocol):
     def packing(self) -> Packing: ...
 
 
+@helper
+def _fits(room: Floats, weights: Floats, item: int, taking: int) -> bool:
+    fits = True
+    for limit in range(len(room)):
+        fits &= room[limit] >= taking * weights[limit, item]
+    return fits
+
+
+@helper
+def _set(packed: Genomes, room: Floats, weights: Floats, item: int, state: int) -> None:
+    for limit in range(len(room)):
+        room[limit] -= (state - int(packed[item])) * weights[limit, item]
+    packed[item] = state
+
+
 @summing_kernel
-def _repair(
-    offspring: Genomes,
-    fill: bool,
-    weights: Floats,
-    limit: float,
-    by_efficiency: Integers,
-    worthwhile: int,
-    lightest_left: Floats,
-) -> None:
+def _repair(offspring: Genomes, fill: bool, packing: Packing, room: Floats) -> None:
+    weights, limits, by_efficiency, worthwhile, lightest_left = packing
     for child in range(len(offspring)):
         packed = offspring[child]
-        load = 0.0
-        for item in range(len(weights)):
-            load += weights[item] * packed[item]
-        place = len(weights) - 1
-        while load > limit and place >= 0:
-            item = by_efficiency[place]
-            load -= weights[item] * packed[item]
-            packed[item] = 0
-            place -= 1
+        for limit in range(len(limits)):
+            sizes, load = weights[limit], 0.0
+            for item in range(len(packed)):
+                load += sizes[item] * packed[item]
+            room[limit] = limits[limit] - load
+        for place in range(len(packed) - 1, -1, -1):
+            if packed[by_efficiency[place]]:
+                if _fits(room, weights, 0, 0):
+                    break
+                _set(packed, room, weights, by_efficiency[place], 0)
         for place in range(worthwhile if fill else 0):
-            if load + lightest_left[place] > limit:
+            if lightest_left[place] > room[0]:
                 break
-            item = by_efficiency[place]
-            if not packed[item] and load + weights[item] <= limit:
-                packed[item] = 1
-                load += weights[item]
+            if not packed[by_efficiency[place]] and _fits(room, weights, by_efficiency[place], 1):
+                _set(packed, room, weights, by_efficiency[place], 1)
 
 
 class Repair(Improvement):
@@ -70,4 +78,5 @@ class Repair(Improvement):
         return hasattr(type(problem), "packing")
 
     def improve(self, offspring: Genomes, problem: Problem, key: int) -> None:
-        _repair(offspring, self.fill, *cast(Packs, problem).packing)
+        packing = cast(Packs, problem).packing
+        _repair(offspring, self.fill, packing, packing.limits.copy())

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -9,7 +10,16 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
+from gadesk.core.problem import Problem
 from gadesk.operators.base import Operator
+
+
+@dataclass(slots=True)
+class Births:
+    genomes: Genomes
+    scores: Floats
+    parents: Integers
+    """The one that each child began as a copy of."""
 
 
 class Placed(NamedTuple):
@@ -22,27 +32,31 @@ class Placed(NamedTuple):
 class Replacement(Operator):
     uses_elites: ClassVar[bool] = False
 
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
+        return problem.tradeoff is None
+
     @abstractmethod
     def rounds(self, size: int, elites: int) -> Sequence[int]:
         """The number of births in each round of one generation. A round breeds from the one before."""
 
     @abstractmethod
-    def survivors(self, parents: Floats, children: Floats, size: int) -> Integers:
-        """Who lives on, given the scores of both. Children are numbered after the last parent."""
+    def survivors(self, parents: Floats, births: Births, size: int) -> Integers:
+        """Who lives on, given the parents' scores. Children are numbered after the last parent."""
 
     def replace(
         self,
         parents: Genomes,
         parent_scores: Floats,
-        children: Genomes,
-        child_scores: Floats,
+        births: Births,
+        problem: Problem,
         size: int,
         may_overwrite: bool,
     ) -> tuple[Genomes, Floats, Placed]:
-        survivors = self.survivors(parent_scores, child_scores, size)
+        survivors = self.survivors(parent_scores, births, size)
         genomes = np.empty((len(survivors), parents.shape[1]), parents.dtype)
         scores = np.empty((len(survivors), parent_scores.shape[1]))
-        _gather(survivors, parents, parent_scores, children, child_scores, genomes, scores)
+        _gather(survivors, parents, parent_scores, births.genomes, births.scores, genomes, scores)
         return genomes, scores, Placed(survivors)
 
 

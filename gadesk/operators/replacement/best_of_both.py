@@ -6,7 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.scores import ranking
-from gadesk.operators.replacement.base import Replacement
+from gadesk.operators.replacement.base import Births, Replacement
 
 
 class BestOfBoth(Replacement):
@@ -22,7 +22,8 @@ class BestOfBoth(Replacement):
     def rounds(self, size: int, elites: int) -> Sequence[int]:
         return (size,)
 
-    def survivors(self, parents: Floats, children: Floats, size: int) -> Integers:
+    def survivors(self, parents: Floats, births: Births, size: int) -> Integers:
+        children = births.scores
         # A child wins a tie, so that the population can drift across a plateau.
         best = ranking(np.concatenate([children, parents]))[:size]
         return (best + len(parents)) % (len(parents) + len(children))

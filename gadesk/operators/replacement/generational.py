@@ -6,7 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.scores import find_leaders, ranking
-from gadesk.operators.replacement.base import Replacement
+from gadesk.operators.replacement.base import Births, Replacement
 
 _FEW = 200
 
@@ -22,7 +22,8 @@ class Generational(Replacement):
     def rounds(self, size: int, elites: int) -> Sequence[int]:
         return (size - elites,)
 
-    def survivors(self, parents: Floats, children: Floats, size: int) -> Integers:
+    def survivors(self, parents: Floats, births: Births, size: int) -> Integers:
+        children = births.scores
         kept = min(size - len(children), len(parents))
         survivors = np.arange(len(parents) - kept, len(parents) + len(children))
         if kept > _FEW:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.problem import Problem
 from gadesk.core.scores import find_leaders
-from gadesk.operators.replacement.base import Placed
+from gadesk.operators.replacement.base import Births, Placed
 from gadesk.operators.replacement.generational import Generational
 
 
@@ -28,13 +29,14 @@ class SteadyState(Generational):
         self,
         parents: Genomes,
         parent_scores: Floats,
-        children: Genomes,
-        child_scores: Floats,
+        births: Births,
+        problem: Problem,
         size: int,
         may_overwrite: bool,
     ) -> tuple[Genomes, Floats, Placed]:
         if not may_overwrite or len(parents) != size:
-            return super().replace(parents, parent_scores, children, child_scores, size, may_overwrite)
+            return super().replace(parents, parent_scores, births, problem, size, may_overwrite)
+        children, child_scores = births.genomes, births.scores
         # Copying the population for each pair would make a generation cost the square of its size.
         worst = np.empty(len(children), np.int64)
         find_leaders(-parent_scores, worst)

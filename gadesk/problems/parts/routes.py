@@ -56,6 +56,6 @@ def route_panel(
         if city is None:
             return None
         stops = ", ".join(f"{stop + 1:,}" for stop in np.flatnonzero(tour == city))
-        return Reading(f"City {numbers[city]}: " + (f"stop {stops}" if stops else "never visited"))
+        return Reading(f"{numbers[city]}: " + (f"stop {stops}" if stops else "never visited"))
 
     return Panel(marks, *axes, square=True, read=read, react=react)

@@ -1,0 +1,67 @@
+"""What stands for "the best" when there are several objectives: the front, measured by its hypervolume."""
+
+import math
+
+import numpy as np
+
+from gadesk.core.answers import Sheet
+from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.fronts import Tradeoff, hypervolume, on_front
+from gadesk.core.problem import Problem
+from gadesk.core.scores import OBJECTIVE, VIOLATION
+from gadesk.core.spec import Settings
+from gadesk.engine.generation import Best, Generation
+from gadesk.engine.history import COLUMN
+
+_MEASURES = [COLUMN[name] for name in ("best", "mean", "worst", "best_ever", "deviation")]
+
+
+def front_as_best(
+    tradeoff: Tradeoff, genomes: Genomes, scores: Floats, earlier: Best | None, number: int, summary: Floats
+) -> Best:
+    """Its genome is the front's compromise, and its `generation` the last to set a record of hypervolume."""
+    front = on_front(scores)
+    objectives = scores[front, OBJECTIVE:]
+    if len(front):
+        costs = objectives * tradeoff.signs
+        costs -= costs.min(axis=0)
+        chosen = front[(costs / (costs.max(axis=0) + 1e-300)).max(axis=1).argmin()]
+    else:
+        chosen = scores[:, VIOLATION].argmin()
+    volume, violation = hypervolume(objectives, tradeoff), scores[chosen, VIOLATION]
+    row = [volume, violation, volume] if violation < math.inf else [-math.inf, math.inf, math.nan]
+    record, since = volume, number
+    if earlier is not None and (-violation, volume) <= (-earlier.violation, earlier.standing):
+        record, since = earlier.standing, earlier.generation
+    summary[_MEASURES] = volume, volume, volume, record, 0
+    return Best(genomes[chosen].copy(), np.array([row]), since, 1, record)
+
+
+def _members(generation: Generation) -> Integers:
+    """The front without repeats, in the order of the first objective."""
+    front = on_front(generation.scores)
+    front = front[np.unique(generation.genomes[front], axis=0, return_index=True)[1]]
+    return front[np.argsort(generation.scores[front, OBJECTIVE], kind="stable")]
+
+
+def front_details(problem: Problem, generation: Generation) -> Settings:
+    if problem.tradeoff is None:
+        return {}
+    front = [
+        {
+            "objectives": generation.objectives[who].tolist(),
+            "solution": problem.solution(generation.genomes[who]),
+        }
+        for who in _members(generation)
+    ]
+    return {"front": front, "reference": problem.tradeoff.reference.tolist()}
+
+
+def front_sheet(problem: Problem, generation: Generation) -> Sheet:
+    """A row a member: its variables, then its objectives."""
+    count = len(problem.solution(generation.best.genome))
+    names = [str(row[0]) for row in problem.answer(generation.best.genome).rows[:count]]
+    members = front_details(problem, generation)["front"]
+    return Sheet(
+        [*names, *problem.objective_names], [each["solution"] + each["objectives"] for each in members]
+    )

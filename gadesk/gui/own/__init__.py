@@ -1,0 +1,1 @@
+"""Bringing your own problem, and taking the answer away."""

@@ -1,0 +1,28 @@
+"""No selection of parents at all."""
+
+import numpy as np
+
+from gadesk.core.arrays import Floats
+from gadesk.core.problem import Problem
+from gadesk.core.random import shuffled
+from gadesk.operators.selection.base import Selected, Selection
+
+
+class Everyone(Selection):
+    """Everyone breeds once, in random pairs, whatever their fitness.
+
+    It makes progress only with a replacement that favours the better, such as child against parent.
+    """
+
+    kind = "everyone"
+    title = "Everyone once"
+    order = 7
+
+    def select(self, scores: Floats, problem: Problem, generation: int, count: int, key: int) -> Selected:
+        return Selected(np.resize(shuffled(key, len(scores)), count))
+
+    def probabilities(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+        return np.full(len(scores), 1 / len(scores))
+
+    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+        return "Everyone breeds once. Fitness counts only when children replace parents."

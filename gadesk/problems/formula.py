@@ -1,0 +1,266 @@
+"""The user's own objectives and constraints, typed as formulas."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from gadesk.core.answers import Cell, Sheet
+from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.colours import Colour
+from gadesk.core.errors import InputError
+from gadesk.core.fronts import MOST_OBJECTIVES, Tradeoff
+from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture
+from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
+from gadesk.core.scores import NO_VIOLATION
+from gadesk.core.spec import ADVANCED, IN_EDITOR, Settings, dotted
+from gadesk.core.text import number, shorten
+from gadesk.encodings.binary import Binary
+from gadesk.encodings.tree.evaluation import predict_all
+from gadesk.encodings.values import Values
+from gadesk.operators.crossover.differential import differential_evolution
+from gadesk.problems.parts.front import front_picture
+from gadesk.problems.parts.variables import Layout, Variable
+from gadesk.readers.formula import Code, Compiler, assemble
+from gadesk.readers.formula_syntax import FormulaError
+
+_EXAMPLE: Settings = {
+    "objective": "2 pi r^2 + 2 pi r h",
+    "constraints": ["pi r^2 h >= 330"],
+    "variables": [
+        {"name": "r", "low": 1, "high": 10, "present": 3},
+        {"name": "h", "low": 1, "high": 30, "present": 12},
+    ],
+}
+_FRONT, _VARIABLES = "Front", "Variables"
+_MOST_DRAWN = 40
+
+
+class Formula(Problem):
+    """Your own problem: type what to minimise or maximise, its variables and any constraints. The example is
+    the can of least surface that holds 330 ml.
+
+    A solution for which a formula is undefined, as with a division by zero, is invalid.
+    """
+
+    kind = "formula"
+    title = "Your own formula"
+    order = 40
+    editor = "formula"
+    for_users_data = True
+    live_settings = ("tolerance",)
+
+    objective: Annotated[tuple[str, ...], IN_EDITOR] = Field(min_length=1, max_length=MOST_OBJECTIVES)
+    """A formula, or a list of them. Two or more give a front of trade-offs."""
+
+    goal: Annotated[tuple[Literal["minimise", "maximise"], ...], IN_EDITOR] = Field(
+        ("minimise",), min_length=1
+    )
+    """Whether to minimise or maximise: one word for all objectives, or a list with one for each."""
+
+    variables: Annotated[tuple[Variable, ...], IN_EDITOR] = Field(min_length=1)
+    """A list of tables with a name, a type and, as that needs, low, high, step, choices, count and
+    present."""
+
+    constraints: Annotated[tuple[str, ...], IN_EDITOR] = Field((), max_length=1000)
+    """Comparisons that must hold, such as x + y <= 10. Any solution that meets them beats any that does
+    not."""
+
+    tolerance: Annotated[float, ADVANCED] = Field(1e-4, ge=0)
+    """How far apart the two sides of an equality may be."""
+
+    @classmethod
+    def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
+        given = dict(settings if settings.keys() & _EXAMPLE.keys() else {**_EXAMPLE, **settings})
+        if isinstance(variables := given.get("variables"), list | tuple):
+            where = dotted(place, "variables")
+            given["variables"] = [
+                Variable.of(each, f"{where}.{index}") for index, each in enumerate(variables, 1)
+            ]
+        problem = super().build(given, place)
+        try:
+            _ = problem._programs
+        except FormulaError as error:
+            raise FormulaError(error.reason, error.start, error.end, dotted(place, error.place)) from None
+        return problem
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if len(self.goal) not in (1, len(self.objective)):
+            raise InputError(f"must be one word, or {len(self.objective)}", "goal")
+        given = [bool(variable.present.strip()) for variable in self.variables]
+        _ = self._layout
+        if any(given) and not all(given):
+            raise InputError(
+                "give a present value for every variable or for none",
+                f"variables.{given.index(False) + 1}.present",
+            )
+        return self
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self.variables)
+
+    @cached_property
+    def _programs(self) -> tuple[Array, int]:
+        compiler, programs = Compiler(self._layout.slots), list[Code]()
+        for name, formulas in (("objective", self.objective), ("constraints", self.constraints)):
+            for index, text in enumerate(formulas, 1):
+                try:
+                    programs.append(
+                        compiler.objective(text)
+                        if name == "objective"
+                        else compiler.constraint(text, self.tolerance)
+                    )
+                except FormulaError as error:
+                    raise FormulaError(error.reason, error.start, error.end, f"{name}.{index}") from None
+        return assemble(programs)
+
+    @cached_property
+    def encoding(self) -> Binary | Values:
+        return self._layout.encoding()
+
+    @cached_property
+    def tradeoff(self) -> Tradeoff | None:
+        if len(self.objective) == 1:
+            return None
+        signs = np.resize([1.0 if goal == "minimise" else -1.0 for goal in self.goal], len(self.objective))
+        # A fixed sample sets the corner, so that the hypervolumes of all runs can be compared.
+        costs = self._values(self.encoding.random(500, 0))[: len(signs)].T * signs
+        costs = costs[np.isfinite(costs).all(axis=1)]
+        corner = (
+            costs.max(axis=0) + 0.1 * np.ptp(costs, axis=0) + 1e-12 if len(costs) else np.zeros(len(signs))
+        )
+        return Tradeoff(self._titles, signs, corner * signs)
+
+    @property
+    def _titles(self) -> tuple[str, ...]:
+        """A short formula is its own name."""
+        several = len(self.objective) > 1
+        return tuple(
+            text.strip() if len(text) <= 24 else f"Objective {index}" if several else "Objective"
+            for index, text in enumerate(self.objective, 1)
+        )
+
+    @property
+    def maximises(self) -> bool:
+        return len(self.objective) > 1 or self.goal[0] == "maximise"
+
+    @property
+    def quantity(self) -> str:
+        return "Hypervolume" if len(self.objective) > 1 else "Objective"
+
+    @property
+    def looks(self) -> tuple[str, ...]:
+        return (_FRONT, _VARIABLES) if self.tradeoff else ()
+
+    def _values(self, genomes: Genomes) -> Floats:
+        """A row for each objective, then for each constraint's violation."""
+        programs, height = self._programs
+        return predict_all(programs, self._layout.inputs(genomes), height)
+
+    def evaluate(self, genomes: Genomes) -> Evaluation:
+        values, count = self._values(genomes), len(self.objective)
+        violation = values[count:].sum(axis=0) if self.constraints else NO_VIOLATION
+        return Evaluation(values[0] if count == 1 else values[:count].T, violation)
+
+    def seeds(self) -> Genomes | None:
+        if not self.variables[0].present.strip():
+            return None
+        return np.array(
+            [[gene for each in self.variables for gene in each.present_genes()]], self.encoding.dtype
+        )
+
+    def preset(self, name: PresetName) -> Settings:
+        suited = name == "recommended" and len(self.objective) == 1 and isinstance(self.encoding, Values)
+        return differential_evolution(self.encoding.length) if suited else {}
+
+    def solution(self, genome: Genomes) -> Any:
+        return self._layout.shown(genome)
+
+    def meaning(self, genome: Genomes) -> str:
+        pairs = list(zip(self._layout.names(), self.solution(genome), strict=True))[:50]
+        return ", ".join(f"{name} = {_text(value)}" for name, value in pairs)
+
+    def _figures(self, genome: Genomes) -> list[Cell]:
+        return [value if np.isfinite(value) else None for value in self._values(genome[None])[:, 0].tolist()]
+
+    def details(self, genome: Genomes) -> Settings:
+        count = len(self.objective)
+
+        def describe(each: Genomes) -> Settings:
+            variables = dict(zip(self._layout.names(), self.solution(each), strict=True))
+            return {
+                "variables": variables,
+                "objectives": self._figures(each)[:count],
+                "violations": self._figures(each)[count:],
+            }
+
+        present = self.seeds()
+        return describe(genome) | ({} if present is None else {"present": describe(present[0])})
+
+    def answer(self, genome: Genomes) -> Sheet:
+        present = self.seeds()
+        names = [
+            *self._layout.names(),
+            *self.objective,
+            *(f"Violation of {text}" for text in self.constraints),
+        ]
+        columns = [
+            self.solution(each) + self._figures(each)
+            for each in [genome, *([] if present is None else present)]
+        ]
+        return Sheet(
+            ["Name", "Solution", "Present design"][: 1 + len(columns)],
+            list(zip(names, *columns, strict=True)),
+        )
+
+    def picture(self, scene: Scene) -> Picture:
+        present, count = self.seeds(), len(self.objective)
+        own = self._values(scene.genome[None])[:, 0]
+        before = None if present is None else self._values(present)[:, 0]
+        if self.tradeoff and scene.look != _VARIABLES:
+            return front_picture(
+                self.tradeoff, scene, own[:count], None if before is None else before[:count]
+            )
+        legend = [Key("this solution", scene.colour, "dot"), Key("population", Colour.POPULATION, "dot")]
+        broken = [
+            text for text, violation in zip(self.constraints, own[count:], strict=True) if violation != 0
+        ]
+        caption = (
+            f"Not met: {shorten('; '.join(broken), 60)}. "
+            if broken
+            else "All constraints are met. " * bool(self.constraints)
+        )
+        if before is not None:
+            legend.append(Key("present design", Colour.GOAL, "ring"))
+            flaw = " (infeasible)" * bool(before[count:].any())
+            caption += f"Present design: {', '.join(map(number, before[:count]))}{flaw}."
+        return Picture(self._ranges(scene, present), caption, legend)
+
+    def _ranges(self, scene: Scene, present: Genomes | None) -> list[Panel]:
+        """Each variable's range as a bar, with the solution's place on it."""
+        encoding, count = self.encoding, min(self.encoding.length, _MOST_DRAWN)
+        low, high = (encoding.bounds[:2]) if isinstance(encoding, Values) else (0, 1)
+        rows = np.arange(count)
+
+        def dots(genomes: Genomes, colour: int, size: float, hollow: bool = False) -> Dots:
+            shares = ((genomes - low) / np.where(high > low, high - low, 1))[:, :count]
+            return Dots(shares.ravel(), np.tile(rows, len(genomes)), colour, size, hollow, (np.inf, 1.3))
+
+        marks: list[Mark] = [Boxes(0, rows + 0.08, 1, rows - 0.08, Colour.FAINT)]
+        marks += [
+            dots(scene.population[:200], Colour.POPULATION, 5),
+            dots(scene.genome[None], scene.colour, 13),
+        ]
+        marks += [] if present is None else [dots(present, Colour.GOAL, 17, hollow=True)]
+        pairs = zip(self._layout.names()[:count], self.solution(scene.genome), strict=False)
+        names = Labels(0, rows, [f"{name} = {_text(value)}" for name, value in pairs], anchor=(0, 0.5))
+        up, across = Axis(count - 0.5, -0.5), Axis(-0.06, 1.06, "", ticks=[(0, "lowest"), (1, "highest")])
+        return [Panel([names], Axis(0, 1), up, stretch=(1, 2)), Panel(marks, across, up, (0, 1), (1, 5))]
+
+
+def _text(value: str | float) -> str:
+    return value if isinstance(value, str) else number(value, 6)

@@ -1,0 +1,79 @@
+"""What the problems that can read a table have in common."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Data, require
+from gadesk.core.errors import InputError
+from gadesk.core.problem import Problem
+from gadesk.core.spec import IN_EDITOR, Settings
+from gadesk.core.text import counted
+
+if TYPE_CHECKING:
+    from gadesk.readers.table import Table
+
+READING = ("file", "sheet", "separator", "decimal", "header")
+
+
+class Tabular(Problem):
+    editor = "table"
+
+    file: Path | None = None
+
+    sheet: Annotated[str, IN_EDITOR] = ""
+    """The sheet of a workbook. By default, the first that has any cells."""
+
+    separator: Annotated[Literal["auto", "comma", "semicolon", "tab", "bar", "spaces"], IN_EDITOR] = "auto"
+    """What stands between the cells of a table in a text file."""
+
+    decimal: Annotated[Literal["auto", "point", "comma"], IN_EDITOR] = "auto"
+    """The decimal mark of a table's numbers."""
+
+    header: Annotated[Literal["auto", "yes", "no"], IN_EDITOR] = "auto"
+    """Whether the first row of a table holds the columns' names."""
+
+    def read(self, path: Path | None = None) -> "Table":
+        from gadesk.readers.table import read_table  # Its libraries would slow the window's start.
+
+        if path is not None:
+            return read_table(path)
+        assert self.file is not None
+        return read_table(self.file, self.sheet, self.separator, self.decimal, self.header)
+
+    @classmethod
+    def guess(cls, table: "Table") -> Mapping[str, Any] | None:
+        """The columns that this problem would take by default, if the table clearly is one of its kind."""
+        return None
+
+    def left_out(self) -> Settings:
+        return {"rows_left_out": int(self.data["left_out"][0])} if "left_out" in self.data else {}
+
+    def left_out_note(self) -> str:
+        count = self.left_out().get("rows_left_out")
+        return f"{counted(count, 'row')} left out for missing cells. " if count else ""
+
+    def check(self, data: Data) -> None:
+        if "left_out" in data:
+            require(data, "left_out", np.int64, 1)
+
+
+def require_names(data: Data, name: str, count: int | None = None) -> Array:
+    names = data.get(name, np.empty(0))
+    if names.dtype.kind != "U" or names.ndim != 1 or count not in (None, len(names)):
+        raise InputError(f"the array {name!r} does not hold the right number of names")
+    return names
+
+
+def missed(complete: Array) -> Data:
+    return {"left_out": np.array([np.count_nonzero(~complete)], np.int64)}
+
+
+def names_of(table: "Table", chosen: str) -> Array:
+    """Each row's name: from the chosen column, or the first of text, or else its number."""
+    texts = (column for column in table.columns if column.kind == "text")
+    column = table.column(chosen, "problem.names") if chosen else next(texts, None)
+    numbers = np.arange(1, len(table) + 1).astype(str)
+    return numbers if column is None else np.where(column.texts() == "", numbers, column.texts())

@@ -1,0 +1,114 @@
+"""Classic problems with several objectives, all minimised."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from gadesk.core.answers import Sheet
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.errors import InputError
+from gadesk.core.fronts import MOST_OBJECTIVES, Tradeoff
+from gadesk.core.picture import Picture
+from gadesk.core.problem import Evaluation, Problem, Scene
+from gadesk.core.spec import Settings, plain_name
+from gadesk.core.text import number
+from gadesk.encodings.values import Values
+from gadesk.problems.parts.front import front_picture
+
+
+class Tradeoffs(Problem):
+    """Minimise several objectives that conflict. There is no one best answer, but a front of those that
+    cannot be bettered in one objective without losing in another."""
+
+    kind = "tradeoffs"
+    title = "Trade-offs (ZDT, DTLZ)"
+    order = 32
+    leading_setting = "name"
+
+    name: Literal["zdt1", "zdt2", "zdt3", "dtlz1", "dtlz2"] = Field("zdt1", title="Example")
+    """Zitzler, Deb and Thiele's fronts are convex, concave and in pieces. Deb, Thiele, Laumanns and Zitzler's
+    are a plane behind many false fronts, and a sphere."""
+
+    objectives: int = Field(2, ge=2, le=MOST_OBJECTIVES)
+    """How many objectives there are. The ZDT examples have two."""
+
+    dimensions: int = Field(30, ge=2, le=10_000, title="Variables")
+    """The number of variables, each from 0 to 1."""
+
+    @classmethod
+    def usual(cls, settings: Mapping[str, Any]) -> Settings:
+        count = {"dtlz1": 7, "dtlz2": 12}.get(plain_name(settings.get("name")))
+        return {"objectives": 3 if count else 2, "dimensions": count or 30}
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if not self.applies("objectives") and self.objectives != 2:
+            raise InputError(f"must be 2 for {self.name}", "objectives")
+        if self.dimensions < self.objectives:
+            raise InputError(
+                f"there must be at least as many variables as objectives, {self.objectives}", "dimensions"
+            )
+        return self
+
+    def applies(self, name: str) -> bool:
+        return name != "objectives" or self.name.startswith("dtlz")
+
+    @cached_property
+    def encoding(self) -> Values:
+        return Values.alike(self.dimensions, 0, 1)
+
+    @cached_property
+    def tradeoff(self) -> Tradeoff:
+        names = tuple(f"f{index + 1}" for index in range(self.objectives))
+        return Tradeoff(names, np.ones(self.objectives), np.full(self.objectives, 1.1))
+
+    @property
+    def maximises(self) -> bool:
+        return True
+
+    @property
+    def quantity(self) -> str:
+        return "Hypervolume"
+
+    @property
+    def label(self) -> str:
+        return self.name.upper()
+
+    def evaluate(self, genomes: Genomes) -> Evaluation:
+        return Evaluation(self._dtlz(genomes) if self.name.startswith("dtlz") else self._zdt(genomes))
+
+    def _zdt(self, x: Floats) -> Floats:
+        values = np.empty((len(x), 2))
+        distance = 1 + 9 / (self.dimensions - 1) * np.einsum("ij->i", x[:, 1:])
+        ratio = x[:, 0] / distance
+        shape = ratio * ratio if self.name == "zdt2" else np.sqrt(ratio)
+        if self.name == "zdt3":
+            shape += ratio * np.sin(10 * np.pi * x[:, 0])
+        values[:, 0], values[:, 1] = x[:, 0], distance * (1 - shape)
+        return values
+
+    def _dtlz(self, x: Floats) -> Floats:
+        along, off = x[:, : self.objectives - 1], x[:, self.objectives - 1 :] - 0.5
+        if self.name == "dtlz1":
+            radius = 0.5 + 50 * (off * off + 1 - np.cos(20 * np.pi * off)).sum(axis=1)
+            onward, aside = along, 1 - along
+        else:
+            radius = 1 + (off * off).sum(axis=1)
+            onward, aside = np.cos(along * np.pi / 2), np.sin(along * np.pi / 2)
+        ones = np.ones((len(x), 1))
+        shares = np.cumprod(np.hstack([ones, onward]), axis=1) * np.hstack([aside, ones])
+        return np.asarray(radius[:, None] * shares[:, ::-1])
+
+    def meaning(self, genome: Genomes) -> str:
+        return f"f = ({', '.join(number(value, 4) for value in self.evaluate(genome[None]).objective[0])})"
+
+    def answer(self, genome: Genomes) -> Sheet:
+        return Sheet(
+            ["Variable", "Value"], [[f"x{index}", value] for index, value in enumerate(genome.tolist(), 1)]
+        )
+
+    def picture(self, scene: Scene) -> Picture:
+        return front_picture(self.tradeoff, scene, self.evaluate(scene.genome[None]).objective[0])

@@ -1,0 +1,84 @@
+"""Writes answers for other programs. A name that looks like a spreadsheet formula stays text."""
+
+import csv
+import io
+from pathlib import Path
+
+from gadesk.core.answers import Cell, Sheet
+from gadesk.core.errors import InputError
+from gadesk.core.problem import Problem
+from gadesk.engine.generation import Generation
+from gadesk.engine.tradeoffs import front_sheet
+from gadesk.storage.writing import writing
+
+SHEET_FORMATS = {"xlsx": "Excel workbook", "csv": "CSV table"}
+_MOST_WORKBOOK_ROWS, _MOST_WORKBOOK_COLUMNS = 1_048_575, 16_384
+
+
+def _inert(cell: Cell) -> Cell:
+    if isinstance(cell, str):
+        return f"'{cell}" if cell.lstrip()[:1] in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r") else cell
+    return (
+        None
+        if cell != cell
+        else int(cell)
+        if cell is not None and cell % 1 == 0 and abs(cell) < 1e15
+        else cell
+    )
+
+
+def as_text(sheet: Sheet, separator: str = ",") -> str:
+    """An apostrophe goes before text that a spreadsheet would work out."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(
+        map(_inert, row) for row in (sheet.header, *sheet.rows)
+    )
+    return text.getvalue()
+
+
+def _as_workbook(sheet: Sheet, path: Path) -> bytes:
+    from xlsxwriter import Workbook
+
+    if len(sheet.rows) > _MOST_WORKBOOK_ROWS or len(sheet.header) > _MOST_WORKBOOK_COLUMNS:
+        raise InputError("the table is too large for a workbook; save it as .csv", str(path))
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as workbook:
+        page = workbook.add_worksheet()
+        for row, cells in enumerate((sheet.header, *sheet.rows)):
+            for column, cell in enumerate(cells):
+                if isinstance(cell, str):
+                    page.write_string(row, column, cell)
+                elif cell is not None and cell == cell:
+                    page.write_number(row, column, cell)
+        page.autofit()
+    return content.getvalue()
+
+
+def write_sheet(path: Path, sheet: Sheet) -> None:
+    if path.suffix.lower()[1:] not in SHEET_FORMATS:
+        raise InputError("the name must end in .csv or .xlsx", str(path))
+    # Without the byte-order mark, Excel garbles accents.
+    content = (
+        as_text(sheet).encode("utf-8-sig") if path.suffix.lower() == ".csv" else _as_workbook(sheet, path)
+    )
+    with writing(path) as file:
+        file.write(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path) as file:
+        file.write(text.encode())
+
+
+def write_answer(path: Path, problem: Problem, generation: Generation) -> None:
+    """The suffix picks the form. With several objectives, a table holds the whole front."""
+    genome = generation.best.genome
+    texts = {f".{text.suffix}": text.content for text in problem.texts(genome)}
+    if path.suffix.lower() in texts:
+        write_text(path, texts[path.suffix.lower()])
+    elif path.suffix.lower()[1:] in SHEET_FORMATS:
+        write_sheet(path, front_sheet(problem, generation) if problem.tradeoff else problem.answer(genome))
+    else:
+        raise InputError(
+            f"for this problem the name must end in {', '.join(['.csv', '.xlsx', *texts])}", str(path)
+        )
