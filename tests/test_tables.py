@@ -45,6 +45,7 @@ def test_public_tables_give_their_published_sizes_and_linear_fits(data):
     "content",
     [
         CLEAN,
+        CLEAN.replace("-3", "−3") + "Total,0.75,1240\n",
         "name;size;price\r\nCafé;1,5;1.200\r\nBar;2,25;\r\nInn;-3;40\r\n".encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.encode("utf-8-sig"),
@@ -65,6 +66,7 @@ def test_tables_as_people_save_them(content, tmp_path):
     [
         ("x,y\n1,2\n2,3 kg\n3,4\n4,5\n5,6", "row 3, column 'y': '3 kg' is not a number"),
         ("x,y\n1,2\noops,3\n3,4\n4,5\n5,6", "row 3, column 'x': 'oops' is not a number"),
+        ("x,y\n$1,2\n$2,3\n$3,4\n$4,5\n", r"row 2, column 'x': '\$1' is not a number"),
         ("x;y\n1;2,500\n2;3\n3;4\n4;5", "row 2: '2,500' may be decimal or thousands"),
         ("x,y\n1,2\n2,3\n3,4,5\n4,5\n5,6\n6,7\n7,8\n", "row 4: has more cells than the first row"),
         ("x,y\n1,2\n2,\n", "at least 4 complete rows"),

@@ -26,6 +26,8 @@ _CLEAR_POINT = (
 )
 _EITHER_WAY = r"^[-+−]?[1-9]\d{0,2},\d{3}$"
 _GROUPING_POINTS = r"^[-+−]?[1-9]\d{0,2}(\.\d{3})+$"
+_AMOUNT = r"^[-+(]?[$€£]? ?[-+]?\d[\d.,]* ?[^\d\s]{0,4}$"
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|average|mean):?", re.IGNORECASE)
 _SAMPLE = 200
 
 
@@ -48,7 +50,9 @@ class Column:
     def kind(self) -> Literal["numbers", "text", "mixed"]:
         if not len(self.strays):
             return "numbers"
-        return "mixed" if 2 * len(self.strays) <= np.count_nonzero(~self.missing) else "text"
+        # Amounts such as $5 or 12 kg are not words either.
+        words = len(self.strays) - int(self.cells.gather(self.strays).str.contains(_AMOUNT).sum())
+        return "mixed" if 2 * words <= np.count_nonzero(~self.missing) else "text"
 
     def fault(self, index: int, cause: str) -> InputError:
         return InputError(cause, f"{self.path}, row {self.rows[index]}, column {excerpt(self.name)}")
@@ -114,6 +118,8 @@ def _read(
         grid, separator = text_cells(path, separator)
         notes = [f"separated by {separator}"]
     grid, rows, title_rows = _body(grid, path)
+    if len(rows) > 2 and _TOTAL.fullmatch(next(filter(None, grid.row(-1)))):
+        grid, rows, notes = grid[:-1], rows[:-1], [*notes, "a row of totals skipped"]
     decimal = _decimal_mark(grid, rows, path, separator) if decimal == "auto" else decimal
     parsed = [_parse(cells, decimal) for cells in grid]
     missing = [cells.str.to_lowercase().is_in(_MISSING).fill_null(True).to_numpy() for cells in grid]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from gadesk.core.errors import InputError
 
@@ -27,11 +27,10 @@ def read_bytes(path: Path, head: int | None = None) -> bytes:
 
 def read_text(path: Path, head: int | None = None) -> str:
     """A whole file, or about its first `head` characters."""
-    # The high threshold accepts whatever decodes, as rows of digits can look like noise to the default.
-    match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if match is None or "\0" in str(match):
+    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError("is not a text file or a gadesk session", str(path))
-    return str(match)[:head].replace("\r\n", "\n").replace("\r", "\n")
+    return text[:head].replace("\r\n", "\n").replace("\r", "\n")
 
 
 def place(path: Path, line: int) -> str:
