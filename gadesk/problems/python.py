@@ -30,8 +30,8 @@ from gadesk.problems.parts.tabular import require_names
 from gadesk.readers.text import read_text
 
 _SLOW_SECONDS = 0.005
-_allowed: set[str] = set()
-"""The sources that the user has agreed to run, for as long as this process lives."""
+_allowed: set[tuple[Path | None, str]] = set()
+"""The files, each with its source, that the user has agreed to run, for as long as this process lives."""
 
 
 class PermissionWanted(InputError):
@@ -144,12 +144,16 @@ class PythonFitness(Judged):
     def source(self) -> str:
         return str(self.data["source"][0]) if self.file else self.template
 
+    @property
+    def _is_allowed(self) -> bool:
+        return (self.file, self.source) in _allowed
+
     def allow(self) -> None:
-        _allowed.add(self.source)
+        _allowed.add((self.file, self.source))
 
     def refreshed(self) -> Self:
         """Someone who has let a file run, and mends it, means the mended one."""
-        if not (self.file and self.file.is_absolute() and self.file.is_file() and self.source in _allowed):
+        if not (self.file and self.file.is_absolute() and self.file.is_file() and self._is_allowed):
             return self
         fresh = self.build(self.settings())
         if fresh.source == self.source:
@@ -191,7 +195,7 @@ class PythonFitness(Judged):
 
     def judge(self, genomes: Genomes, record: Record) -> None:
         caller, individuals, done = self._caller, self._individuals(genomes), 0
-        if caller.function is None and self.file and self.source not in _allowed:
+        if caller.function is None and self.file and not self._is_allowed:
             raise PermissionWanted(self)
         job = Job(
             caller.function or Script(self.source, str(self.file or "template"), self.function), self.batch

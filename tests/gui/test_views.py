@@ -100,3 +100,13 @@ def test_the_wheels_segments_are_the_true_chances(population):
     assert areas[0] / np.pi == pytest.approx(
         np.sort(fitness)[-max(1, population // 25) :].sum() / fitness.sum(), rel=0.002
     )
+
+
+def test_a_picture_that_cannot_be_painted_is_not_exported(canvas, tmp_path, qtbot):
+    with qtbot.captureExceptions():
+        canvas.show_picture(Picture([Panel([Line([0, 1], [0, 1], 999)], Axis(0, 1), Axis(0, 1))]))
+        with pytest.raises(IndexError):
+            export(canvas, tmp_path / "view.png")
+        canvas.show_picture(Picture())
+        qtbot.wait(20)
+    assert not (tmp_path / "view.png").exists()

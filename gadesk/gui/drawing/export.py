@@ -79,3 +79,6 @@ def _render(canvas: Canvas, device: QPaintDevice, magnification: int = 1) -> Non
         painter.fillRect(area.adjusted(0, 0, 1, 1), canvas.theme.colours[Colour.PAPER])
         # Without both rectangles Qt writes a nearly blank file and reports nothing.
         canvas.scene().render(painter, area, area)
+    for plot in canvas.plots:
+        if plot.fault is not None:  # Or a half-painted picture would be written.
+            raise plot.fault

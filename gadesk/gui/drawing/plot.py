@@ -65,6 +65,7 @@ class _Marks(pg.GraphicsWidget):  # type: ignore[misc]
                     marks.paint(mark)
         except Exception as error:
             # An exception that passes through Qt's painting can crash the process, and the work with it.
+            plot.fault = error
             QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
 
 
@@ -73,6 +74,7 @@ class Plot:
         self.panel, self.theme = panel, theme
         self.zoom: dict[int, Range] = {}
         """The ranges that the user has set, by axis."""
+        self.fault: Exception | None = None
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.box.disableAutoRange()
         self._marks = _Marks(self)
@@ -97,7 +99,7 @@ class Plot:
     def show(self, panel: Panel) -> None:
         if not _same(panel.marks, self.panel.marks):
             self._marks.update()
-        self.panel = panel
+        self.panel, self.fault = panel, None
 
     def margins(self, height: float) -> QMarginsF:
         """The room that the axes need around a box of about this height."""

@@ -1,0 +1,49 @@
+"""The examples in the manual run."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import gadesk
+from gadesk.cli import main
+from gadesk.engine.catalogue import STAGES, operators, problems
+from gadesk.gui.launch import DEBIAN_PACKAGES
+
+ROOT = Path(__file__).parent.parent
+PAGES = {
+    path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+EXAMPLES = [
+    pytest.param(language, code, id=f"{name}-{language}")
+    for name, page in sorted(PAGES.items())
+    for language, code in re.findall(r"```(toml|text|python)\n(.*?)```", page, re.DOTALL)
+    if language != "python" or "gadesk" in code
+]
+
+
+@pytest.mark.parametrize(("language", "code"), EXAMPLES)
+def test_recipes_files_and_programs(language, code, tmp_path):
+    (tmp_path / "example").write_text(code, encoding="utf-8")
+    names = {}
+    if language == "python":
+        exec(code, names)
+    assert (names.get("result") or gadesk.run(tmp_path / "example")).feasible
+
+
+def test_the_readmes_commands(qapp, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"^gadesk ((?:run|export|list) .*)$", PAGES["README.md"], re.MULTILINE)
+    assert [main(shlex.split(command)) for command in commands] == [0, 0, 0]
+    assert (tmp_path / "packed.svg").stat().st_size > 1000
+
+
+def test_every_problem_and_operator_is_in_the_manual():
+    assert [each.kind for each in problems() if f"`{each.kind}`" not in PAGES["problems.md"]] == []
+    kinds = {each.kind for stage in STAGES for each in operators(stage)} - {"none"}
+    assert {kind for kind in kinds if f"`{kind}`" not in PAGES["algorithm.md"]} == set()
+
+
+def test_the_readme_and_ci_install_the_libraries_that_gadesk_asks_for():
+    assert DEBIAN_PACKAGES in PAGES["README.md"] and DEBIAN_PACKAGES in (ROOT / ".ci/run").read_text()
