@@ -126,7 +126,7 @@ def _run(options: argparse.Namespace) -> int:
     check_outputs(options.file, run.recipe, options.save, options.history, options.answer, predicted)
     if options.allow_code and isinstance(run.recipe.problem, PythonFitness):
         run.recipe.problem.allow()
-    if rule := run.stopped_by():
+    if (rule := run.stopped_by()) and options.set:
         print(f"gadesk: nothing was run, since {run.recipe.stop.explain(rule)} already", file=sys.stderr)
     try:
         with _watching(run) as interrupted:

@@ -86,3 +86,15 @@ def test_the_whole_front_and_a_schedule_are_saved(tmp_path):
     assert front[:, 0].tolist() == front[:, 30].tolist() and (np.diff(front[:, 31]) <= 0).all()
     assert main(["run", "--set", "problem.kind=job_shop", "--answer", str(tmp_path / "s.csv")]) == 0
     assert np.loadtxt(tmp_path / "s.csv", delimiter=",", skiprows=1, encoding="utf-8-sig").shape == (36, 5)
+
+
+def test_an_infeasible_answer_says_so(tmp_path):
+    changes = [
+        "problem.kind=formula",
+        'problem.constraints=["r > 99"]',
+        "problem.objective=r",
+        "stop.generations=9",
+    ]
+    changes.append('problem.variables=[{name="r", low=0, high=1}]')
+    assert main(["run", *(f"--set={each}" for each in changes), "--answer", str(tmp_path / "a.csv")]) == 0
+    assert "Not feasible: the violation is 98" in (tmp_path / "a.csv").read_text(encoding="utf-8-sig")

@@ -104,3 +104,14 @@ def test_a_noisy_function_replays_from_its_log(tmp_path):
     )
     middle = run_to(3, run).current
     assert run_to(6, run).at(3).scores.tolist() == middle.scores.tolist() and run.replays_exactly
+
+
+def test_a_session_continues_with_a_mended_file_that_imports_its_neighbour(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "neighbour.py").write_text("SCORE = 7")
+    script(tmp_path, "return 1")
+    command = ["--allow-code", "--save", "s.gadesk", "--set"]
+    assert main(["run", "f.py", "--set", "problem.length=1", *command, "stop.generations=1"]) == 0
+    script(tmp_path, "import neighbour; return neighbour.SCORE")
+    assert main(["run", "s.gadesk", "--set", "problem.file=f.py", *command, "stop.generations=2"]) == 0
+    assert gadesk.run("s.gadesk").best == 7

@@ -45,6 +45,8 @@ def test_public_tables_give_their_published_sizes_and_linear_fits(data):
     "content",
     [
         CLEAN,
+        CLEAN.replace("price\n", "price\n,m,$\n"),
+        ";name;size;price\n;Café;1,50 €;$1.200\n;Bar;2,25 €;\n;Inn;-3 €;$40\n",
         CLEAN.replace("-3", "−3") + "Total,0.75,1240\n",
         "name;size;price\r\nCafé;1,5;1.200\r\nBar;2,25;\r\nInn;-3;40\r\n".encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
@@ -66,7 +68,7 @@ def test_tables_as_people_save_them(content, tmp_path):
     [
         ("x,y\n1,2\n2,3 kg\n3,4\n4,5\n5,6", "row 3, column 'y': '3 kg' is not a number"),
         ("x,y\n1,2\noops,3\n3,4\n4,5\n5,6", "row 3, column 'x': 'oops' is not a number"),
-        ("x,y\n$1,2\n$2,3\n$3,4\n$4,5\n", r"row 2, column 'x': '\$1' is not a number"),
+        ("x,y\n1%,2\n2%,3\n3%,4\n4%,5\n", "row 2, column 'x': '1%' is not a number"),
         ("x;y\n1;2,500\n2;3\n3;4\n4;5", "row 2: '2,500' may be decimal or thousands"),
         ("x,y\n1,2\n2,3\n3,4,5\n4,5\n5,6\n6,7\n7,8\n", "row 4: has more cells than the first row"),
         ("x,y\n1,2\n2,\n", "at least 4 complete rows"),
@@ -110,6 +112,9 @@ def test_places_are_toured_by_name(tmp_path):
     assert flat.best == pytest.approx(1.4) and flat.details["route"] in (list("acbd"), list("adbc"))
     one_way = gadesk.run(saved(tmp_path, ",c,b,a\na,1,9,0\nb,9,0,1\nc,0,1,9\n", "matrix.csv"))
     assert (one_way.best, one_way.details["route"]) == (3, ["a", "c", "b"])
+    for gap in ("", "0"):
+        half = f",a,b,c\na,0,2,3\nb,{gap},0,4\nc,{gap},{gap},0\n"
+        assert gadesk.run(saved(tmp_path, half, f"half{gap}.csv")).best == 9
 
 
 def test_items_are_chosen_under_several_limits(tmp_path):

@@ -16,8 +16,8 @@ def percent(share: float, digits: int = 3) -> str:
     return "100%" if share >= 1 - 0.5 * 10.0**-digits else f"{round(100 * share, 5):.{digits}g}%"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
 
 
 def shorten(text: str, length: int) -> str:

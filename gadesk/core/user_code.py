@@ -2,9 +2,12 @@
 
 import faulthandler
 import numbers
+import os
 import re
 import sys
 import tempfile
+import threading
+import time
 import traceback
 import types
 from collections.abc import Callable, Sequence
@@ -37,8 +40,7 @@ class Job(NamedTuple):
 def _load(script: Script) -> Callable[..., Any]:
     module = sys.modules["gadesk_fitness"] = types.ModuleType("gadesk_fitness")
     module.__file__ = script.path
-    if Path(script.path).is_absolute():  # So that it can import its neighbours.
-        sys.path.insert(0, str(Path(script.path).parent))
+    sys.path.insert(0, str(Path(script.path).absolute().parent))  # So that it can import its neighbours.
     exec(compile(script.source, script.path, "exec"), vars(module))
     if not callable(function := getattr(module, script.function, None)):
         raise InputError(f"has no function called {script.function}", script.path)
@@ -85,6 +87,17 @@ def _fault(cause: str, job: Job, file: str, line: int | None) -> InputError:
     return InputError(cause, f"{file}, line {line}" if line else file)
 
 
+def _end_with_parent() -> None:
+    """If gadesk is killed, a worker in an endless loop would otherwise run for ever."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+
+
 def _call_in_worker(job: Job, individuals: Sequence[Any], crash_log: str) -> Floats:
     sys.stdout = sys.stderr  # What the user prints must not get into `--json`.
     with Path(crash_log).open("a", encoding="utf-8") as log:
@@ -101,7 +114,7 @@ def call_in_workers(
     from loky import cpu_count, get_reusable_executor
 
     workers = workers or cpu_count()
-    executor = get_reusable_executor(workers, timeout=300)
+    executor = get_reusable_executor(workers, timeout=300, initializer=_end_with_parent)
     # A batch is cut the same way for any number of workers, in case its size affects the rounding.
     size = max(16, -(-len(individuals) // 8)) if job.batch else max(1, len(individuals) // (16 * workers))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

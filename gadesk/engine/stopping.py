@@ -75,7 +75,7 @@ class Stop(Spec):
             case "stall":
                 return f"nothing better was found for {counted(self.stall or 0, 'generation')}"
             case "generations" | "evaluations" | "seconds":
-                return f"the limit of {number(getattr(self, rule))} {rule} was reached"
+                return f"the limit of {counted(getattr(self, rule), rule.removesuffix('s'))} was reached"
         return (
             "every individual is invalid, so none can be preferred"
             if rule == ALL_INVALID

@@ -41,13 +41,16 @@ class Files:
             kind = kind_of(path)
             return kind, None if kind == TABLE else open_source(path)
 
+        # A session is read once to see that it opens, and again after the prompt, which may save over it.
+        take = partial(self._document.replace, path=path)
+
         def use(opened: tuple[str, Session | None]) -> None:
             kind, session = opened
             self._remember(path)
             if session is None:
                 TableDialog(self._window, self._document, {"file": path}).open()
             elif kind == SESSION:
-                self.once_safe(lambda: self._document.replace(session, path))
+                self.once_safe(lambda: self._document.send(lambda _: open_source(path), take))
             else:
                 self._document.begin(session.active.run.recipe)
 

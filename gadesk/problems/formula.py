@@ -39,10 +39,10 @@ _MOST_DRAWN = 40
 
 
 class Formula(Problem):
-    """Your own problem: type what to minimise or maximise, its variables and any constraints. The example is
-    the can of least surface that holds 330 ml.
+    """Your own problem: type what to minimise or maximise, its variables and any constraints.
 
-    A solution for which a formula is undefined, as with a division by zero, is invalid.
+    It starts as the can of least surface that holds 330 ml. A solution for which a formula is undefined, as
+    with a division by zero, is invalid.
     """
 
     kind = "formula"
@@ -137,12 +137,7 @@ class Formula(Problem):
 
     @property
     def _titles(self) -> tuple[str, ...]:
-        """A short formula is its own name."""
-        several = len(self.objective) > 1
-        return tuple(
-            text.strip() if len(text) <= 24 else f"Objective {index}" if several else "Objective"
-            for index, text in enumerate(self.objective, 1)
-        )
+        return tuple(shorten(text.strip(), 32) for text in self.objective)
 
     @property
     def maximises(self) -> bool:

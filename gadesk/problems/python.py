@@ -79,7 +79,7 @@ class PythonFitness(Judged):
     """What an individual is: an array of numbers, of 0s and 1s or of the numbers from 0 in some order; a list
     of words; or a formula of x, given as a function."""
 
-    length: int = Field(10, ge=2, le=100_000)
+    length: int = Field(10, ge=1, le=100_000)
     """The number of genes, or the most nodes of a formula."""
 
     low: float = Field(-5, ge=-1e15, le=1e15)
@@ -104,6 +104,8 @@ class PythonFitness(Judged):
     def _fit_together(self) -> Self:
         if self.applies("low") and (np.ceil(self.low) if self.coding == "integer" else self.low) > self.high:
             raise InputError("leaves no value above low", "high")
+        if self.coding == "permutation" and self.length < 2:
+            raise InputError("must be at least 2 for a permutation", "length")
         return self
 
     def applies(self, name: str) -> bool:

@@ -220,7 +220,7 @@ class SymbolicRegression(Learning):
         centres = [
             [f"centre of {name}", value] for name, value in self.details(genome).get("centres", {}).items()
         ]
-        return Sheet(["Name", "Value"], [[self.target_name, self.solution(genome)], *centres, *figures])
+        return Sheet(["Name", "Value"], [["formula", self.solution(genome)], *centres, *figures])
 
     def texts(self, genome: Genomes) -> list[Text]:
         def written(variables: Sequence[str], language: Language, times: str) -> str:

@@ -70,6 +70,11 @@ def _is_false(code: Code) -> Code:
     return [*code, *_literal(0), nodes.EQUAL]
 
 
+def _rounded(code: Code) -> Code:
+    """Halves go away from zero, as in a spreadsheet."""
+    return [*code, nodes.ABSOLUTE, *_literal(0.5), nodes.ADD, nodes.FLOOR, *code, nodes.SIGN, nodes.MULTIPLY]
+
+
 class Compiler:
     def __init__(self, slots: Mapping[str, Slot]) -> None:
         self._slots = slots
@@ -259,6 +264,14 @@ class Compiler:
                 f"{excerpt(node.text)} is not a function"
                 + "".join(f"; did you mean {each}?" for each in close)
             )
+        if node.text == "LOG" and len(node.parts) == 1:
+            raise node.fault("a spreadsheet's LOG has base 10, but log is natural; write log10 or ln")
+        if name in ("log", "round") and len(node.parts) == 2:
+            value, other = map(self._value, node.parts)
+            if name == "log":
+                return [*value, nodes.TRUE_LOG, *other, nodes.TRUE_LOG, nodes.TRUE_DIVIDE]
+            scale = [*_literal(10), *other, nodes.POWER]
+            return [*_rounded([*value, *scale, nodes.MULTIPLY]), *scale, nodes.TRUE_DIVIDE]
         wanted = 3 if name == "if" else 2 if name in (*_BINARY, "mod") else 1
         if len(node.parts) != wanted:
             raise node.fault(f"{name} takes {wanted} in its brackets, not {len(node.parts)}")
@@ -276,9 +289,8 @@ class Compiler:
                 ]
             case "ceil":
                 return [*first_code, nodes.NEGATE, nodes.FLOOR, nodes.NEGATE]
-            case "round":  # Halves go away from zero, as in a spreadsheet.
-                size = [*first_code, nodes.ABSOLUTE, *_literal(0.5), nodes.ADD, nodes.FLOOR]
-                return [*size, *first_code, nodes.SIGN, nodes.MULTIPLY]
+            case "round":
+                return _rounded(first_code)
         return [*first_code, *(others[0] if others else ()), {**_UNARY, **_BINARY, "mod": nodes.MODULO}[name]]
 
     def _terms(self, node: Node) -> list[Code]:

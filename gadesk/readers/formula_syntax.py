@@ -46,6 +46,10 @@ def _tokens(formula: str) -> list[Node]:
     for found in _TOKEN.finditer(formula):
         kind = str(found.lastgroup)
         text, span = found[kind], found.span(kind)
+        if text == "%":
+            raise FormulaError(
+                "% could mean two things; write /100 for per cent or mod for a remainder", *span
+            )
         if kind == "name" and text.lower() in _WORDS:
             kind, text = "sign", text.lower()
         if kind == "sign" and text in "²³":
@@ -127,7 +131,10 @@ class _Parser:
             if sign := self.take("*", "/", "%"):
                 parts += [sign, self._signed()]
             elif after.kind in ("name", "(") or (after.kind == "|" and not self._bars):
-                if len(parts) > 1 and parts[-2].kind == "/" and self._tokens[self._at - 1].end == after.start:
+                # Only a plain fraction with a space after it, as in 4/3 pi, is beyond doubt.
+                spaced = self._tokens[self._at - 1].end < after.start
+                fraction = [part.kind for part in parts[-3:]] == ["number", "/", "number"]
+                if len(parts) > 1 and parts[-2].kind == "/" and not (fraction and spaced):
                     raise after.fault("this could belong above or below the /; add brackets or a *")
                 parts += [after._replace(kind="*"), self._signed()]
             else:
@@ -166,6 +173,12 @@ class _Parser:
         if self.take("["):
             index = self.expression()
             return Node("index", name.text, name.start, self.expect("]", "a closing ]").end, [index])
+        if name.text.lower() == "pi" and [each.kind for each in self._tokens[self._at : self._at + 2]] == [
+            "(",
+            ")",
+        ]:
+            self._at += 2  # As a spreadsheet writes it.
+            return name._replace(kind="name", text="pi")
         if name.text in self._values or not self.take("("):
             return name._replace(kind="name")
         bars, self._bars = self._bars, False

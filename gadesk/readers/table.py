@@ -41,6 +41,8 @@ class Column:
     """NaN where a cell is missing or no number."""
     path: Path
     rows: Integers
+    position: int
+    """Its place in the file, from 0, counting empty columns."""
 
     @cached_property
     def strays(self) -> Integers:
@@ -76,6 +78,7 @@ class Table:
     has_header: bool
     how_read: str
     sheets: Sequence[str] = ()
+    sheet: str = ""
 
     def __len__(self) -> int:
         return len(self.columns[0].missing)
@@ -120,6 +123,7 @@ def _read(
     grid, rows, title_rows = _body(grid, path)
     if len(rows) > 2 and _TOTAL.fullmatch(next(filter(None, grid.row(-1)))):
         grid, rows, notes = grid[:-1], rows[:-1], [*notes, "a row of totals skipped"]
+    grid = grid.select(map(_without_currency, grid))
     decimal = _decimal_mark(grid, rows, path, separator) if decimal == "auto" else decimal
     parsed = [_parse(cells, decimal) for cells in grid]
     missing = [cells.str.to_lowercase().is_in(_MISSING).fill_null(True).to_numpy() for cells in grid]
@@ -138,18 +142,27 @@ def _read(
     for index, cell in enumerate(first, 1):
         name = " ".join((cell or "").split())[:200] if skip else ""
         names[f"{name} ({index})" if name in names else name or f"column {index}"] = None
+    below = [
+        (values[1:2], gaps[1:2])
+        for values, gaps, counts in zip(parsed, missing, numeric, strict=True)
+        if counts
+    ]
+    units = skip and len(rows) > 2 and len(below) > 1 and all(np.isnan(value[0]) for value, _ in below)
+    if units and not all(gap[0] for _, gap in below):
+        skip, notes = 2, [*notes, "a row of units skipped"]
     columns = [
-        Column(name, cells[skip:], gaps[skip:], values[skip:], path, rows[skip:])
+        Column(name, cells[skip:], gaps[skip:], values[skip:], path, rows[skip:], int(cells.name))
         for name, cells, gaps, values in zip(names, grid, missing, parsed, strict=True)
     ]
     notes += [f"decimal {decimal}", "names from the first row" if skip else "no header"]
     notes += [f"{counted(title_rows, 'title row')} skipped"] * bool(title_rows)
     how_read = f"{counted(len(rows) - skip, 'row')} and {counted(len(columns), 'column')}; {', '.join(notes)}"
-    return Table(path, columns, bool(skip), how_read, sheets)
+    return Table(path, columns, bool(skip), how_read, sheets, sheet)
 
 
 def _body(grid: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, Integers, int]:
     """The table without empty rows and columns, comments or a title; each row's number; the title's rows."""
+    grid.columns = list(map(str, range(grid.width)))
     grid = grid.select(pl.all().str.strip_chars().replace("", None))
     remarks = grid[:, 0].str.starts_with("#").fill_null(False).to_numpy()
     filled = np.stack([cells.is_not_null().to_numpy() for cells in grid])
@@ -174,6 +187,15 @@ def _body(grid: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, Integers, int]:
             "has more cells than the first row; is there a separator inside a value?", f"{path}, row {row}"
         )
     return grid[rows, np.flatnonzero(in_use)], rows + 1, title_rows
+
+
+def _without_currency(cells: pl.Series) -> pl.Series:
+    """A column of amounts that are all in one currency, as plain numbers."""
+    signs = {sign for cell in cells[1:].drop_nulls()[:_SAMPLE] for sign in "$€£" if sign in cell}
+    if len(signs) != 1 or not cells[1:].drop_nulls()[:_SAMPLE].str.contains(_AMOUNT).any():
+        return cells
+    sign = f"[{signs.pop()}]"
+    return cells.str.replace(rf"^(-?){sign} ?([-\d][\d., ]*)$|^(-?\d[\d., ]*?)\s?{sign}$", "${1}${2}${3}")
 
 
 def _decimal_mark(grid: pl.DataFrame, rows: Integers, path: Path, separator: str) -> str:

@@ -5,8 +5,11 @@ import io
 from pathlib import Path
 
 from gadesk.core.answers import Cell, Sheet
+from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.problem import Problem
+from gadesk.core.scores import VIOLATION
+from gadesk.core.text import number
 from gadesk.engine.generation import Generation
 from gadesk.engine.tradeoffs import front_sheet
 from gadesk.storage.writing import writing
@@ -65,6 +68,14 @@ def write_sheet(path: Path, sheet: Sheet) -> None:
         file.write(content)
 
 
+def solution_sheet(problem: Problem, genome: Genomes, scores: Floats) -> Sheet:
+    """A solution that breaks a constraint says so in its last row."""
+    header, rows = problem.answer(genome)
+    if violation := float(scores[VIOLATION]) + problem.penalised_violation(genome):
+        rows = [*rows, [f"Not feasible: the violation is {number(violation)}", *[None] * (len(header) - 1)]]
+    return Sheet(header, rows)
+
+
 def write_text(path: Path, text: str) -> None:
     with writing(path) as file:
         file.write(text.encode())
@@ -77,7 +88,12 @@ def write_answer(path: Path, problem: Problem, generation: Generation) -> None:
     if path.suffix.lower() in texts:
         write_text(path, texts[path.suffix.lower()])
     elif path.suffix.lower()[1:] in SHEET_FORMATS:
-        write_sheet(path, front_sheet(problem, generation) if problem.tradeoff else problem.answer(genome))
+        write_sheet(
+            path,
+            front_sheet(problem, generation)
+            if problem.tradeoff
+            else solution_sheet(problem, genome, generation.best.scores[0]),
+        )
     else:
         raise InputError(
             f"for this problem the name must end in {', '.join(['.csv', '.xlsx', *texts])}", str(path)

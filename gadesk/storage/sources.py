@@ -69,6 +69,13 @@ def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Sess
     session = open_session(path)
     if changes:
         run = session.active.run
+        # The session knows its file by name alone. Naming a file again has to read it again.
+        changes = {
+            name: Path(value).absolute()
+            if plain_name(name) == "problem.file" and isinstance(value, str)
+            else value
+            for name, value in changes.items()
+        }
         # As in a recipe, if any stop rule is given then only the given ones apply.
         gives_stop = any(plain_name(name).startswith("stop.") for name in changes)
         recipe = revise(run.recipe, {"stop": Stop.build({}).dump(), **changes} if gives_stop else changes)

@@ -84,3 +84,14 @@ def test_a_file_chosen_in_the_form_gets_the_recommended_preset(user, tmp_path):
     user.name_file(tmp_path / "items")
     assert user.document.recipe.algorithm.preset == "recommended"
     assert user.frame.shown.best.objective == 10
+
+
+def test_reopening_the_current_session_keeps_what_the_prompt_saves(user, tmp_path):
+    user.menu("Save")
+    user.name_file(tmp_path / "s.gadesk")
+    user.run()
+    entry = user.frame.run.entry
+    user.drop(tmp_path / "s.gadesk")
+    user.answer("Save")
+    user.wait(lambda: user.frame.run.entry is not entry)
+    assert user.frame.shown.number == 100

@@ -69,7 +69,7 @@ def test_nothing_crashes(user, seed):
             crashed = isinstance(dialog, QMessageBox) and dialog.icon() == QMessageBox.Icon.Critical
             assert not crashed, dialog.detailedText()
             if dialog.isVisible():
-                dialog.reject()
+                dialog.done(0)
         if count % 100 == 99:
             user.menu("Reset layout")
     user.document.set_running(False)

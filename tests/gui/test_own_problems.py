@@ -64,6 +64,12 @@ def test_mistakes_are_marked_in_place(user):
     )
 
 
+def test_typed_formulas_are_not_discarded_without_asking(user):
+    dialog = type_in(user, TRUSS)
+    user.press("Cancel", dialog)
+    assert user.answer("Cancel") == "Discard what you have typed?" and dialog.isVisible()
+
+
 def test_a_point_of_the_front_is_clicked_and_the_front_copied(user):
     user.press(
         "OK",

@@ -20,7 +20,7 @@ from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label
 from gadesk.gui.own.sheet_view import SheetView
 from gadesk.problems.parts.learning import Learning, predictions
-from gadesk.storage.answers import SHEET_FORMATS, as_text, write_sheet, write_text
+from gadesk.storage.answers import SHEET_FORMATS, as_text, solution_sheet, write_sheet, write_text
 
 
 class AnswerDialog(QDialog):
@@ -36,7 +36,7 @@ class AnswerDialog(QDialog):
         )
         scores = generation.best.scores[0] if frame.selected is None else generation.scores[frame.selected]
         self.tabs, self._forms = QTabWidget(), list[Sheet | Text]()
-        self._add("Solution", self._problem.answer(self._genome))
+        self._add("Solution", solution_sheet(self._problem, self._genome, scores))
         if self._problem.tradeoff:
             self._add("Whole front", front_sheet(self._problem, generation))
         for text in self._problem.texts(self._genome):

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QLineEdit,
+    QMessageBox,
     QPlainTextEdit,
     QPushButton,
     QTableWidget,
@@ -24,7 +25,7 @@ from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.engine.resolve import build_problem
 from gadesk.gui.document import Document
-from gadesk.gui.messages import plain_label, plain_tooltip, sentence
+from gadesk.gui.messages import message_box, plain_label, plain_tooltip, sentence
 from gadesk.problems.parts.variables import Variable
 from gadesk.readers.formula_syntax import FormulaError
 from gadesk.readers.numbers import parse_number
@@ -103,6 +104,20 @@ class FormulaDialog(QDialog):
         layout.addWidget(plain_label(_HELP, QPalette.ColorRole.PlaceholderText, wrap=True))
         layout.addWidget(self.error)
         layout.addWidget(buttons)
+        self._at_first = self._typed()
+
+    def _typed(self) -> list[str]:
+        cells = [self.cell(row, name).text() for row in self._rows() for name in _FIELDS if name != "type"]
+        return [*(editor.toPlainText() for editor in self.texts.values()), *cells]
+
+    def reject(self) -> None:
+        if self._typed() == self._at_first:
+            super().reject()
+            return
+        box = message_box(self, QMessageBox.Icon.Question, "Discard what you have typed?")
+        box.setStandardButtons(QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel)
+        box.button(QMessageBox.StandardButton.Discard).clicked.connect(lambda: self.done(0))
+        box.open()
 
     def _lines(self, lines: list[str], name: str) -> QPlainTextEdit:
         editor = QPlainTextEdit(plainText="\n".join(lines), tabChangesFocus=True)

@@ -1,5 +1,6 @@
 """What can be done with a table, the roles that its columns can have, and the settings that follow."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -74,6 +75,8 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
         numeric = [column.name for column in table.columns if column.kind != "text"]
         likely = {"names": next((name for name in names if name not in numeric), "")}
         likely |= dict(zip((_SETTINGS.get(role, "") for role in offered[1:]), numeric, strict=False))
+        worth = [name for name in numeric if re.match("value|profit|gain|benefit|worth", name, re.IGNORECASE)]
+        likely |= {"value": worth[0]} if worth else {}
         likely |= (guess_places(table) or {}) | {name: value for name, value in given.items() if value}
         roles = {likely.get(_SETTINGS[role], ""): role for role in offered if role in _SETTINGS}
         roles |= {text.rpartition(" <= ")[0]: LIMIT for text in given.get("limits", ()) if LIMIT in offered}
@@ -85,6 +88,8 @@ def settings_for(table: "Table", task: str, roles: Sequence[str], limits: Sequen
         found = [index for index, role in enumerate(roles) if role in wanted]
         if not least <= len(found) <= (most or len(found)):
             count = "at least one column" if most is None else "one column" if least else "at most one column"
+            if wanted == (LIMIT,):
+                raise InputError('type a number under "At most" for at least one column')
             raise InputError(f"use {count} as {' or '.join(wanted).lower()}")
         return found
 

@@ -61,6 +61,7 @@ class TableDialog(QDialog):
             box.setCurrentText(settings.get(name, parameter.default))
             box.setToolTip(plain_tooltip(parameter.help))
             box.setAccessibleName(parameter.label)
+            box.setMinimumContentsLength(9)
             box.activated.connect(self._read)
             top.addWidget(plain_label(parameter.label))
             top.addWidget(box)
@@ -122,7 +123,9 @@ class TableDialog(QDialog):
         self.table = table
         sheets = self.options["sheet"]
         if table.sheets and sheets.count() == 1:
-            sheets.addItems([name for name in table.sheets if name != sheets.currentText()])
+            sheets.clear()
+            sheets.addItems(list(table.sheets))
+            sheets.setCurrentText(table.sheet)
         sheets.setEnabled(bool(table.sheets))
         self.options["separator"].setEnabled(not table.sheets)
         cells = [

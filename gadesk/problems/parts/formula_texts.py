@@ -55,7 +55,7 @@ def _quoted(text: str) -> str:
 
 
 def _excel(write: Writer, features: Features, centres: Mapping[str, float], columns: Sequence[str]) -> str:
-    """For row 2 of a sheet that has the table's columns from A on."""
+    """For row 2 of the sheet that the table came from."""
     from xlsxwriter.utility import xl_rowcol_to_cell
 
     def cell(column: str, level: str) -> str:

@@ -8,7 +8,7 @@ from gadesk.core.fronts import Tradeoff, on_front
 from gadesk.core.picture import Axis, Dots, Key, Labels, Line, Mark, Panel, Picture, Reading, Rule, nearest
 from gadesk.core.problem import Scene
 from gadesk.core.scores import OBJECTIVE, VIOLATION
-from gadesk.core.text import counted, number, shorten
+from gadesk.core.text import number, shorten
 
 _MOST_LINES = 150
 
@@ -22,7 +22,9 @@ def front_picture(tradeoff: Tradeoff, scene: Scene, own: Floats, present: Floats
     low, high = np.nan_to_num(low), np.nan_to_num(high)
     legend = [Key("front", Colour.POPULATION, "dot"), Key("this solution", scene.colour, "dot")]
     legend += [Key("present design", Colour.GOAL, "ring")] * (present is not None)
-    caption = f"{counted(len(front), 'point')} on the front. Click one to inspect it."
+    caption = (
+        f"At ({', '.join(number(value, 4) for value in own)}). Click any of the {len(front):,} on the front."
+    )
     marks: list[Mark]
     if len(own) == 2:
         feasible = np.flatnonzero(scene.scores[:, VIOLATION] == 0)

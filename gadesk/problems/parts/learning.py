@@ -121,7 +121,8 @@ class Learning(Tabular):
             else target.numbers()
         )
         inputs, names = _features(columns, levels).take(rows, axis=1), [column.name for column in columns]
-        header = [column.name for column in table.columns]
+        names_at = {column.position: column.name for column in table.columns}
+        header = [names_at.get(position, "") for position in range(max(names_at) + 1)]
         return {
             **_as_data(inputs, targets[rows], names, levels, target.name, classes, header),
             **missed(complete),

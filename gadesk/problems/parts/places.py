@@ -92,6 +92,9 @@ def _matrix(table: "Table", names: str) -> Data:
         if headed.keys() == set(labels.tolist()):  # The columns may be in another order than the rows.
             columns = [headed[label] for label in labels.tolist()]
     matrix = np.stack([column.numbers() for column in columns], axis=1)
+    for half in (np.triu_indices(len(matrix), 1), np.tril_indices(len(matrix), -1)):
+        if not np.nan_to_num(matrix[half]).any():  # Nothing but zeros stands for an empty half.
+            matrix[half] = np.nan
     matrix = np.where(np.isnan(matrix), matrix.T, matrix)  # People often fill in only one half.
     np.fill_diagonal(matrix, 0)
     for row, column in np.argwhere(~(np.abs(matrix) <= LARGEST_NUMBER))[:1].tolist():
