@@ -111,3 +111,9 @@ def test_under_noise_the_answer_is_a_mean_and_not_the_luckiest_draw():
         abs(np.mean(errors)) < 3 * np.std(errors) / np.sqrt(60) < 0.1
         and max(result.history["best"].min() for result in results) < -1.5
     )
+
+
+@pytest.mark.parametrize("name", ["rastrigin", "schwefel", "rosenbrock"])
+def test_the_recommended_preset_finds_the_minimum_in_ten_variables(name):
+    given = settings("function", preset="recommended", problem={"name": name, "dimensions": 10})
+    assert gadesk.run(given | {"stop": {"target": 1e-6, "generations": 5000}}).stopped_by == "target"

@@ -57,6 +57,8 @@ def boltzmann(run):
 
 
 def elitism(without, run):
+    if best(finished(run.recipe, algorithm__elites=19)) >= best(run):
+        return False
     return np.diff(history(without)["best"]).min() < 0 <= np.diff(history(run)["best"]).min() and best(
         run
     ) > best(without)

@@ -9,10 +9,9 @@ from pydantic import Field, model_validator
 
 from gadesk.core.answers import Cell, Sheet
 from gadesk.core.arrays import Array, Floats, Genomes
-from gadesk.core.colours import Colour
 from gadesk.core.errors import InputError
 from gadesk.core.fronts import MOST_OBJECTIVES, Tradeoff
-from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture
+from gadesk.core.picture import Picture
 from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.scores import NO_VIOLATION
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Settings, dotted
@@ -22,6 +21,7 @@ from gadesk.encodings.tree.evaluation import predict_all
 from gadesk.encodings.values import Values
 from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.problems.parts.front import front_picture
+from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.variables import Layout, Variable
 from gadesk.readers.formula import Code, Compiler, assemble
 from gadesk.readers.formula_syntax import FormulaError
@@ -35,7 +35,6 @@ _EXAMPLE: Settings = {
     ],
 }
 _FRONT, _VARIABLES = "Front", "Variables"
-_MOST_DRAWN = 40
 
 
 class Formula(Problem):
@@ -175,9 +174,12 @@ class Formula(Problem):
     def solution(self, genome: Genomes) -> Any:
         return self._layout.shown(genome)
 
+    def _assignments(self, genome: Genomes) -> list[str]:
+        pairs = zip(self._layout.names()[:MOST_DRAWN], self.solution(genome), strict=False)
+        return [f"{name} = {_text(value)}" for name, value in pairs]
+
     def meaning(self, genome: Genomes) -> str:
-        pairs = list(zip(self._layout.names(), self.solution(genome), strict=True))[:50]
-        return ", ".join(f"{name} = {_text(value)}" for name, value in pairs)
+        return ", ".join(self._assignments(genome))
 
     def _figures(self, genome: Genomes) -> list[Cell]:
         return [value if np.isfinite(value) else None for value in self._values(genome[None])[:, 0].tolist()]
@@ -220,7 +222,6 @@ class Formula(Problem):
             return front_picture(
                 self.tradeoff, scene, own[:count], None if before is None else before[:count]
             )
-        legend = [Key("this solution", scene.colour, "dot"), Key("population", Colour.POPULATION, "dot")]
         broken = [
             text for text, violation in zip(self.constraints, own[count:], strict=True) if violation != 0
         ]
@@ -230,31 +231,9 @@ class Formula(Problem):
             else "All constraints are met. " * bool(self.constraints)
         )
         if before is not None:
-            legend.append(Key("present design", Colour.GOAL, "ring"))
             flaw = " (infeasible)" * bool(before[count:].any())
             caption += f"Present design: {', '.join(map(number, before[:count]))}{flaw}."
-        return Picture(self._ranges(scene, present), caption, legend)
-
-    def _ranges(self, scene: Scene, present: Genomes | None) -> list[Panel]:
-        """Each variable's range as a bar, with the solution's place on it."""
-        encoding, count = self.encoding, min(self.encoding.length, _MOST_DRAWN)
-        low, high = (encoding.bounds[:2]) if isinstance(encoding, Values) else (0, 1)
-        rows = np.arange(count)
-
-        def dots(genomes: Genomes, colour: int, size: float, hollow: bool = False) -> Dots:
-            shares = ((genomes - low) / np.where(high > low, high - low, 1))[:, :count]
-            return Dots(shares.ravel(), np.tile(rows, len(genomes)), colour, size, hollow, (np.inf, 1.3))
-
-        marks: list[Mark] = [Boxes(0, rows + 0.08, 1, rows - 0.08, Colour.FAINT)]
-        marks += [
-            dots(scene.population[:200], Colour.POPULATION, 5),
-            dots(scene.genome[None], scene.colour, 13),
-        ]
-        marks += [] if present is None else [dots(present, Colour.GOAL, 17, hollow=True)]
-        pairs = zip(self._layout.names()[:count], self.solution(scene.genome), strict=False)
-        names = Labels(0, rows, [f"{name} = {_text(value)}" for name, value in pairs], anchor=(0, 0.5))
-        up, across = Axis(count - 0.5, -0.5), Axis(-0.06, 1.06, "", ticks=[(0, "lowest"), (1, "highest")])
-        return [Panel([names], Axis(0, 1), up, stretch=(1, 2)), Panel(marks, across, up, (0, 1), (1, 5))]
+        return ranges_picture(self.encoding, scene, self._assignments(scene.genome), present, caption)
 
 
 def _text(value: str | float) -> str:

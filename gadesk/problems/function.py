@@ -17,6 +17,7 @@ from gadesk.core.spec import ADVANCED, Settings, Unset, plain_name
 from gadesk.core.text import number
 from gadesk.encodings.binary import Binary, bits_for, from_gray, whole_numbers
 from gadesk.encodings.values import Values
+from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.problems.parts.classic_functions import CLASSICS, Classic
 from gadesk.problems.parts.landscape import Angles, Landscape, curve
 
@@ -170,8 +171,11 @@ class Function(Problem):
         return Evaluation(self._classic.value(self.decode(genomes)))
 
     def preset(self, name: PresetName) -> Settings:
-        # Under noise the best keeps changing hands, so a run would never stall.
-        return {"stop": {"generations": 1000}} if name == "recommended" and self.noise else {}
+        if name == "textbook":
+            return {}
+        if self.noise:  # The best keeps changing hands, so a run would never stall.
+            return {"stop": {"generations": 1000}}
+        return differential_evolution(self.dimensions) if self.coding == "real" else {}
 
     def solution(self, genome: Genomes) -> Any:
         return self.decode(genome).astype(int if self.coding == "integer" else float).tolist()

@@ -18,6 +18,7 @@ from gadesk.core.picture import Axis, Panel, Picture
 from gadesk.core.problem import PresetName, Scene
 from gadesk.core.resources import RESOURCES
 from gadesk.core.spec import ADVANCED, Settings, Unset
+from gadesk.core.text import number
 from gadesk.core.user_code import Job, Script, call, call_in_workers
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.permutation import Permutation
@@ -26,6 +27,7 @@ from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import predict
 from gadesk.encodings.values import Values
 from gadesk.operators.crossover.differential import differential_evolution
+from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.tabular import require_names
 from gadesk.readers.text import read_text
 
@@ -233,6 +235,11 @@ class PythonFitness(Judged):
         return self.encoding.text(genome)
 
     def picture(self, scene: Scene) -> Picture:
+        if isinstance(self.encoding, Values):
+            labels = [
+                f"x[{index}] = {number(value, 5)}" for index, value in enumerate(scene.genome[:MOST_DRAWN])
+            ]
+            return ranges_picture(self.encoding, scene, labels)
         marks = self.encoding.figure(scene.genome, self.encoding.colours(scene.genome))
         up = Axis(-1.5, 2.5) if self.encoding.linear else Axis(0, 1)
         return Picture([Panel(marks, Axis(0, 1), up)], legend=self.encoding.legend)
