@@ -1,19 +1,22 @@
 """Small recipes of every registered problem, for the tests that all problems must pass."""
 
+from pathlib import Path
+
 from gadesk.engine.catalogue import problems
 from tests.support import recipe
 
+TABLE = {"file": Path(__file__).with_name("sample table.csv")}
 # Settings that give a problem another encoding, picture or path through the engine.
 VARIANTS = {
     "onemax": [{"length": 1}, {"length": 2}],
-    "knapsack": [{"items": 1}, {"items": 300}],
+    "knapsack": [{"items": 1}, {"items": 300}, {**TABLE, "value": "gain", "limits": ["x <= 20", "y <= 25"]}],
     "function": [
         {"name": "rastrigin"},
         {"name": "foxholes", "encoding": "gray"},
         {"name": "quartic", "dimensions": 7},
         {"name": "schwefel", "dimensions": 3, "encoding": "integer", "goal": "maximise"},
     ],
-    "tsp": [{"cities": 3}, {"cities": 1200}],
+    "tsp": [{"cities": 3}, {"cities": 1200}, TABLE],
     "sixteen_cities": [{"encoding": "repair"}, {"encoding": "permutation"}],
     "job_shop": [{"jobs": 2, "machines": 1}],
     "tradeoffs": [{"name": "dtlz2", "objectives": 5}],
@@ -22,8 +25,15 @@ VARIANTS = {
     ],
     "python": [{"encoding": "words", "batch": True}],
     "phrase": [{"phrase": "<b>é</b>"}],
-    "neural_network": [{"task": "curve", "hidden": "3 2"}, {"task": "moons", "hidden": ""}],
+    "neural_network": [
+        {"task": "curve", "hidden": "3 2"},
+        {"task": "moons", "hidden": ""},
+        TABLE,
+        {**TABLE, "target": "gain"},
+    ],
     "symbolic_regression": [
+        TABLE,
+        {**TABLE, "target": "gain"},
         {"example": "friedman"},
         {"example": "wave", "largest_size": 3, "functions": "sqrt square"},
     ],
@@ -32,7 +42,10 @@ VARIANTS = {
 CASES = [
     (problem.kind, variant) for problem in problems() for variant in [{}, *VARIANTS.get(problem.kind, [])]
 ]
-NAMES = ["-".join([kind, *(str(value)[:20] for value in variant.values())]) for kind, variant in CASES]
+NAMES = [
+    "-".join([kind, *(str(getattr(value, "name", value))[:20] for value in variant.values())])
+    for kind, variant in CASES
+]
 
 
 def small(case, preset="textbook", **algorithm):

@@ -120,7 +120,7 @@ class Problem(Component):
         """Each score gets a normal error of this size."""
         return 0
 
-    @property
+    @cached_property
     def noisy(self) -> bool:
         return self.noise_deviation > 0
 

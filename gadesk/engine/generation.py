@@ -1,6 +1,7 @@
 """One generation, and the record of how it was made. Nothing here changes once it is built."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,8 @@ class Best(NamedTuple):
         return self.violation == 0
 
 
-class Brood(NamedTuple):
+@dataclass(slots=True)
+class Brood:
     """The choices of one round of births. Child i starts as a copy of `selected.parents[i]`."""
 
     key: int

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy, QSlider, QTabBar, QToolBar, QToolTip, QWidget
+from PySide6.QtGui import QAction, QPainter
+from PySide6.QtWidgets import QSizePolicy, QSlider, QTabBar, QToolBar, QToolButton, QToolTip, QWidget
 
 from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
@@ -17,10 +17,19 @@ from gadesk.gui.fields import NumberBox, finish_typing
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence
 
 _NOTCHES_A_DECADE, _DECADES = 12, 3
-_PAGE_STYLE = """
-    QTabBar::tab { border: none; border-bottom: 3px solid transparent; padding: 4px 12px; }
-    QTabBar::tab:selected { border-bottom-color: palette(highlight); }
-"""
+
+
+class _PageBar(QTabBar):
+    """Underlines the page on show. Fusion's own tabs make the other one look pressed."""
+
+    def paintEvent(self, _: object) -> None:
+        with QPainter(self) as painter:
+            for index in range(self.count()):
+                painter.drawText(self.tabRect(index), Qt.AlignmentFlag.AlignCenter, self.tabText(index))
+            box = self.tabRect(self.currentIndex())
+            painter.fillRect(
+                box.adjusted(4, box.height() - 3 - self.hasFocus(), -4, 0), self.palette().highlight()
+            )
 
 
 class Controls(QToolBar):
@@ -51,7 +60,7 @@ class Controls(QToolBar):
 
         self.addWidget(gap := QWidget())
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.pages = QTabBar(drawBase=False, usesScrollButtons=False)
+        self.pages = _PageBar(drawBase=False, usesScrollButtons=False)
         self.pages.setAccessibleName("Page")
         for name, tip in (("Desk", "Watch the run"), ("Inside", "See why it works")):
             self.pages.setTabToolTip(self.pages.addTab(name), tip)
@@ -87,7 +96,12 @@ class Controls(QToolBar):
 
     def _fit(self) -> None:
         scale = self._appearance.theme.scale
-        self.pages.setStyleSheet(_PAGE_STYLE)  # A style sheet keeps the font and colours that it met.
+        if isinstance(
+            button := self.widgetForAction(self.new_seed), QToolButton
+        ):  # Room is short when enlarged.
+            button.setToolButtonStyle(
+                Qt.ToolButtonStyle.ToolButtonIconOnly if scale > 1 else self.toolButtonStyle()
+            )
         self.seed.setFixedWidth(round(85 * scale))
         self.widgetForAction(self.run).setMinimumWidth(round(100 * scale))  # Its text changes.
 

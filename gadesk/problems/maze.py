@@ -149,7 +149,10 @@ class Maze(Problem):
     def picture(self, scene: Scene) -> Picture:
         state, trail, _ = self._follow(scene.genome[None])
         trail, ends = np.vstack([[1, 1], trail]), self._follow(scene.population[:1000])[2]
-        side = len(state)
+        side, passed = len(state), tuple(((trail[1:] + trail[:-1]) // 2).T)
+        state[passed] = np.where(
+            state[passed] == DOOR, OPEN_DOOR, state[passed]
+        )  # It may have shut one behind it.
         parting = np.add.outer(range(side), range(side)) % 2 == 1
 
         def lines(kind: int, colour: int, width: float, reach: float) -> Line:

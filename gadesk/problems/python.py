@@ -182,7 +182,7 @@ class PythonFitness(Judged):
     def maximises(self) -> bool:
         return self.goal == "maximise"
 
-    @property
+    @cached_property
     def noisy(self) -> bool:
         return self.varies
 

@@ -32,7 +32,7 @@ def cost_function(workload):
         return lambda tours: distances[tours, jnp.roll(tours, -1, axis=1)].sum(axis=1).astype(jnp.float32)
     if workload.problem["kind"] == "onemax":
         return lambda genomes: -jnp.sum(genomes, axis=1, dtype=jnp.float32)
-    items = jnp.array([data["values"], data["weights"]], jnp.float32).T
+    items = jnp.array([data["values"], data["weights"][0]], jnp.float32).T
 
     def cost(genomes):
         totals = genomes.astype(jnp.float32) @ items

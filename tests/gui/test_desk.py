@@ -160,6 +160,9 @@ def test_the_window_fits_a_small_screen_also_when_enlarged(user):
     user.settle()
     assert user.canvas("wheel").theme.dark and user.canvas("wheel").theme.scale > 1
     assert user.window.minimumSizeHint().width() <= 1366 and user.window.minimumSizeHint().height() <= 740
+    controls = user.window.controls
+    assert controls.palette().window().color().lightness() < 100 and controls.sizeHint().width() <= 1366
+    assert controls.seed.font().pixelSize() == user.window.form.font().pixelSize() > 13
     assert user.window.form.widget().width() <= user.window.form.viewport().width()
 
 

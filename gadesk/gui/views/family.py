@@ -127,4 +127,5 @@ def _label(ancestor: Ancestor) -> str:
             f"alive in gen. {ancestor.generation:,}" if ancestor.generation else "random start"
         )
     maker = "both" if ancestor.maker == CROSSOVER_AND_MUTATION else MAKERS[ancestor.maker]
-    return f"{score} · {ancestor.helper or maker}, gen. {ancestor.generation:,}"
+    maker = f"with {ancestor.helper}" if ancestor.helper else maker
+    return f"{score} · {maker}, gen. {ancestor.generation:,}"

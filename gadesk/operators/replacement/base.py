@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 
@@ -22,7 +22,8 @@ class Births:
     """The one that each child began as a copy of."""
 
 
-class Placed(NamedTuple):
+@dataclass(slots=True)
+class Placed:
     sources: Integers
     """Who fills the rows. Children are numbered after the last parent."""
     rows: Integers | None = None
