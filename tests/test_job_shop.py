@@ -52,3 +52,13 @@ def test_bad_files_are_refused(text, message, tmp_path):
     (tmp_path / "jobs").write_text(text)
     with pytest.raises(gadesk.InputError, match=message):
         read_job_shop(tmp_path / "jobs")
+
+
+def test_a_file_with_one_machine_is_not_taken_for_a_knapsack(tmp_path):
+    (tmp_path / "jobs").write_text("3 1\n0 3\n0 4\n0 5")
+    assert gadesk.run(tmp_path / "jobs").best == 12
+
+
+def test_a_knapsack_of_capacity_one_stays_a_knapsack(tmp_path):
+    (tmp_path / "items").write_text("3 1\n1 0.25\n1 0.5\n1 0.75")
+    assert gadesk.run(tmp_path / "items").best == 2

@@ -77,11 +77,15 @@ class JobShop(Problem):
     @classmethod
     def claim(cls, head: str) -> int:
         # A job's line has a pair for each machine, where a knapsack has one pair a line.
-        rows = [re.findall(r"\d[\d.]*", line) for _, line in islice(number_lines(head), 2)]
+        rows = [re.findall(r"\d[\d.]*", line) for _, line in islice(number_lines(head), 50)]
         if len(rows) < 2 or len(rows[0]) != 2 or not rows[0][1].isdecimal() or len(rows[0][1]) > 9:
             return 0
         machines = int(rows[0][1])
-        return 2 if machines > 1 and len(rows[1]) > max(machines, 3) and len(rows[1]) <= 4 * machines else 0
+        if machines == 1:
+            # Read as a knapsack it would be pointless: a capacity of 1, whole weights and equal values.
+            whole = all(word.isdecimal() for row in rows for word in row)
+            return 3 if whole and {row[0] for row in rows[1:] if row} in ({"0"}, {"1"}) else 0
+        return 2 if len(rows[1]) > max(machines, 3) and len(rows[1]) <= 4 * machines else 0
 
     def load(self) -> Data:
         if self.file is not None:
