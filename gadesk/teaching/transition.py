@@ -3,6 +3,7 @@
 Everyone has a number: first the rows of the generation before, then each birth in turn.
 """
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -120,18 +121,18 @@ class Transition:
 
     def mating_of(self, row: int) -> int | None:
         """The mating that made a row of the new generation. A survivor has none."""
-        firsts = [first for _, _, first in self._matings]
-        index = int(np.searchsorted(firsts, self.survivors[row], "right")) - 1
-        return index if index >= 0 else None
+        return self._mating_that_bore(self.survivors[row]) if self.survivors[row] >= self.size else None
+
+    def _mating_that_bore(self, who: int) -> int:
+        return bisect_right(self._matings, who, key=lambda mating: mating[2]) - 1
 
     def helper(self, birth: int) -> str:
         """The name of the improvement step, if it changed this birth."""
         improvement = self.recipe.algorithm.improvement
         if isinstance(improvement, NoImprovement):
             return ""
-        firsts = [first for _, _, first in self._matings]
-        index = int(np.searchsorted(firsts, self.size + birth, "right")) - 1
-        mating, side = self.mating(index), self.size + birth - firsts[index]
+        index = self._mating_that_bore(self.size + birth)
+        mating, side = self.mating(index), self.size + birth - self._matings[index][2]
         return (
             "" if np.array_equal(mating.children[side], mating.mutated[side]) else improvement.title.lower()
         )
