@@ -1,13 +1,14 @@
-"""A workbench for genetic algorithms. `gadesk.run(recipe)` runs one without a window."""
+"""A workbench for genetic algorithms. `gadesk.run(recipe)` runs one without a window, and
+`gadesk.experiment` many."""
 
 from typing import TYPE_CHECKING, Any
 
 from gadesk.core.errors import InputError
 
 if TYPE_CHECKING:
-    from gadesk.api import Result, run
+    from gadesk.api import Comparison, Result, experiment, run
 
-__all__ = ["InputError", "Result", "run"]
+__all__ = ["Comparison", "InputError", "Result", "experiment", "run"]
 
 
 def __getattr__(name: str) -> Any:

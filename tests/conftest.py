@@ -26,3 +26,10 @@ def data():
     if not folder.is_dir():
         pytest.skip("GADESK_DATA does not name the folder of public instances")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def state(tmp_path_factory, monkeypatch):
+    """Each test has a folder of its own for what gadesk keeps against a crash."""
+    monkeypatch.setenv("GADESK_STATE", str(folder := tmp_path_factory.mktemp("state")))
+    return folder

@@ -34,10 +34,18 @@ def main():
     document.set_focus(stage=3, mating=2)
     probe.wait(lambda: document.settled)
     window.grab().save(str(DOCS / "inside.png"))
+    probe.load({"seed": 1, "problem": {"kind": "knapsack"}, "algorithm": {"preset": "textbook"}}, FLAT_OUT)
+    window.controls.pages.setCurrentIndex(2)
+    page, design = window.experiments.parts
+    design.baselines.click()
+    probe.wait(lambda: "about" in design.forecast.text())
+    design.start.click()
+    probe.wait(lambda: not window.experiments.lab.busy and page.results.settled)
+    window.grab().save(str(DOCS / "experiments.png"))
     window.close_now()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as settings:
-        os.environ["XDG_CONFIG_HOME"] = settings
+        os.environ.update(XDG_CONFIG_HOME=settings, GADESK_STATE=settings)
         main()

@@ -21,7 +21,7 @@ def recent(made_from, generations=3):
 
 @pytest.mark.parametrize("case", CASES, ids=[kind for kind, _ in CASES])
 def test_the_child_drawn_is_the_child_in_the_population(case):
-    for each in recipes_of(case):
+    for each in (each for each in recipes_of(case) if each.algorithm.method.breeds):
         transition, encoding, explained = recent(each)[-1], each.problem.encoding, set()
         for index in range(transition.mating_count):
             mating = transition.mating(index)

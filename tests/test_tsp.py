@@ -96,7 +96,7 @@ def test_sixteen_cities_by_penalty_repair_and_permutation():
     assert penalty.evaluate(genome).objective == walked + 11 * 1500
     assert repair.solution(genome[0]) == [7, 12, 3, 4, 16, 1, 2, 5, 6, 8, 9, 10, 11, 13, 14, 15]
     assert repair.evaluate(genome).objective == length(plain, repair.solution(genome[0]))
-    assert penalty.comparable_with(plain)
+    assert penalty.subject == plain.subject
 
 
 def test_a_tour_that_misses_cities_is_not_called_feasible():

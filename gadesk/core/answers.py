@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gadesk.core.text import number
+
 Cell = str | float | None
 
 
@@ -15,3 +17,7 @@ class Text(NamedTuple):
     title: str
     suffix: str
     content: str
+
+
+def cell_text(cell: Cell, digits: int = 4) -> str:
+    return cell if isinstance(cell, str) else "" if cell is None or cell != cell else number(cell, digits)

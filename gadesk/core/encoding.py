@@ -1,5 +1,6 @@
 """The contract of an encoding."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
@@ -35,6 +36,22 @@ class Encoding(ABC):
     @property
     def most_individuals(self) -> int:
         return LARGEST_POPULATION_BYTES // (self.length * np.dtype(self.dtype).itemsize)
+
+    @property
+    def choices(self) -> Floats:
+        """How many values each gene can take, given those before it."""
+        return np.full(self.length, math.inf)
+
+    @property
+    def space(self) -> float:
+        """How many genomes there are."""
+        return math.prod(self.choices.tolist(), start=1.0)
+
+    def numbered(self, numbers: Integers) -> Genomes:
+        """The genomes at these places in a list of them all, which must be finite."""
+        choices = self.choices.astype(np.int64)
+        worth = np.append(np.cumprod(choices[:0:-1])[::-1], 1)
+        return np.asarray(numbers[:, None] // worth % choices, self.dtype)
 
     @abstractmethod
     def random(self, count: int, key: int) -> Genomes:

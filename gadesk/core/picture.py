@@ -76,6 +76,7 @@ class Polygons:
     colour: Paint | None
     outline: int | None = None
     width: float = 1
+    opacity: float = 1
 
 
 @dataclass(frozen=True)

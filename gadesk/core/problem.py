@@ -1,7 +1,7 @@
 """The contract of a problem."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -219,13 +219,15 @@ class Problem(Component):
         vars(self)["data"] = data
         return self
 
-    def shares_data_with(self, other: "Problem") -> bool:
-        return self._agrees_with(other, self.data_settings)
+    @cached_property
+    def origin(self) -> Hashable:
+        """Equal for problems that have the same data."""
+        return self._identity(lambda name: name in self.data_settings)
 
-    def comparable_with(self, other: "Problem") -> bool:
-        """Whether the two measure the same thing, so that their runs can share a plot."""
-        return self._agrees_with(other, self.parameters().keys() - set(self.coding_settings))
+    @cached_property
+    def subject(self) -> Hashable:
+        """Equal for problems that measure the same thing, so that their runs can be compared."""
+        return self._identity(lambda name: name not in self.coding_settings)
 
-    def _agrees_with(self, other: "Problem", names: Iterable[str]) -> bool:
-        own, others = self.settings(), other.settings()
-        return type(other) is type(self) and all(own[name] == others[name] for name in names)
+    def _identity(self, counts: Callable[[str], bool]) -> Hashable:
+        return self.kind, *(value for name, value in self.settings().items() if counts(name))

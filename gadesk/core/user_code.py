@@ -87,7 +87,7 @@ def _fault(cause: str, job: Job, file: str, line: int | None) -> InputError:
     return InputError(cause, f"{file}, line {line}" if line else file)
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     """If gadesk is killed, a worker in an endless loop would otherwise run for ever."""
 
     def watch(parent: int) -> None:
@@ -114,7 +114,7 @@ def call_in_workers(
     from loky import cpu_count, get_reusable_executor
 
     workers = workers or cpu_count()
-    executor = get_reusable_executor(workers, timeout=300, initializer=_end_with_parent)
+    executor = get_reusable_executor(workers, timeout=300, initializer=end_with_parent)
     # A batch is cut the same way for any number of workers, in case its size affects the rounding.
     size = max(16, -(-len(individuals) // 8)) if job.batch else max(1, len(individuals) // (16 * workers))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -39,6 +39,10 @@ class Binary(Encoding):
     profile_name = "Share of ones"
     legend = (Key("one", ONE), Key("zero", ZERO))
 
+    @property
+    def choices(self) -> Floats:
+        return np.full(self.length, 2.0)
+
     def random(self, count: int, key: int) -> Genomes:
         return np.unpackbits(coins(key, count, self.length), axis=1, count=self.length)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gadesk.core.arrays import Bytes, Genomes
+from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
 from gadesk.core.colours import CATEGORIES, ONE, ZERO, Scale, category, shade
 from gadesk.core.encoding import Encoding
 from gadesk.core.jit import kernel
@@ -31,6 +31,16 @@ class Permutation(Encoding):
     @property
     def legend(self) -> tuple[Key, ...]:
         return () if self.length <= CATEGORIES else (Key("1", ZERO), Key(f"to {self.length:,}", ONE))
+
+    @property
+    def choices(self) -> Floats:
+        return np.arange(float(self.length), 0, -1)
+
+    def numbered(self, numbers: Integers) -> Genomes:
+        genomes = super().numbered(numbers)  # Each gene counts among the values that are still free.
+        for place in range(self.length - 2, -1, -1):
+            genomes[:, place + 1 :] += genomes[:, place + 1 :] >= genomes[:, place, None]
+        return genomes
 
     def random(self, count: int, key: int) -> Genomes:
         genomes = np.empty((count, self.length), self.dtype)

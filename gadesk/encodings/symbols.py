@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gadesk.core.arrays import Bytes, Genomes
+from gadesk.core.arrays import Bytes, Floats, Genomes
 from gadesk.core.colours import category
 from gadesk.core.encoding import Encoding
 from gadesk.core.picture import Key
@@ -23,6 +23,10 @@ class Symbols(Encoding):
     def legend(self) -> tuple[Key, ...]:
         few = self.alphabet if len(self.alphabet) <= 8 else ()
         return tuple(Key(symbol, int(category(place))) for place, symbol in enumerate(few))
+
+    @property
+    def choices(self) -> Floats:
+        return np.full(self.length, float(len(self.alphabet)))
 
     def random(self, count: int, key: int) -> Genomes:
         return integers(key, count * self.length, len(self.alphabet)).astype(self.dtype).reshape(count, -1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gadesk.core.arrays import Array, Bytes, Floats, Genomes
+from gadesk.core.arrays import Array, Bytes, Floats, Genomes, Integers
 from gadesk.core.colours import ONE, ZERO, Scale, shade
 from gadesk.core.encoding import Encoding
 from gadesk.core.jit import helper, kernel
@@ -75,6 +75,14 @@ class Values(Encoding):
     @cached_property
     def bounds(self) -> Bounds:
         return Bounds(np.array(self.low, float), np.array(self.high, float), np.array(self.whole))
+
+    @property
+    def choices(self) -> Floats:
+        low, high, whole = self.bounds
+        return np.where(whole | (low == high), high - low + 1, math.inf)
+
+    def numbered(self, numbers: Integers) -> Genomes:
+        return super().numbered(numbers) + self.bounds.low
 
     def random(self, count: int, key: int) -> Genomes:
         genomes = uniforms(key, count * self.length).reshape(count, self.length)

@@ -9,6 +9,7 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.operators.crossover.base import Crossed
+from gadesk.operators.method.base import Memory
 from gadesk.operators.replacement.base import Placed
 from gadesk.operators.selection.base import Selected
 
@@ -61,6 +62,7 @@ class Generation(NamedTuple):
     summary: Floats
     """Its row of the history."""
     broods: Sequence[Brood] = ()
+    memory: Memory | None = None
 
     @property
     def objectives(self) -> Floats:

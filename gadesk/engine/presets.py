@@ -44,6 +44,7 @@ def _textbook(encoding: str, length: int) -> Settings:
         },
     }
     return {
+        "method": {"kind": "genetic"},
         "population": 30,
         "elites": 0,
         "selection": {"kind": "roulette"},

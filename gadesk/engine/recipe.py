@@ -6,10 +6,11 @@ from pydantic import Field, model_validator
 
 from gadesk.core.errors import InputError
 from gadesk.core.problem import PresetName, Problem
-from gadesk.core.spec import ADVANCED, Seed, Spec
+from gadesk.core.spec import ADVANCED, Seed, Settings, Spec
 from gadesk.engine.stopping import Stop
 from gadesk.operators.crossover.base import Crossover
 from gadesk.operators.improvement.base import Improvement
+from gadesk.operators.method.base import Method
 from gadesk.operators.mutation.base import Mutation
 from gadesk.operators.replacement.base import Replacement
 from gadesk.operators.selection.base import Selection
@@ -21,6 +22,10 @@ class Algorithm(Spec):
     preset: PresetName = "recommended"
     """Fills in what is not given. Textbook is the plain genetic algorithm, with no elites, scaling, repair
     or local search. Recommended is the best that gadesk knows for this problem at this size."""
+
+    method: Annotated[Method, ADVANCED]
+    """The genetic algorithm, or a simpler search to compare it with. A generation of such a baseline is as
+    many candidates as the population holds."""
 
     population: int = Field(ge=2, le=1_000_000)
     """How many individuals live at once. The rule of thumb is 20 to 30, sometimes 50 to 100. More keep
@@ -46,6 +51,8 @@ class Algorithm(Spec):
     """Who lives on into the next generation."""
 
     def applies(self, name: str) -> bool:
+        if not self.method.breeds:
+            return name in ("preset", "method", "population") or (name == "mutation" and self.method.mutates)
         return name != "elites" or self.replacement.uses_elites
 
     @model_validator(mode="after")
@@ -79,6 +86,12 @@ class Recipe(Spec):
             cause = f"with genomes of {encoding.length:,} genes, the limit is {most:,} individuals"
             raise InputError(cause, "algorithm.population")
         return self
+
+    def dump_for_others(self) -> Settings:
+        """Sessions and reports are handed around, and need not tell their author's folders."""
+        settings = self.dump()
+        settings["problem"] |= {name: path.name for name, path in self.problem.files.items()}
+        return settings
 
     def breeds_like(self, other: "Recipe") -> bool:
         """Whether both give the same generations. Stop rules only decide how many."""

@@ -24,7 +24,7 @@ def resolve(given: Mapping[str, Any], *, at_hand: Problem | None = None) -> Reci
         raise unknown("setting", name, Recipe.parameters(), name)
     given_problem = settings.get("problem", {})
     problem = given_problem if isinstance(given_problem, Problem) else build_problem(given_problem)
-    if at_hand is not None and problem.shares_data_with(at_hand):
+    if at_hand is not None and problem.origin == at_hand.origin:
         problem = at_hand if problem == at_hand else problem.adopt(at_hand.data)
     _ = problem.data  # A bad file is reported here, and not in the middle of validating something else.
 
@@ -34,7 +34,7 @@ def resolve(given: Mapping[str, Any], *, at_hand: Problem | None = None) -> Reci
         raise unknown("preset", preset_name, get_args(PresetName), "algorithm.preset")
     usual, usual_stop = preset(problem, preset_name)
     for stage in STAGES:
-        chosen = _kind_table(algorithm.get(stage, {}), f"algorithm.{stage}")
+        chosen = kind_table(algorithm.get(stage, {}), f"algorithm.{stage}")
         operator = find_operator(stage, chosen.pop("kind", usual[stage]["kind"]), problem)
         # Another kind keeps only the preset's rate; its other parameters mean something else.
         same_kind = operator.kind == usual[stage]["kind"]
@@ -66,13 +66,13 @@ def restore(stored: Settings, problem: Problem) -> Recipe:
 
 
 def build_problem(given: object) -> Problem:
-    settings = _kind_table(given, "problem")
+    settings = kind_table(given, "problem")
     if "kind" not in settings and settings:
         raise InputError("is missing; `gadesk list` names the problems", "problem.kind")
     return find_problem(settings.pop("kind", "onemax")).build(settings, "problem")
 
 
-def _kind_table(value: object, place: str) -> Settings:
+def kind_table(value: object, place: str) -> Settings:
     return {"kind": value} if isinstance(value, str) else table(value, place)
 
 
@@ -80,7 +80,7 @@ def assign(settings: Settings, path: str, value: object) -> None:
     """Set a value by its dotted path. Another kind of problem or operator drops the old one's settings."""
     *sections, name = [plain_name(part) for part in path.split(".")]
     for depth, section in enumerate(sections, 1):
-        settings[section] = _kind_table(settings.get(section, {}), ".".join(sections[:depth]))
+        settings[section] = kind_table(settings.get(section, {}), ".".join(sections[:depth]))
         settings = settings[section]
     if name == "kind" and plain_name(settings.get(name, value)) != plain_name(value):
         for other in settings.keys() - {"rate", "file"}:
@@ -137,15 +137,35 @@ def _own_choices(recipe: Recipe, usual: Recipe, problem: Problem) -> Settings:
     return choices
 
 
+def own_settings(recipe: Recipe) -> Settings:
+    """The shortest way to write a recipe: without what its preset and problem would fill in."""
+    problem = recipe.problem
+    usual = resolve({"problem": problem, "algorithm": {"preset": recipe.algorithm.preset}})
+    defaults = {name: each.default for name, each in problem.parameters().items()} | problem.usual(
+        problem.settings()
+    )
+    chosen = {name for name, value in problem.settings().items() if value != defaults[name]}
+    return {
+        "seed": recipe.seed,
+        "problem": {
+            name: value
+            for name, value in problem.dump().items()
+            if name in {"kind", problem.leading_setting, *chosen}
+        },
+        "algorithm": _own_choices(recipe, usual, problem),
+        "stop": {} if recipe.stop == usual.stop else recipe.stop.dump(),
+    }
+
+
 def differences(before: Recipe, after: Recipe) -> Settings:
     """The values of `after` that `before` lacks, by their dotted paths. Stop rules are left out."""
-    old, new = _flatten(before.dump()), _flatten(after.dump())
+    old, new = flatten(before.dump()), flatten(after.dump())
     changed = {path: value for path, value in new.items() if old.get(path) != value}
     return {path: value for path, value in changed.items() if not path.startswith("stop.")}
 
 
-def _flatten(settings: Settings, prefix: str = "") -> Settings:
+def flatten(settings: Settings, prefix: str = "") -> Settings:
     flat: Settings = {}
     for name, value in settings.items():
-        flat |= _flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
+        flat |= flatten(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return flat

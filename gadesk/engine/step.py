@@ -12,6 +12,7 @@ from gadesk.engine.history import COLUMN, COLUMNS, survey
 from gadesk.engine.noise import confirmed_best
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.tradeoffs import front_as_best
+from gadesk.operators.method.base import REMEMBERED, Memory, Trail
 from gadesk.operators.replacement.base import Births
 
 CREATE, SELECT, CROSS, MUTATE, IMPROVE, SCORE, RESCORE, CONFIRM = range(0, 8 * KEYS_PER_STAGE, KEYS_PER_STAGE)
@@ -21,6 +22,8 @@ _NO_RECORD = np.empty((0, 0))
 
 def first_generation(recipe: Recipe) -> Generation:
     problem, algorithm = recipe.problem, recipe.algorithm
+    if not algorithm.method.breeds:
+        return _searched(None, recipe)
     key = derive_key(recipe.seed, 0)
     genomes = problem.encoding.random(algorithm.population, key + CREATE)
     if (seeds := problem.seeds()) is not None:
@@ -31,6 +34,8 @@ def first_generation(recipe: Recipe) -> Generation:
 
 def next_generation(previous: Generation, recipe: Recipe) -> Generation:
     problem, algorithm = recipe.problem, recipe.algorithm
+    if not algorithm.method.breeds:
+        return _searched(previous, recipe)
     number, genomes, scores = previous.number + 1, previous.genomes, previous.scores
     size = algorithm.population
     broods: list[Brood] = []
@@ -58,6 +63,20 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
     return _conclude(
         problem, number, genomes, scores, previous.best, previous.evaluations + size, broods, key
     )
+
+
+def _searched(previous: Generation | None, recipe: Recipe) -> Generation:
+    """A generation of a baseline. One that takes over from another search starts at the best so far."""
+    problem, algorithm = recipe.problem, recipe.algorithm
+    number, earlier, best, memory = 0, 0, None, None
+    if previous is not None:
+        number, earlier, best = previous.number + 1, previous.evaluations, previous.best
+        memory = previous.memory or Memory(best.genome[None], best.scores, np.zeros(REMEMBERED))
+    trail = Trail(problem, algorithm.mutation, recipe.seed, number, earlier, algorithm.population)
+    memory = algorithm.method.search(trail, memory)
+    key = derive_key(recipe.seed, number)
+    generation = _conclude(problem, number, trail.genomes, trail.scores, best, earlier + trail.done, [], key)
+    return generation._replace(all_invalid=False, memory=memory)  # It needs no valid parents to go on.
 
 
 def rescored(generation: Generation, recipe: Recipe) -> Generation:

@@ -62,7 +62,11 @@ class Controls(QToolBar):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.pages = _PageBar(drawBase=False, usesScrollButtons=False)
         self.pages.setAccessibleName("Page")
-        for name, tip in (("Desk", "Watch the run"), ("Inside", "See why it works")):
+        for name, tip in (
+            ("Desk", "Watch the run"),
+            ("Inside", "See why it works"),
+            ("Experiments", "Compare settings over many runs"),
+        ):
             self.pages.setTabToolTip(self.pages.addTab(name), tip)
         self.addWidget(self.pages)
         self.addWidget(plain_label("   Seed  "))

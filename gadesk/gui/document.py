@@ -36,8 +36,8 @@ def teaching_recipe(kind: str = "onemax", seed: int = 1) -> Recipe:
 class Document(QObject):
     frame_changed = Signal(Frame)
     recipe_changed = Signal(object)
-    session_changed = Signal(str, object)
-    """Carries the notes and worksheet of a session that was opened."""
+    session_changed = Signal(object)
+    """Carries a session that was opened, before the worker takes it."""
     pace_changed = Signal(float)
     busy_changed = Signal(str)
     """What the worker is doing when it takes long over a command; empty once it is done."""
@@ -201,7 +201,8 @@ class Document(QObject):
         self.undo_stack.clear()
         self._suit_pace(session.active.run.recipe)
         self.set_focus(selected=None, mating=0, stage=0, template=session.template)
-        self.session_changed.emit(session.notes, session.worksheet)
+        self._show_recipe(session.active.run.recipe)
+        self.session_changed.emit(session)
         self.send(lambda driver: driver.take(session), urgent=True)
 
     def _suit_pace(self, recipe: Recipe) -> None:

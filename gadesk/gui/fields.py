@@ -50,12 +50,12 @@ def finish_typing() -> None:
 
 
 def make_editor(parameter: Parameter, options: Sequence[Option], commit: Commit) -> Editor:
-    editor: Choice | NumberBox | _File | _Text | _Checklist | _Collection
+    editor: Choice | NumberBox | _File | _Text | Checklist | _Collection
     if parameter.type is bool:
         box = tick_box("", commit)
         return Editor(box, box.setChecked)
     if options:
-        editor = _Checklist(options, commit) if parameter.type is tuple else Choice(options, commit)
+        editor = Checklist(options, commit) if parameter.type is tuple else Choice(options, commit)
     elif parameter.type in (int, float):
         editor = NumberBox(parameter, commit)
     elif parameter.type is tuple and parameter.item is not int:
@@ -171,17 +171,18 @@ class _Text(QLineEdit):
         self.setCursorPosition(0)
 
 
-class _Checklist(QWidget):
-    def __init__(self, options: Sequence[Option], commit: Commit) -> None:
+class Checklist(QWidget):
+    def __init__(self, options: Sequence[Option], commit: Commit, columns: int = 2) -> None:
         super().__init__()
         self._boxes = {
-            option.value: tick_box(option.value, lambda _: commit(self._ticked())) for option in options
+            option.value: tick_box(option.title, lambda _: commit(self._ticked())) for option in options
         }
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
-        for index, box in enumerate(self._boxes.values()):
-            grid.addWidget(box, *divmod(index, 2))
+        for index, option in enumerate(options):
+            self._boxes[option.value].setToolTip(option.help and plain_tooltip(option.help))
+            grid.addWidget(self._boxes[option.value], *divmod(index, columns))
 
     def _ticked(self) -> list[str]:
         return [value for value, box in self._boxes.items() if box.isChecked()]

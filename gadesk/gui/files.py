@@ -8,8 +8,11 @@ from typing import cast
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
+from gadesk.core.problem import Problem
+from gadesk.core.resources import RESOURCES
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
+from gadesk.experiments.design import Design
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document, teaching_recipe
 from gadesk.gui.fields import finish_typing
@@ -24,8 +27,10 @@ _Button = QMessageBox.StandardButton
 
 
 class Files:
-    def __init__(self, window: QWidget, document: Document) -> None:
-        self._window, self._document = window, document
+    def __init__(
+        self, window: QWidget, document: Document, propose: Callable[[Design, list[Problem]], None]
+    ) -> None:
+        self._window, self._document, self._propose = window, document, propose
 
     def new(self) -> None:
         self.once_safe(lambda: self._document.replace(Session.of(Run.of(teaching_recipe())), None))
@@ -46,13 +51,16 @@ class Files:
 
         def use(opened: tuple[str, Session | None]) -> None:
             kind, session = opened
-            self._remember(path)
+            if not path.is_relative_to(RESOURCES):
+                self._remember(path)
             if session is None:
                 TableDialog(self._window, self._document, {"file": path}).open()
             elif kind == SESSION:
                 self.once_safe(lambda: self._document.send(lambda _: open_source(path), take))
             else:
                 self._document.begin(session.active.run.recipe)
+                if session.design:
+                    self._propose(session.design, [])
 
         self._document.send(read, use, activity=f"Reading {path.name}…")
 

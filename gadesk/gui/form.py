@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QFont, QPalette
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QCheckBox,
     QFrame,
@@ -25,7 +25,7 @@ from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.engine.recipe import Recipe
 from gadesk.gui.document import Document
 from gadesk.gui.fields import Option, make_editor, tick_box
-from gadesk.gui.messages import plain_label, plain_tooltip, sentence
+from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 
 _EDITORS = {"formula": "Edit the formulas…", "table": "Use a table…", "code": "Save a template…"}
 
@@ -43,9 +43,15 @@ def _options(components: Sequence[type[Component]]) -> tuple[Option, ...]:
     return tuple(Option(each.kind, each.title, each.summary()) for each in components)
 
 
+def choices_of(parameter: Parameter) -> tuple[Option, ...]:
+    return tuple(Option(choice, choice.replace("_", " ").capitalize()) for choice in parameter.choices)
+
+
 def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
     for name, parameter in spec.parameters().items():
         value, path = getattr(spec, parameter.attribute), f"{place}.{name}"
+        if not spec.applies(name) or parameter.in_editor:
+            continue
         if name in STAGES and isinstance(value, Component):
             offered = operators(name, recipe.problem)
             if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
@@ -53,18 +59,17 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
                 yield Setting(
                     f"{path}.kind", parameter, value.kind, _options(offered), value.summary(), folded
                 )
-            yield from settings_of(value, path, recipe)
-        elif spec.applies(name) and not parameter.in_editor:
-            options = tuple(
-                Option(choice, choice.replace("_", " ").capitalize()) for choice in parameter.choices
-            )
+            for setting in settings_of(value, path, recipe):
+                if recipe.algorithm.method.breeds or setting.parameter.name != "rate":
+                    yield setting
+        else:
             usual = spec.usual(spec.settings()) if isinstance(spec, Problem) else {}
             # What a preset or the user has switched on stays in sight.
             yield Setting(
                 path,
                 parameter,
                 value,
-                options,
+                choices_of(parameter),
                 folded=parameter.advanced and value == usual.get(name, parameter.default),
             )
 
@@ -133,22 +138,22 @@ class Row(QWidget):
         self.error.show()
 
 
-class Form(QScrollArea):
-    file_chosen = Signal(object)
-
-    def __init__(self, document: Document) -> None:
+class SideScroll(QScrollArea):
+    def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+class Form(SideScroll):
+    file_chosen = Signal(object)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
         self._document = document
         self._rows: dict[tuple[str, int, tuple[Option, ...]], Row] = {}
-        self._headings = {name: plain_label(name) for name in ("Problem", "Algorithm", "Stop")}
-        for heading in self._headings.values():
-            bold = QFont()
-            bold.setBold(True)
-            heading.setFont(bold)
-            heading.setContentsMargins(0, 5, 0, 0)
+        self._headings = {name: heading(name) for name in ("Problem", "Algorithm", "Stop")}
         self._summary = plain_label(role=QPalette.ColorRole.PlaceholderText, wrap=True)
         self.edit = QPushButton()
         self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -140,8 +140,10 @@ class Frame:
             f"Rank {self.places[individual] + 1:,} of {len(self.order):,}: "
             f"{shorten(self.problem.encoding.text(genome), 50)}",
             shorten(self.problem.meaning(genome), 72),
-            f"{self.score_text(scores)}. Chance of selection: {percent(self.chances[individual])}",
+            self.score_text(scores),
         ]
+        if self.recipe.algorithm.method.breeds:
+            lines[-1] += f". Chance of selection: {percent(self.chances[individual])}"
         return Reading("\n".join(lines), int(individual))
 
     def score_text(self, scores: Floats) -> str:

@@ -1,14 +1,14 @@
 """One quiet line that says what is going wrong, with a button that mends it."""
 
 import time
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
-from gadesk.core.errors import InputError
 from gadesk.gui.document import Document
 from gadesk.gui.frame import Frame
-from gadesk.gui.messages import plain_label, plain_tooltip, show_error
+from gadesk.gui.messages import attempt, plain_label, plain_tooltip
 from gadesk.teaching.hints import Hint, hint
 
 _READING_SECONDS = 3
@@ -58,8 +58,5 @@ class HintLine(QWidget):
         self.setVisible(self.hint is not None or (self.isVisible() and (frame.running or frame.in_past)))
 
     def _mend(self) -> None:
-        try:
-            if self.hint:
-                self._document.edit(self.hint.changes)
-        except InputError as error:
-            show_error(self.window(), error)
+        if self.hint:
+            attempt(self, partial(self._document.edit, self.hint.changes))

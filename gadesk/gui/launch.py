@@ -11,6 +11,7 @@ from gadesk.core.errors import InputError, unknown
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from gadesk.experiments.experiment import Experiment
     from gadesk.gui.window import Window
 
 DEBIAN_PACKAGES = (
@@ -49,7 +50,7 @@ def make_window() -> "Window":
 
 
 def export_view(source: Path, kind: str, target: Path) -> None:
-    start_qt(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
+    _start_unseen()
     from PySide6.QtCore import QSize
 
     from gadesk.gui.drawing.export import export, hidden_canvas
@@ -60,12 +61,16 @@ def export_view(source: Path, kind: str, target: Path) -> None:
     from gadesk.teaching.recall import Recall
 
     known = {view.kind: view for view in views()}
-    if kind.lower() not in known:
-        raise unknown("view", kind, known, "--view")
+    if kind.lower() not in (*known, "report"):
+        raise unknown("view", kind, [*known, "report"], "--view")
     if not is_session(source):
         raise InputError("is not a session; make one with `gadesk run FILE --save S.gadesk`", str(source))
-    view = known[kind.lower()]()
     session = open_source(source)
+    if kind.lower() == "report":
+        if not session.experiments:
+            raise InputError("holds no experiment", str(source))
+        return export_report(session.experiments[-1], target)
+    view = known[kind.lower()]()
     frame = Frame.of(session)
     canvas = hidden_canvas(Theme(), QSize(*EXPORT_SIZE), view.title)
     canvas.show_picture(
@@ -73,6 +78,18 @@ def export_view(source: Path, kind: str, target: Path) -> None:
     )
     export(canvas, target)
     canvas.close()
+
+
+def export_report(experiment: "Experiment", target: Path) -> None:
+    _start_unseen()
+    from gadesk.experiments.report import Report
+    from gadesk.gui.drawing.report import write_report
+
+    write_report(Report.of(experiment), target)
+
+
+def _start_unseen() -> None:
+    start_qt(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
 
 
 def start_qt(*arguments: str) -> "QApplication":

@@ -2,9 +2,10 @@
 
 import html
 import traceback
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QFont, QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from gadesk.core.errors import InputError
@@ -22,6 +23,14 @@ def plain_label(text: str = "", role: QPalette.ColorRole | None = None, *, wrap:
     label.setWordWrap(wrap)
     if role is not None:
         label.setForegroundRole(role)
+    return label
+
+
+def heading(text: str) -> QLabel:
+    label, bold = plain_label(text), QFont()
+    bold.setBold(True)
+    label.setFont(bold)
+    label.setContentsMargins(0, 3, 0, 2)
     return label
 
 
@@ -50,3 +59,17 @@ def show_error(parent: QWidget, error: BaseException) -> None:
         box = message_box(parent, QMessageBox.Icon.Critical, text)
         box.setDetailedText("".join(traceback.format_exception(error)))
         box.open()
+
+
+def attempt(parent: QWidget, act: Callable[[], object]) -> None:
+    try:
+        act()
+    except InputError as error:
+        show_error(parent.window(), error)
+
+
+def confirm(parent: QWidget, question: str, act: Callable[[], object]) -> None:
+    box = message_box(parent, QMessageBox.Icon.Question, question)
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
+    box.accepted.connect(lambda: act())
+    box.open()

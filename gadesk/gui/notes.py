@@ -4,6 +4,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPlainTextEdit
 
 from gadesk.gui.document import Document
+from gadesk.storage.session import Session
 
 
 class Notes(QPlainTextEdit):
@@ -19,11 +20,11 @@ class Notes(QPlainTextEdit):
         document.session_changed.connect(self._take)
         self.hide()
 
-    def _take(self, notes: str, _: object) -> None:
+    def _take(self, session: Session) -> None:
         self.blockSignals(True)
-        self.setPlainText(notes)
+        self.setPlainText(session.notes)
         self.blockSignals(False)
-        self.toggle.setChecked(bool(notes))
+        self.toggle.setChecked(bool(session.notes))
 
     def _keep(self) -> None:
         notes = self.toPlainText()

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
-    QMessageBox,
     QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
@@ -18,7 +17,7 @@ from gadesk.core.text import number
 from gadesk.engine.history import COLUMN
 from gadesk.gui.document import Document
 from gadesk.gui.frame import Frame, RunSnapshot
-from gadesk.gui.messages import message_box, plain_label, plain_tooltip
+from gadesk.gui.messages import confirm, plain_label, plain_tooltip
 
 
 class RunList(QWidget):
@@ -104,7 +103,5 @@ class RunList(QWidget):
 
     def _delete(self) -> None:
         run = self._chosen()
-        box = message_box(self, QMessageBox.Icon.Question, f"Delete {run.name}? This cannot be undone.")
-        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
-        box.accepted.connect(lambda: self._document.send(lambda driver: driver.delete(run.entry)))
-        box.open()
+        question = f"Delete {run.name}? This cannot be undone."
+        confirm(self, question, lambda: self._document.send(lambda driver: driver.delete(run.entry)))

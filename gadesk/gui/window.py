@@ -23,6 +23,7 @@ from gadesk.gui.controls import Controls
 from gadesk.gui.desk import Desk
 from gadesk.gui.dock import ViewDock
 from gadesk.gui.document import Document
+from gadesk.gui.experiments.host import Experiments
 from gadesk.gui.files import Files
 from gadesk.gui.form import Form
 from gadesk.gui.glossary import Glossary
@@ -41,6 +42,7 @@ from gadesk.storage.session import Session
 
 _Key = QKeySequence.StandardKey
 _SIDE_PIXELS = 330
+_EXPERIMENTS = 2
 _USUAL_SIZE = QSize(1600, 950)
 
 
@@ -49,7 +51,7 @@ class Window(QMainWindow):
         super().__init__()
         self.appearance = Appearance(self)
         self.document = Document()
-        self.files = Files(self, self.document)
+        self.files = Files(self, self.document, lambda *design: self.experiments.propose(*design))
         self.controls = Controls(self.document, self.appearance)
         self.form, self.runs = Form(self.document), RunList(self.document)
         self.desk = Desk(DESK, self.document, self.appearance)
@@ -65,6 +67,11 @@ class Window(QMainWindow):
         self.side = QTabWidget(documentMode=True)
         self.side.addTab(self.form, "Settings")
         self.side.addTab(self.runs, "Runs")
+        self.experiments: Experiments = Experiments(
+            self.document, self.appearance, self.side, self.files.open
+        )
+        self.experiments.wanted.connect(lambda on: self.controls.pages.setCurrentIndex(_EXPERIMENTS * on))
+        self.experiments.lab.permission_wanted.connect(self.own.ask_permission)
         self._splitter = QSplitter()
         self._left = QSplitter(Qt.Orientation.Vertical)
         self._left.addWidget(self.notes)
@@ -74,13 +81,18 @@ class Window(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.desk)
         self._pages.addWidget(self.inside)
-        self.controls.pages.currentChanged.connect(self._pages.setCurrentIndex)
+        self._pages.addWidget(self.experiments)
+        self.controls.pages.currentChanged.connect(self._turn_to)
+        self.controls.run.triggered.connect(self._leave_experiments)
+        self._hint_room = QWidget()
+        (hint_layout := QVBoxLayout(self._hint_room)).addWidget(self.hints)
+        hint_layout.setContentsMargins(0, 0, 0, 0)
         work = QVBoxLayout(right := QWidget())
         work.setContentsMargins(0, 0, 0, 0)
         work.setSpacing(0)
         work.addWidget(self.judging)
         work.addWidget(self._pages, 1)
-        work.addWidget(self.hints)
+        work.addWidget(self._hint_room)
         self._splitter.addWidget(right)
         self._splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self._splitter)
@@ -101,6 +113,16 @@ class Window(QMainWindow):
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
         self.desk.restoreState(cast(QByteArray, QSettings().value("desk", QByteArray())))
         self.desk.setFocus()
+
+    def _turn_to(self, page: int) -> None:
+        self.experiments.set_shown(page == _EXPERIMENTS)
+        self._hint_room.setVisible(page != _EXPERIMENTS)
+        self._pages.setCurrentIndex(page)
+
+    def _leave_experiments(self) -> None:
+        """Run is the desk's, and should not seem to do nothing."""
+        if self.document.running and self.controls.pages.currentIndex() == _EXPERIMENTS:
+            self.controls.pages.setCurrentIndex(0)
 
     def _add_menus(self) -> None:
         files, controls, bar = self.files, self.controls, self.menuBar()
@@ -135,6 +157,8 @@ class Window(QMainWindow):
         menu = bar.addMenu("&Lessons")
         for number, lesson in enumerate(lessons().values(), 1):
             menu.addAction(f"{number}. {lesson.title}", partial(self._open_lesson, lesson))
+        menu.addSeparator()
+        menu.addMenu(self.experiments.ready)
         menu = bar.addMenu("&Help")
         menu.addAction("&Glossary", _Key.HelpContents, lambda: Glossary(self).show())
         menu.addAction("&About gadesk", self._about)
@@ -145,7 +169,7 @@ class Window(QMainWindow):
     def _list_exports(self, menu: QMenu) -> None:
         menu.clear()
         for dock in self._docks_on_show():
-            menu.addAction(f"{dock.view.title}…", dock.ask_to_export).setEnabled(dock.isVisible())
+            menu.addAction(f"{dock.view.title}…", dock.bar.ask_to_export).setEnabled(dock.isVisible())
 
     def _list_views(self, menu: QMenu) -> None:
         menu.clear()
@@ -160,7 +184,7 @@ class Window(QMainWindow):
         self.files.once_safe(lambda: self.document.send(lambda _: lesson.session(), begin))
 
     def _fill_view_menu(self, menu: QMenu) -> None:
-        for index, name in enumerate(("&Desk", "&Inside")):
+        for index, name in enumerate(("&Desk", "&Inside", "E&xperiments")):
             menu.addAction(
                 name, QKeySequence(f"Ctrl+{index + 1}"), partial(self.controls.pages.setCurrentIndex, index)
             )
@@ -203,7 +227,7 @@ class Window(QMainWindow):
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, PermissionWanted):
-            self.own.ask_permission(error.problem)
+            self.own.ask_permission(error.problem, partial(self.document.set_running, True))
         else:
             show_error(self, error)
 
@@ -231,6 +255,7 @@ class Window(QMainWindow):
         QSettings().setValue("geometry", self.saveGeometry())
         QSettings().setValue("desk", self.desk.layout_state())
         self.document.close()
+        self.experiments.finish()
         self.own.close()
 
     def close_now(self) -> None:

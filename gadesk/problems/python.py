@@ -45,10 +45,11 @@ class PermissionWanted(InputError):
 
 @dataclass
 class _Caller:
-    """A function that was passed in from Python, and how many calls in a row have been slow."""
+    """A function that may be called in this process, and how many calls in a row have been slow."""
 
-    function: Callable[..., Any] | None = None
+    function: Script | Callable[..., Any] | None = None
     slow_calls: int = 0
+    stays: bool = False
 
 
 class PythonFitness(Judged):
@@ -197,15 +198,25 @@ class PythonFitness(Judged):
             return list(map(self.encoding.alleles, genomes))
         return genomes.astype(float if self.coding == "real" else int)  # type: ignore[return-value]
 
+    @property
+    def code(self) -> Script | Callable[..., Any]:
+        if self._caller.function is None and self.file and not self._is_allowed:
+            raise PermissionWanted(self)
+        return self._caller.function or Script(self.source, str(self.file or "template"), self.function)
+
+    def call_here(self, code: Script | Callable[..., Any]) -> None:
+        """For a process that is a worker already."""
+        self._caller.function, self._caller.stays = code, True
+
     def judge(self, genomes: Genomes, record: Record) -> None:
         caller, individuals, done = self._caller, self._individuals(genomes), 0
-        if caller.function is None and self.file and not self._is_allowed:
-            raise PermissionWanted(self)
-        job = Job(
-            caller.function or Script(self.source, str(self.file or "template"), self.function), self.batch
-        )
+        job = Job(self.code, self.batch)
         # A caller's own function is called here for as long as it is too quick to gain from other processes.
-        while caller.function and done < len(genomes) and (self.workers or 1 + (caller.slow_calls >= 2)) == 1:
+        while (
+            caller.function
+            and done < len(genomes)
+            and (caller.stays or (self.workers or 1 + (caller.slow_calls >= 2)) == 1)
+        ):
             rows, began = slice(done, None if self.batch else done + 1), time.perf_counter()
             record(rows, verdicts := call(job, individuals[rows]))
             done += len(verdicts)

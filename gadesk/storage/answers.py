@@ -2,19 +2,23 @@
 
 import csv
 import io
+import re
+from collections.abc import Callable
 from pathlib import Path
 
-from gadesk.core.answers import Cell, Sheet
+from gadesk.core.answers import Cell, Sheet, cell_text
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.problem import Problem
 from gadesk.core.scores import VIOLATION
 from gadesk.core.text import number
+from gadesk.encodings.tree.translation import latex_text
 from gadesk.engine.generation import Generation
 from gadesk.engine.tradeoffs import front_sheet
-from gadesk.storage.writing import writing
+from gadesk.storage.writing import check_suffix, writing
 
 SHEET_FORMATS = {"xlsx": "Excel workbook", "csv": "CSV table"}
+TABLE_FORMATS = {"csv": "CSV table", "md": "Markdown table", "tex": "LaTeX table", "xlsx": "Excel workbook"}
 _MOST_WORKBOOK_ROWS, _MOST_WORKBOOK_COLUMNS = 1_048_575, 16_384
 
 
@@ -57,13 +61,51 @@ def _as_workbook(sheet: Sheet, path: Path) -> bytes:
     return content.getvalue()
 
 
-def write_sheet(path: Path, sheet: Sheet) -> None:
-    if path.suffix.lower()[1:] not in SHEET_FORMATS:
-        raise InputError("the name must end in .csv or .xlsx", str(path))
-    # Without the byte-order mark, Excel garbles accents.
-    content = (
-        as_text(sheet).encode("utf-8-sig") if path.suffix.lower() == ".csv" else _as_workbook(sheet, path)
+def _typeset(sheet: Sheet, escape: Callable[[str], str]) -> tuple[list[list[str]], list[bool]]:
+    """The cells as text, the header first; and for each column, whether it holds words."""
+    rows = [
+        [escape(cell) if isinstance(cell, str) else cell_text(cell) for cell in row]
+        for row in (sheet.header, *sheet.rows)
+    ]
+    return rows, [
+        any(isinstance(row[place], str) for row in sheet.rows) for place in range(len(sheet.header))
+    ]
+
+
+def _as_markdown(sheet: Sheet) -> str:
+    rows, words = _typeset(
+        sheet, lambda text: re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
     )
+    rows.insert(1, [":--" if each else "--:" for each in words])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _as_latex(sheet: Sheet) -> str:
+    rows, words = _typeset(sheet, latex_text)
+    header, *body = ("{}" * row[0].startswith(("[", "*")) + " & ".join(row) + r" \\" for row in rows)
+    columns = "".join("l" if each else "r" for each in words)
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\hline",
+            header,
+            r"\hline",
+            *body,
+            r"\hline",
+            r"\end{tabular}",
+            "",
+        ]
+    )
+
+
+def write_sheet(path: Path, sheet: Sheet) -> None:
+    match check_suffix(path, TABLE_FORMATS):
+        case "csv":  # Without the byte-order mark, Excel garbles accents.
+            content = as_text(sheet).encode("utf-8-sig")
+        case "xlsx":
+            content = _as_workbook(sheet, path)
+        case suffix:
+            content = (_as_markdown if suffix == "md" else _as_latex)(sheet).encode()
     with writing(path) as file:
         file.write(content)
 

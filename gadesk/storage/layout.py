@@ -31,6 +31,8 @@ class StoredGeneration(Stored):
     best_generation: Count
     best_samples: Count
     best_standing: float
+    memory: list[Member] | None = Field(min_length=3, max_length=3)
+    """Genomes, their scores, and numbers."""
 
 
 class StoredRun(Stored):
@@ -44,6 +46,24 @@ class StoredRun(Stored):
     """In rising order, from generation 0 to the newest."""
 
 
+class StoredVariant(Stored):
+    label: str
+    recipe: dict[str, Any]
+    data: dict[str, Member]
+    changes: dict[str, str]
+    subject: str
+    family: Count
+
+
+class StoredExperiment(Stored):
+    design: dict[str, Any]
+    variants: list[StoredVariant] = Field(min_length=1)
+    done: Member
+    figures: dict[str, Member]
+    curves: dict[str, Member]
+    """Like the figures, of the runs that are done."""
+
+
 class StoredSession(Stored):
     format: int
     version: str
@@ -52,3 +72,4 @@ class StoredSession(Stored):
     worksheet: dict[str, Any]
     active: Count
     runs: list[StoredRun] = Field(min_length=1)
+    experiments: list[StoredExperiment]

@@ -46,5 +46,10 @@ def lessons() -> dict[str, Lesson]:
     }
 
 
+def ready_experiments() -> dict[str, Path]:
+    """Experiment files, by their names on the command line."""
+    return {path.stem.partition("-")[2]: path for path in sorted((RESOURCES / "experiments").glob("*.toml"))}
+
+
 def glossary() -> dict[str, str]:
     return tomllib.loads((RESOURCES / "glossary.toml").read_text(encoding="utf-8"))

@@ -16,15 +16,30 @@ from gadesk.core.problem import Problem
 from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Best, Generation
-from gadesk.engine.history import COLUMNS, History
+from gadesk.engine.history import COLUMN, COLUMNS, History
+from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Edit, Run
-from gadesk.storage.layout import FORMAT, Member, StoredEdit, StoredGeneration, StoredRun, StoredSession
+from gadesk.experiments.design import Design
+from gadesk.experiments.experiment import FIGURE, Experiment, Variant
+from gadesk.experiments.planning import check_size
+from gadesk.operators.method.base import REMEMBERED, Memory
+from gadesk.storage.layout import (
+    FORMAT,
+    Member,
+    StoredEdit,
+    StoredExperiment,
+    StoredGeneration,
+    StoredRun,
+    StoredSession,
+    StoredVariant,
+)
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.worksheet import Worksheet
 
 LARGEST_UNPACKED = 16_000_000_000
 
+_COUNTED = ("generation", "generations", "evaluations", "seconds")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, MemoryError)
 
 
@@ -34,10 +49,16 @@ def open_session(path: Path) -> Session:
             stored = _read_layout(archive, path)
             unpacker = _Unpacker(archive)
             entries = [Entry(unpacker.run(run), run.name, run.overlaid) for run in stored.runs]
+            experiments = [unpacker.experiment(each) for each in stored.experiments]
         if stored.active >= len(entries):
             raise InputError("the active run is missing")
         return Session(
-            entries, entries[stored.active], stored.notes, stored.template, Worksheet.build(stored.worksheet)
+            entries,
+            entries[stored.active],
+            stored.notes,
+            stored.template,
+            Worksheet.build(stored.worksheet),
+            experiments,
         )
     except _DAMAGE as error:
         if isinstance(error, InputError) and error.place == str(path):
@@ -86,17 +107,44 @@ class _Unpacker:
     def arrays(self, members: dict[str, Member]) -> Data:
         return {name: self.array(member) for name, member in members.items()}
 
-    def edit(self, stored: StoredEdit) -> Edit:
+    def recipe(self, stored: StoredEdit | StoredVariant) -> Recipe:
         # A run tells that its problem changed by identity, so what was one object must be one again.
         settings = stored.recipe.get("problem", {})
         identity = json.dumps([settings, stored.data])
         if identity not in self._problems:
             data = self._data.setdefault(json.dumps(stored.data), self.arrays(stored.data))
             self._problems[identity] = build_problem(settings).adopt(data)
-        return Edit(stored.generation, restore(stored.recipe, self._problems[identity]))
+        return restore(stored.recipe, self._problems[identity])
+
+    def experiment(self, stored: StoredExperiment) -> Experiment:
+        design = Design.build(stored.design)
+        variants = [
+            Variant(each.label, self.recipe(each), each.changes, each.subject, each.family)
+            for each in stored.variants
+        ]
+        check_size(len(variants), design.repeats)
+        experiment = Experiment.of(design, variants)
+        done = (
+            require({"done": self.array(stored.done)}, "done", bool, len(experiment.done)).view(np.uint8) != 0
+        )
+        figures, curves, count = self.arrays(stored.figures), self.arrays(stored.curves), int(done.sum())
+        rows = require(curves, "generation", float, count, None).shape[1]
+        if not 1 <= rows <= experiment.curves.shape[1] or any(
+            each.changes.keys() - design.vary.keys() for each in variants
+        ):
+            raise InputError("an experiment's results do not fit its design")
+        for name, index in FIGURE.items():
+            experiment.figures[done, index] = require(figures, name, float, count, finite=name in _COUNTED)
+        for name, index in COLUMN.items():
+            column = require(curves, name, float, count, rows, finite=name in _COUNTED)
+            experiment.curves[done, :, index] = column[
+                :, np.arange(experiment.curves.shape[1]).clip(max=rows - 1)
+            ]
+        experiment.done[:] = done
+        return experiment
 
     def run(self, stored: StoredRun) -> Run:
-        run = Run([self.edit(edit) for edit in stored.edits], seconds=stored.seconds)
+        run = Run([Edit(edit.generation, self.recipe(edit)) for edit in stored.edits], seconds=stored.seconds)
         if not _rises_from_zero([edit.generation for edit in run.edits]):
             raise InputError("the edits are out of order")
         if not all(edit.recipe.can_continue(run.recipe) for edit in run.edits):
@@ -131,7 +179,28 @@ class _Unpacker:
         )
         all_invalid = bool(np.isinf(scores[:, VIOLATION]).all())
         summary = run.history.rows[stored.number].copy()
-        return Generation(stored.number, genomes, scores, best, stored.evaluations, all_invalid, summary)
+        memory = None
+        if stored.memory:
+            kept, kept_scores, numbers = stored.memory
+            encoding.check(self.array(kept))
+            memory = Memory(
+                self.array(kept),
+                self.scores(kept_scores, max(1, len(self.array(kept)))),
+                require({numbers: self.array(numbers)}, numbers, float, REMEMBERED),
+            )
+            if len(memory.genomes) != len(memory.scores):
+                raise InputError(f"generation {stored.number} is not whole")
+        return Generation(
+            stored.number,
+            genomes,
+            scores,
+            best,
+            stored.evaluations,
+            all_invalid and not memory,
+            summary,
+            (),
+            memory,
+        )
 
     def scores(self, name: Member, count: int, objectives: int = 1) -> Array:
         scores = require({name: self.array(name)}, name, float, count, OBJECTIVE + objectives, finite=False)

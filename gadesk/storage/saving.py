@@ -7,10 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from gadesk.core.arrays import Array
+from gadesk.core.problem import Problem
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
 from gadesk.engine.run import Edit
-from gadesk.storage.layout import FORMAT, Member, StoredEdit, StoredGeneration, StoredRun, StoredSession
+from gadesk.experiments.experiment import FIGURE, Experiment
+from gadesk.storage.layout import (
+    FORMAT,
+    Member,
+    StoredEdit,
+    StoredExperiment,
+    StoredGeneration,
+    StoredRun,
+    StoredSession,
+    StoredVariant,
+)
 from gadesk.storage.session import Entry, Session
 from gadesk.storage.writing import writing
 
@@ -26,6 +37,7 @@ def save_session(session: Session, path: Path) -> None:
             worksheet=session.worksheet.dump(),
             active=session.entries.index(session.active),
             runs=[packer.run(entry) for entry in session.entries],
+            experiments=[packer.experiment(each) for each in session.experiments],
         )
         archive.writestr("session.json", stored.model_dump_json(indent=1))
 
@@ -62,14 +74,34 @@ class _Packer:
         )
 
     def edit(self, edit: Edit) -> StoredEdit:
-        problem, recipe = edit.recipe.problem, edit.recipe.dump()
-        # Sessions are handed around. They hold the data, so they need not tell the author's folders.
-        recipe["problem"] |= {name: value.name for name, value in problem.files.items()}
+        return StoredEdit(
+            generation=edit.generation,
+            recipe=edit.recipe.dump_for_others(),
+            data=self.data(edit.recipe.problem),
+        )
+
+    def data(self, problem: Problem) -> dict[str, Member]:
         if id(problem) not in self._data:
             self._data[id(problem)] = {
                 name: self.array(array) for name, array in problem.data_to_save().items()
             }
-        return StoredEdit(generation=edit.generation, recipe=recipe, data=self._data[id(problem)])
+        return self._data[id(problem)]
+
+    def experiment(self, experiment: Experiment) -> StoredExperiment:
+        done = experiment.done.copy()  # It may be running.
+        return StoredExperiment(
+            design=experiment.design.dump_for_others(),
+            variants=[
+                StoredVariant.model_validate(
+                    each._asdict()
+                    | {"recipe": each.recipe.dump_for_others(), "data": self.data(each.recipe.problem)}
+                )
+                for each in experiment.variants
+            ],
+            done=self.array(done),
+            figures={name: self.array(experiment.figures[done, index]) for name, index in FIGURE.items()},
+            curves={name: self.array(experiment.curves[done, :, index]) for name, index in COLUMN.items()},
+        )
 
     def generation(self, generation: Generation) -> StoredGeneration:
         return StoredGeneration(
@@ -82,4 +114,5 @@ class _Packer:
             best_generation=generation.best.generation,
             best_samples=generation.best.samples,
             best_standing=generation.best.standing,
+            memory=generation.memory and list(map(self.array, generation.memory)),
         )

@@ -1,8 +1,10 @@
-"""What a session holds: runs, and notes on them."""
+"""What a session holds: runs, experiments, and notes on them."""
 
 from dataclasses import dataclass, field
 
 from gadesk.engine.run import Run
+from gadesk.experiments.design import Design
+from gadesk.experiments.experiment import Experiment
 from gadesk.teaching.worksheet import Worksheet
 
 
@@ -22,11 +24,20 @@ class Session:
     template: str = ""
     """The schema under study."""
     worksheet: Worksheet = field(default_factory=lambda: Worksheet.build({}))
+    experiments: list[Experiment] = field(default_factory=list)
+    design: Design | None = None
+    """The experiment that the file asks for, if it is an experiment file. It is not stored."""
 
     @staticmethod
     def of(run: Run) -> "Session":
         entry = Entry(run, "Run 1")
         return Session([entry], entry)
+
+    @staticmethod
+    def around(experiment: Experiment) -> "Session":
+        session = Session.of(Run.of(experiment.variants[0].recipe))
+        session.experiments.append(experiment)
+        return session
 
     def begin(self, run: Run) -> None:
         """Make a new run the active one. The last one is kept, unless it never got under way."""

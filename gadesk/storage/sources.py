@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from gadesk.core.errors import InputError
@@ -12,7 +13,9 @@ from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, resolve, revise
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
+from gadesk.experiments.design import Design
 from gadesk.problems.parts.places import guess_places
+from gadesk.problems.python import PythonFitness
 from gadesk.readers.text import WORKBOOKS, read_bytes, read_text
 from gadesk.storage.opening import open_session
 from gadesk.storage.session import Session
@@ -36,7 +39,7 @@ def kind_of(path: Path) -> str:
     if suffix in (".toml", ".py", *WORKBOOKS):
         return {".toml": RECIPE, ".py": "python"}.get(suffix, TABLE)
     head = read_text(path, head=200_000)
-    if "[problem]" in head.lower():
+    if "[problem]" in head.lower() or "[experiment]" in head.lower():
         return RECIPE
     confidence, kind = max((problem.claim(head), problem.kind) for problem in problems())
     if confidence > (suffix in _TABLES):
@@ -65,7 +68,14 @@ def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Sess
     """`changes` are values by their dotted paths, which take the place of the file's."""
     changes = changes or {}
     if not is_session(path):
-        return Session.of(Run.of(_read_recipe(path, changes)))
+        with reading(path, changes) as (settings, design):
+            if design and design.problems and "problem" not in settings:
+                settings["problem"] = {
+                    name: value for name, value in design.problems[0].items() if name != "stop"
+                }
+            session = Session.of(Run.of(resolve(({"seed": 1} if design else {}) | settings)))
+        session.design = design
+        return session
     session = open_session(path)
     if changes:
         run = session.active.run
@@ -86,17 +96,23 @@ def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Sess
     return session
 
 
-def _read_recipe(path: Path, changes: Mapping[str, object]) -> Recipe:
-    if (kind := kind_of(path)) != RECIPE:
-        problem = {"kind": _table_problem(path, changes) if kind == TABLE else kind, "file": path}
-        return resolve(assign_all({"problem": problem}, changes))
-    text = read_text(path)
+@contextmanager
+def reading(path: Path, changes: Mapping[str, object]) -> Iterator[tuple[Settings, Design | None]]:
+    """A recipe or problem file's settings, and any experiment. A fault in them is laid at the file's door."""
+    kind = kind_of(path)
     try:
-        settings = _parse_recipe(text, path)
-        return resolve(assign_all(settings, changes))
+        if kind == RECIPE:
+            settings = _parse_recipe(read_text(path), path)
+        else:
+            settings = {
+                "problem": {"kind": _table_problem(path, changes) if kind == TABLE else kind, "file": path}
+            }
+        if (design := assign_all(settings, changes).pop("experiment", None)) is not None:
+            design = Design.build(design).with_files(path.parent.joinpath)
+        yield settings, design
     except InputError as error:
         changed = any(error.place == plain_name(name) for name in changes)
-        if changed or error.place.startswith(str(path)):
+        if changed or kind != RECIPE or error.place.startswith(str(path)):
             raise
         raise InputError(str(error), str(path)) from None
 
@@ -120,9 +136,11 @@ def _parse_recipe(text: str, path: Path) -> Settings:
     return settings
 
 
-def check_outputs(source: Path | None, recipe: Recipe, session: Path | None, *others: Path | None) -> None:
+def check_outputs(
+    source: Path | None, recipes: Iterable[Recipe], session: Path | None, *others: Path | None
+) -> None:
     """Refuse, before a run starts, outputs that cannot be written or would replace an input or each other."""
-    inputs = [source, *recipe.problem.files.values()]
+    inputs = [source, *{path for recipe in recipes for path in recipe.problem.files.values()}]
     taken = {path.resolve() for path in inputs if path}
     for output in filter(None, (session, *others)):
         check_writable(output)
@@ -130,3 +148,10 @@ def check_outputs(source: Path | None, recipe: Recipe, session: Path | None, *ot
         if output.resolve() in taken and not saves_again:
             raise InputError("would be overwritten, but this command also needs it", str(output))
         taken.add(output.resolve())
+
+
+def allow(recipes: Iterable[Recipe]) -> None:
+    """The user agrees to run any Python files that these name."""
+    for recipe in recipes:
+        if isinstance(recipe.problem, PythonFitness):
+            recipe.problem.allow()

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -32,6 +32,13 @@ def check_writable(path: Path) -> None:
     except OSError as error:
         cause = str(error.strerror)
     raise InputError(f"cannot be written: {cause}", str(path))
+
+
+def check_suffix(path: Path, known: Collection[str]) -> str:
+    if (suffix := path.suffix.lower()[1:]) not in known:
+        *others, last = (f".{each}" for each in known)
+        raise InputError(f"the name must end in {', '.join(others)}{' or ' * bool(others)}{last}", str(path))
+    return suffix
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def hint(generation: Generation, recipe: Recipe, history: Floats, chances: Float
     problem, best = recipe.problem, generation.best
     if problem.optimum is not None and best.feasible and abs(best.objective - problem.optimum) < 1e-5:
         return None
-    if problem.tradeoff and best.feasible:
+    if (problem.tradeoff and best.feasible) or not recipe.algorithm.method.breeds:
         return None
     signs = _Signs(generation, recipe, history[: generation.number + 1], chances)
     checks = (signs.infeasible, signs.owned, signs.drowned, signs.uniform, signs.flat, signs.lost)

@@ -1,7 +1,7 @@
 """Keeps some of a run's transitions at hand, and replays the others when they are wanted."""
 
 import time
-from itertools import count
+from itertools import count, takewhile
 
 from gadesk.engine.generation import Generation
 from gadesk.engine.run import Run
@@ -37,7 +37,7 @@ class Recall:
             wanted[number] = self._find(number, near)
             near = wanted[number].after
         self._recent = wanted
-        return list(wanted.values())
+        return list(takewhile(lambda each: each.after.broods, reversed(wanted.values())))[::-1]
 
     def samples(self, seconds: float) -> list[Transition]:
         """Evenly spaced transitions of the whole run. Those that there is no time for come in later calls."""
@@ -52,7 +52,7 @@ class Recall:
                 wanted[number] = self._find(number, near)
                 near = wanted[number].after
         self._samples, self.complete = wanted, len(wanted) == len(numbers)
-        return list(wanted.values())
+        return [each for each in wanted.values() if each.after.broods]  # A baseline has none.
 
     def _find(self, number: int, near: Generation | None) -> Transition:
         if known := self._recent.get(number) or self._samples.get(number):

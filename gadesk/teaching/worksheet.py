@@ -10,10 +10,9 @@ from pydantic import Field
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.random import KEYS_PER_STAGE, derive_key
-from gadesk.core.resources import RESOURCES
+from gadesk.core.resources import render
 from gadesk.core.scores import NO_VIOLATION, tabulate
 from gadesk.core.spec import Probability, Seed, Spec
-from gadesk.core.text import number
 from gadesk.encodings.binary import whole_numbers
 from gadesk.operators.crossover.points import OnePoint
 from gadesk.operators.mutation.bit_flip import BitFlip
@@ -84,16 +83,9 @@ class Solution:
 
     def html(self, *, exercise: bool = False) -> str:
         """The filled-in tables or, as an exercise, blank ones followed by the answers on a new page."""
-        from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-        environment = Environment(
-            loader=FileSystemLoader(RESOURCES), autoescape=True, undefined=StrictUndefined
+        return render(
+            "worksheet.html", solution=self, exercise=exercise, fitness=_FITNESS_NAMES[self.sheet.fitness]
         )
-        environment.filters["number"] = lambda value: number(round(float(value), 2), 15).replace(
-            "invalid", "none"
-        )
-        template = environment.get_template("worksheet.html")
-        return template.render(solution=self, exercise=exercise, fitness=_FITNESS_NAMES[self.sheet.fitness])
 
 
 def work_out(sheet: Worksheet) -> Solution:

@@ -35,9 +35,9 @@ def test_nothing_crashes(user, seed):
         return chance.choice(found) if found else None
 
     def choose():
-        box = any_of(QComboBox)
-        box.setCurrentIndex(index := chance.randrange(box.count()))
-        box.activated.emit(index)
+        if (box := any_of(QComboBox)) and box.count():
+            box.setCurrentIndex(index := chance.randrange(box.count()))
+            box.activated.emit(index)
 
     def click_picture():
         if canvas := any_of(Canvas):
@@ -48,14 +48,27 @@ def test_nothing_crashes(user, seed):
             qtbot.mouseMove(canvas.viewport(), end := chance.choice([start, end]))
             qtbot.mouseRelease(canvas.viewport(), LEFT, pos=end)
 
+    def type_something():
+        # No address of a cluster: nothing is listening there.
+        if (box := any_of(QAbstractSpinBox, QLineEdit)).accessibleName() != "Cluster":
+            user.fill(box, chance.choice(TEXTS))
+
+    def click():
+        button = any_of(QAbstractButton)
+        if menu := getattr(button, "menu", bool)():  # An open menu would wait for a choice.
+            menu.aboutToShow.emit()
+            chance.choice(menu.actions()).trigger()
+        else:
+            button.click()
+
     def turn_page():
         bar = any_of(QTabBar)
-        bar.setCurrentIndex(chance.randrange(bar.count()) if bar.parent() is not window.side else 0)
+        bar.setCurrentIndex(chance.choice([at for at in range(bar.count()) if bar.isTabVisible(at)]))
 
     actions = [
         *[choose, click_picture, turn_page, window.controls.run.trigger] * 2,
-        lambda: any_of(QAbstractButton).click(),
-        lambda: user.fill(any_of(QAbstractSpinBox, QLineEdit), chance.choice(TEXTS)),
+        click,
+        type_something,
         lambda: window.status.timeline.setValue(chance.randint(0, window.status.timeline.maximum())),
         lambda: window.controls.speed.setValue(chance.randint(20, 40)),
         lambda: chance.choice(

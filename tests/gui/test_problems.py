@@ -25,7 +25,7 @@ def test_every_problem_steps_and_offers_only_the_operators_that_suit_it(user):
         user.settle()
         waits_for_run = problem.kind == "python"
         assert user.frame.unscored is not None or user.frame.shown.number == 1 - waits_for_run, problem.kind
-        for stage in STAGES.keys() - {"improvement"}:
+        for stage in STAGES.keys() - {"improvement", "method"}:
             box = user.window.form.row(f"algorithm.{stage}.kind").editor
             suitable = [operator.kind for operator in operators(stage, user.document.recipe.problem)]
             assert [box.itemData(index) for index in range(box.count())] == suitable
@@ -83,7 +83,7 @@ def test_the_box_takes_clicked_and_typed_scores(user):
 def test_the_checklist_of_functions(user):
     user.choose("problem.kind", "Symbolic regression")
     for name in ("sin", "cos", "exp", "log", "sqrt"):
-        user.press(name)
+        user.press(name.capitalize())
     user.settle()
     assert user.frame.problem.encoding.functions == ("add", "subtract", "multiply", "divide", "sqrt")
 

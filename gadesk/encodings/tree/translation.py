@@ -114,15 +114,19 @@ def translate(tree: Genomes, variables: Sequence[str], language: Language) -> st
     return stack[0][0]
 
 
-def latex_name(name: str) -> str:
+def latex_text(text: str) -> str:
     special = {
         "\\": r"\textbackslash{}",
         "^": r"\^{}",
         "~": r"\~{}",
         "<": r"\textless{}",
         ">": r"\textgreater{}",
+        "|": r"\textbar{}",
     }
-    escaped = re.sub(
-        r"[\\^~<>#$%&_{}]", lambda found: special.get(found[0], "\\" + found[0]), " ".join(name.split())
+    return re.sub(
+        r"[\\^~<>|#$%&_{}]", lambda found: special.get(found[0], "\\" + found[0]), " ".join(text.split())
     )
-    return name if re.fullmatch("[A-Za-z]", name) else rf"\textrm{{{escaped}}}"
+
+
+def latex_name(name: str) -> str:
+    return name if re.fullmatch("[A-Za-z]", name) else rf"\textrm{{{latex_text(name)}}}"

@@ -21,6 +21,8 @@ _BORDER, _GAP = 8, 8
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     picked = Signal(object)
     """Carries the reading at a click."""
+    opened = Signal(object)
+    """Carries the reading at a double click."""
     reacted = Signal(object)
 
     def __init__(self, theme: Theme) -> None:
@@ -168,6 +170,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.picked.emit(reading or Reading(""))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.opened.emit(self.reading_at(event.position()) or Reading(""))
         self.reset_zoom()
 
 

@@ -7,10 +7,9 @@ from PySide6.QtGui import QFontInfo, QImage, QPageSize, QPaintDevice, QPainter, 
 from PySide6.QtSvg import QSvgGenerator
 
 from gadesk.core.colours import Colour
-from gadesk.core.errors import InputError
 from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.theme import Theme
-from gadesk.storage.writing import writing
+from gadesk.storage.writing import check_suffix, writing
 
 FORMATS = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
 _DOTS_PER_INCH = 96
@@ -36,12 +35,18 @@ def to_image(canvas: Canvas, magnification: int = 3) -> QImage:
 
 
 def export(canvas: Canvas, path: Path) -> None:
+    content = encoded(canvas, check_suffix(path, FORMATS))
+    with writing(path) as file:
+        file.write(content)
+
+
+def encoded(canvas: Canvas, suffix: str) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    match path.suffix.lower():
-        case ".png":
+    match suffix:
+        case "png":
             to_image(canvas).save(buffer, "PNG")  # type: ignore[call-overload]
-        case ".svg":
+        case "svg":
             drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # SVG Tiny cannot clip.
             drawing.setOutputDevice(buffer)
             drawing.setResolution(_DOTS_PER_INCH)
@@ -54,7 +59,7 @@ def export(canvas: Canvas, path: Path) -> None:
             font = canvas.theme.font
             families = f"font-family=\"'{QFontInfo(font).family()}', sans-serif\"".encode()
             buffer.buffer().replace(f'font-family="{font.family()}"'.encode(), families)
-        case ".pdf":
+        case "pdf":
             document = QPdfWriter(buffer)
             document.setResolution(_DOTS_PER_INCH)
             points = QSizeF(canvas.size()) * (72 / _DOTS_PER_INCH)
@@ -65,10 +70,7 @@ def export(canvas: Canvas, path: Path) -> None:
             document.setTitle(canvas.accessibleName())
             document.setCreator("gadesk")
             _render(canvas, document)
-        case _:
-            raise InputError("the name must end in .png, .svg or .pdf", str(path))
-    with writing(path) as file:
-        file.write(buffer.data().data())
+    return bytes(buffer.data().data())
 
 
 def _render(canvas: Canvas, device: QPaintDevice, magnification: int = 1) -> None:

@@ -186,8 +186,10 @@ class MarkPainter:
         corners = np.stack([self.x(corners[:, 0]), self.y(corners[:, 1])], axis=1)
         ends = np.cumsum([len(shape) for shape in mark.shapes]).tolist()
         colours = np.broadcast_to(np.array(mark.colour), len(ends)).tolist()
+        self.painter.setOpacity(mark.opacity)
         for start, end, colour in zip([0, *ends], ends, colours, strict=False):
             self._fill(corners[start:end], colour, pen)
+        self.painter.setOpacity(1)
 
     def _fill(self, corners: Floats, colour: int | None, pen: QPen) -> None:
         polygon: QPolygonF = create_qpolygonf(len(corners))

@@ -20,6 +20,7 @@ from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.fields import Option, finish_typing, make_editor
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence, show_error
+from gadesk.storage.session import Session
 from gadesk.storage.writing import writing
 from gadesk.teaching.worksheet import Worksheet, work_out
 
@@ -69,8 +70,8 @@ class WorksheetTab(QWidget):
     def showEvent(self, _: object) -> None:
         self._show()
 
-    def _take(self, _: str, sheet: Worksheet) -> None:
-        self._sheet = sheet
+    def _take(self, session: Session) -> None:
+        self._sheet = session.worksheet
         if self.isVisible():
             self._show()
 

@@ -1,6 +1,7 @@
 """The commands that lead to the dialogs of this package."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
@@ -74,10 +75,10 @@ class OwnProblems:
 
         ask_to_save(self._window, "Save a template to edit", "fitness", {"py": "Python file"}, write)
 
-    def ask_permission(self, problem: PythonFitness) -> None:
+    def ask_permission(self, problem: PythonFitness, then: Callable[[], object]) -> None:
         def agree() -> None:
             problem.allow()
-            self._document.set_running(True)
+            then()
 
         text = (
             f"Run the Python code in {problem.label}?\n\nIt can do anything on this computer that you can. "

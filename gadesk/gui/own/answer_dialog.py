@@ -18,7 +18,7 @@ from gadesk.engine.tradeoffs import front_sheet
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label
-from gadesk.gui.own.sheet_view import SheetView
+from gadesk.gui.sheet_view import SheetView
 from gadesk.problems.parts.learning import Learning, predictions
 from gadesk.storage.answers import SHEET_FORMATS, as_text, solution_sheet, write_sheet, write_text
 

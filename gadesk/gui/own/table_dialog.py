@@ -28,7 +28,7 @@ from gadesk.core.text import counted
 from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence, show_error
 from gadesk.gui.own.roles import IGNORE, LIMIT, NAME, TASKS, displaced, first_roles, first_task, settings_for
-from gadesk.gui.own.sheet_view import SheetView
+from gadesk.gui.sheet_view import SheetView
 from gadesk.problems.parts.tabular import Tabular
 
 if TYPE_CHECKING:

@@ -29,6 +29,8 @@ class View(ABC):
         return ()
 
     def picture(self, frame: Frame | None) -> Picture:
+        if frame is not None and self.needs_past and not (method := frame.recipe.algorithm.method).breeds:
+            return Picture(caption=f"{method.title} does not breed, so this view is empty.", waiting=True)
         if frame is None or frame.generation is None or not self.can_draw(frame):
             return Picture(caption=" ".join(str(self.__doc__).split()), waiting=True)
         return self.draw(frame)

@@ -22,7 +22,7 @@ def other_runs(frame: Frame) -> list[tuple[RunSnapshot, int]]:
         (run, int(_OVERLAY_COLOURS[index % len(_OVERLAY_COLOURS)]))
         for index, run in enumerate(frame.runs)
         if run.overlaid and run is not frame.run and len(run.history) > 1
-        if own.comparable_with(run.recipe.problem)
+        if own.subject == run.recipe.problem.subject
     ][-len(_OVERLAY_COLOURS) :]
 
 

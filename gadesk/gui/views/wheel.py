@@ -22,6 +22,8 @@ class Wheel(View):
     order = 4
 
     def draw(self, frame: Frame) -> Picture:
+        if not (method := frame.recipe.algorithm.method).breeds:
+            return Picture(caption=f"{method.title} chooses no parents, so there is no wheel.", waiting=True)
         size = len(frame.order)
         edges = np.append(0, np.cumsum(frame.chances[frame.order]))
         selection = frame.recipe.algorithm.selection

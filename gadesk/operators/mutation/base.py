@@ -1,7 +1,9 @@
 """The contract of a mutation."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Genomes, Integers
@@ -18,12 +20,23 @@ class Mutation(Operator):
     """Its record is the sites that it chose. A site is `child * genome length + gene`."""
 
     rate: Probability
+    outcomes: ClassVar[int] = 20
+    """How many neighbours a hill climber tries at each site, where the change itself is random."""
 
     def mutate(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
         """Change the offspring in place."""
         sites = self.draw(offspring, problem, key)
         self.apply(offspring, sites, problem, key + APPLYING)
         return sites
+
+    def moves(self, length: int) -> int:
+        """The size of a genome's neighbourhood."""
+        return self.outcomes * length
+
+    def sites_of(self, offspring: Genomes, moves: Integers) -> Integers:
+        """The sites at which each child makes its own one of those moves."""
+        length = offspring.shape[1]
+        return np.asarray(np.arange(0, offspring.size, length) + moves % length)
 
     def changes_per_child(self, length: int) -> float:
         return self.rate

@@ -23,6 +23,7 @@ class BitFlip(GeneMutation):
     title = "Bit flip"
     order = 1
     encodings = (Binary,)
+    outcomes = 1
 
     def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
         _flip(offspring.ravel(), sites)

@@ -39,6 +39,15 @@ class _Reordering(ChildMutation):
     encodings = (Permutation,)
     change: ClassVar[int]
 
+    def moves(self, length: int) -> int:
+        return length * (length - 1) // (1 if self.change == MOVE else 2)
+
+    def sites_of(self, offspring: Genomes, moves: Integers) -> Integers:
+        length = offspring.shape[1]
+        gaps, places = np.divmod(moves, length)
+        pairs = np.stack([places, (places + gaps + 1) % length], axis=1)
+        return np.asarray(pairs + length * np.arange(len(moves))[:, None])
+
     def draw_sites(self, offspring: Genomes, children: Integers, key: int) -> Integers:
         sites = np.empty((len(children), 2), np.int64)
         _draw_pairs(key, children, offspring.shape[1], sites)

@@ -47,6 +47,9 @@ class NodeMutation(ChildMutation):
     order = 20
     encodings = (Tree,)
 
+    def sites_of(self, offspring: Genomes, moves: Integers) -> Integers:
+        return super().sites_of(offspring, moves % np.count_nonzero(offspring, axis=1))
+
     def draw_sites(self, offspring: Genomes, children: Integers, key: int) -> Integers:
         nodes = uniforms(key, len(children)) * np.count_nonzero(offspring[children], axis=1)
         return np.asarray(children * offspring.shape[1] + nodes.astype(np.int64))

@@ -9,8 +9,9 @@ from gadesk.core.spec import Component, Parameter, Spec, plain_name
 from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.engine.recipe import Algorithm
 from gadesk.engine.stopping import Stop
+from gadesk.experiments.design import Design
 
-SECTIONS: dict[str, type[Spec]] = {"algorithm": Algorithm, "stop": Stop}
+SECTIONS: dict[str, type[Spec]] = {"algorithm": Algorithm, "stop": Stop, "experiment": Design}
 
 
 def families() -> dict[str, Sequence[type[Component]]]:
@@ -27,7 +28,7 @@ def overview() -> str:
             "",
         ]
     return "\n".join(
-        [*lines, "`gadesk list NAME` gives the parameters of one of these, of algorithm or of stop."]
+        [*lines, "`gadesk list NAME` gives the parameters of one of these, of algorithm, stop or experiment."]
     )
 
 
@@ -57,7 +58,14 @@ def _explain(kind: str, path: str, spec: type[Spec]) -> Iterator[str]:
 
 def values(parameter: Parameter) -> str:
     """A parameter's legal values and its default."""
-    nouns = {int: "whole number", float: "number", bool: "true or false", str: "text", tuple: "list"}
+    nouns = {
+        int: "whole number",
+        float: "number",
+        bool: "true or false",
+        str: "text",
+        tuple: "list",
+        dict: "table",
+    }
     noun = "an operator" if issubclass(parameter.type, Spec) else parameter.type.__name__.lower()
     legal = ", ".join(parameter.choices) or f"{nouns.get(parameter.type, noun)} {parameter.range}".strip()
     return (

@@ -1,0 +1,1 @@
+"""What the `gadesk` command does, a file for each of its subcommands."""

@@ -1,0 +1,132 @@
+"""`gadesk experiment`."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+
+from tqdm import tqdm
+
+from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, printable
+from gadesk.core.answers import cell_text
+from gadesk.core.text import counted, duration
+from gadesk.engine.resolve import differences
+from gadesk.experiments.execution import estimate, execute
+from gadesk.experiments.experiment import Experiment
+from gadesk.experiments.journal import Journal
+from gadesk.experiments.report import REPORT_FORMATS
+from gadesk.experiments.statistics import cautions
+from gadesk.experiments.tables import summary_sheet
+from gadesk.experiments.tuning import tune
+from gadesk.experiments.workers import Workers, workers_for
+from gadesk.storage.answers import TABLE_FORMATS
+from gadesk.storage.comparison import Comparison, open_experiment
+from gadesk.storage.sources import allow, check_outputs
+from gadesk.storage.writing import check_suffix
+
+_SHOWN = ("Setting", "Runs", "Failed", "Published", "Mean", "Low", "High", "Standing", "p", "Success %")
+_MOST_ROWS = 60
+
+
+def _tell(news: object) -> None:
+    print(news, file=sys.stderr)
+
+
+def command(options: argparse.Namespace) -> int:
+    for path, formats in (
+        (options.table, TABLE_FORMATS),
+        (options.runs, TABLE_FORMATS),
+        (options.report, REPORT_FORMATS),
+    ):
+        if path:
+            check_suffix(path, formats)
+    session = open_experiment(options.file, assignments(options.set))
+    experiment, journal = session.experiments[-1], None
+    recipes = [each.recipe for each in experiment.variants]
+    check_outputs(options.file, recipes, options.save, options.table, options.runs, options.report)
+    if options.allow_code:
+        allow(recipes)
+    with workers_for(options.workers, options.scheduler) as workers, catching_interrupts() as interrupted:
+        if options.estimate:
+            print(estimate(experiment, workers.count))
+            return 0
+        if experiment.design.tune:
+            _tell(f"Tuning for {duration(experiment.design.tune)}")
+            if (tuned := tune(experiment, workers, interrupted, _tell)) is None:
+                return INTERRUPTED_STATUS
+            session.experiments[-1] = tuned
+        elif not experiment.complete:
+            journal = Journal(experiment)
+            if options.fresh:
+                journal.discard()
+            _conduct(experiment, workers, interrupted, journal)
+        cut_short = interrupted()
+
+    comparison = Comparison(session)
+    print(printable(_results(comparison)))
+    if experiment.design.tune:
+        tuned_recipe, own = (each.recipe for each in session.experiments[-1].variants)
+        settings = differences(own, tuned_recipe).items()
+        print(
+            "To apply it:", *(f"--set {path}={json.dumps(value).strip(chr(34))}" for path, value in settings)
+        )
+    for path, write in (
+        (options.save, comparison.save),
+        (options.table, comparison.write_table),
+        (options.runs, comparison.write_runs),
+    ):
+        if path:
+            write(path)
+    if options.report:
+        from gadesk.gui.launch import export_report
+
+        export_report(session.experiments[-1], options.report)
+    if journal and not cut_short:
+        journal.discard()
+    elif journal:
+        _tell("Interrupted. The same command goes on from here.")
+    return INTERRUPTED_STATUS if cut_short else 0
+
+
+def _conduct(
+    experiment: Experiment, workers: Workers, interrupted: Callable[[], bool], journal: Journal
+) -> None:
+    if recalled := journal.recall():
+        _tell(f"Going on from {counted(recalled, 'run')} of an interrupted attempt; --fresh starts again")
+    workers.start()  # They take a second to load, which the estimate can use.
+    _tell(estimate(experiment, workers.count))
+    with tqdm(
+        total=len(experiment.done), initial=experiment.finished, unit=" runs", leave=False, disable=None
+    ) as progress:
+
+        def cancelled() -> bool:
+            progress.update(experiment.finished - progress.n)
+            return interrupted()
+
+        execute(experiment, workers, cancelled, journal)
+    if journal.fault:
+        _tell(journal.fault)
+
+
+def _results(comparison: Comparison) -> str:
+    experiment, lines = comparison.experiment, []
+    for contest in comparison.contests:
+        header, rows = summary_sheet(experiment, [contest])
+        columns = [
+            [name, *(cell_text(row[header.index(name)]) for row in rows[:_MOST_ROWS])]
+            for name in _SHOWN
+            if name in header
+        ]
+        padded = [
+            [(text.ljust if place == 0 else text.rjust)(max(map(len, column))) for text in column]
+            for place, column in enumerate(columns)
+        ]
+        lines += [
+            f"{contest.subject}. The measure: {contest.quantity}",
+            *map("  ".join, zip(*padded, strict=True)),
+        ]
+        lines += [f"… and {len(rows) - _MOST_ROWS:,} more; --table writes them all"] * (
+            len(rows) > _MOST_ROWS
+        )
+        lines += [contest.verdict, *cautions(experiment, contest), ""]
+    return "\n".join(lines).strip()

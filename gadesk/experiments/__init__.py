@@ -1,0 +1,1 @@
+"""Many runs, compared: their design, execution, statistics, plots and report."""

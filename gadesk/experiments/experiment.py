@@ -1,0 +1,135 @@
+"""An experiment: its settings, and what is kept of each finished run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Floats, Integers
+from gadesk.core.text import shorten
+from gadesk.engine.history import COLUMNS
+from gadesk.engine.recipe import Recipe
+from gadesk.experiments.design import Design
+
+FIGURES = (
+    "best",
+    "violation",
+    "mean",
+    "generations",
+    "evaluations",
+    "seconds",
+    "to_target",
+    "kept",
+    "clocked",
+)
+"""`best` is NaN without a feasible answer, and `to_target` if the target was missed. `kept` says whether the
+last generation held the best ever seen, and `clocked` whether the clock stopped the run."""
+
+FIGURE = {name: index for index, name in enumerate(FIGURES)}
+_ROWS_IN_ALL, _FEWEST_ROWS, _MOST_ROWS = 800_000, 8, 256
+
+
+class Variant(NamedTuple):
+    """One setting on one problem. Its recipe has the seed of the first repeat."""
+
+    label: str
+    recipe: Recipe
+    changes: Mapping[str, str]
+    """The varied settings that make it, by their dotted paths."""
+    subject: str = ""
+    """The problem's name. Only variants with the same one are compared."""
+    family: int = 0
+    """The place of its problem in the design, before any of that problem's settings were varied."""
+
+    @property
+    def brief(self) -> str:
+        """For plots, where there is no room to name several settings each time."""
+        only_values = len(self.changes) > 1 and self.recipe.algorithm.method.breeds
+        return shorten(", ".join(self.changes.values()) if only_values else self.label, 32)
+
+
+@dataclass(eq=False)
+class Experiment:
+    """Run i is repeat i // len(variants) of variant i % len(variants), so that all variants fill evenly.
+
+    A run's rows are written before it is marked as done, and never again, so other threads may read them.
+    """
+
+    design: Design
+    variants: Sequence[Variant]
+    done: Array
+    figures: Floats
+    curves: Floats
+    """For each run, rows of its history from the first to the last, which repeats to fill the space."""
+
+    @staticmethod
+    def of(design: Design, variants: Sequence[Variant]) -> "Experiment":
+        runs = design.repeats * len(variants)
+        longest = max(planned_generations(each.recipe) for each in variants)
+        rows = int(max(2, min(longest + 1, _MOST_ROWS, max(_FEWEST_ROWS, _ROWS_IN_ALL // runs))))
+        figures, curves = np.zeros((runs, len(FIGURES))), np.zeros((runs, rows, len(COLUMNS)))
+        return Experiment(design, variants, np.zeros(runs, bool), figures, curves)
+
+    @property
+    def finished(self) -> int:
+        return int(np.count_nonzero(self.done))
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.done.all())
+
+    @cached_property
+    def subjects(self) -> dict[str, list[int]]:
+        """The variants on each problem."""
+        found: dict[str, list[int]] = {}
+        for index, variant in enumerate(self.variants):
+            found.setdefault(variant.subject, []).append(index)
+        return found
+
+    @property
+    def title(self) -> str:
+        varied = [short_name(path) for path in self.design.vary] + ["baselines"] * bool(self.design.baselines)
+        problem = self.variants[0].recipe.problem.label
+        return self.design.title or f"{problem}: {', '.join(varied) or 'repeats'}"
+
+    def record(self, runs: Integers, figures: Floats, curves: Floats) -> None:
+        self.figures[runs], self.curves[runs] = figures, curves
+        self.done[runs] = True
+
+    def variant_of(self, run: int) -> Variant:
+        return self.variants[run % len(self.variants)]
+
+    def seed_of(self, run: int) -> int:
+        return self.variant_of(run).recipe.seed + run // len(self.variants)
+
+    def recipe_of(self, run: int) -> Recipe:
+        """The recipe that repeats a run. One that the clock stopped ends at the same generation."""
+        recipe, figures = self.variant_of(run).recipe, self.figures[run]
+        stop = recipe.stop
+        if self.done[run] and stop.seconds is not None:
+            stop = stop.build(
+                stop.dump() | {"seconds": None, "generations": int(figures[FIGURE["generations"]])}
+            )
+        return recipe.model_copy(update={"seed": self.seed_of(run), "stop": stop})
+
+
+def planned_generations(recipe: Recipe) -> float:
+    """The last generation that the limits on generations and evaluations allow."""
+    stop = recipe.stop
+    affordable = np.inf if stop.evaluations is None else (stop.evaluations - 1) // recipe.algorithm.population
+    return min(affordable, np.inf if stop.generations is None else stop.generations)
+
+
+def goal_of(recipe: Recipe) -> float | None:
+    """What counts as success: the target or, failing that, the optimum to within a millionth."""
+    problem, optimum = recipe.problem, recipe.problem.optimum
+    if recipe.stop.target is not None or optimum is None or problem.noisy:
+        return recipe.stop.target
+    return optimum + (-1e-6 if problem.maximises else 1e-6) * max(1, abs(optimum))
+
+
+def short_name(path: str) -> str:
+    words = path.removesuffix(".kind").removeprefix("algorithm.")
+    return words.removeprefix("problem.").replace(".", " ").replace("_", " ")

@@ -1,0 +1,76 @@
+"""Finished runs on disk, so that the same experiment goes on where a killed gadesk left it."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from contextlib import closing, suppress
+from importlib.metadata import version
+
+import numpy as np
+
+from gadesk.core.arrays import Integers
+from gadesk.core.resources import state_folder
+from gadesk.experiments.batches import pack
+from gadesk.experiments.experiment import Experiment
+
+_KEPT_SECONDS = 30 * 86_400
+
+
+class Journal:
+    """Its name is a digest of all that decides the runs. A disk that fails does not stop the experiment."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment, variants = experiment, experiment.variants
+        settings = [version("gadesk"), experiment.curves.shape, [each.recipe.dump() for each in variants]]
+        digest = hashlib.sha256(json.dumps(settings).encode())
+        for problem in {id(each.recipe.problem): each.recipe.problem for each in variants}.values():
+            digest.update(pack(problem))
+        self.path = state_folder("experiments") / digest.hexdigest()[:32]
+        self._database: sqlite3.Connection | None = None
+        self.fault = ""
+
+    def recall(self) -> int:
+        """Fill in the runs that an earlier attempt finished, and return how many."""
+        experiment, before = self._experiment, self._experiment.finished
+        with suppress(OSError):
+            for path in self.path.parent.iterdir():
+                if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    path.unlink()
+        try:
+            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as database:
+                for runs, figures, curves in database.execute("SELECT * FROM batches"):
+                    numbers = np.frombuffer(runs, np.int64)
+                    experiment.record(
+                        numbers,
+                        np.frombuffer(figures).reshape(len(numbers), -1),
+                        np.frombuffer(curves).reshape(len(numbers), *experiment.curves.shape[1:]),
+                    )
+        except (sqlite3.Error, ValueError, IndexError):
+            self.discard()
+        return experiment.finished - before
+
+    def write(self, runs: Integers) -> None:
+        arrays = (runs, self._experiment.figures[runs], self._experiment.curves[runs])
+        try:
+            if self._database is None:
+                self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+                self._database = sqlite3.connect(self.path, isolation_level=None)
+                self._database.executescript(
+                    "PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS batches (runs, figures, curves)"
+                )
+            self._database.execute(
+                "INSERT INTO batches VALUES (?, ?, ?)", [each.tobytes() for each in arrays]
+            )
+        except (OSError, sqlite3.Error) as error:
+            self.fault = f"Finished runs cannot be kept on disk ({error}), so a crash would lose them."
+
+    def close(self) -> None:
+        if self._database is not None:
+            self._database.close()
+            self._database = None
+
+    def discard(self) -> None:
+        """For when the results are safe elsewhere, or not wanted."""
+        with suppress(OSError):
+            self.path.unlink()

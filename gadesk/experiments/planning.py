@@ -1,0 +1,206 @@
+"""From a recipe and a design to the settings that are run."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from gadesk.core.errors import InputError
+from gadesk.core.problem import Problem
+from gadesk.core.spec import Settings, plain_name, table
+from gadesk.core.text import number, shorten
+from gadesk.engine.catalogue import STAGES, operators
+from gadesk.engine.recipe import Recipe
+from gadesk.engine.resolve import assign_all, build_problem, kind_table, own_settings, resolve
+from gadesk.experiments.design import MOST_RUNS, MOST_VARIANTS, Design, combinations, count_settings
+from gadesk.experiments.experiment import Experiment, Variant, planned_generations, short_name
+
+AS_SET_UP = "As set up"
+_USUAL_GENERATIONS = 200
+
+
+def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Problem] = ()) -> Experiment:
+    """`given` is a recipe as a user writes it. The problems `at_hand` lend their data."""
+    base = {"seed": 1} | table(given, "recipe")
+    own = [base.get("problem", {})] if "problem" in base or not design.problems else []
+    check_size((len(own) + len(design.problems)) * count_settings(design), design.repeats)
+    planner, variants, firsts = _Planner(design, at_hand), list[Variant](), list[Problem]()
+    for family, entry in enumerate([*own, *design.problems]):
+        problem = kind_table(entry, "problem")
+        stop = table(base.get("stop", {}), "stop")
+        if family >= len(own):
+            if own:  # A target is in the units of the recipe's own problem.
+                stop.pop("target", None)
+            stop |= table(problem.pop("stop", {}), "experiment.problems.stop")
+        made = [
+            each._replace(family=family)
+            for each in planner.variants(base | {"problem": problem, "stop": stop})
+        ]
+        again = made[0].recipe.problem  # A problem that is named twice is run once, as it was named last.
+        variants = [each for each in variants if firsts[each.family] != again] + made
+        firsts.append(again)
+    check_size(len(variants), design.repeats)
+    if max(each.recipe.seed for each in variants) + design.repeats > 2**63:
+        raise InputError("leaves no room for the seeds of the repeats", "seed")
+    return Experiment.of(design, _with_subjects(variants))
+
+
+def plan_around(recipe: Recipe, design: Design, at_hand: Iterable[Problem] = ()) -> Experiment:
+    """For a recipe that was set up in the window. Populations of different sizes get the same evaluations."""
+    given, stop = own_settings(recipe), recipe.stop
+    usual = resolve({"problem": recipe.problem, "algorithm": {"preset": recipe.algorithm.preset}}).stop
+    if given["stop"] or not design.problems:
+        rules = stop.dump() if stop.seconds not in (None, usual.seconds) else repeatable_stop(recipe)
+        resized = {"algorithm.population", "algorithm.preset"} & design.vary.keys()
+        if resized and stop.generations is not None and design.measure not in ("generations", "takeover"):
+            rules |= {"generations": None, "evaluations": budget_of(recipe)}
+        given["stop"] = rules
+    return plan(given, design, [recipe.problem, *at_hand])
+
+
+def check_size(settings: int, repeats: int) -> None:
+    for count, most, what in ((settings, MOST_VARIANTS, "settings"), (settings * repeats, MOST_RUNS, "runs")):
+        if count > most:
+            raise InputError(f"has {count:,} {what}, and the limit is {most:,}", "experiment")
+
+
+def budget_of(recipe: Recipe) -> int | None:
+    """The evaluations that the stop rules allow, if they limit them."""
+    generations = planned_generations(recipe)
+    return (
+        None
+        if generations > 1e15
+        else recipe.stop.evaluations or (int(generations) + 1) * recipe.algorithm.population
+    )
+
+
+def repeatable_stop(recipe: Recipe) -> Settings:
+    """The recipe's stop rules with a limit on evaluations in place of the clock, which no run can repeat."""
+    rules = {
+        name: value for name, value in recipe.stop.dump().items() if value is not None and name != "seconds"
+    }
+    return (
+        rules
+        if budget_of(recipe)
+        else rules | {"evaluations": _USUAL_GENERATIONS * recipe.algorithm.population}
+    )
+
+
+class _Planner:
+    def __init__(self, design: Design, at_hand: Iterable[Problem]) -> None:
+        self._design = design
+        self._lenders = {problem.origin: problem for problem in at_hand}
+        self._problems: dict[str, Problem] = {}
+
+    def variants(self, base: Settings) -> Iterator[Variant]:
+        design, plain = self._design, self._recipe(base, {})
+        if not any(value is not None for value in base["stop"].values()):
+            limits = any(path.startswith("stop.") for path in design.vary)
+            base = base | {"stop": {} if limits else repeatable_stop(plain)}
+            plain = self._recipe(base, {})
+        contests: dict[object, Variant] = {}
+        for changes in combinations(design):
+            texts = {path: _text(value) for path, value in changes.items()}
+            label = ", ".join(f"{short_name(path)} {text}" for path, text in texts.items())
+            try:
+                recipe = self._recipe(base, changes)
+            except InputError as error:
+                raise InputError(f"{error.cause} (with {shorten(label, 80)})", error.place) from None
+            if "seed" in changes:  # Or the repeats of neighbouring seeds would be the same runs.
+                recipe = recipe.model_copy(update={"seed": recipe.seed * design.repeats})
+            if design.combine == "one_at_a_time" and changes and recipe == plain:
+                continue
+            label = label[:1].upper() + label[1:] or (
+                AS_SET_UP if design.vary else recipe.algorithm.method.title
+            )
+            variant = Variant(label, recipe, texts)
+            rival = contests.setdefault(recipe.problem.subject, variant)
+            if (budget_of(recipe) or 0) > (budget_of(rival.recipe) or 0):
+                contests[recipe.problem.subject] = variant
+            yield variant
+        for rival in contests.values() if design.baselines else ():
+            usual = self._recipe(base, {"problem": rival.recipe.problem})
+            yield from self._baselines(
+                rival, plain if plain.problem.subject == usual.problem.subject else usual
+            )
+
+    def _baselines(self, rival: Variant, usual: Recipe) -> Iterator[Variant]:
+        """They get the largest budget that any setting has on their problem."""
+        if (budget := budget_of(rival.recipe)) is None:
+            raise InputError(
+                "need a budget; give stop.evaluations or stop.generations", "experiment.baselines"
+            )
+        if usual.problem.tradeoff:
+            raise InputError("suit only problems with one objective", "experiment.baselines")
+        stop = {
+            "evaluations": budget,
+            "target": rival.recipe.stop.target,
+            "seconds": rival.recipe.stop.seconds,
+        }
+        changes = {path: text for path, text in rival.changes.items() if path.startswith("problem")}
+        for method in operators("method", usual.problem):
+            too_many = method.kind == "exhaustive" and usual.problem.encoding.space > budget
+            if method.kind in self._design.baselines and not too_many:
+                own = {"kind": method.kind} | dict.fromkeys(method.parameters(), budget)
+                algorithm = usual.algorithm.dump() | {"method": own}
+                settings = {
+                    "seed": usual.seed,
+                    "problem": usual.problem,
+                    "algorithm": algorithm,
+                    "stop": stop,
+                }
+                yield Variant(method.title, resolve(settings), changes)
+
+    def _recipe(self, base: Settings, changes: Settings) -> Recipe:
+        own = {path: value for path, value in changes.items() if path.partition(".")[0] == "problem"}
+        settings = assign_all(dict(base), own)
+        problem = settings["problem"] = self._problem(settings["problem"])
+        algorithm = settings["algorithm"] = table(settings.get("algorithm", {}), "algorithm")
+        for stage in STAGES if own or self._design.problems else ():
+            # An operator that was chosen for one encoding gives way to the preset's on another.
+            kind = plain_name(kind_table(algorithm.get(stage, {}), f"algorithm.{stage}").get("kind"))
+            known, suitable = ([each.kind for each in operators(stage, on)] for on in (None, problem))
+            if kind in known and kind not in suitable:
+                del algorithm[stage]
+        return resolve(assign_all(settings, {path: changes[path] for path in changes if path not in own}))
+
+    def _problem(self, given: object) -> Problem:
+        """Each file is read once."""
+        if isinstance(given, Problem):
+            return given
+        if (key := repr(given)) not in self._problems:
+            problem = self._problems[key] = build_problem(given)
+            if (lender := self._lenders.setdefault(problem.origin, problem)) is not problem:
+                problem.adopt(lender.data)
+        return self._problems[key]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return " ".join(
+            _text(each) if name == "kind" else f"{name} {_text(each)}" for name, each in value.items()
+        )
+    if isinstance(value, list | tuple):
+        return " ".join(map(_text, value))
+    if isinstance(value, Path):
+        return value.name
+    return number(value, 12) if type(value) in (int, float) else str(value).replace("_", " ")  # type: ignore[arg-type]
+
+
+def _with_subjects(variants: list[Variant]) -> list[Variant]:
+    """Problems are named by their labels, and where those agree, by the settings that tell them apart."""
+    problems = {each.recipe.problem.subject: each.recipe.problem for each in reversed(variants)}
+    values: dict[tuple[str, str], set[object]] = {}
+    for problem in problems.values():
+        for name, value in problem.settings().items():
+            values.setdefault((problem.label, name), set()).add(value)
+    names, uses = {}, Counter[str]()
+    for subject, problem in reversed(problems.items()):
+        telling = [
+            f"{short_name(name)} {shorten(_text(value), 20)}"
+            for name, value in problem.settings().items()
+            if len(values[problem.label, name]) > 1 and name not in problem.coding_settings
+        ]
+        uses[name := ", ".join([problem.label, *telling])] += 1
+        names[subject] = name if uses[name] == 1 else f"{name} ({uses[name]})"
+    return [each._replace(subject=names[each.recipe.problem.subject]) for each in variants]

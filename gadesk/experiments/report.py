@@ -1,0 +1,89 @@
+"""The report as one page of HTML, with its pictures inside it."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import NamedTuple
+
+from gadesk.core.answers import Sheet, cell_text
+from gadesk.core.picture import Picture
+from gadesk.core.resources import render
+from gadesk.experiments.curves import Look, curves_picture
+from gadesk.experiments.experiment import Experiment
+from gadesk.experiments.spreads import spread_looks, spread_picture
+from gadesk.experiments.statistics import Contest, analyse, cautions
+from gadesk.experiments.tables import EXPLANATION, settings_sheets, summary_sheet
+
+REPORT_FORMATS = {"html": "Web page", "pdf": "PDF document"}
+_MOST_PICTURED, _MOST_COLUMNS = 20, 12
+
+
+def usual_look(experiment: Experiment) -> Look:
+    """Few runs are drawn one by one, and against generations where those are the same work for all."""
+    design, recipes = experiment.design, [each.recipe for each in experiment.variants]
+    alike = len({each.algorithm.population for each in recipes}) == 1 and not design.baselines
+    by_generations = alike or design.measure in ("generations", "takeover")
+    return Look(
+        {"mean": "mean", "takeover": "diversity"}.get(design.measure, "best_ever"),
+        "generation"
+        if by_generations and all(each.stop.evaluations is None for each in recipes)
+        else "evaluations",
+        "runs" if design.repeats <= 5 else "median",
+    )
+
+
+def _narrow(sheet: Sheet) -> list[Sheet]:
+    """A sheet that is too wide for a page becomes two, each with the names in front."""
+    if len(sheet.header) <= _MOST_COLUMNS:
+        return [sheet]
+    header = list(sheet.header)
+    names, cut = (
+        header.index("Setting") + 1,
+        header.index("Effect") + 1 if "Effect" in header else _MOST_COLUMNS - 2,
+    )
+    parts = [range(cut), [*range(names), *range(cut, len(header))]]
+    return [
+        Sheet([header[at] for at in part], [[row[at] for at in part] for row in sheet.rows]) for part in parts
+    ]
+
+
+class Section(NamedTuple):
+    contest: Contest
+    cautions: list[str]
+    pictures: list[Picture]
+    tables: list[Sheet]
+
+
+class Report(NamedTuple):
+    experiment: Experiment
+    sections: list[Section]
+    settings: tuple[Sheet, Sheet]
+
+    @staticmethod
+    def of(experiment: Experiment, look: Look | None = None) -> "Report":
+        contests, sections = analyse(experiment), []
+        for place, contest in enumerate(contests):
+            pictures = []
+            if place < _MOST_PICTURED:
+                pictures.append(curves_picture(experiment, contest, look or usual_look(experiment)))
+                pictures += [
+                    spread_picture(experiment, contests, contest, name)
+                    for name in spread_looks(experiment, contest)
+                ]
+            tables = _narrow(summary_sheet(experiment, [contest]))
+            sections.append(
+                Section(
+                    contest, cautions(experiment, contest), [each for each in pictures if each.panels], tables
+                )
+            )
+        return Report(experiment, sections, settings_sheets(experiment))
+
+    def html(self, source_of: Callable[[Picture], str]) -> str:
+        """`source_of` paints a picture and returns the address by which the page shows it."""
+        return render(
+            "report.html",
+            **self._asdict(),
+            source_of=source_of,
+            explanation=EXPLANATION,
+            version=version("gadesk"),
+            text=cell_text,
+        )

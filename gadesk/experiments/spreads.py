@@ -1,0 +1,180 @@
+"""How the runs ended: box plots, the share that reached the target, and heat maps."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from gadesk.core.colours import Colour, Scale, shade
+from gadesk.core.picture import (
+    Axis,
+    Boxes,
+    Cells,
+    Dots,
+    Key,
+    Labels,
+    Line,
+    Mark,
+    Panel,
+    Picture,
+    Reading,
+    nearest,
+    segments,
+)
+from gadesk.core.text import number, percent, shorten
+from gadesk.experiments.curves import shown
+from gadesk.experiments.experiment import Experiment, short_name
+from gadesk.experiments.statistics import Contest, Summary
+
+BOXES, SUCCESS = "Box plots", "Success"
+_MOST_BOXES, _MOST_CURVES, _MOST_DOTS, _MOST_TICKS = 16, 8, 200, 10
+
+
+def _heat_maps(experiment: Experiment) -> dict[str, tuple[str, str]]:
+    paths = [path for path, values in experiment.design.vary.items() if len(values) > 1]
+    pairs = combinations(paths if experiment.design.combine == "grid" else [], 2)
+    return {f"Heat map: {short_name(one)} × {short_name(other)}": (one, other) for one, other in pairs}
+
+
+def spread_looks(experiment: Experiment, contest: Contest) -> list[str]:
+    has_goal = any(each.success.value >= 0 for each in contest.summaries)
+    return [BOXES, *[SUCCESS] * has_goal, *_heat_maps(experiment)]
+
+
+def spread_picture(
+    experiment: Experiment,
+    contests: Sequence[Contest],
+    contest: Contest,
+    look: str,
+    chosen: Sequence[int] = (),
+) -> Picture:
+    if not contest.ranked:
+        return Picture(caption="How the runs ended will appear here.", waiting=True)
+    if paths := _heat_maps(experiment).get(look):
+        return _heat_map(contests, contest, paths)
+    return _success(contest, chosen) if look == SUCCESS else _boxes(experiment, contest, chosen)
+
+
+def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> Picture:
+    drawn, caption = shown(contest, chosen, _MOST_BOXES)
+    everything = np.concatenate([summary.values for summary, _ in drawn])
+    valid = everything[~np.isnan(everything)]
+    low, high = (valid.min(), valid.max()) if len(valid) else (0, 1)
+    across = Axis.around(low, high, contest.quantity)
+    marks: list[Mark] = []
+    x, y, runs = [], [], []
+    for row, (summary, colour) in enumerate(drawn):
+        succeeded = ~np.isnan(summary.values)
+        if len(values := summary.values[succeeded]):
+            least, lower, middle, upper, most = np.percentile(values, [0, 25, 50, 75, 100])
+            marks += [
+                Line([least, most], [row, row], colour, 1),
+                Boxes(lower, row + 0.3, upper, row - 0.3, Colour.FAINT, colour),
+            ]
+            x.append(values[:_MOST_DOTS])
+            y.append(row + 0.4 * (np.arange(len(x[-1])) * 0.618 % 1 - 0.5))
+            runs += summary.runs[succeeded][:_MOST_DOTS].tolist()
+            marks.append(Dots(x[-1], y[-1], colour, 4))
+            marks.append(
+                segments(np.array([[middle, row - 0.34]]), np.array([[middle, row + 0.34]]), Colour.INK, 2)
+            )
+    up = Axis(
+        len(drawn) - 0.5,
+        -0.5,
+        "",
+        ticks=[(row, each.variant.brief) for row, (each, _) in enumerate(drawn)],
+    )
+
+    def read(*pointer: float) -> Reading | None:
+        dot = nearest(np.concatenate(x), np.concatenate(y), pointer, across, up) if runs else None
+        if dot is None:
+            return None
+        name, value = experiment.variant_of(run := runs[dot]).label, np.concatenate(x)[dot]
+        return Reading(f"{name}, seed {experiment.seed_of(run)}\n{contest.quantity}: {number(value)}", run)
+
+    panels = [Panel(marks, across, up, stretch=(1, 4), read=read)]
+    if len(valid) < len(everything):
+        failures = [int(np.isnan(summary.values).sum()) for summary, _ in drawn]
+        texts = [f"{count:,} failed" if count else "" for count in failures]
+        tally = Labels(0, range(len(drawn)), texts, Colour.FAULT, anchor=(0, 0.5))
+        panels.append(Panel([tally], Axis(0, 1), Axis(up.start, up.end), (0, 1)))
+    better = "Higher" if contest.sign < 0 else "Lower"
+    return Picture(
+        panels, f"{caption}{better} is better. A dot is a run, a box the middle half, a bar the median."
+    )
+
+
+def _success(contest: Contest, chosen: Sequence[int]) -> Picture:
+    drawn, caption = shown(contest, chosen, _MOST_CURVES)
+    end = max((summary.column("evaluations").max() for summary, _ in drawn), default=1)
+    grid = np.linspace(0, end, 600)
+    shares = [
+        np.searchsorted(np.sort(each.column("to_target")), grid, "right") / len(each.runs)
+        for each, _ in drawn
+    ]
+
+    def read(x: float, _: float) -> Reading:
+        place = min(int(np.searchsorted(grid, x)), len(grid) - 1)
+        lines = [
+            f"{each.variant.label}: {percent(own[place])}"
+            for (each, _), own in zip(drawn, shares, strict=True)
+        ]
+        return Reading("\n".join([f"Within {grid[place]:,.0f} evaluations", *lines]))
+
+    marks = [Line(grid, 100 * own, colour, 2) for (_, colour), own in zip(drawn, shares, strict=True)]
+    aim = "optimum" if contest.summaries[0].variant.recipe.stop.target is None else "target"
+    panel = Panel(
+        marks,
+        Axis(-end / 100, 1.01 * end, "Evaluations", True),
+        Axis(-3, 103, f"Runs at the {aim} (%)"),
+        read=read,
+    )
+    legend = [Key(summary.variant.brief, colour, "line") for summary, colour in drawn]
+    return Picture([panel], f"{caption}Runs that never got there count too.", legend)
+
+
+def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, str]) -> Picture:
+    family = contest.summaries[0].variant.family
+    cells: dict[tuple[str, ...], list[Summary]] = {}
+    for summary in (each for other in contests for each in other.summaries if each.variant.family == family):
+        if summary.variant.recipe.algorithm.method.breeds or "algorithm.method" in " ".join(
+            summary.variant.changes
+        ):
+            cells.setdefault(tuple(summary.variant.changes[path] for path in paths), []).append(summary)
+    columns, rows = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
+    means = np.array(
+        [[np.mean([each.mean.value for each in cells[column, row]]) for column in columns] for row in rows]
+    )
+    known, merit = np.isfinite(means), -contest.sign * means
+    # By rank, since one hopeless corner would give all other cells the same colour.
+    levels = np.unique(merit[known])
+    colours = shade(Scale.FITNESS, np.searchsorted(levels, merit) / max(len(levels) - 1, 1))
+    colours[~known] = Colour.FAINT
+    y, x = np.indices(means.shape).reshape(2, -1)
+    texts = [number(value, 4) if value == value else "–" for value in means.ravel()]
+    extents = (-0.5, len(columns) - 0.5), (-0.5, len(rows) - 0.5)
+    marks: list[Mark] = [
+        Cells(colours, *extents, ruled=True),
+        Labels(x, y, texts, room=(1, 1), on=colours.ravel()),
+    ]
+
+    def axis(side: int, names: list[str]) -> Axis:
+        ticks = [(place, shorten(name, 14)) for place, name in enumerate(names)][
+            :: 1 + (len(names) - 1) // _MOST_TICKS
+        ]
+        return Axis(*extents[side], short_name(paths[side]).capitalize(), ticks=ticks)
+
+    def read(across: float, up: float) -> Reading | None:
+        column, row = round(across), round(up)
+        if not (0 <= column < len(columns) and 0 <= row < len(rows)):
+            return None
+        where = f"{short_name(paths[0])} {columns[column]}, {short_name(paths[1])} {rows[row]}"
+        return Reading(f"{where}\n{contest.quantity}: {texts[row * len(columns) + column]}")
+
+    pooled = ", over all values of the other settings" * (len(next(iter(cells.values()))) > 1)
+    legend = [Key("better", Scale.FITNESS + 60), Key("worse", Scale.FITNESS + 3)]
+    return Picture(
+        [Panel(marks, axis(0, columns), axis(1, rows), read=read)],
+        f"{contest.quantity}: the mean{pooled}.",
+        legend,
+    )

@@ -1,0 +1,277 @@
+"""What the finished runs say: intervals, rank tests, effect sizes and a verdict. scipy is imported late."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Floats, Integers
+from gadesk.core.text import counted, number
+from gadesk.experiments.experiment import FIGURE, Experiment, Variant, goal_of
+
+ERROR_RATE = 0.05
+
+
+class Measure(NamedTuple):
+    figure: str
+    name: str
+    """Empty for the problem's own quantity."""
+    praise: str
+
+
+MEASURES = {
+    "best": Measure("best", "", "finds better answers"),
+    "evaluations": Measure("to_target", "Evaluations to the target", "gets to the target sooner"),
+    "mean": Measure("mean", "Last mean", "ends with a better population"),
+    "generations": Measure("generations", "Generations", "stops sooner"),
+    "takeover": Measure("generations", "Generations to takeover", "takes over sooner"),
+    "seconds": Measure("seconds", "Seconds", "is quicker"),
+}
+
+
+class Interval(NamedTuple):
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+
+@dataclass
+class Summary:
+    """One variant's finished runs."""
+
+    variant: Variant
+    runs: Integers
+    figures: Floats
+    values: Floats
+    """The measure of each run; NaN for one that failed."""
+    mean: Interval = field(default_factory=Interval)
+    """For evaluations to the target: those of all runs, failed ones too, divided by the successes."""
+    median: float = math.nan
+    success: Interval = field(default_factory=Interval)
+    to_target: Interval = field(default_factory=Interval)
+    standing: float = math.inf
+    """Its runs' mean rank on its problem; less is better."""
+    p: float = math.nan
+    effect: float = math.nan
+    """Vargha and Delaney's A: how often a run of the leader beats a run of this one."""
+
+    def column(self, name: str) -> Floats:
+        return self.figures[:, FIGURE[name]]
+
+
+@dataclass
+class Contest:
+    """The variants on one problem."""
+
+    subject: str
+    measure: str
+    summaries: list[Summary]
+    complete: bool
+
+    @property
+    def quantity(self) -> str:
+        return MEASURES[self.measure].name or self.summaries[0].variant.recipe.problem.quantity
+
+    @property
+    def sign(self) -> int:
+        """What turns the measure into a cost."""
+        of_problem = self.measure in ("best", "mean")
+        return -1 if of_problem and self.summaries[0].variant.recipe.problem.maximises else 1
+
+    @property
+    def ranked(self) -> list[Summary]:
+        return sorted((each for each in self.summaries if len(each.runs)), key=lambda each: each.standing)
+
+    @property
+    def verdict(self) -> str:
+        text = _verdict(self)
+        return text[0].upper() + text[1:] if self.complete or not self.ranked else f"So far, {text}"
+
+
+def _contests(experiment: Experiment, done: Array) -> list[Contest]:
+    contests, count = [], len(experiment.variants)
+    for subject, members in experiment.subjects.items():
+        variants, measure = [experiment.variants[each] for each in members], str(experiment.design.measure)
+        if measure == "auto":
+            targets = {each.recipe.stop.target for each in variants}
+            measure = "best" if None in targets else "evaluations"
+        summaries = []
+        for member, variant in zip(members, variants, strict=True):
+            runs = np.flatnonzero(done[member::count]) * count + member
+            figures = experiment.figures[runs]
+            values = figures[:, FIGURE[MEASURES[measure].figure]]
+            if measure == "takeover":
+                values = np.where(figures[:, FIGURE["kept"]] == 1, values, np.nan)
+            summaries.append(Summary(variant, runs, figures, values))
+        contests.append(Contest(subject, measure, summaries, bool(done.all())))
+    return contests
+
+
+def _ranks(contest: Contest) -> list[Floats]:
+    """Each run's rank among all on the problem. Failures come last, and among them the nearest first."""
+    summaries = contest.summaries
+    figures, values = (
+        np.concatenate([getattr(each, name) for each in summaries]) for name in ("figures", "values")
+    )
+    sign, failed = -1 if summaries[0].variant.recipe.problem.maximises else 1, np.isnan(values)
+    keys = [contest.sign * values, failed * figures[:, FIGURE["violation"]].clip(max=1e300)]
+    keys.append(failed * sign * figures[:, FIGURE["best"]])
+    _, groups, sizes = np.unique(
+        np.nan_to_num(np.stack(keys, axis=1), nan=np.inf, posinf=np.inf),
+        axis=0,
+        return_inverse=True,
+        return_counts=True,
+    )
+    ranks = (np.cumsum(sizes) - sizes / 2)[groups.ravel()]
+    parts = np.split(ranks, np.cumsum([len(each.runs) for each in summaries])[:-1])
+    if contest.measure == "takeover":  # A run that lost its best has no takeover time, long or short.
+        parts = [part[~np.isnan(each.values)] for part, each in zip(parts, summaries, strict=True)]
+    for summary, part in zip(summaries, parts, strict=True):
+        summary.standing = float(part.mean()) if len(part) else math.inf
+    return parts
+
+
+def standings(experiment: Experiment) -> list[int]:
+    """Of an experiment on one problem, the variants that have runs, best first."""
+    (contest,) = _contests(experiment, experiment.done)
+    _ranks(contest)
+    places = [place for place, each in enumerate(contest.summaries) if len(each.runs)]
+    return sorted(places, key=lambda place: contest.summaries[place].standing)
+
+
+def analyse(experiment: Experiment) -> list[Contest]:
+    contests, tested, pairs = _contests(experiment, experiment.done.copy()), [], 0
+    for contest in contests:
+        for summary in contest.summaries:
+            _describe(summary, contest)
+        tested += _test(contest.summaries, _ranks(contest))
+        pairs += math.comb(len(contest.summaries), 2)
+    # Holm's correction counts every pair, because the runs themselves chose the leader.
+    adjusted = 0.0
+    for place, summary in enumerate(sorted(tested, key=lambda each: each.p)):
+        summary.p = adjusted = min(1.0, max(adjusted, (pairs - place) * summary.p))
+    return contests
+
+
+def _test(summaries: Sequence[Summary], ranks: Sequence[Floats]) -> list[Summary]:
+    """Compares each with the leader by Mann and Whitney's test, and returns those that it compared."""
+    from scipy.stats import mannwhitneyu
+
+    leader = min(range(len(ranks)), key=lambda place: summaries[place].standing)
+    by_size: dict[int, list[int]] = {}
+    for place, own in enumerate(ranks):
+        if place != leader and len(own):
+            by_size.setdefault(len(own), []).append(place)
+    for size, places in by_size.items():
+        with np.errstate(invalid="ignore", divide="ignore"):
+            wins, chances = mannwhitneyu(np.array([ranks[place] for place in places]), ranks[leader], axis=-1)
+        for place, won, chance in zip(places, wins, np.nan_to_num(chances, nan=1), strict=True):
+            summaries[place].p, summaries[place].effect = float(chance), won / (size * len(ranks[leader]))
+    return [summaries[place] for places in by_size.values() for place in places]
+
+
+def _describe(summary: Summary, contest: Contest) -> None:
+    from scipy.special import betaincinv
+
+    values, count = summary.values, len(summary.runs)
+    if not count:
+        return
+    recipe = summary.variant.recipe
+    if goal_of(recipe) is not None and (
+        recipe.stop.target is not None or contest.measure in ("best", "evaluations")
+    ):
+        reached = ~np.isnan(summary.column("to_target"))
+        hits, tail = int(reached.sum()), ERROR_RATE / 2  # Clopper and Pearson's interval.
+        low = betaincinv(hits, count - hits + 1, tail) if hits else 0
+        high = betaincinv(hits + 1, count - hits, 1 - tail) if hits < count else 1
+        summary.success = Interval(hits / count, float(low), float(high))
+        spent = np.where(reached, summary.column("to_target"), summary.column("evaluations"))
+        summary.to_target = _ratio(spent, reached)
+    valid = values[~np.isnan(values)]
+    summary.mean = (
+        summary.to_target if contest.measure == "evaluations" else _ratio(valid, np.ones(len(valid)))
+    )
+    counted_in = (
+        valid if contest.measure == "takeover" else np.where(np.isnan(values), contest.sign * np.inf, values)
+    )
+    if 2 * len(valid) > len(counted_in):
+        summary.median = float(np.median(counted_in))
+
+
+def _ratio(amounts: Floats, weights: Array) -> Interval:
+    """The sum of the amounts for each unit of weight. With weights of 1 it is the mean and Student's
+    interval."""
+    from scipy.special import stdtrit
+
+    if not weights.any():
+        return Interval()
+    value, count = float(amounts.sum() / weights.sum()), len(amounts)
+    if count < 2:
+        return Interval(value)
+    with np.errstate(over="ignore", invalid="ignore"):
+        error = (amounts - value * weights).std(ddof=1) / (math.sqrt(count) * weights.mean())
+    reach = float(stdtrit(count - 1, 1 - ERROR_RATE / 2) * error)
+    return Interval(value, value - reach if weights.all() else max(0, value - reach), value + reach)
+
+
+def _names(summaries: Sequence[Summary]) -> str:
+    names = [f"“{each.variant.label}”" for each in summaries]
+    return " or ".join(names) if len(names) <= 2 else f"{names[0]} or {len(names) - 1:,} more"
+
+
+def _verdict(contest: Contest) -> str:
+    if not contest.ranked:
+        return "no run has finished yet."
+    leader, *others = contest.ranked
+    if not others:
+        mean, failed = leader.mean, int(np.isnan(leader.values).sum())
+        if math.isnan(mean.value):
+            return f"none of {counted(len(leader.runs), 'run')} succeeded."
+        interval = f" (95% interval {number(mean.low, 4)} to {number(mean.high, 4)})" * (
+            mean.low <= mean.high
+        )
+        failures = f"; {failed:,} failed" * bool(failed)
+        average = f"the mean is {number(mean.value, 4)}{interval}"
+        return f"over {counted(len(leader.runs), 'run')}, {average}{failures}."
+    unsure = [each for each in others if not each.p < ERROR_RATE]
+    if len(unsure) == len(others):
+        return f"the evidence cannot tell which of these {len(others) + 1:,} is best."
+    praise = "comes nearer to success" if np.isnan(leader.values).all() else MEASURES[contest.measure].praise
+    if unsure:
+        return (
+            f"{_names([leader])} {praise} than {len(others) - len(unsure):,} of the {len(others):,} others, "
+            f"but the evidence cannot tell it from {_names(unsure)}."
+        )
+    weakest = max(each.p for each in others)
+    chance = "p < 0.001" if weakest < 0.001 else f"p = {weakest:.2g}"
+    rivals = _names(others) if len(others) == 1 else f"each of the {len(others):,} others"
+    return f"{_names([leader])} {praise} than {rivals} ({chance})."
+
+
+def cautions(experiment: Experiment, contest: Contest) -> list[str]:
+    """What a reader of the verdict should know."""
+    ranked, found = contest.ranked, []
+    budgets = [each.column("evaluations").max() for each in ranked]
+    by_generations = all(each.variant.recipe.stop.evaluations is None for each in ranked)
+    sizes = {each.variant.recipe.algorithm.population for each in ranked}
+    if by_generations and len(sizes) > 1 and contest.measure in ("best", "mean"):
+        found.append(
+            f"The settings had from {min(budgets):,.0f} to {max(budgets):,.0f} evaluations; "
+            "limit those for a fair contest."
+        )
+    if clocked := sum(int(each.column("clocked").sum()) for each in ranked):
+        found.append(f"The clock stopped {counted(clocked, 'run')}, so a repeat will differ.")
+    methods = {each.variant.recipe.algorithm.method.kind for each in contest.summaries}
+    if "exhaustive" in experiment.design.baselines and "exhaustive" not in methods:
+        found.append("Exhaustive search is left out: there are more genomes than evaluations.")
+    if any(
+        each.variant.recipe.algorithm.improvement.order
+        for each in ranked
+        if each.variant.recipe.algorithm.method.breeds
+    ):
+        found.append(
+            "The work of an improvement step is not among the evaluations, so compare the seconds too."
+        )
+    return found

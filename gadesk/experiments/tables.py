@@ -1,0 +1,105 @@
+"""The results as sheets: a row a setting, a row a run, and what was set."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gadesk.core.answers import Cell, Sheet
+from gadesk.engine.resolve import flatten
+from gadesk.experiments.experiment import FIGURE, Experiment
+from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary
+
+EXPLANATION = (
+    "Low and High bound a 95% interval. A failed run found no feasible answer, or missed what is measured; "
+    "it ranks last. Evaluations to the target are those of all runs, divided by the successes. p is from a "
+    "two-sided Mann–Whitney test against the leader, with Holm's correction over all pairs; below 0.05 it "
+    "counts as a difference. Effect is how often a run of the leader beats a run of that setting, so 0.5 is "
+    "no difference."
+)
+
+
+def _summary_row(experiment: Experiment, contest: Contest, summary: Summary, leads: bool) -> dict[str, Cell]:
+    variant, count = summary.variant, len(summary.runs)
+    row: dict[str, Cell] = {"Problem": variant.subject} if len(experiment.subjects) > 1 else {}
+    row |= {"Setting": variant.label, "Runs": count, "Failed": int(np.isnan(summary.values).sum())}
+    row["Published"] = experiment.design.published.get(variant.label)
+    row |= dict(zip(("Mean", "Low", "High"), summary.mean, strict=True)) | {"Median": summary.median}
+    standing = (
+        "leader" if leads else "worse" if summary.p < ERROR_RATE else "unclear" if summary.p >= 0 else None
+    )
+    row |= {"Standing": standing, "p": summary.p, "Effect": summary.effect}
+    row |= {
+        name: 100 * share
+        for name, share in zip(("Success %", "Success low", "Success high"), summary.success, strict=True)
+    }
+    if contest.measure != "evaluations":
+        row["Evaluations to target"] = summary.to_target.value
+    for name in ("best",) * (contest.measure != "best") + ("evaluations", "seconds"):
+        row[f"Mean {name}"] = float(summary.column(name).mean()) if count else None
+    return row
+
+
+def _sheet(rows: Sequence[dict[str, Cell]]) -> Sheet:
+    """A column without any value is left out."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    header = [
+        name for name in names if any((cell := row.get(name)) is not None and cell == cell for row in rows)
+    ]
+    return Sheet(header, [[row.get(name) for name in header] for row in rows])
+
+
+def summary_sheet(experiment: Experiment, contests: Sequence[Contest], *, paths: bool = False) -> Sheet:
+    """With `paths`, each varied setting has a column of its own too."""
+    rows = []
+    for contest in contests:
+        ranked = contest.ranked
+        for summary in contest.summaries:
+            row = _summary_row(experiment, contest, summary, len(ranked) > 1 and summary is ranked[0])
+            rows.append(row | _changes(summary) if paths else row)
+    return _sheet(rows)
+
+
+def _changes(summary: Summary) -> dict[str, Cell]:
+    settings = flatten(summary.variant.recipe.dump()) if summary.variant.changes else {}
+    return {
+        path: value if type(value := settings.get(path)) in (int, float) else text
+        for path, text in summary.variant.changes.items()
+    }
+
+
+def runs_sheet(experiment: Experiment, runs: Sequence[int]) -> Sheet:
+    names = ("best", "violation", "mean", "to_target", "generations", "evaluations", "seconds")
+    header = ["Problem", "Setting", "Seed", "Best", "Violation", "Last mean", "Evaluations to target"]
+    figures = experiment.figures[list(runs)][:, [FIGURE[name] for name in names]].tolist()
+    rows: list[list[Cell]] = [
+        [(variant := experiment.variant_of(run)).subject, variant.label, experiment.seed_of(run), *own]
+        for run, own in zip(runs, figures, strict=True)
+    ]
+    return Sheet([*header, "Generations", "Evaluations", "Seconds"], rows)
+
+
+def settings_sheets(experiment: Experiment) -> tuple[Sheet, Sheet]:
+    """The settings that all variants share, and for each variant, its seeds and the rest."""
+    recipes = [each.recipe for each in experiment.variants]
+    settings = [flatten(each.dump_for_others()) for each in recipes]
+    shared = {
+        path: value
+        for path, value in settings[0].items()
+        if path != "seed" and all(path in each and each[path] == value for each in settings)
+    }
+
+    def listed(own: dict[str, object]) -> list[tuple[str, str]]:
+        return [(path, str(value)) for path, value in own.items() if value not in (None, "", [])]
+
+    rows = [
+        [
+            variant.subject,
+            variant.label,
+            f"{own.pop('seed')} to {variant.recipe.seed + experiment.design.repeats - 1}",
+            ", ".join(f"{path} = {text}" for path, text in listed(own) if path not in shared),
+        ]
+        for variant, own in zip(experiment.variants, settings, strict=True)
+    ]
+    return Sheet(["Setting", "Value"], listed(shared)), Sheet(
+        ["Problem", "Name", "Seeds", "Its own settings"], rows
+    )

@@ -1,0 +1,129 @@
+"""Where batches run: in processes of this computer, or on a Dask cluster."""
+
+import os
+import signal
+import tempfile
+import warnings
+from abc import ABC, abstractmethod
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import ExitStack
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+from gadesk.core.errors import InputError
+from gadesk.core.problem import Problem
+from gadesk.core.user_code import end_with_parent
+from gadesk.experiments.batches import Batch, Outcomes, carry_out, pack
+
+MOST_WORKERS = 1000
+_PATIENCE_SECONDS = 15
+
+
+class Workers(ABC):
+    """They start when first needed, and again after `close`."""
+
+    losses: tuple[type[BaseException], ...] = (BrokenExecutor,)
+    """The errors which mean that a worker died."""
+
+    def __init__(self) -> None:
+        self.count = 1
+        self._executor: Executor | None = None
+        self._parcels: dict[int, tuple[Any, Problem]] = {}
+        self._resources = ExitStack()
+
+    @abstractmethod
+    def _open(self) -> Executor: ...
+
+    @abstractmethod
+    def _post(self, parcel: bytes) -> Any:
+        """Put a problem where the workers get it once, and return what stands for it in a call."""
+
+    def start(self) -> Executor:
+        self._executor = self._executor or self._open()
+        return self._executor
+
+    def submit(self, batch: Batch, problems: list[Problem]) -> "Future[Outcomes]":
+        executor = self.start()
+        for problem in problems:
+            if id(problem) not in self._parcels:  # Holding the problem keeps its id from being used again.
+                self._parcels[id(problem)] = self._post(pack(problem)), problem
+        return executor.submit(carry_out, batch, *(self._parcels[id(each)][0] for each in problems))
+
+    def close(self) -> None:
+        self._executor, self._parcels = None, {}
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _prepare_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with.
+    end_with_parent()
+
+
+class Processes(Workers):
+    def __init__(self, count: int | None) -> None:
+        from loky import cpu_count
+
+        super().__init__()
+        if count is not None and not 1 <= count <= MOST_WORKERS:
+            raise InputError(f"must be from 1 to {MOST_WORKERS:,}, not {count}", "workers")
+        self.count = count or cpu_count()
+
+    def _open(self) -> Executor:
+        from loky import ProcessPoolExecutor
+
+        self._folder = Path(
+            self._resources.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        )
+        alone = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+        executor: Any = ProcessPoolExecutor(self.count, initializer=_prepare_process, env=alone)
+        self._resources.callback(executor.shutdown, kill_workers=True)
+        executor.submit(os.getpid)  # The first task starts the processes.
+        return executor  # type: ignore[no-any-return]
+
+    def _post(self, parcel: bytes) -> Path:
+        path = self._folder / str(len(self._parcels))
+        path.write_bytes(parcel)
+        return path
+
+
+class Cluster(Workers):
+    def __init__(self, address: str) -> None:
+        super().__init__()
+        self._address = address
+
+    def _open(self) -> Executor:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError('needs Dask; install gadesk with its extra "cluster"', "scheduler") from None
+        self.losses = (distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError)
+        try:
+            client: Any = distributed.Client(self._address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+            self._client = self._resources.enter_context(client)
+            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+            versions = set(client.run(version, "gadesk", on_error="ignore").values())
+        except (OSError, ValueError, TimeoutError) as error:
+            self.close()
+            raise InputError(f"no scheduler with workers answers there ({error})", self._address) from None
+        if versions != {version("gadesk")}:
+            self.close()
+            raise InputError(f"every worker needs gadesk {version('gadesk')}", self._address)
+        self.count = sum(client.nthreads().values())
+        return client.get_executor(pure=False)  # type: ignore[no-any-return]
+
+    def _post(self, parcel: bytes) -> Any:
+        # As a task, which the scheduler keeps. Scattered data would be lost with the workers that hold it.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(bytes, parcel, pure=False)
+
+
+def workers_for(count: int | None = None, scheduler: str | None = None) -> Workers:
+    return Cluster(scheduler) if scheduler else Processes(count)

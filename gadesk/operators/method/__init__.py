@@ -1,0 +1,1 @@
+"""The genetic algorithm itself, and the simpler searches against which it is measured."""

@@ -1,0 +1,128 @@
+"""An experiment from a file, and its results as a Python caller gets them."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gadesk.core.answers import Cell, Sheet
+from gadesk.core.arrays import Array
+from gadesk.core.errors import InputError
+from gadesk.core.spec import Settings
+from gadesk.engine.history import by_column
+from gadesk.experiments.design import Design
+from gadesk.experiments.planning import plan
+from gadesk.experiments.statistics import Contest, analyse
+from gadesk.experiments.tables import runs_sheet, summary_sheet
+from gadesk.storage.answers import write_sheet
+from gadesk.storage.lessons import ready_experiments
+from gadesk.storage.opening import open_session
+from gadesk.storage.saving import save_session
+from gadesk.storage.session import Session
+from gadesk.storage.sources import is_session, reading
+
+_Path = str | os.PathLike[str]
+
+
+def open_experiment(source: Path | Settings, changes: Mapping[str, object] | None = None) -> Session:
+    """A session whose last experiment is the one to be run."""
+    if not isinstance(source, Path):
+        settings = dict(source)
+        experiment = plan(settings, Design.build(settings.pop("experiment", {})))
+    elif is_session(source := source if source.is_file() else ready_experiments().get(str(source), source)):
+        if changes:
+            raise InputError("cannot change the experiment of a session", "--set")
+        if not (session := open_session(source)).experiments:
+            raise InputError("holds no experiment", str(source))
+        return session
+    else:
+        with reading(source, changes or {}) as (settings, design):
+            experiment = plan(settings, design or Design.build({}))
+    return Session.around(experiment)
+
+
+def _records(sheet: Sheet) -> list[dict[str, Cell]]:
+    return [
+        {name: cell if cell == cell else None for name, cell in zip(sheet.header, row, strict=True)}
+        for row in sheet.rows
+    ]
+
+
+class Comparison:
+    """The results of an experiment."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self.experiment = session, session.experiments[-1]
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.verdict}>"
+
+    @cached_property
+    def contests(self) -> list[Contest]:
+        return analyse(self.experiment)
+
+    @property
+    def verdict(self) -> str:
+        """A sentence for each problem."""
+        several = len(self.contests) > 1
+        return "\n".join(f"{each.subject}: " * several + each.verdict for each in self.contests)
+
+    @property
+    def _finished(self) -> list[int]:
+        return list(np.flatnonzero(self.experiment.done).tolist())
+
+    @property
+    def table(self) -> list[dict[str, Cell]]:
+        """A row for each setting on each problem."""
+        return _records(summary_sheet(self.experiment, self.contests, paths=True))
+
+    @property
+    def runs(self) -> list[dict[str, Cell]]:
+        """A row for each run."""
+        return _records(runs_sheet(self.experiment, self._finished))
+
+    def history(self, row: int) -> dict[str, Array]:
+        """For a row of `runs`: the columns of its history, at the generations that were kept."""
+        curve = self.experiment.curves[self._finished[row]]
+        return by_column(curve[np.unique(curve[:, 0], return_index=True)[1]])
+
+    def recipe(self, row: int) -> dict[str, Any]:
+        """For a row of `runs`: what makes `gadesk.run` repeat it."""
+        return self.experiment.recipe_of(self._finished[row]).dump()
+
+    @property
+    def winner(self) -> dict[str, Any]:
+        """The recipe of the leading setting on the first problem. The verdict says whether its lead is
+        real."""
+        return self.contests[0].ranked[0].variant.recipe.dump()
+
+    def write_table(self, path: _Path) -> None:
+        """As .csv, .md, .tex or .xlsx."""
+        typeset = Path(path).suffix.lower() in (".md", ".tex")
+        write_sheet(Path(path), summary_sheet(self.experiment, self.contests, paths=not typeset))
+
+    def write_runs(self, path: _Path) -> None:
+        write_sheet(Path(path), runs_sheet(self.experiment, self._finished))
+
+    def save(self, path: _Path) -> None:
+        """As a session, which the window opens."""
+        save_session(self._session, Path(path))
+
+    def write_report(self, path: _Path) -> None:
+        """As .html or .pdf. Another process draws it, so that Qt stays out of the caller's."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(saved := Path(folder, "experiment.gadesk"))
+            arguments = ["export", str(saved), "--view", "report", f"--to={path}"]
+            done = subprocess.run(
+                [sys.executable, "-X", "utf8", "-m", "gadesk", *arguments],
+                capture_output=True,
+                encoding="utf-8",
+            )
+        if done.returncode:
+            raise InputError(done.stderr.strip().rpartition("\n")[2].removeprefix("gadesk: "))

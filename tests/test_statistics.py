@@ -1,0 +1,97 @@
+"""The verdicts keep their error rate and have power, and the figures are scipy's."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from gadesk.experiments.batches import outcome
+from gadesk.experiments.curves import Look, curves_picture
+from gadesk.experiments.design import Design
+from gadesk.experiments.experiment import FIGURE
+from gadesk.experiments.planning import plan
+from gadesk.experiments.statistics import ERROR_RATE, analyse
+from tests.support import settings
+
+
+def blank(count, repeats, stop=None):
+    design = Design.build({"repeats": repeats, "vary": {"algorithm.elites": list(range(count))}})
+    return plan(settings("knapsack", stop=stop or {"generations": 10}), design)
+
+
+def contest_of(experiment, bests, **figures):
+    """A column of `bests` a variant."""
+    for name, values in {"best": bests, **figures}.items():
+        experiment.figures[:, FIGURE[name]] = np.ravel(values)
+    experiment.done[:] = True
+    return analyse(experiment)[0]
+
+
+def claims(contest):
+    return "evidence cannot tell which" not in contest.verdict
+
+
+@pytest.mark.parametrize("count", [2, 6])
+def test_equal_settings_are_told_apart_no_more_often_than_the_error_rate(count):
+    chance, experiment, trials = np.random.default_rng(1), blank(count, 30), 1000
+    false = sum(claims(contest_of(experiment, chance.normal(size=(30, count)))) for _ in range(trials))
+    assert false <= stats.binom.ppf(0.99, trials, ERROR_RATE)
+
+
+def test_a_setting_does_not_differ_from_itself_on_other_seeds():
+    false, trials = 0, 100
+    for trial in range(trials):
+        design = Design.build({"repeats": 10, "vary": {"seed": [2 * trial, 2 * trial + 1]}})
+        experiment = plan(settings(stop={"generations": 10}), design)
+        assert len({experiment.seed_of(run) for run in range(20)}) == 20
+        figures = np.array([outcome(experiment.recipe_of(run), 2)[0] for run in range(20)])
+        false += claims(contest_of(experiment, figures[:, FIGURE["best"]]))
+    assert false <= ERROR_RATE * trials
+
+
+def test_one_standard_deviation_is_found_nine_times_in_ten():
+    chance, experiment = np.random.default_rng(2), blank(2, 30)
+    verdicts = [contest_of(experiment, chance.normal([0, 1], size=(30, 2))).verdict for _ in range(500)]
+    assert sum(each.startswith("“Elites 1” finds better") for each in verdicts) >= 450
+
+
+def test_intervals_tests_and_effects_against_the_definitions():
+    bests = np.random.default_rng(3).normal([0, 1.5, 0.9], size=(20, 3)).round(1)
+    worst, leader, middle = contest_of(blank(3, 20), bests).summaries
+    assert leader.mean[1:] == pytest.approx(stats.ttest_1samp(bests[:, 1], 0).confidence_interval())
+    raw = [stats.mannwhitneyu(bests[:, place], bests[:, 1]).pvalue for place in (0, 2)]
+    assert (worst.p, middle.p) == pytest.approx((3 * raw[0], min(1, 2 * raw[1])))
+    wins = np.sign(bests[:, 1, None] - bests[:, 0]).mean() / 2 + 0.5
+    assert worst.effect == pytest.approx(wins) and worst.median == np.median(bests[:, 0])
+
+
+def test_a_few_quick_successes_do_not_beat_a_setting_that_always_succeeds():
+    to_target = np.array([[10 if run < 3 else np.nan, 200 + run] for run in range(20)])
+    spent = np.nan_to_num(to_target, nan=1000)
+    contest = contest_of(
+        blank(2, 20, {"target": 5}), np.ones((20, 2)), to_target=to_target, evaluations=spent
+    )
+    lucky = contest.summaries[0]
+    assert contest.verdict.startswith("“Elites 1” gets to the target sooner")
+    assert lucky.mean.value == pytest.approx(17_030 / 3) and np.isnan(lucky.median)
+    assert lucky.success[1:] == pytest.approx(stats.binomtest(3, 20).proportion_ci())
+
+
+def test_infeasible_runs_rank_last():
+    bests = np.array([[np.nan if run else 900, run] for run in range(20)])
+    contest = contest_of(blank(2, 20), bests, violation=np.isnan(bests))
+    assert contest.verdict.startswith("“Elites 1”")
+
+
+@pytest.mark.parametrize(("style", "middle"), [("mean", np.mean), ("median", np.median)])
+def test_a_curve_is_the_middle_of_the_runs(style, middle):
+    experiment = blank(1, 9)
+    figures, curves = map(
+        np.array, zip(*(outcome(experiment.recipe_of(run), 11) for run in range(9)), strict=True)
+    )
+    experiment.record(np.arange(9), figures, curves)
+    line = (
+        curves_picture(experiment, analyse(experiment)[0], Look("diversity", "generation", style))
+        .panels[0]
+        .marks[-1]
+    )
+    assert line.x.tolist() == list(range(11)) and line.y == pytest.approx(middle(curves[:, :, 7], axis=0))
