@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from importlib.metadata import version
+from itertools import pairwise
 from typing import NamedTuple
 
 from gadesk.core.answers import Sheet, cell_text
@@ -14,7 +15,8 @@ from gadesk.experiments.statistics import Contest, analyse, cautions
 from gadesk.experiments.tables import EXPLANATION, settings_sheets, summary_sheet
 
 REPORT_FORMATS = {"html": "Web page", "pdf": "PDF document"}
-_MOST_PICTURED, _MOST_COLUMNS = 20, 12
+_MOST_PICTURED = 20
+_PARTS = (("Standing", "Success %"), ("Evaluations to target", "Mean best", "Mean evaluations"))
 
 
 def usual_look(experiment: Experiment) -> Look:
@@ -32,15 +34,11 @@ def usual_look(experiment: Experiment) -> Look:
 
 
 def _narrow(sheet: Sheet) -> list[Sheet]:
-    """A sheet that is too wide for a page becomes two, each with the names in front."""
-    if len(sheet.header) <= _MOST_COLUMNS:
-        return [sheet]
+    """The estimates, the tests and the costs as a table each, which fit the width of a page."""
     header = list(sheet.header)
-    names, cut = (
-        header.index("Setting") + 1,
-        header.index("Effect") + 1 if "Effect" in header else _MOST_COLUMNS - 2,
-    )
-    parts = [range(cut), [*range(names), *range(cut, len(header))]]
+    firsts = [next((header.index(name) for name in names if name in header), len(header)) for names in _PARTS]
+    cuts = sorted({1, *firsts, len(header)})
+    parts = [[0, *range(start, end)] for start, end in pairwise(cuts)]
     return [
         Sheet([header[at] for at in part], [[row[at] for at in part] for row in sheet.rows]) for part in parts
     ]

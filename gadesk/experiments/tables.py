@@ -20,8 +20,11 @@ EXPLANATION = (
 
 def _summary_row(experiment: Experiment, contest: Contest, summary: Summary, leads: bool) -> dict[str, Cell]:
     variant, count = summary.variant, len(summary.runs)
-    row: dict[str, Cell] = {"Problem": variant.subject} if len(experiment.subjects) > 1 else {}
-    row |= {"Setting": variant.label, "Runs": count, "Failed": int(np.isnan(summary.values).sum())}
+    row: dict[str, Cell] = {
+        "Setting": variant.label,
+        "Runs": count,
+        "Failed": int(np.isnan(summary.values).sum()),
+    }
     row["Published"] = experiment.design.published.get(variant.label)
     row |= dict(zip(("Mean", "Low", "High"), summary.mean, strict=True)) | {"Median": summary.median}
     standing = (
@@ -55,6 +58,7 @@ def summary_sheet(experiment: Experiment, contests: Sequence[Contest], *, paths:
         ranked = contest.ranked
         for summary in contest.summaries:
             row = _summary_row(experiment, contest, summary, len(ranked) > 1 and summary is ranked[0])
+            row = {"Problem": contest.subject, **row} if len(contests) > 1 else row
             rows.append(row | _changes(summary) if paths else row)
     return _sheet(rows)
 

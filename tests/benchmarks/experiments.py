@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -52,7 +53,7 @@ def in_the_window():
         return not lab.busy and page.results.settled
 
     probe.wait(over)
-    frozen = max(later - earlier for earlier, later in zip(ticks, ticks[1:], strict=False))
+    frozen = max(later - earlier for earlier, later in pairwise(ticks))
     print(
         f"{lab.experiments[0].finished:,} runs in the window: {ticks[-1] - ticks[0]:.0f} s, longest freeze "
         f"{1000 * frozen:.0f} ms, {max(sizes) / 1e6:.0f} MB with the workers (1,000)"
@@ -67,9 +68,7 @@ def main(folder):
     for shape in ((100, 100, 100), (100, 100, 50), (30, 20, 50)):
         command(folder, shape, repeats=1)
         own, peer = command(folder, shape), seconds(Path(__file__).with_name("deap_sweep.py"), *shape)
-        print(
-            f"1,000 runs of bits, individuals, generations {shape}: {own:.1f} s, DEAP {peer:.1f} s, {peer / own:.0f}x (20)"
-        )
+        print(f"1,000 runs of {shape}: {own:.1f} s, DEAP {peer:.1f} s, {peer / own:.0f}x (20)")
     one, two = (command(folder, (100, 100, 4000), f"--workers={count}") for count in (1, 2))
     print(f"a long sweep: {one:.1f} s on one core, {two:.1f} s on two, {one / two:.2f}x (1.8)")
     in_the_window()
