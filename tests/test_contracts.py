@@ -31,6 +31,10 @@ def test_every_spec_and_field_is_documented(spec):
 def recipes_of(case):
     yield small(case, "recommended")
     problem = small(case).problem
+    single = {} if problem.tradeoff else {"sharing": 0.3, "restart": 2}
+    yield small(case, islands=3, migration=2, **single)
+    if single:
+        yield small(case, islands=2, migration=1, replacement="steady_state")
     for stage in STAGES:
         for operator in operators(stage, problem):
             rate = {f"{stage}__rate": 0.8} if "rate" in operator.parameters() else {}

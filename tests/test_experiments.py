@@ -46,6 +46,8 @@ def small():
         ("0.001 TO 0.1 times 10", [0.001, 0.01, 0.1]),
         ("0 to 1", [0, 0.25, 0.5, 0.75, 1]),
         ("0,1 to 0,3 by 0,1", [0.1, 0.2, 0.3]),
+        ("0,1", [0, 1]),
+        ("10,100", [10, 100]),
         ("0,01; 0,02", [0.01, 0.02]),
         ("0.1,0.2, 1e-3 ,", [0.1, 0.2, 0.001]),
         ("rank, roulette", ["rank", "roulette"]),
@@ -250,3 +252,11 @@ def test_takeover_times_are_near_goldberg_and_debs():
     for row, size in zip(gadesk.experiment("takeover").table, (2, 3, 5, 10), strict=True):
         formula = (np.log(100) + np.log(np.log(100))) / np.log(size)
         assert row["Published"] == f"about {formula:.1f}" and row["Mean"] == pytest.approx(formula, rel=0.2)
+
+
+def test_a_grid_skips_a_parameter_that_an_operator_lacks():
+    vary = {"algorithm.selection": ["rank", "tournament"], "algorithm.selection.size": [2, 4]}
+    assert labels(planned(vary=vary)) == [
+        "Selection rank",
+        *(f"Selection tournament, selection size {size}" for size in (2, 4)),
+    ]

@@ -87,6 +87,14 @@ def programming(run):
     return run.stopped_by() == "target" and run.recipe.problem.details(run.current.best.genome)["hits"] == 20
 
 
+def niches(plain, crowding, sharing):
+    def peaks(run):
+        high = run.current.genomes[run.current.objectives > 0.5]
+        return len(np.unique((5 * high).astype(int)))
+
+    return peaks(plain) <= 2 and peaks(crowding) == peaks(sharing) == 5
+
+
 def thumb(*runs):
     return best(runs[-1]) > max(map(best, runs[:-1]))
 

@@ -56,7 +56,7 @@ def test_given_stops_replace_the_presets():
 
 def test_the_resolved_recipe_repeats_a_run_that_had_no_seed():
     first = gadesk.run({"problem": {"kind": "knapsack"}})
-    assert first.recipe["algorithm"]["improvement"]["kind"] == "repair"
+    assert first.recipe["algorithm"]["improvement"]["kind"] == "repack"
     assert gadesk.run(first.recipe).history["mean"].tolist() == first.history["mean"].tolist()
 
 

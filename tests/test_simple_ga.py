@@ -65,7 +65,7 @@ def test_the_records_rebuild_the_next_generation_literally(crossover, population
     before, after = run.current, run.advance()
     (brood,) = after.broods
     children = [before.genomes[parent].tolist() for parent in brood.selected.parents]
-    for pair, choice in zip(*brood.crossed, strict=True):
+    for pair, choice in zip(brood.crossed.pairs, brood.crossed.choices, strict=True):
         exchanged = np.flatnonzero(np.unpackbits(choice)[:30]) if crossover == "uniform" else range(*choice)
         first, second = children[2 * pair : 2 * pair + 2]
         for gene in exchanged:

@@ -10,6 +10,7 @@ from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import FIGURE
 from gadesk.experiments.planning import plan
 from gadesk.experiments.statistics import ERROR_RATE, analyse
+from gadesk.experiments.verdicts import cautions, verdict
 from tests.support import settings
 
 
@@ -27,7 +28,7 @@ def contest_of(experiment, bests, **figures):
 
 
 def claims(contest):
-    return "evidence cannot tell which" not in contest.verdict
+    return "evidence cannot tell which" not in verdict(contest)
 
 
 @pytest.mark.parametrize("count", [2, 6])
@@ -50,7 +51,7 @@ def test_a_setting_does_not_differ_from_itself_on_other_seeds():
 
 def test_one_standard_deviation_is_found_nine_times_in_ten():
     chance, experiment = np.random.default_rng(2), blank(2, 30)
-    verdicts = [contest_of(experiment, chance.normal([0, 1], size=(30, 2))).verdict for _ in range(500)]
+    verdicts = [verdict(contest_of(experiment, chance.normal([0, 1], size=(30, 2)))) for _ in range(500)]
     assert sum(each.startswith("“Elites 1” finds better") for each in verdicts) >= 450
 
 
@@ -71,7 +72,7 @@ def test_a_few_quick_successes_do_not_beat_a_setting_that_always_succeeds():
         blank(2, 20, {"target": 5}), np.ones((20, 2)), to_target=to_target, evaluations=spent
     )
     lucky = contest.summaries[0]
-    assert contest.verdict.startswith("“Elites 1” gets to the target sooner")
+    assert verdict(contest).startswith("“Elites 1” gets to the target sooner")
     assert lucky.mean.value == pytest.approx(17_030 / 3) and np.isnan(lucky.median)
     assert lucky.success[1:] == pytest.approx(stats.binomtest(3, 20).proportion_ci())
 
@@ -79,7 +80,7 @@ def test_a_few_quick_successes_do_not_beat_a_setting_that_always_succeeds():
 def test_infeasible_runs_rank_last():
     bests = np.array([[np.nan if run else 900, run] for run in range(20)])
     contest = contest_of(blank(2, 20), bests, violation=np.isnan(bests))
-    assert contest.verdict.startswith("“Elites 1”")
+    assert verdict(contest).startswith("“Elites 1”")
 
 
 @pytest.mark.parametrize(("style", "middle"), [("mean", np.mean), ("median", np.median)])
@@ -95,3 +96,24 @@ def test_a_curve_is_the_middle_of_the_runs(style, middle):
         .marks[-1]
     )
     assert line.x.tolist() == list(range(11)) and line.y == pytest.approx(middle(curves[:, :, 7], axis=0))
+
+
+def test_baselines_do_not_hide_which_setting_is_best():
+    design = Design.build(
+        {"repeats": 20, "vary": {"algorithm.population": [10, 40]}, "baselines": "annealing"}
+    )
+    experiment = plan(settings("knapsack", stop={"generations": 10}), design)
+    contest = contest_of(experiment, np.random.default_rng(4).normal([0, 5, 10], size=(20, 3)))
+    assert verdict(contest) == (
+        "“Population 40” finds better answers than “Population 10” (p < 0.001), though on up to 4 times the "
+        "evaluations; “Simulated annealing” finds better answers than the leading setting (p < 0.001)."
+    )
+
+
+def test_too_few_repeats_are_pointed_out():
+    experiment = blank(7, 5)
+    assert "at least 6 repeats" in next(cautions(experiment, contest_of(experiment, np.zeros((5, 7)))))
+
+
+def test_a_run_that_never_converges_has_not_taken_over():
+    assert not outcome(plan(settings(elites=1), Design.build({})).recipe_of(0), 2)[0][FIGURE["took_over"]]

@@ -40,6 +40,9 @@ def test_the_child_drawn_is_the_child_in_the_population(case):
                     assert transition.mating_of(row) == index
                     explained.add(row)
         for row in set(range(13)) - explained:
+            if transition.survivors[row] in transition.survivors[list(explained)]:
+                assert each.algorithm.islands > 1  # A migrant is a second copy of a child.
+                continue
             assert transition.mating_of(row) is None
             assert (transition.before.genomes == transition.after.genomes[row]).all(axis=1).any()
 

@@ -12,6 +12,7 @@ VARIANTS = {
     "knapsack": [{"items": 1}, {"items": 300}, {**TABLE, "value": "gain", "limits": ["x <= 20", "y <= 25"]}],
     "function": [
         {"name": "rastrigin"},
+        {"name": "ellipsoid", "dimensions": 3, "shifted": True, "rotated": True},
         {"name": "foxholes", "encoding": "gray"},
         {"name": "quartic", "dimensions": 7},
         {"name": "schwefel", "dimensions": 3, "encoding": "integer", "goal": "maximise"},

@@ -15,9 +15,9 @@ from gadesk.experiments.execution import estimate, execute
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.journal import Journal
 from gadesk.experiments.report import REPORT_FORMATS
-from gadesk.experiments.statistics import cautions
 from gadesk.experiments.tables import summary_sheet
 from gadesk.experiments.tuning import tune
+from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.experiments.workers import Workers, workers_for
 from gadesk.storage.answers import TABLE_FORMATS
 from gadesk.storage.comparison import Comparison, open_experiment
@@ -128,5 +128,5 @@ def _results(comparison: Comparison) -> str:
         lines += [f"… and {len(rows) - _MOST_ROWS:,} more; --table writes them all"] * (
             len(rows) > _MOST_ROWS
         )
-        lines += [contest.verdict, *cautions(experiment, contest), ""]
+        lines += [verdict(contest), *cautions(experiment, contest), ""]
     return "\n".join(lines).strip()

@@ -80,7 +80,8 @@ def _report(result: Result, run: Run) -> str:
         f"{problem.quantity}: {number(result.best)}, found in generation {best.generation:,}",
         f"Solution: {shorten(problem.meaning(best.genome), 400)}",
         f"Genome: {shorten(problem.encoding.text(best.genome), 400)}",
-        f"Stopped after {counted(result.generations, 'generation')}, {result.evaluations:,} evaluations "
+        f"Stopped after {counted(result.generations, 'generation')}, {result.evaluations:,} evaluations"
+        f"{f', {result.trials:,} trial changes' * bool(result.trials)} "
         f"and {result.seconds:.3g} s: {run.recipe.stop.explain(result.stopped_by)}.",
     ]
     if best.samples > 1 and problem.noise_deviation:

@@ -30,14 +30,15 @@ def catching_interrupts() -> Iterator[Callable[[], bool]]:
     """Gives a function that says whether Ctrl-C was pressed. A second press does not wait."""
 
     def on_interrupt(*_: object) -> None:
-        interruption.asked.set()
+        interruption.ask()
         signal.signal(signal.SIGINT, usual)
 
     usual = signal.signal(signal.SIGINT, on_interrupt)
     try:
-        yield interruption.asked.is_set
+        with interruption.listening():
+            yield interruption.is_asked
     finally:
-        interruption.asked.clear()
+        interruption.clear()
         signal.signal(signal.SIGINT, usual)
 
 

@@ -28,24 +28,29 @@ def _radians(degrees_and_minutes: float) -> float:
     return 3.141592 * (degrees + 5 * (degrees_and_minutes - degrees) / 3) / 180  # TSPLIB's own pi.
 
 
-@helper
-def distance(metric: int, table: Floats, origin: int, destination: int) -> float:
-    one, other = np.uint32(origin), np.uint32(destination)
-    if metric == EXPLICIT:
-        return float(table[one, other])
+@kernel
+def _on_earth(metric: int, table: Floats, one: int, other: int) -> float:
+    """Not a helper: a copy of it in each caller would slow their compiling."""
     if metric == GEO:
         latitude, other_latitude = _radians(table[one, 0]), _radians(table[other, 0])
         around = math.cos(_radians(table[one, 1]) - _radians(table[other, 1]))
         apart, together = math.cos(latitude - other_latitude), math.cos(latitude + other_latitude)
         cosine = 0.5 * ((1 + around) * apart - (1 - around) * together)
         return float(np.floor(6378.388 * math.acos(max(-1.0, min(1.0, cosine))) + 1))
-    if metric == GREAT_CIRCLE:  # In kilometres, from latitude and longitude in decimal degrees.
-        north, other_north = math.radians(table[one, 0]), math.radians(table[other, 0])
-        sideways = math.sin(math.radians(table[one, 1] - table[other, 1]) / 2) ** 2
-        haversine = (
-            math.sin((north - other_north) / 2) ** 2 + math.cos(north) * math.cos(other_north) * sideways
-        )
-        return 2 * _EARTH_RADIUS * math.asin(min(1.0, math.sqrt(haversine)))
+    # In kilometres, from latitude and longitude in decimal degrees.
+    north, other_north = math.radians(table[one, 0]), math.radians(table[other, 0])
+    sideways = math.sin(math.radians(table[one, 1] - table[other, 1]) / 2) ** 2
+    haversine = math.sin((north - other_north) / 2) ** 2 + math.cos(north) * math.cos(other_north) * sideways
+    return 2 * _EARTH_RADIUS * math.asin(min(1.0, math.sqrt(haversine)))
+
+
+@helper
+def distance(metric: int, table: Floats, origin: int, destination: int) -> float:
+    one, other = np.uint32(origin), np.uint32(destination)
+    if metric == EXPLICIT:
+        return float(table[one, other])
+    if metric in (GEO, GREAT_CIRCLE):
+        return _on_earth(metric, table, origin, destination)
     across, up = table[one, 0] - table[other, 0], table[one, 1] - table[other, 1]
     square = across * across + up * up
     if metric == UNROUNDED:

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
+from gadesk.core.arrays import Array, Bytes, Floats, Genomes, Integers
 from gadesk.core.errors import InputError
 from gadesk.core.picture import Cells, Key, Labels, Mark
 
@@ -68,6 +68,11 @@ class Encoding(ABC):
     @abstractmethod
     def colours(self, genomes: Genomes) -> Bytes:
         """A colour for each gene."""
+
+    def traits(self, genomes: Genomes) -> Array:
+        """A row each, by which likeness is judged: numbers from 0 to 1, or whole ones that are equal or
+        not."""
+        return genomes
 
     def diversity(self, genomes: Genomes) -> float:
         """0 when all genomes are alike, near 1 when they are random."""

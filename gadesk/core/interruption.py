@@ -1,10 +1,49 @@
-"""Stopping a generation that may never end. It is dropped, and made again when the run goes on."""
+"""Stopping a generation that is taking long. It is dropped, and made again when the run goes on."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-asked = threading.Event()
-"""Set by whoever wants the run's attention now, and cleared by whoever gives it."""
+_raised, _never = bytearray(1), bytearray(1)
+_thread = threading.local()
 
 
 class Interrupted(Exception):
     pass
+
+
+def ask() -> None:
+    """For whoever wants the run's attention now."""
+    _raised[0] = 1
+
+
+def clear() -> None:
+    """For whoever gives it."""
+    _raised[0] = 0
+
+
+def is_asked() -> bool:
+    return bool(_raised[0])
+
+
+@contextmanager
+def listening() -> Iterator[None]:
+    """Only work within this is cut short, and not a replay or another thread's run."""
+    _thread.flag = _raised
+    try:
+        yield
+    finally:
+        _thread.flag = _never
+
+
+@contextmanager
+def polled() -> Iterator[bytearray]:
+    """Gives the flag that a long kernel reads as it goes. If it is raised, the kernel's work is not whole."""
+    yield (flag := getattr(_thread, "flag", _never))
+    if flag[0]:
+        raise Interrupted
+
+
+def check() -> None:
+    with polled():
+        pass

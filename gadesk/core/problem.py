@@ -1,5 +1,6 @@
 """The contract of a problem."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from gadesk.core.answers import Sheet, Text
-from gadesk.core.arrays import Data, Floats, Genomes
+from gadesk.core.arrays import Array, Data, Floats, Genomes
 from gadesk.core.encoding import Encoding
 from gadesk.core.errors import InputError
 from gadesk.core.fronts import Tradeoff, tabulate_several
@@ -155,6 +156,21 @@ class Problem(Component):
     def details(self, genome: Genomes) -> Settings:
         """The problem's own figures about an answer."""
         return {}
+
+    def alternatives(self, genomes: Genomes, scores: Floats) -> list[Settings]:
+        """Members of a population that a user might prefer to the best, each with its figures."""
+        return []
+
+    def held_out(self, genome: Genomes) -> float:
+        """The objective on data that the search never saw, if there is any."""
+        return math.nan
+
+    def traits(self, genomes: Genomes) -> Array:
+        """What makes solutions alike, for sharing and crowding."""
+        return self.encoding.traits(genomes)
+
+    def diversity(self, genomes: Genomes) -> float:
+        return self.encoding.diversity(genomes)
 
     def seeds(self) -> Genomes | None:
         """Solutions that the user has already, for the first population."""

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -135,6 +136,16 @@ class Spec(BaseModel):
         nested = {name: value.dump() for name, value in settings.items() if isinstance(value, Spec)}
         flat = self.model_dump(mode="json", by_alias=True, exclude=set(nested))
         return {name: nested[name] if name in nested else flat[name] for name in settings}
+
+    def in_force(self) -> Settings:
+        """The settings that have an effect, for a reader."""
+        shown = self.dump()
+        for name, value in self.settings().items():
+            if not self.applies(name):
+                del shown[name]
+            elif isinstance(value, Spec | Path):
+                shown[name] = value.name if isinstance(value, Path) else value.in_force()
+        return shown
 
     def __eq__(self, other: object) -> bool:
         # pydantic would also compare cached arrays.

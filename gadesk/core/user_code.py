@@ -129,11 +129,11 @@ def call_in_workers(
             while pending:
                 for future in wait(pending, 0.02, FIRST_COMPLETED).done:
                     record(pending.pop(future), future.result())
-                if pending and interruption.asked.is_set():
+                if pending and interruption.is_asked():
                     raise interruption.Interrupted
         except BaseException as error:
             executor.shutdown(kill_workers=True)
-            if interruption.asked.is_set():  # Ctrl-C reaches the workers too.
+            if interruption.is_asked():  # Ctrl-C reaches the workers too.
                 raise interruption.Interrupted from None
             if isinstance(error, BrokenExecutor):
                 raise _crash(job, log.read_text("utf-8") if log.exists() else "") from None

@@ -96,9 +96,12 @@ class Values(Encoding):
     def alleles(self, genome: Genomes) -> list[str]:
         return [f"{gene + 0.0:.4g}" if gene % 1 else str(int(gene)) for gene in genome.tolist()]
 
-    def colours(self, genomes: Genomes) -> Bytes:
+    def traits(self, genomes: Genomes) -> Floats:
         low, high, _ = self.bounds
-        return shade(Scale.GENE, (genomes - low) / np.where(high > low, high - low, 1))
+        return np.asarray((genomes - low) / np.where(high > low, high - low, 1))
+
+    def colours(self, genomes: Genomes) -> Bytes:
+        return shade(Scale.GENE, self.traits(genomes))
 
     def profile(self, genomes: Genomes) -> Floats:
         # Reals are hardly ever equal, so those within a fiftieth of the range of the median count as alike.

@@ -8,6 +8,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.scores import OBJECTIVE, VIOLATION
+from gadesk.engine.history import COLUMN
 from gadesk.operators.crossover.base import Crossed
 from gadesk.operators.method.base import Memory
 from gadesk.operators.replacement.base import Placed
@@ -50,6 +51,11 @@ class Brood:
     offspring: Genomes
     scores: Floats
     placed: Placed
+    pool: slice
+    """The rows that it drew on and replaced: its island. The other records count from the first of them."""
+    trials: int
+    migration: Integers | None = None
+    """Who was then in each row of the whole population, if some travelled."""
 
 
 class Generation(NamedTuple):
@@ -63,6 +69,10 @@ class Generation(NamedTuple):
     """Its row of the history."""
     broods: Sequence[Brood] = ()
     memory: Memory | None = None
+
+    @property
+    def trials(self) -> int:
+        return int(self.summary[COLUMN["trials"]])
 
     @property
     def objectives(self) -> Floats:
@@ -81,11 +91,14 @@ def trace(broods: Sequence[Brood], size: int) -> tuple[Integers, Integers]:
     rows, parents, born = np.arange(size), [], size
     for brood in broods:
         births = len(brood.scores)
-        own = np.arange(births)
-        parents.append(rows[brood.selected.parents[np.stack([own, own ^ 1], axis=1)]])
+        own, pool = np.arange(births), rows[brood.pool]
+        parents.append(pool[brood.selected.parents[np.stack([own, own ^ 1], axis=1)]])
         if brood.placed.rows is None:
-            rows = np.append(rows, born + own)[brood.placed.sources]
+            pool = np.append(pool, born + own)[brood.placed.sources]
+            rows = np.concatenate([rows[: brood.pool.start], pool, rows[brood.pool.stop :]])
         else:
-            rows[brood.placed.rows] = born + own
+            pool[brood.placed.rows] = born + own
+        if brood.migration is not None:
+            rows = rows[brood.migration]
         born += births
     return rows, np.concatenate([np.empty((0, 2), np.int64), *parents])

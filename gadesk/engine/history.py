@@ -21,15 +21,22 @@ COLUMNS = {
     "feasible": "The share of the population that meets the constraints.",
     "violation": "The least constraint violation in the population.",
     "invalid": "How many individuals have no valid score.",
+    "trials": "Changes that an improvement step or crossover has weighed, apart from the evaluations.",
 }
 _LARGEST = sys.float_info.max
-_COUNTS = ("generation", "evaluations", "invalid")
+_COUNTS = ("generation", "evaluations", "invalid", "trials")
 COLUMN = {name: index for index, name in enumerate(COLUMNS)}
 
 
 @kernel
 def survey(
-    scores: Floats, record: Floats, number: int, evaluations: int, diversity: float, row: Floats
+    scores: Floats,
+    record: Floats,
+    number: int,
+    evaluations: int,
+    trials: float,
+    diversity: float,
+    row: Floats,
 ) -> tuple[int, bool]:
     """Fills in a row. Returns who beats the `record`, or -1, and whether everyone is invalid."""
     least, feasible, invalid = math.inf, 0, 0
@@ -61,6 +68,7 @@ def survey(
     row[5] = math.sqrt(abs(squares / members - (total / members) * (total / members)))
     row[6] = origin if improved else record[0, OBJECTIVE]
     row[7], row[8], row[9], row[10] = diversity, feasible / len(scores), scores[best, VIOLATION], invalid
+    row[11] = trials
     return best if improved else -1, members == 0
 
 

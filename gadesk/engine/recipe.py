@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from gadesk.core.errors import InputError
 from gadesk.core.problem import PresetName, Problem
-from gadesk.core.spec import ADVANCED, Seed, Settings, Spec
+from gadesk.core.spec import ADVANCED, Seed, Settings, Spec, Unset
 from gadesk.engine.stopping import Stop
 from gadesk.operators.crossover.base import Crossover
 from gadesk.operators.improvement.base import Improvement
@@ -50,9 +50,33 @@ class Algorithm(Spec):
     replacement: Annotated[Replacement, ADVANCED]
     """Who lives on into the next generation."""
 
+    islands: Annotated[int, ADVANCED] = Field(1, ge=1, le=1000)
+    """Into how many groups the population is divided. Each breeds apart, with elites of its own, so they can
+    explore different regions."""
+
+    migration: int = Field(10, ge=1, title="Migrate every")
+    """Every so many generations, copies of each island's best replace the worst of the next island."""
+
+    migrants: int = Field(1, ge=0)
+    """How many leave each island, up to half of it. With 0, the islands never meet."""
+
+    sharing: Annotated[float | None, Unset("none"), ADVANCED] = Field(
+        None, gt=0, le=1, examples=[0.1], title="Sharing radius"
+    )
+    """Individuals that are nearer to each other than this share their fitness when parents are chosen, so a
+    crowded peak loses its appeal. 0.1 is a tenth of a variable's range, or of the genes."""
+
+    restart: Annotated[int | None, Unset("never"), ADVANCED] = Field(
+        None, ge=1, examples=[50], title="Restart after"
+    )
+    """Start again with a new population when neither its best nor its mean has improved for this many
+    generations. The best ever seen stays the answer."""
+
     def applies(self, name: str) -> bool:
         if not self.method.breeds:
             return name in ("preset", "method", "population") or (name == "mutation" and self.method.mutates)
+        if name in ("migration", "migrants"):
+            return self.islands > 1
         return name != "elites" or self.replacement.uses_elites
 
     @model_validator(mode="after")
@@ -60,6 +84,10 @@ class Algorithm(Spec):
         if self.elites >= self.population:
             cause = f"{self.elites:,} elites leave no room for a child in a population of {self.population:,}"
             raise InputError(cause, "elites")
+        if 2 * self.islands > self.population:
+            raise InputError(
+                f"{self.islands:,} islands need a population of at least {2 * self.islands:,}", "islands"
+            )
         return self
 
 
@@ -85,6 +113,13 @@ class Recipe(Spec):
         if self.algorithm.population > most:
             cause = f"with genomes of {encoding.length:,} genes, the limit is {most:,} individuals"
             raise InputError(cause, "algorithm.population")
+        return self
+
+    @model_validator(mode="after")
+    def _need_one_fitness(self) -> Self:
+        for name in ("sharing", "restart") if self.problem.tradeoff else ():
+            if getattr(self.algorithm, name):
+                raise InputError("suits only problems with one objective", f"algorithm.{name}")
         return self
 
     def dump_for_others(self) -> Settings:

@@ -27,6 +27,8 @@ class Result:
     """How far the solution is from meeting the constraints; 0 if it is feasible."""
     generations: int
     evaluations: int
+    trials: int
+    """Changes that an improvement step or a crossover weighed, apart from the evaluations."""
     seconds: float
     stopped_by: str
     seed: int
@@ -66,6 +68,7 @@ def result_of(run: Run, stopped_by: str) -> Result:
         violation=violation,
         generations=generation.number,
         evaluations=generation.evaluations,
+        trials=generation.trials,
         seconds=run.seconds,
         stopped_by=stopped_by,
         seed=run.recipe.seed,

@@ -68,8 +68,12 @@ class Run:
     def as_parents(self, generation: Generation) -> Generation:
         """A generation with the scores by which its children's parents are chosen."""
         recipe = self.recipe_of(generation.number + 1)
-        unchanged = recipe.problem is self.recipe_of(generation.number).problem
-        return generation if unchanged else rescored(generation, recipe)
+        before = self.recipe_of(generation.number)
+        if recipe.problem is not before.problem:
+            return rescored(generation, recipe)
+        # What one method remembers means nothing to another.
+        same_method = type(recipe.algorithm.method) is type(before.algorithm.method)
+        return generation if same_method else generation._replace(memory=None)
 
     def stopped_by(self) -> str | None:
         if self.current is None:

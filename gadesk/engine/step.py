@@ -9,44 +9,62 @@ from gadesk.core.random import KEYS_PER_STAGE, derive_key
 from gadesk.core.scores import ranking
 from gadesk.engine.generation import Best, Brood, Generation, trace
 from gadesk.engine.history import COLUMN, COLUMNS, survey
+from gadesk.engine.islands import as_candidates, migration, shores
 from gadesk.engine.noise import confirmed_best
 from gadesk.engine.recipe import Recipe
+from gadesk.engine.restarts import is_stuck, watched
 from gadesk.engine.tradeoffs import front_as_best
 from gadesk.operators.method.base import REMEMBERED, Memory, Trail
 from gadesk.operators.replacement.base import Births
 
 CREATE, SELECT, CROSS, MUTATE, IMPROVE, SCORE, RESCORE, CONFIRM = range(0, 8 * KEYS_PER_STAGE, KEYS_PER_STAGE)
 
-_NO_RECORD = np.empty((0, 0))
+_NO_RECORD, _TRIALS = np.empty((0, 0)), COLUMN["trials"]
 
 
 def first_generation(recipe: Recipe) -> Generation:
-    problem, algorithm = recipe.problem, recipe.algorithm
-    if not algorithm.method.breeds:
-        return _searched(None, recipe)
-    key = derive_key(recipe.seed, 0)
-    genomes = problem.encoding.random(algorithm.population, key + CREATE)
-    if (seeds := problem.seeds()) is not None:
-        genomes[: len(seeds)] = seeds
-    algorithm.improvement.improve(genomes, problem, key + IMPROVE)
-    return _conclude(problem, 0, genomes, problem.score(genomes, key + SCORE), None, len(genomes), [], key)
+    return _founded(None, recipe) if recipe.algorithm.method.breeds else _searched(None, recipe)
 
 
 def next_generation(previous: Generation, recipe: Recipe) -> Generation:
     problem, algorithm = recipe.problem, recipe.algorithm
     if not algorithm.method.breeds:
         return _searched(previous, recipe)
-    number, genomes, scores = previous.number + 1, previous.genomes, previous.scores
-    size = algorithm.population
+    if algorithm.restart and is_stuck(previous, algorithm.restart):
+        return _founded(previous, recipe)
+    number, size = previous.number + 1, algorithm.population
     broods: list[Brood] = []
-    for births in algorithm.replacement.rounds(size, min(algorithm.elites, len(genomes))):
-        key = derive_key(recipe.seed, number, len(broods))
-        selected = algorithm.selection.select(scores, problem, number - 1, births + births % 2, key + SELECT)
+    if algorithm.islands == 1:
+        genomes, scores = _breed(previous.genomes, previous.scores, 0, size, number, recipe, broods)
+    else:
+        genomes, scores = _breed_apart(previous, recipe, broods)
+    key, trials = broods[-1].key, previous.summary[_TRIALS]
+    for brood in broods:
+        trials += brood.trials
+    if problem.noisy:  # Otherwise a survivor would keep one lucky score for ever.
+        carried = trace(broods, len(previous.genomes))[0] < len(previous.genomes)
+        scores[carried] = problem.score(genomes[carried], key + RESCORE)
+    generation = _conclude(
+        problem, number, genomes, scores, previous.best, previous.evaluations + size, trials, broods, key
+    )
+    return watched(generation, previous.memory, problem.maximises) if algorithm.restart else generation
+
+
+def _breed(
+    genomes: Genomes, scores: Floats, start: int, size: int, number: int, recipe: Recipe, broods: list[Brood]
+) -> tuple[Genomes, Floats]:
+    """The next `size` individuals of one island, which begins at row `start`. Adds its records to
+    `broods`."""
+    problem, algorithm, earlier = recipe.problem, recipe.algorithm, len(broods)
+    for births in algorithm.replacement.rounds(size, min(algorithm.elites, len(genomes), size - 1)):
+        key, pool = derive_key(recipe.seed, number, len(broods)), slice(start, start + len(genomes))
+        merits = scores if algorithm.sharing is None else as_candidates(genomes, scores, recipe)
+        selected = algorithm.selection.select(merits, problem, number - 1, births + births % 2, key + SELECT)
         offspring = genomes.take(selected.parents, axis=0)
         crossed = algorithm.crossover.cross(offspring, problem, key + CROSS)
         offspring = offspring[:births]  # With an odd number of places the last child is dropped.
         mutated = algorithm.mutation.mutate(offspring, problem, key + MUTATE)
-        algorithm.improvement.improve(offspring, problem, key + IMPROVE)
+        trials = crossed.trials + algorithm.improvement.improve(offspring, problem, key + IMPROVE)
         offspring_scores = problem.score(offspring, key + SCORE)
         genomes, scores, placed = algorithm.replacement.replace(
             genomes,
@@ -54,28 +72,76 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
             Births(offspring, offspring_scores, selected.parents),
             problem,
             size,
-            bool(broods),
+            len(broods) > earlier,
         )
-        broods.append(Brood(key, selected, crossed, mutated, offspring, offspring_scores, placed))
-    if problem.noisy:  # Otherwise a survivor would keep one lucky score for ever.
-        carried = trace(broods, len(previous.genomes))[0] < len(previous.genomes)
-        scores[carried] = problem.score(genomes[carried], key + RESCORE)
-    return _conclude(
-        problem, number, genomes, scores, previous.best, previous.evaluations + size, broods, key
+        broods.append(
+            Brood(key, selected, crossed, mutated, offspring, offspring_scores, placed, pool, trials)
+        )
+    return genomes, scores
+
+
+def _breed_apart(previous: Generation, recipe: Recipe, broods: list[Brood]) -> tuple[Genomes, Floats]:
+    algorithm, number = recipe.algorithm, previous.number + 1
+    before = shores(len(previous.genomes), algorithm.islands)
+    after = shores(algorithm.population, len(before))
+    islands = [
+        _breed(
+            previous.genomes[old],
+            previous.scores[old],
+            new.start,
+            new.stop - new.start,
+            number,
+            recipe,
+            broods,
+        )
+        for old, new in zip(before, after, strict=True)
+    ]
+    genomes, scores = (np.concatenate(parts) for parts in zip(*islands, strict=True))
+    if len(after) > 1 and algorithm.migrants and number % algorithm.migration == 0:
+        rows = broods[-1].migration = migration(scores, after, algorithm.migrants)
+        genomes, scores = genomes[rows], scores[rows]
+    if tradeoff := recipe.problem.tradeoff:  # Each island has ranked only its own.
+        rank_fronts(scores, tradeoff)
+    return genomes, scores
+
+
+def _founded(previous: Generation | None, recipe: Recipe) -> Generation:
+    """A random population: the first, or that of a restart."""
+    problem, algorithm = recipe.problem, recipe.algorithm
+    number, evaluations, trials, best = _after(previous)
+    key = derive_key(recipe.seed, number)
+    genomes = problem.encoding.random(algorithm.population, key + CREATE)
+    if (seeds := problem.seeds()) is not None:
+        genomes[: len(seeds)] = seeds
+    trials += algorithm.improvement.found(genomes, problem, key + IMPROVE)
+    scores = problem.score(genomes, key + SCORE)
+    generation = _conclude(
+        problem, number, genomes, scores, best, evaluations + len(genomes), trials, [], key
+    )
+    return watched(generation, None, problem.maximises) if algorithm.restart else generation
+
+
+def _after(previous: Generation | None) -> tuple[int, int, int, Best | None]:
+    """The next number, and the evaluations, trials and best so far."""
+    return (
+        (previous.number + 1, previous.evaluations, previous.trials, previous.best)
+        if previous
+        else (0, 0, 0, None)
     )
 
 
 def _searched(previous: Generation | None, recipe: Recipe) -> Generation:
     """A generation of a baseline. One that takes over from another search starts at the best so far."""
     problem, algorithm = recipe.problem, recipe.algorithm
-    number, earlier, best, memory = 0, 0, None, None
-    if previous is not None:
-        number, earlier, best = previous.number + 1, previous.evaluations, previous.best
+    (number, earlier, trials, best), memory = _after(previous), None
+    if previous and best:
         memory = previous.memory or Memory(best.genome[None], best.scores, np.zeros(REMEMBERED))
     trail = Trail(problem, algorithm.mutation, recipe.seed, number, earlier, algorithm.population)
     memory = algorithm.method.search(trail, memory)
     key = derive_key(recipe.seed, number)
-    generation = _conclude(problem, number, trail.genomes, trail.scores, best, earlier + trail.done, [], key)
+    generation = _conclude(
+        problem, number, trail.genomes, trail.scores, best, earlier + trail.done, trials, [], key
+    )
     return generation._replace(all_invalid=False, memory=memory)  # It needs no valid parents to go on.
 
 
@@ -85,7 +151,9 @@ def rescored(generation: Generation, recipe: Recipe) -> Generation:
     key = derive_key(recipe.seed, number, -1)
     best = Best(generation.best.genome, problem.score(generation.best.genome[None], key + RESCORE), number)
     scores = problem.score(genomes, key + SCORE)
-    return _conclude(problem, number, genomes, scores, best, generation.evaluations, [], key)
+    return _conclude(
+        problem, number, genomes, scores, best, generation.evaluations, generation.trials, [], key
+    )
 
 
 def _conclude(
@@ -95,6 +163,7 @@ def _conclude(
     scores: Floats,
     best: Best | None,
     evaluations: int,
+    trials: float,
     broods: list[Brood],
     key: int,
 ) -> Generation:
@@ -103,7 +172,7 @@ def _conclude(
         rank_fronts(scores, tradeoff)
     record = _NO_RECORD if best is None else best.scores
     leader, all_invalid = survey(
-        scores, record, number, evaluations, problem.encoding.diversity(genomes), summary
+        scores, record, number, evaluations, float(trials), problem.diversity(genomes), summary
     )
     if tradeoff is not None:
         best = front_as_best(tradeoff, genomes, scores, best if broods else None, number, summary)

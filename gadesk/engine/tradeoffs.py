@@ -46,7 +46,8 @@ def _members(generation: Generation) -> Integers:
 
 def front_details(problem: Problem, generation: Generation) -> Settings:
     if problem.tradeoff is None:
-        return {}
+        alternatives = problem.alternatives(generation.genomes, generation.scores)
+        return {"front": alternatives} if alternatives else {}
     front = [
         {
             "objectives": generation.objectives[who].tolist(),

@@ -99,8 +99,9 @@ def outcome(recipe: Recipe, rows: int) -> tuple[list[float], Floats]:
         run.current.evaluations,
         round(run.seconds, 5),
         _evaluations_to_goal(run, feasible_yet) if violation == 0 else np.nan,
-        history[-1, COLUMN["best"]] == best.objective,
+        rule == "convergence" and history[-1, COLUMN["best"]] == best.objective,
         rule == "seconds",
+        recipe.problem.held_out(best.genome) if violation == 0 else np.nan,
     ]
     return figures, curve
 

@@ -24,6 +24,7 @@ COLUMN_TITLES = {
     "feasible": "Share feasible",
     "violation": "Least violation",
     "invalid": "Invalid individuals",
+    "trials": "Trial changes",
 }
 COURSES = {"evaluations": "Evaluations", "generation": "Generation"}
 STYLES = {"median": "Median, quartiles", "mean": "Mean, 95% band", "runs": "Each run"}

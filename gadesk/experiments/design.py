@@ -122,9 +122,13 @@ def parse_values(text: str, *, whole: bool = False) -> list[Any]:
         )
         return list(dict.fromkeys(map(round, values))) if whole else values
     values = []
-    for word in filter(None, re.split(r"\s*;\s*|,?\s+|,$", text.strip())):
-        # Between digits, a comma separates only where it cannot be a decimal mark or group thousands.
-        one_number = re.fullmatch(r"\d{1,3}(,0\d\d)(,\d{3})*" if whole else r"-?\d+,\d+", word)
+    words = list(filter(None, re.split(r"\s*;\s*|,?\s+|,$", text.strip())))
+    for word in words:
+        if re.fullmatch(r"[\d.]+(-|–|\.\.|:)[\d.]+", word):
+            raise InputError(f"{excerpt(word)} is not a number; write a range as 10 to 50")
+        # A comma between digits separates, except in 0,05 and 2,000, or where something else separates.
+        beside_others = len(words) > 1 and not whole and re.fullmatch(r"-?\d+,\d+", word)
+        one_number = beside_others or re.fullmatch(r"-?\d+,0\d+(,\d{3})*", word)
         for part in [word] if one_number else word.split(","):
             values.append(_number(part, whole) if re.match(r"[-+−]?[.,]?\d", part) else part)
     return values

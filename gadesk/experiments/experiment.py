@@ -21,11 +21,12 @@ FIGURES = (
     "evaluations",
     "seconds",
     "to_target",
-    "kept",
+    "took_over",
     "clocked",
+    "held_out",
 )
-"""`best` is NaN without a feasible answer, and `to_target` if the target was missed. `kept` says whether the
-last generation held the best ever seen, and `clocked` whether the clock stopped the run."""
+"""`best` is NaN without a feasible answer, and `to_target` if the target was missed. `took_over` says whether
+the population converged on the best ever seen, and `clocked` whether the clock stopped the run."""
 
 FIGURE = {name: index for index, name in enumerate(FIGURES)}
 _ROWS_IN_ALL, _FEWEST_ROWS, _MOST_ROWS = 800_000, 8, 256
@@ -97,6 +98,17 @@ class Experiment:
     def record(self, runs: Integers, figures: Floats, curves: Floats) -> None:
         self.figures[runs], self.curves[runs] = figures, curves
         self.done[runs] = True
+
+    def shortened(self) -> "Experiment":
+        """Without the repeats that are not whole, if any is."""
+        repeats = (
+            int(self.done.reshape(-1, len(self.variants)).all(axis=1).cumprod().sum()) or self.design.repeats
+        )
+        design, runs = (
+            self.design.model_copy(update={"repeats": repeats}),
+            slice(repeats * len(self.variants)),
+        )
+        return Experiment(design, self.variants, self.done[runs], self.figures[runs], self.curves[runs])
 
     def variant_of(self, run: int) -> Variant:
         return self.variants[run % len(self.variants)]

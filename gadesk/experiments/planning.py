@@ -99,9 +99,16 @@ class _Planner:
             base = base | {"stop": {} if limits else repeatable_stop(plain)}
             plain = self._recipe(base, {})
         contests: dict[object, Variant] = {}
+        seen: set[tuple[str, ...]] = set()
         for changes in combinations(design):
             texts = {path: _text(value) for path, value in changes.items()}
-            label = ", ".join(f"{short_name(path)} {text}" for path, text in texts.items())
+            if idle := _idle(changes):
+                texts |= dict.fromkeys(idle, "–")
+                changes = {path: value for path, value in changes.items() if path not in idle}
+                if (key := tuple(texts.values())) in seen:
+                    continue
+                seen.add(key)
+            label = ", ".join(f"{short_name(path)} {text}" for path, text in texts.items() if path in changes)
             try:
                 recipe = self._recipe(base, changes)
             except InputError as error:
@@ -173,6 +180,18 @@ class _Planner:
             if (lender := self._lenders.setdefault(problem.origin, problem)) is not problem:
                 problem.adopt(lender.data)
         return self._problems[key]
+
+
+def _idle(changes: Settings) -> list[str]:
+    """In a grid of operators and a parameter, the parameter where only another operator has it."""
+    found = []
+    for stage in STAGES:
+        chosen = changes.get(f"algorithm.{stage}.kind", changes.get(f"algorithm.{stage}"))
+        for path in changes if isinstance(chosen, str) else ():
+            name = path.removeprefix(f"algorithm.{stage}.")
+            owners = [each.kind for each in operators(stage) if name in each.parameters()]
+            found += [path] * bool(owners and plain_name(chosen) not in owners)
+    return found
 
 
 def _text(value: object) -> str:

@@ -11,12 +11,16 @@ from gadesk.core.resources import render
 from gadesk.experiments.curves import Look, curves_picture
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.spreads import spread_looks, spread_picture
-from gadesk.experiments.statistics import Contest, analyse, cautions
+from gadesk.experiments.statistics import Contest, analyse
 from gadesk.experiments.tables import EXPLANATION, settings_sheets, summary_sheet
+from gadesk.experiments.verdicts import cautions, verdict
 
 REPORT_FORMATS = {"html": "Web page", "pdf": "PDF document"}
 _MOST_PICTURED = 20
-_PARTS = (("Standing", "Success %"), ("Evaluations to target", "Mean best", "Mean evaluations"))
+_PARTS = (
+    ("Standing", "Success %"),
+    ("Evaluations to target", "Mean best", "Mean held out", "Mean evaluations"),
+)
 
 
 def usual_look(experiment: Experiment) -> Look:
@@ -46,6 +50,7 @@ def _narrow(sheet: Sheet) -> list[Sheet]:
 
 class Section(NamedTuple):
     contest: Contest
+    verdict: str
     cautions: list[str]
     pictures: list[Picture]
     tables: list[Sheet]
@@ -70,7 +75,11 @@ class Report(NamedTuple):
             tables = _narrow(summary_sheet(experiment, [contest]))
             sections.append(
                 Section(
-                    contest, cautions(experiment, contest), [each for each in pictures if each.panels], tables
+                    contest,
+                    verdict(contest),
+                    list(cautions(experiment, contest)),
+                    [each for each in pictures if each.panels],
+                    tables,
                 )
             )
         return Report(experiment, sections, settings_sheets(experiment))

@@ -143,7 +143,13 @@ def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, s
             cells.setdefault(tuple(summary.variant.changes[path] for path in paths), []).append(summary)
     columns, rows = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
     means = np.array(
-        [[np.mean([each.mean.value for each in cells[column, row]]) for column in columns] for row in rows]
+        [
+            [
+                np.mean([each.mean.value for each in cells.get((column, row), ())] or np.nan)
+                for column in columns
+            ]
+            for row in rows
+        ]
     )
     known, merit = np.isfinite(means), -contest.sign * means
     # By rank, since one hopeless corner would give all other cells the same colour.

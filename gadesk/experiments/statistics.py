@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Integers
-from gadesk.core.text import counted, number
 from gadesk.experiments.experiment import FIGURE, Experiment, Variant, goal_of
 
 ERROR_RATE = 0.05
@@ -37,7 +36,7 @@ class Interval(NamedTuple):
     high: float = math.nan
 
 
-@dataclass
+@dataclass(eq=False)
 class Summary:
     """One variant's finished runs."""
 
@@ -69,6 +68,7 @@ class Contest:
     measure: str
     summaries: list[Summary]
     complete: bool
+    has_baselines: bool
 
     @property
     def quantity(self) -> str:
@@ -85,9 +85,14 @@ class Contest:
         return sorted((each for each in self.summaries if len(each.runs)), key=lambda each: each.standing)
 
     @property
-    def verdict(self) -> str:
-        text = _verdict(self)
-        return text[0].upper() + text[1:] if self.complete or not self.ranked else f"So far, {text}"
+    def settings(self) -> list[Summary]:
+        """Those that have runs and are not there as baselines, best first."""
+        bred = [each for each in self.ranked if each.variant.recipe.algorithm.method.breeds]
+        return bred if self.has_baselines else self.ranked
+
+    @property
+    def leader(self) -> Summary | None:
+        return next(iter(self.settings or self.ranked), None)
 
 
 def _contests(experiment: Experiment, done: Array) -> list[Contest]:
@@ -103,9 +108,11 @@ def _contests(experiment: Experiment, done: Array) -> list[Contest]:
             figures = experiment.figures[runs]
             values = figures[:, FIGURE[MEASURES[measure].figure]]
             if measure == "takeover":
-                values = np.where(figures[:, FIGURE["kept"]] == 1, values, np.nan)
+                values = np.where(figures[:, FIGURE["took_over"]] == 1, values, np.nan)
             summaries.append(Summary(variant, runs, figures, values))
-        contests.append(Contest(subject, measure, summaries, bool(done.all())))
+        contests.append(
+            Contest(subject, measure, summaries, bool(done.all()), bool(experiment.design.baselines))
+        )
     return contests
 
 
@@ -146,7 +153,7 @@ def analyse(experiment: Experiment) -> list[Contest]:
     for contest in contests:
         for summary in contest.summaries:
             _describe(summary, contest)
-        tested += _test(contest.summaries, _ranks(contest))
+        tested += _test(contest, _ranks(contest))
         pairs += math.comb(len(contest.summaries), 2)
     # Holm's correction counts every pair, because the runs themselves chose the leader.
     adjusted = 0.0
@@ -155,14 +162,15 @@ def analyse(experiment: Experiment) -> list[Contest]:
     return contests
 
 
-def _test(summaries: Sequence[Summary], ranks: Sequence[Floats]) -> list[Summary]:
+def _test(contest: Contest, ranks: Sequence[Floats]) -> list[Summary]:
     """Compares each with the leader by Mann and Whitney's test, and returns those that it compared."""
     from scipy.stats import mannwhitneyu
 
-    leader = min(range(len(ranks)), key=lambda place: summaries[place].standing)
+    summaries, first = contest.summaries, contest.leader
+    leader = next((place for place, each in enumerate(summaries) if each is first), 0)
     by_size: dict[int, list[int]] = {}
     for place, own in enumerate(ranks):
-        if place != leader and len(own):
+        if place != leader and len(own) and len(ranks[leader]):
             by_size.setdefault(len(own), []).append(place)
     for size, places in by_size.items():
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -214,64 +222,3 @@ def _ratio(amounts: Floats, weights: Array) -> Interval:
         error = (amounts - value * weights).std(ddof=1) / (math.sqrt(count) * weights.mean())
     reach = float(stdtrit(count - 1, 1 - ERROR_RATE / 2) * error)
     return Interval(value, value - reach if weights.all() else max(0, value - reach), value + reach)
-
-
-def _names(summaries: Sequence[Summary]) -> str:
-    names = [f"“{each.variant.label}”" for each in summaries]
-    return " or ".join(names) if len(names) <= 2 else f"{names[0]} or {len(names) - 1:,} more"
-
-
-def _verdict(contest: Contest) -> str:
-    if not contest.ranked:
-        return "no run has finished yet."
-    leader, *others = contest.ranked
-    if not others:
-        mean, failed = leader.mean, int(np.isnan(leader.values).sum())
-        if math.isnan(mean.value):
-            return f"none of {counted(len(leader.runs), 'run')} succeeded."
-        interval = f" (95% interval {number(mean.low, 4)} to {number(mean.high, 4)})" * (
-            mean.low <= mean.high
-        )
-        failures = f"; {failed:,} failed" * bool(failed)
-        average = f"the mean is {number(mean.value, 4)}{interval}"
-        return f"over {counted(len(leader.runs), 'run')}, {average}{failures}."
-    unsure = [each for each in others if not each.p < ERROR_RATE]
-    if len(unsure) == len(others):
-        return f"the evidence cannot tell which of these {len(others) + 1:,} is best."
-    praise = "comes nearer to success" if np.isnan(leader.values).all() else MEASURES[contest.measure].praise
-    if unsure:
-        return (
-            f"{_names([leader])} {praise} than {len(others) - len(unsure):,} of the {len(others):,} others, "
-            f"but the evidence cannot tell it from {_names(unsure)}."
-        )
-    weakest = max(each.p for each in others)
-    chance = "p < 0.001" if weakest < 0.001 else f"p = {weakest:.2g}"
-    rivals = _names(others) if len(others) == 1 else f"each of the {len(others):,} others"
-    return f"{_names([leader])} {praise} than {rivals} ({chance})."
-
-
-def cautions(experiment: Experiment, contest: Contest) -> list[str]:
-    """What a reader of the verdict should know."""
-    ranked, found = contest.ranked, []
-    budgets = [each.column("evaluations").max() for each in ranked]
-    by_generations = all(each.variant.recipe.stop.evaluations is None for each in ranked)
-    sizes = {each.variant.recipe.algorithm.population for each in ranked}
-    if by_generations and len(sizes) > 1 and contest.measure in ("best", "mean"):
-        found.append(
-            f"The settings had from {min(budgets):,.0f} to {max(budgets):,.0f} evaluations; "
-            "limit those for a fair contest."
-        )
-    if clocked := sum(int(each.column("clocked").sum()) for each in ranked):
-        found.append(f"The clock stopped {counted(clocked, 'run')}, so a repeat will differ.")
-    methods = {each.variant.recipe.algorithm.method.kind for each in contest.summaries}
-    if "exhaustive" in experiment.design.baselines and "exhaustive" not in methods:
-        found.append("Exhaustive search is left out: there are more genomes than evaluations.")
-    if any(
-        each.variant.recipe.algorithm.improvement.order
-        for each in ranked
-        if each.variant.recipe.algorithm.method.breeds
-    ):
-        found.append(
-            "The work of an improvement step is not among the evaluations, so compare the seconds too."
-        )
-    return found

@@ -12,9 +12,9 @@ from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary
 EXPLANATION = (
     "Low and High bound a 95% interval. A failed run found no feasible answer, or missed what is measured; "
     "it ranks last. Evaluations to the target are those of all runs, divided by the successes. p is from a "
-    "two-sided Mann–Whitney test against the leader, with Holm's correction over all pairs; below 0.05 it "
-    "counts as a difference. Effect is how often a run of the leader beats a run of that setting, so 0.5 is "
-    "no difference."
+    "two-sided Mann–Whitney test against the leading setting, with Holm's correction over all pairs; below "
+    "0.05 it counts as a difference. Effect is how often a run of the leader beats a run of that setting, so "
+    "0.5 is no difference."
 )
 
 
@@ -27,8 +27,9 @@ def _summary_row(experiment: Experiment, contest: Contest, summary: Summary, lea
     }
     row["Published"] = experiment.design.published.get(variant.label)
     row |= dict(zip(("Mean", "Low", "High"), summary.mean, strict=True)) | {"Median": summary.median}
+    differs = "worse" if summary.effect > 0.5 else "better"
     standing = (
-        "leader" if leads else "worse" if summary.p < ERROR_RATE else "unclear" if summary.p >= 0 else None
+        "leader" if leads else differs if summary.p < ERROR_RATE else "unclear" if summary.p >= 0 else None
     )
     row |= {"Standing": standing, "p": summary.p, "Effect": summary.effect}
     row |= {
@@ -37,8 +38,8 @@ def _summary_row(experiment: Experiment, contest: Contest, summary: Summary, lea
     }
     if contest.measure != "evaluations":
         row["Evaluations to target"] = summary.to_target.value
-    for name in ("best",) * (contest.measure != "best") + ("evaluations", "seconds"):
-        row[f"Mean {name}"] = float(summary.column(name).mean()) if count else None
+    for name in ("best",) * (contest.measure != "best") + ("held_out", "evaluations", "seconds"):
+        row[f"Mean {name.replace('_', ' ')}"] = float(summary.column(name).mean()) if count else None
     return row
 
 
@@ -57,7 +58,7 @@ def summary_sheet(experiment: Experiment, contests: Sequence[Contest], *, paths:
     for contest in contests:
         ranked = contest.ranked
         for summary in contest.summaries:
-            row = _summary_row(experiment, contest, summary, len(ranked) > 1 and summary is ranked[0])
+            row = _summary_row(experiment, contest, summary, len(ranked) > 1 and summary is contest.leader)
             row = {"Problem": contest.subject, **row} if len(contests) > 1 else row
             rows.append(row | _changes(summary) if paths else row)
     return _sheet(rows)
@@ -72,20 +73,22 @@ def _changes(summary: Summary) -> dict[str, Cell]:
 
 
 def runs_sheet(experiment: Experiment, runs: Sequence[int]) -> Sheet:
-    names = ("best", "violation", "mean", "to_target", "generations", "evaluations", "seconds")
+    names = ("best", "violation", "mean", "to_target", "generations", "evaluations", "seconds", "held_out")
     header = ["Problem", "Setting", "Seed", "Best", "Violation", "Last mean", "Evaluations to target"]
     figures = experiment.figures[list(runs)][:, [FIGURE[name] for name in names]].tolist()
     rows: list[list[Cell]] = [
         [(variant := experiment.variant_of(run)).subject, variant.label, experiment.seed_of(run), *own]
         for run, own in zip(runs, figures, strict=True)
     ]
-    return Sheet([*header, "Generations", "Evaluations", "Seconds"], rows)
+    header += ["Generations", "Evaluations", "Seconds", "Held out"]
+    width = len(header) - all(row[-1] != row[-1] for row in rows)
+    return Sheet(header[:width], [row[:width] for row in rows])
 
 
 def settings_sheets(experiment: Experiment) -> tuple[Sheet, Sheet]:
     """The settings that all variants share, and for each variant, its seeds and the rest."""
     recipes = [each.recipe for each in experiment.variants]
-    settings = [flatten(each.dump_for_others()) for each in recipes]
+    settings = [flatten(each.in_force()) for each in recipes]
     shared = {
         path: value
         for path, value in settings[0].items()

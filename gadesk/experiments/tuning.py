@@ -76,13 +76,15 @@ def tune(
     changes = ", ".join(
         f"{short_name(path)} {value}".replace("_", " ") for path, value in differences(recipe, winner).items()
     )
-    notes = f"Tuned: {changes}. It is compared on seeds that the races did not use."
+    notes = f"Tuned: {changes}. It was the best of {len(seconds):,} raced, and is compared on fresh seeds."
+    if seconds[winner] > 3 * seconds.get(recipe, math.inf):
+        notes += " It needs much more time for the same evaluations."
     pair_seconds = seconds[winner] + seconds.get(recipe, seconds[winner])
     repeats = max(10, min(_CONFIRMING_REPEATS, int((ends - time.monotonic()) * workers.count / pair_seconds)))
     confirmation = _contest(design, {TUNED: winner, AS_SET_UP: recipe}, _ROUNDS, repeats, notes)
     tell("Confirming the winner")
     execute(confirmation, workers, cancelled, until=max(ends, time.monotonic() + 0.1))
-    return confirmation
+    return confirmation.shortened()
 
 
 def _contest(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.interruption import Interrupted
+from gadesk.core.interruption import Interrupted, listening
 from gadesk.core.judged import ScoresWanted
 from gadesk.core.text import shorten
 from gadesk.engine.generation import Generation
@@ -59,7 +59,8 @@ class Driver:
     def _advance(self) -> None:
         run, self._wanted = self.run, None
         try:
-            before, after = run.current, run.advance()
+            with listening():
+                before, after = run.current, run.advance()
         except ScoresWanted as wanted:
             self._wanted, self.running = (run, run.recipe, wanted), False
         except Interrupted:

@@ -15,6 +15,7 @@ from gadesk.core.problem import Problem
 from gadesk.core.scores import OBJECTIVE, VIOLATION, ranking, standings
 from gadesk.core.text import number, percent, shorten
 from gadesk.engine.generation import Generation
+from gadesk.engine.islands import chances, shores
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Edit
 from gadesk.storage.session import Entry, Session
@@ -104,7 +105,7 @@ class Frame:
 
     @cached_property
     def order(self) -> Integers:
-        """The individuals from best to worst, as the views arrange them."""
+        """The individuals from best to worst."""
         return ranking(self.shown.scores)
 
     @cached_property
@@ -116,9 +117,28 @@ class Frame:
 
     @cached_property
     def chances(self) -> Floats:
-        return self.recipe.algorithm.selection.probabilities(
-            self.shown.scores, self.problem, self.shown.number
-        )
+        return chances(self.shown, self.recipe)
+
+    @cached_property
+    def islands(self) -> list[slice]:
+        algorithm = self.recipe.algorithm
+        return shores(len(self.shown.scores), algorithm.islands if algorithm.method.breeds else 1)
+
+    @cached_property
+    def arrangement(self) -> Integers:
+        """The individuals island by island, and on each from best to worst."""
+        if len(self.islands) == 1:
+            return self.order
+        return np.concatenate([rows.start + ranking(self.shown.scores[rows]) for rows in self.islands])
+
+    @cached_property
+    def seats(self) -> Integers:
+        """Each individual's place in that arrangement."""
+        return np.argsort(self.arrangement)
+
+    def island_of(self, individual: int) -> int:
+        """From 1."""
+        return sum(rows.start <= individual for rows in self.islands)
 
     @cached_property
     def colours(self) -> Bytes:
@@ -144,6 +164,8 @@ class Frame:
         ]
         if self.recipe.algorithm.method.breeds:
             lines[-1] += f". Chance of selection: {percent(self.chances[individual])}"
+        if len(self.islands) > 1:
+            lines[0] = f"Island {self.island_of(individual)}. {lines[0]}"
         return Reading("\n".join(lines), int(individual))
 
     def score_text(self, scores: Floats) -> str:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QSlider, QStatusBar
 
 from gadesk.core.text import counted, number
+from gadesk.engine.history import COLUMNS
 from gadesk.gui.document import Document
 from gadesk.gui.frame import Frame
 from gadesk.gui.messages import plain_label, sentence
@@ -26,7 +27,7 @@ class Status(QStatusBar):
         self._progress.setFixedSize(80, 12)
         self.addPermanentWidget(plain_label("  Generation"))
         self.addPermanentWidget(self.timeline)
-        for label, stretch in ((self.figures, 5), (self.message, 5)):
+        for label, stretch in ((self.figures, 6), (self.message, 5)):
             # A text that changes with every frame must not lay the window out again.
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self.addPermanentWidget(label, stretch)
@@ -69,8 +70,12 @@ class Status(QStatusBar):
         answer = f"best {number(best.objective)}" if best.feasible else "nothing feasible"
         if best.feasible and optimum is not None:
             answer += f" (optimum {number(optimum)})"
+        self.figures.setToolTip(
+            COLUMNS["trials"].replace("Changes", "Trials are the changes") if generation.trials else ""
+        )
         self.figures.setText(
             f"{generation.number:,}     {answer}     {counted(generation.evaluations, 'evaluation')}"
+            + (f", {generation.trials:,} trials" if generation.trials else "")
         )
 
 

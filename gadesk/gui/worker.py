@@ -19,7 +19,7 @@ class Command(NamedTuple):
     then: Callable[[Any], None] | None = None
     otherwise: Callable[[Exception], None] | None = None
     urgent: bool = False
-    """Whether it may cut short a generation that is waiting for a user's function."""
+    """Whether it may cut short the generation under way."""
 
 
 class Worker(QThread):
@@ -39,14 +39,14 @@ class Worker(QThread):
     def send(self, command: Command) -> None:
         self.sent += 1
         if command.urgent:
-            interruption.asked.set()
+            interruption.ask()
         self._commands.put(command)
 
     def finish(self) -> None:
-        interruption.asked.set()
+        interruption.ask()
         self._commands.put(None)
         self.wait()
-        interruption.asked.clear()
+        interruption.clear()
 
     def run(self) -> None:
         done = 0
@@ -59,7 +59,7 @@ class Worker(QThread):
             if command is None:
                 return
             if command.urgent:
-                interruption.asked.clear()
+                interruption.clear()
             reply = self._carry_out(command)
             self.slot = done, self._frame()
             if reply is not None:

@@ -86,6 +86,7 @@ class Circuit(Problem):
             "crossover": {"kind": "cycle", "rate": 0.9},
             "mutation": {"kind": "swap", "rate": 0.9},
             "replacement": {"kind": "best_of_both"},
+            "restart": 30,
         }
 
     def solution(self, genome: Genomes) -> Any:

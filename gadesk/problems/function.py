@@ -1,7 +1,7 @@
 """The extreme of a function of one, two or many variables."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -13,6 +13,7 @@ from gadesk.core.colours import ONE, ZERO, Colour
 from gadesk.core.errors import InputError
 from gadesk.core.picture import Axis, Dots, Key, Line, Mark, Panel, Picture
 from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
+from gadesk.core.random import derive_key, normals, uniforms
 from gadesk.core.spec import ADVANCED, Settings, Unset, plain_name
 from gadesk.core.text import number
 from gadesk.encodings.binary import Binary, bits_for, from_gray, whole_numbers
@@ -21,7 +22,7 @@ from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.problems.parts.classic_functions import CLASSICS, Classic
 from gadesk.problems.parts.landscape import Angles, Landscape, curve
 
-_MOST_BITS = 52
+_MOST_BITS, _MOST_ROTATED = 52, 1000
 _CONTOURS, _SURFACE = "Contour map", "Surface"
 
 
@@ -51,9 +52,12 @@ class Function(Problem):
         "ackley",
         "schwefel",
         "griewank",
+        "ellipsoid",
+        "peaks",
     ] = Field("michalewicz", title="Function")
     """Michalewicz's x sin(10 pi x) + 1 and the power (x / 2^l)^10 have one variable. The next five are De
-    Jong's. The last four have a great many local minima."""
+    Jong's, and the four after them have a great many local minima. The ellipsoid is one very narrow valley.
+    Peaks has five of equal height."""
 
     dimensions: int = Field(1, ge=1, le=100_000, title="Variables")
     """The number of variables. With two, the landscape is drawn."""
@@ -82,6 +86,13 @@ class Function(Problem):
     high: Annotated[float, ADVANCED] = Field(2, ge=-1e15, le=1e15)
     """The greatest value of each variable."""
 
+    shifted: Annotated[bool, ADVANCED] = False
+    """Move the landscape by up to a fifth of the range along each variable, so that nothing is gained by
+    favouring the middle."""
+
+    rotated: Annotated[bool, ADVANCED] = False
+    """Turn the landscape, so that its valleys no longer run along the variables."""
+
     @classmethod
     def usual(cls, settings: Mapping[str, Any]) -> Settings:
         classic = CLASSICS.get(plain_name(settings.get("name")), CLASSICS["michalewicz"])
@@ -98,6 +109,8 @@ class Function(Problem):
             raise InputError(f"must be {self._classic.dimensions} for {self.name}", "dimensions")
         if self.name == "rosenbrock" and self.dimensions < 2:
             raise InputError("must be at least 2 for rosenbrock", "dimensions")
+        if self.rotated and self.dimensions > _MOST_ROTATED:
+            raise InputError(f"is limited to {_MOST_ROTATED:,} variables", "rotated")
         if self.low >= self.high:
             raise InputError(f"must be above low, which is {number(self.low)}", "high")
         if self.coding == "integer" and math.ceil(self.low) > self.high:
@@ -109,6 +122,8 @@ class Function(Problem):
     def applies(self, name: str) -> bool:
         if name == "dimensions":
             return self._classic.dimensions is None
+        if name in ("shifted", "rotated"):
+            return self._classic.movable
         if name == "precision":
             return self._in_bits and self.bits is None
         return name != "bits" or self._in_bits
@@ -167,8 +182,24 @@ class Function(Problem):
         shares = whole_numbers(from_gray(bits) if self.coding == "gray" else bits) / steps
         return np.asarray(np.minimum(self.low + (self.high - self.low) * shares, self.high))
 
+    @cached_property
+    def _value(self) -> Callable[[Floats], Floats]:
+        classic, count, key = self._classic, self.dimensions, derive_key(0, -1)
+        if not (classic.movable and (self.shifted or self.rotated)):
+            return classic.value
+        shift = (self.high - self.low) * (0.4 * uniforms(key, count) - 0.2) * self.shifted
+        if not self.rotated:
+            return lambda x: classic.value(x - shift)
+        # It turns about the optimum, which so stays within the range.
+        turn = np.linalg.qr(normals(key + 1, count * count).reshape(count, count))[0]
+        centre = float(self.name == "rosenbrock")
+        return lambda x: classic.value(np.einsum("ij,kj->ik", x - shift - centre, turn) + centre)
+
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        return Evaluation(self._classic.value(self.decode(genomes)))
+        return Evaluation(self._value(self.decode(genomes)))
+
+    def traits(self, genomes: Genomes) -> Floats:
+        return (self.decode(genomes) - self.low) / (self.high - self.low)
 
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
@@ -192,7 +223,7 @@ class Function(Problem):
 
     @cached_property
     def _landscape(self) -> Landscape:
-        return Landscape(self._classic.value, self.low, self.high)
+        return Landscape(self._value, self.low, self.high)
 
     def picture(self, scene: Scene) -> Picture:
         shown = scene.population[: 2000 if self.dimensions <= 2 else 1 + min(30, 1500 // self.dimensions)]
@@ -200,7 +231,7 @@ class Function(Problem):
         legend = [Key("this solution", scene.colour, "dot"), Key("population", Colour.POPULATION, "dot")]
         caption = self._classic.formula + (f", in {self._bits} bits a variable." if self._in_bits else ".")
         if self.dimensions == 1:
-            panel = curve(self._classic.value, np.linspace(self.low, self.high, 500), *points)
+            panel = curve(self._value, np.linspace(self.low, self.high, 500), *points)
         elif self.dimensions > 2:
             panel = self._profiles(*points)
         elif scene.look == _SURFACE:

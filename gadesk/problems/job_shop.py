@@ -136,12 +136,25 @@ class JobShop(Problem):
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
             return {}
+        operations = self.encoding.length
         return {
-            "population": 400,
-            "selection": {"kind": "tournament", "size": 2},
-            "crossover": {"kind": "one_point", "rate": 0.9},
-            "mutation": {"kind": "insertion", "rate": 0.8},
+            "population": 20 if operations <= 10_000 else 4,
+            "elites": 0,
+            "selection": {"kind": "everyone"},
+            "crossover": {"kind": "one_point", "rate": 1},
+            "mutation": {"kind": "insertion", "rate": 0.3},
+            "improvement": {
+                "kind": "critical_path",
+                "steps": max(20, min(20 * operations, 5_000_000 // operations)),
+            },
+            "replacement": {"kind": "against_parent"},
+            "restart": 20,
+            "stop": {"stall": 5 * operations, "seconds": 30},
         }
+
+    @property
+    def shop(self) -> tuple[Integers, Floats]:
+        return self.data["machines"], self.data["durations"]
 
     def solution(self, genome: Genomes) -> Any:
         """For each job, the times at which its operations start."""

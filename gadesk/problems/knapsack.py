@@ -27,6 +27,8 @@ from gadesk.readers.knapsack import MOST_ITEMS, read_knapsack
 from gadesk.readers.numbers import number_lines
 from gadesk.readers.text import WORKBOOKS
 
+_MOST_PRICED = 200_000
+
 
 @summing_kernel
 def _pack(
@@ -45,6 +47,19 @@ def _pack(
             excess[individual] += (
                 (load - limits[0, limit]) * limits[2, limit] if load > limits[1, limit] else 0.0
             )
+
+
+def _prices(values: Floats, shares: Floats) -> Floats:
+    """What each limit is worth if items could be cut, as in Chu and Beasley's repair. `shares` are of the
+    limits."""
+    demand = np.minimum(shares.sum(axis=1), 1e6)
+    if shares.size > _MOST_PRICED or not values.any():
+        return np.asarray(demand)
+    from scipy.optimize import linprog
+
+    relaxed = linprog(-values / values.max(), shares.clip(max=1e6), np.ones(len(shares)), bounds=(0, 1))
+    prices = -relaxed.ineqlin.marginals if relaxed.success else demand
+    return np.asarray(prices.clip(0) + 1e-6 * (prices.max() or 1) * demand / (demand.max() or 1))
 
 
 class Knapsack(Tabular):
@@ -126,14 +141,17 @@ class Knapsack(Tabular):
     @cached_property
     def packing(self) -> Packing:
         values, weights, (capacity, lenient, scales) = self.data["values"], self.data["weights"], self._limits
-        bulk = (
-            scales * np.minimum(weights.sum(axis=1) * scales, 1e6) if len(scales) > 1 else scales
-        ) @ weights
+        prices = _prices(values, weights * scales[:, None]) * scales if len(scales) > 1 else scales
+        bulk = prices @ weights
         efficiency = np.divide(values, bulk, out=np.full(len(values), np.inf), where=bulk > 0)
         worthwhile = (values > 0) & (weights <= capacity[:, None]).all(axis=0)
         order = np.argsort(np.where(worthwhile, -efficiency, np.inf), kind="stable")
         lightest_left = np.minimum.accumulate(weights[0, order][::-1])[::-1].copy()
-        return Packing(weights, (capacity + lenient) / 2, order, int(worthwhile.sum()), lightest_left)
+        grain = 0.999 * bool((values % 1 == 0).all())
+        limits = (capacity + lenient) / 2
+        return Packing(
+            weights, limits, order, int(worthwhile.sum()), lightest_left, values, prices, bulk, grain
+        )
 
     @property
     def _columns(self) -> list[str]:
@@ -169,11 +187,14 @@ class Knapsack(Tabular):
                 "stop": {"generations": max(100, 5 * items)},
             }
         return {
-            "population": min(200, 10**8 // items),
-            "selection": {"kind": "tournament", "size": 2},
+            "population": max(4, min(100, 10**7 // items)),
+            "elites": 0,
+            "selection": {"kind": "everyone"},
             "mutation": {"kind": "bit_flip", "rate": per_genome(2, items)},
-            "improvement": {"kind": "repair"},
-            "stop": {"stall": max(200, min(2000, 5 * items)), "seconds": 10},
+            "improvement": {"kind": "repack"},
+            "replacement": {"kind": "against_parent"},
+            "restart": 20,
+            "stop": {"stall": max(30, min(500, items)), "seconds": 10},
         }
 
     def details(self, genome: Genomes) -> Settings:

@@ -1,7 +1,7 @@
 """Genetic programming of a formula that fits data."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -14,17 +14,19 @@ from gadesk.core.problem import Evaluation, PresetName, Scene
 from gadesk.core.random import derive_key, uniforms
 from gadesk.core.spec import ADVANCED, Settings, plain_name
 from gadesk.core.text import shorten
+from gadesk.encodings.tree.algebra import simplified
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import fit, predict, predict_all
 from gadesk.encodings.tree.notation import ordinary
-from gadesk.encodings.tree.translation import Language, constant, translate
+from gadesk.encodings.tree.translation import translate
 from gadesk.problems.parts.formula_texts import formula_texts
 from gadesk.problems.parts.learning import FROM_TABLE, Learning
+from gadesk.problems.parts.size_front import front_picture, size_front
 
 FunctionName = Literal["add", "subtract", "multiply", "divide", "sin", "cos", "exp", "log", "sqrt", "square"]
 _ARITHMETIC = ("add", "subtract", "multiply", "divide")
 _HIT = 0.01
-_TREE, _FORMULA = "Tree", "Formula"
+_TREE, _FORMULA, _FRONT = "Tree", "Formula", "Accuracy and size"
 _MOST_OUTPUTS = 500_000
 # Each planet's mean distance from the sun in astronomical units, and its year in ours.
 _PLANETS = (
@@ -74,9 +76,9 @@ class SymbolicRegression(Learning):
     def usual(cls, settings: Mapping[str, Any]) -> Settings:
         if settings.get("file"):
             return {
-                "functions": (*_ARITHMETIC, "log", "sqrt", "square"),
+                "functions": (*_ARITHMETIC, "sin", "exp", "log", "sqrt", "square"),
                 "constants": 5,
-                "largest_size": 40,
+                "largest_size": 36,
                 "scaled": True,
             }
         example = plain_name(settings.get("example", "quartic"))
@@ -85,6 +87,7 @@ class SymbolicRegression(Learning):
             "functions": (*_ARITHMETIC, *extra),
             "constants": 0 if example in ("quartic", "planets") else 5,
             "largest_size": 50 if example == "friedman" else 25,
+            "scaled": example == "friedman",
         }
 
     def example_data(self) -> tuple[Floats, Floats, Sequence[str], Sequence[str]]:
@@ -115,7 +118,7 @@ class SymbolicRegression(Learning):
 
     @property
     def looks(self) -> tuple[str, ...]:
-        return ("Tree and fit", _TREE, _FORMULA)
+        return ("Tree and fit", _TREE, _FORMULA, _FRONT)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         inputs, targets = self.parts[0]
@@ -152,25 +155,42 @@ class SymbolicRegression(Learning):
             )
 
     @cached_property
-    def _finish(self) -> Callable[[bytes], Floats]:
-        """A tree's slope and intercept, or its classes' centres. The last is kept, as pictures ask often."""
+    def _finish(self) -> Callable[[bytes], tuple[Genomes, Floats]]:
+        """A tree's tidied formula, with any scaling in it, and its classes' centres. Pictures ask often."""
 
-        @lru_cache(1)
-        def finish(tree: bytes) -> Floats:
+        @lru_cache(256)
+        def finish(tree: bytes) -> tuple[Genomes, Floats]:
             trees, (inputs, targets) = np.frombuffer(tree, np.int64)[None].copy(), self.parts[0]
             with np.errstate(all="ignore"):
                 if self.classes:
-                    return np.asarray(self._centres(predict_all(trees, inputs))[0])
-                return np.ravel(fit(trees, inputs, targets, scaled=self.scaled)[1:])
+                    formula = simplified(trees[0])
+                    return formula, self._centres(predict_all(formula[None], inputs))[0]
+                if not self.scaled:
+                    return simplified(trees[0]), np.empty(0)
+                _, (slope,), (intercept,) = fit(trees, inputs, targets, scaled=True)
+                exact = 1.0 if abs(slope - 1) < 1e-10 else slope
+                return simplified(
+                    trees[0], exact, intercept * (abs(intercept) > 1e-10 * targets.std())
+                ), np.empty(0)
 
         return finish
 
+    def formula(self, genome: Genomes) -> Genomes:
+        return self._finish(genome.tobytes())[0]
+
+    def _class_centres(self, genome: Genomes) -> dict[str, float]:
+        return dict(zip(self.classes, self._finish(genome.tobytes())[1].tolist(), strict=True))
+
     def model(self, genome: Genomes, inputs: Floats) -> Floats:
-        finish, outputs = self._finish(genome.tobytes()), predict(genome, inputs)
+        formula, centres = self._finish(genome.tobytes())
+        outputs = predict(formula, inputs)
         with np.errstate(all="ignore"):
-            return np.asarray(
-                _nearest(outputs[None], finish[None])[0] if self.classes else finish[0] * outputs + finish[1]
-            )
+            return np.asarray(_nearest(outputs[None], centres[None])[0]) if self.classes else outputs
+
+    @property
+    def fitted_to(self) -> tuple[Floats, Floats] | None:
+        has_sums = self.constants > 0 and {"add", "multiply"} <= set(self.functions)
+        return self.parts[0] if self.scaled and has_sums and not self.classes else None
 
     def preset(self, name: PresetName) -> Settings:
         affordable = max(
@@ -184,33 +204,41 @@ class SymbolicRegression(Learning):
             if self.classes
             else (1e-7 if self.scaled else 1e-9) * self.data["targets"].std()
         )
-        return {
+        settings = {
             "population": min(5000, affordable),
             "stop": {"target": float(f"{exact:.1g}"), "stall": 300, "seconds": 10},
         }
-
-    def _scaled(
-        self, genome: Genomes, body: str, times: str, brackets: str, spell: Callable[[float], str]
-    ) -> str:
-        if self.classes or not self.scaled:
-            return body
-        slope, intercept = self._finish(genome.tobytes())
-        sign = "-" if intercept < 0 else "+"
-        return f"{spell(slope)}{times}{brackets.format(body)} {sign} {spell(abs(intercept))}"
+        if self.fitted_to is None:
+            return settings
+        return settings | {
+            "population": min(300, affordable),
+            "elites": 0,
+            "selection": {"kind": "tournament", "size": 3},
+            "crossover": {"kind": "subtree", "rate": 0.5},
+            "mutation": {"kind": "mixed", "rate": 0.7},
+            "improvement": {"kind": "fit_constants"},
+            "replacement": {"kind": "size_front"},
+        }
 
     def solution(self, genome: Genomes) -> Any:
-        return self._scaled(
-            genome, ordinary(genome, self.encoding.variables), " * ", "({})", "{:.10g}".format
-        )
+        return ordinary(self.formula(genome), self.encoding.variables)
 
     def meaning(self, genome: Genomes) -> str:
-        return f"{self.target_name} {'by' if self.classes else '='} {self.solution(genome)}"
+        formula = ordinary(self.formula(genome), self.encoding.variables, 4)
+        return f"{self.target_name} {'by' if self.classes else '='} {formula}"
+
+    def alternatives(self, genomes: Genomes, scores: Floats) -> list[Settings]:
+        who, sizes = size_front(genomes, scores, lambda genome: len(self.formula(genome)))
+        return [
+            {"size": size, **self.errors(genome), "solution": self.solution(genome)}
+            for genome, size in zip(genomes[who], sizes.tolist(), strict=True)
+        ]
 
     def details(self, genome: Genomes) -> Settings:
         inputs, targets = self.parts[0]
-        own: Settings = {"size": int(np.count_nonzero(genome)), "lisp": self.encoding.text(genome)}
+        own: Settings = {"size": len(self.formula(genome)), "lisp": self.encoding.text(genome)}
         if self.classes:
-            own["centres"] = dict(zip(self.classes, self._finish(genome.tobytes()).tolist(), strict=True))
+            own["centres"] = self._class_centres(genome)
         else:
             own["hits"] = int(np.count_nonzero(np.abs(self.model(genome, inputs) - targets) < _HIT))
         return super().details(genome) | own
@@ -223,17 +251,14 @@ class SymbolicRegression(Learning):
         return Sheet(["Name", "Value"], [["formula", self.solution(genome)], *centres, *figures])
 
     def texts(self, genome: Genomes) -> list[Text]:
-        def written(variables: Sequence[str], language: Language, times: str) -> str:
-            body = translate(genome, variables, language)
-            return self._scaled(
-                genome, body, times, language.brackets, lambda value: constant(value, language)
-            )
-
-        centres = dict(zip(self.classes, self._finish(genome.tobytes()).tolist(), strict=False))
+        written, centres = partial(translate, self.formula(genome)), self._class_centres(genome)
         features = list(zip(self.data["columns"].tolist(), self.data["levels"].tolist(), strict=True))
         return formula_texts(written, features, self.target_name, centres, self.data["header"].tolist())
 
     def picture(self, scene: Scene) -> Picture:
+        if scene.look == _FRONT:
+            held_out = partial(self.held_out, most=5000)
+            return front_picture(self, scene, lambda genome: len(self.formula(genome)), held_out)
         encoding = self.encoding
         tree = Panel(
             encoding.figure(scene.genome, encoding.colours(scene.genome)),

@@ -22,12 +22,13 @@ from gadesk.core.distances import (
     tour_lengths,
 )
 from gadesk.core.errors import InputError
+from gadesk.core.network import Network, connect, is_directed, links_of, road_shares
 from gadesk.core.picture import Axis, Gesture, Picture, Reaction, nearest
 from gadesk.core.problem import Evaluation, PresetName, Scene
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Seed, Settings
 from gadesk.encodings.permutation import Permutation
 from gadesk.problems.parts.places import guess_places, read_places
-from gadesk.problems.parts.routes import MAP, positions_from_distances, route_panel, scattered
+from gadesk.problems.parts.routes import MAP, agreed_roads, positions_from_distances, route_panel, scattered
 from gadesk.problems.parts.tabular import READING, Tabular, require_names
 from gadesk.readers.text import WORKBOOKS, read_text
 from gadesk.readers.tsplib import KEYWORD, MOST_CITIES, read_tsplib
@@ -144,11 +145,41 @@ class Salesman(Tabular):
     def evaluate(self, genomes: Genomes) -> Evaluation:
         return Evaluation(tour_lengths(self.roads, genomes))
 
+    @cached_property
+    def network(self) -> Network:
+        return connect(self.roads)
+
+    @cached_property
+    def one_way(self) -> bool:
+        return is_directed(Roads(int(self.data["metric"][0]), self.data["table"]))
+
+    def traits(self, genomes: Genomes) -> Array:
+        return links_of(genomes, self.one_way)
+
+    def diversity(self, genomes: Genomes) -> float:
+        """The share of one tour's roads that a few others lack."""
+        shares = road_shares(genomes[0], genomes[1 :: 1 + len(genomes) // 8], self.one_way)
+        return 1 - float(shares.sum()) / len(shares)
+
     def preset(self, name: PresetName) -> Settings:
-        table = self.data["table"]
-        one_way = self.data["metric"][0] == EXPLICIT and not np.array_equal(table, table.T)
-        # Reversing a stretch would change every one-way road in it.
-        return {"mutation": {"kind": "insertion", "rate": 0.4}} if name == "recommended" and one_way else {}
+        if name == "textbook":
+            return {}
+        cities = self.encoding.length
+        return {
+            "population": 100 if cities <= 1500 else 200 if cities <= 10_000 else max(4, 2_000_000 // cities),
+            "elites": 0,
+            "selection": {"kind": "everyone"},
+            "crossover": {"kind": "edge_assembly", "rate": 1},
+            # Reversing a stretch would change every one-way road in it.
+            "mutation": {"kind": "insertion" if self.one_way else "inversion", "rate": 0},
+            "improvement": {"kind": "or_opt", "children": 0, "start": "nearest"},
+            "replacement": {"kind": "against_parent"},
+            "restart": 10,
+            "stop": {
+                "stall": max(100, 2 * cities),
+                "seconds": 10 if cities <= 1500 else 20 if cities <= 3000 else 120,
+            },
+        }
 
     def solution(self, genome: Genomes) -> Any:
         return self.data["numbers"][np.roll(genome, -int(genome.argmin()))].tolist()
@@ -204,9 +235,11 @@ class Salesman(Tabular):
             )
         elif not len(self.data["positions"]):
             caption = "The file has no positions. The map only approximates it, and cities may coincide."
+        roads, legend = agreed_roads(positions, scene, self.one_way)
         return Picture(
-            [route_panel(positions, self._labels, scene.genome, scene.colour, axes, react)],
+            [route_panel(positions, self._labels, scene.genome, scene.colour, axes, react, roads)],
             self.left_out_note() + caption,
+            legend,
         )
 
     def _react(self, scene: Scene, gesture: Gesture) -> Reaction | None:

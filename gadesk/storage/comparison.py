@@ -13,13 +13,14 @@ import numpy as np
 
 from gadesk.core.answers import Cell, Sheet
 from gadesk.core.arrays import Array
-from gadesk.core.errors import InputError
-from gadesk.core.spec import Settings
+from gadesk.core.errors import InputError, unknown
+from gadesk.core.spec import Settings, plain_name
 from gadesk.engine.history import by_column
 from gadesk.experiments.design import Design
 from gadesk.experiments.planning import plan
 from gadesk.experiments.statistics import Contest, analyse
 from gadesk.experiments.tables import runs_sheet, summary_sheet
+from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.storage.answers import write_sheet
 from gadesk.storage.lessons import ready_experiments
 from gadesk.storage.opening import open_session
@@ -30,12 +31,20 @@ from gadesk.storage.sources import is_session, reading
 _Path = str | os.PathLike[str]
 
 
+def _located(source: Path) -> Path:
+    if source.exists() or source.suffix or len(source.parts) > 1:
+        return source
+    if (name := plain_name(source)) not in (ready := ready_experiments()):
+        raise unknown("file or ready experiment", name, ready, "")
+    return ready[name]
+
+
 def open_experiment(source: Path | Settings, changes: Mapping[str, object] | None = None) -> Session:
     """A session whose last experiment is the one to be run."""
     if not isinstance(source, Path):
         settings = dict(source)
         experiment = plan(settings, Design.build(settings.pop("experiment", {})))
-    elif is_session(source := source if source.is_file() else ready_experiments().get(str(source), source)):
+    elif is_session(source := _located(source)):
         if changes:
             raise InputError("cannot change the experiment of a session", "--set")
         if not (session := open_session(source)).experiments:
@@ -71,7 +80,12 @@ class Comparison:
     def verdict(self) -> str:
         """A sentence for each problem."""
         several = len(self.contests) > 1
-        return "\n".join(f"{each.subject}: " * several + each.verdict for each in self.contests)
+        return "\n".join(f"{each.subject}: " * several + verdict(each) for each in self.contests)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What to know before trusting the verdict."""
+        return list(dict.fromkeys(text for each in self.contests for text in cautions(self.experiment, each)))
 
     @property
     def _finished(self) -> list[int]:
@@ -88,19 +102,20 @@ class Comparison:
         return _records(runs_sheet(self.experiment, self._finished))
 
     def history(self, row: int) -> dict[str, Array]:
-        """For a row of `runs`: the columns of its history, at the generations that were kept."""
+        """For the number of a row of `runs`: the columns of its history, at the generations that were
+        kept."""
         curve = self.experiment.curves[self._finished[row]]
         return by_column(curve[np.unique(curve[:, 0], return_index=True)[1]])
 
     def recipe(self, row: int) -> dict[str, Any]:
-        """For a row of `runs`: what makes `gadesk.run` repeat it."""
+        """For the number of a row of `runs`: what makes `gadesk.run` repeat it."""
         return self.experiment.recipe_of(self._finished[row]).dump()
 
     @property
     def winner(self) -> dict[str, Any]:
         """The recipe of the leading setting on the first problem. The verdict says whether its lead is
         real."""
-        return self.contests[0].ranked[0].variant.recipe.dump()
+        return (self.contests[0].leader or self.contests[0].summaries[0]).variant.recipe.dump()
 
     def write_table(self, path: _Path) -> None:
         """As .csv, .md, .tex or .xlsx."""

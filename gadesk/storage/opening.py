@@ -39,7 +39,7 @@ from gadesk.teaching.worksheet import Worksheet
 
 LARGEST_UNPACKED = 16_000_000_000
 
-_COUNTED = ("generation", "generations", "evaluations", "seconds")
+_COUNTED = ("generation", "generations", "evaluations", "seconds", "trials")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, MemoryError)
 
 
@@ -155,7 +155,7 @@ class _Unpacker:
             raise InputError("the checkpoints are out of order")
         columns = self.arrays(stored.history)
         run.history = History(
-            np.stack([require(columns, name, float, count, finite=False) for name in COLUMNS], 1)
+            np.stack([require(columns, name, float, count, finite=name in _COUNTED) for name in COLUMNS], 1)
         )
         generations = [self.generation(checkpoint, run) for checkpoint in stored.checkpoints]
         run.checkpoints = Checkpoints(generations, stored.checkpoint_spacing)
@@ -196,7 +196,7 @@ class _Unpacker:
             scores,
             best,
             stored.evaluations,
-            all_invalid and not memory,
+            all_invalid and run.recipe_of(stored.number).algorithm.method.breeds,
             summary,
             (),
             memory,

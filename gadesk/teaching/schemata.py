@@ -115,6 +115,8 @@ def broken_assumptions(generation: Generation, recipe: Recipe) -> list[str]:
         "elites are kept": algorithm.elites > 0 and algorithm.replacement.uses_elites,
         "children do not replace all their parents": type(algorithm.replacement) is not Generational,
         "children are improved after mutation": not isinstance(algorithm.improvement, NoImprovement),
+        "the population is divided into islands": algorithm.islands > 1,
+        "fitness is shared": algorithm.sharing is not None,
         "the population changes its size": algorithm.population != len(scores),
     }
     return [text for text, holds in departures.items() if holds]

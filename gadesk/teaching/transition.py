@@ -4,7 +4,7 @@ Everyone has a number: first the rows of the generation before, then each birth 
 """
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ class Mating(NamedTuple):
     """Two parents and their children. There is one child if the other was dropped for lack of a place."""
 
     pool: Generation
-    """The population as it was when the parents were chosen."""
+    """The population, or the island, as it was when the parents were chosen."""
     parents: Integers
     marbles: Floats | None
     contestants: Integers | None
@@ -50,6 +50,7 @@ class Transition:
     before: Generation
     after: Generation
     recipe: Recipe
+    _replayed: dict[str, tuple[int, Genomes, Genomes]] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -143,16 +144,18 @@ class Transition:
         problem, algorithm = self.recipe.problem, self.recipe.algorithm
         brood, two = self.after.broods[round_number], slice(2 * pair, 2 * pair + 2)
         pool = self.before
-        if round_number:
-            alive = trace(self.after.broods[:round_number], self.size)[0]
+        if round_number or brood.pool.stop < self.size:
+            alive = trace(self.after.broods[:round_number], self.size)[0][brood.pool]
             pool = pool._replace(genomes=self.genomes()[alive], scores=self.scores[alive])
 
-        offspring = pool.genomes[brood.selected.parents]
-        parents = offspring[two].copy()
-        algorithm.crossover.apply(offspring, *brood.crossed, problem)
-        crossed = offspring[two].copy()
-        offspring = offspring[: len(brood.scores)]
-        algorithm.mutation.apply(offspring, brood.mutated, problem, brood.key + MUTATE + APPLYING)
+        if self._replayed.get("round", (-1,))[0] != round_number:  # A crossover may be costly.
+            offspring = pool.genomes[brood.selected.parents]
+            algorithm.crossover.apply(offspring, brood.crossed.pairs, brood.crossed.choices, problem)
+            changed = offspring[: len(brood.scores)].copy()
+            algorithm.mutation.apply(changed, brood.mutated, problem, brood.key + MUTATE + APPLYING)
+            self._replayed["round"] = round_number, offspring, changed
+        _, all_crossed, offspring = self._replayed["round"]
+        parents, crossed = pool.genomes[brood.selected.parents[two]], all_crossed[two]
 
         exchanged, origins = np.zeros(parents.shape, bool), np.broadcast_to(OWN, parents.shape)
         choices = brood.crossed.choices[brood.crossed.pairs == pair]

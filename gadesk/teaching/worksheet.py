@@ -107,7 +107,7 @@ def work_out(sheet: Worksheet) -> Solution:
             offspring, pairs, np.stack([cuts[pairs], np.full(len(pairs), length)], axis=1), problem
         )
     else:
-        pairs, choices = crossover.cross(offspring, problem, key + KEYS_PER_STAGE)
+        pairs, choices, _ = crossover.cross(offspring, problem, key + KEYS_PER_STAGE)
         cuts = np.zeros(pair_count, np.int64)
         cuts[pairs] = choices[:, 0]
     offspring = offspring[:size]

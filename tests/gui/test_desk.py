@@ -71,7 +71,7 @@ def test_a_value_still_being_typed_counts_when_run_is_clicked(user):
 def test_the_form_follows_the_problem_preset_and_operator(user):
     user.choose("problem.kind", "Knapsack")
     user.choose("algorithm.preset", "Recommended")
-    assert user.window.form.row("algorithm.improvement.kind").editor.currentText() == "Repair"
+    assert user.window.form.row("algorithm.improvement.kind").editor.currentText() == "Repair and repack"
     assert user.window.form.row("algorithm.selection.size").editor.text() == "2"
     user.press("Convergence")
     assert user.document.recipe.stop.convergence == 0.9

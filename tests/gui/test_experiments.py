@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from gadesk.experiments.experiment import FIGURE
+from gadesk.experiments.planning import budget_of
 from tests.gui.conftest import LEFT
 
 
@@ -139,4 +140,4 @@ def test_tuning_offers_its_winner(user, lab):
     assert (
         user.document.recipe.algorithm == lab.experiments[0].variants[0].recipe.algorithm != before.algorithm
     )
-    assert (user.document.recipe.seed, user.document.recipe.stop) == (before.seed, before.stop)
+    assert user.document.recipe.seed == before.seed and budget_of(user.document.recipe) == 3030

@@ -124,5 +124,5 @@ def fit(trees: Genomes, inputs: Floats, targets: Floats, *, scaled: bool = False
     with np.errstate(all="ignore"):
         variance, level = square - mean * mean, mean + moments[:, 4]
         # Outputs that differ only by rounding would be magnified into noise.
-        slope = np.where(variance > 1e-18 * level * level + 1e-200, covariance / variance, 0 * variance)
+        slope = np.where(variance > 1e-10 * level * level + 1e-200, covariance / variance, 0 * variance)
         return Fit(np.abs(targets.var() - slope * covariance), slope, middle - slope * level)

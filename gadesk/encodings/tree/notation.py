@@ -49,7 +49,7 @@ def lisp(tree: Genomes, variables: Sequence[str]) -> str:
     return stack[0]
 
 
-def ordinary(tree: Genomes, variables: Sequence[str]) -> str:
+def ordinary(tree: Genomes, variables: Sequence[str], digits: int = 10) -> str:
     """With the brackets that the order of operations needs, and `^` for a power."""
     stack: list[tuple[str, int]] = []
 
@@ -57,7 +57,7 @@ def ordinary(tree: Genomes, variables: Sequence[str]) -> str:
         text, binding = stack.pop()
         return text if binding >= least else f"({text})"
 
-    for label, code in zip(labels(tree, variables), (tree & CODE_BITS).tolist(), strict=False):
+    for label, code in zip(labels(tree, variables, digits), (tree & CODE_BITS).tolist(), strict=False):
         if arities(code) == 2:
             binding = _SUM if code in (ADD, SUBTRACT) else _PRODUCT
             right = take(binding + (code in (SUBTRACT, DIVIDE)))

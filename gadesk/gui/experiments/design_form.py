@@ -19,9 +19,10 @@ from PySide6.QtWidgets import (
 from gadesk.core.errors import InputError
 from gadesk.core.problem import Problem
 from gadesk.core.spec import Settings
-from gadesk.core.text import counted
+from gadesk.core.text import counted, shorten
 from gadesk.engine.catalogue import operators
 from gadesk.engine.recipe import Recipe
+from gadesk.engine.resolve import revise
 from gadesk.experiments.design import Baseline, Design
 from gadesk.experiments.execution import estimate
 from gadesk.experiments.experiment import Experiment, short_name
@@ -67,7 +68,8 @@ class DesignForm(QWidget):
         self._body.setSpacing(3)
         self._vary, add = QVBoxLayout(), QPushButton("Vary another setting")
         add.clicked.connect(lambda: self._add_unused())
-        self._body.addWidget(heading("Compare"))
+        self._subject = heading("")
+        self._body.addWidget(self._subject)
         self._body.addLayout(self._vary)
         self._body.addWidget(add)
         self._add_field("combine")
@@ -98,6 +100,14 @@ class DesignForm(QWidget):
         lab.progressed.connect(self._show_state)
         self._add_unused()
         self._show_settings()
+
+    @property
+    def _recipe(self) -> Recipe:
+        """A baseline's run that was opened on the desk does not change what is compared."""
+        recipe = self._document.recipe
+        return (
+            recipe if recipe.algorithm.method.breeds else revise(recipe, {"algorithm.method.kind": "genetic"})
+        )
 
     def _add_line(self, label: str, editor: QWidget, tip: str) -> QWidget:
         line, name = QHBoxLayout(widget := QWidget()), plain_label(label)
@@ -175,14 +185,14 @@ class DesignForm(QWidget):
         foot.addLayout(tuning)
         return foot
 
-    def show_design(self, design: Design, at_hand: list[Problem]) -> None:
+    def show_design(self, design: Design, at_hand: list[Problem], *, titled: bool = True) -> None:
         """Its title, notes and published figures hold for as long as the desk's settings stay as they are."""
         self._settings |= {
             name: value
             for name, value in design.settings().items()
             if name in self._settings and value is not None
         }
-        self._texts = _identity(self._document.recipe), {name: design.settings()[name] for name in _TEXTS}
+        self._texts = _identity(self._recipe), {name: design.settings()[name] for name in _TEXTS if titled}
         for row in list(self.rows):
             self._remove(row)
         for path, values in design.vary.items():
@@ -192,13 +202,11 @@ class DesignForm(QWidget):
 
     def _add_unused(self) -> None:
         taken = {row.path for row in self.rows}
-        if path := next(
-            (each for each in variable_settings(self._document.recipe) if each not in taken), None
-        ):
+        if path := next((each for each in variable_settings(self._recipe) if each not in taken), None):
             self._add(path, None)
 
     def _add(self, path: str, values: list[Any] | None) -> None:
-        self.rows.append(row := VaryRow(variable_settings(self._document.recipe), path, values))
+        self.rows.append(row := VaryRow(variable_settings(self._recipe), path, values))
         row.changed.connect(self._changed)
         row.removed.connect(partial(self._remove, row))
         self._vary.addWidget(row)
@@ -218,9 +226,11 @@ class DesignForm(QWidget):
     def _show_settings(self) -> None:
         for name, show in self._shows.items():
             show(self._settings[name])
-        self._follow(self._document.recipe)
+        self._follow()
 
-    def _follow(self, recipe: Recipe) -> None:
+    def _follow(self, *_: object) -> None:
+        recipe = self._recipe
+        self._subject.setText(f"Compare on {shorten(recipe.problem.label, 24)}")
         for setting in settings_of(recipe.stop, "stop", recipe):
             if setting.path in self._limits:
                 self._limits[setting.path].show_setting(setting)
@@ -241,7 +251,7 @@ class DesignForm(QWidget):
         self._changed()
 
     def _planner(self, *, tuning: bool = False) -> Callable[[], Experiment]:
-        recipe, settings = self._document.recipe, dict(self._settings)
+        recipe, settings = self._recipe, dict(self._settings)
         if tuning:
             settings = {"tune": settings["tune"] or "", "measure": settings["measure"]}
         else:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QTabWidget, QVBoxLayout, QWidget
 
 from gadesk.core.problem import Problem
 from gadesk.experiments.design import Design
+from gadesk.experiments.experiment import Experiment
 from gadesk.gui.appearance import Appearance
 from gadesk.gui.document import Document
 from gadesk.gui.experiments.lab import Lab
@@ -46,6 +47,7 @@ class Experiments(QWidget):
 
             page = ExperimentsPage(self._document, self.lab, self._appearance, self.ready)
             page.desk_wanted.connect(partial(self.wanted.emit, False))
+            page.design_wanted.connect(self._reuse)
             self._parts = page, DesignForm(self._document, self.lab)
             self._side.setTabVisible(self._side.insertTab(0, self._parts[1], "Design"), False)
             layout = QVBoxLayout(self)
@@ -62,13 +64,18 @@ class Experiments(QWidget):
     def propose(self, design: Design, at_hand: list[Problem]) -> None:
         self.wanted.emit(True)
         self.parts[1].show_design(design, at_hand)
+        self.parts[0].announce(design)
+
+    def _reuse(self, experiment: Experiment) -> None:
+        self.parts[1].show_design(
+            experiment.design, [each.recipe.problem for each in experiment.variants], titled=False
+        )
 
     def _take(self, session: Session) -> None:
         if session.experiments and session.active.run.current is None:
             self.wanted.emit(True)
         if session.experiments:
-            last = session.experiments[-1]
-            self.parts[1].show_design(last.design, [each.recipe.problem for each in last.variants])
+            self._reuse(session.experiments[-1])
 
     def finish(self) -> None:
         self.lab.close()

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from gadesk.core.text import shorten
+from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import FIGURE, Experiment
 from gadesk.experiments.report import REPORT_FORMATS, Report
 from gadesk.gui.appearance import Appearance
@@ -25,6 +26,7 @@ from gadesk.storage.session import Session
 
 class ExperimentsPage(QWidget):
     desk_wanted = Signal()
+    design_wanted = Signal(object)
 
     def __init__(self, document: Document, lab: Lab, appearance: Appearance, ready: QMenu) -> None:
         super().__init__()
@@ -48,6 +50,7 @@ class ExperimentsPage(QWidget):
         self._more.setMenu(more := QMenu(self._more))
         more.addAction("Export the table of settings…", partial(self._export, "settings"))
         more.addAction("Export the table of runs…", partial(self._export, "runs"))
+        more.addAction("Use this design again", lambda: self.design_wanted.emit(self.results.experiment))
         self._delete = more.addAction("Delete this experiment…", self._ask_to_delete)
         self.pause.clicked.connect(self._pause)
         self.apply.clicked.connect(self._apply)
@@ -92,6 +95,11 @@ class ExperimentsPage(QWidget):
         self.results.show_experiment(experiment, subject)
         self._show_state()
 
+    def announce(self, design: Design) -> None:
+        if not self._lab.busy:
+            self._show(None)
+            self.results.announce(design)
+
     def _show_state(self) -> None:
         lab, experiment = self._lab, self.results.experiment
         share, text = lab.progress()
@@ -120,10 +128,12 @@ class ExperimentsPage(QWidget):
     def _apply(self) -> None:
         if summary := self.results.favourite:
             own, recipe = self._document.recipe, summary.variant.recipe
-            kept = {
-                "seed": own.seed,
-                **({"stop": own.stop} if own.problem.subject == recipe.problem.subject else {}),
-            }
+            # Another population needs the budget in evaluations on which it was judged.
+            alike = (
+                own.problem.subject == recipe.problem.subject
+                and own.algorithm.population == recipe.algorithm.population
+            )
+            kept = {"seed": own.seed, "stop": own.stop if alike else recipe.stop}
             self._document.begin(recipe.model_copy(update=kept))
             self.desk_wanted.emit()
 

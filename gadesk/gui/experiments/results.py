@@ -11,11 +11,13 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 from gadesk.core.answers import Sheet
 from gadesk.core.picture import Picture, Reading
 from gadesk.experiments.curves import COLUMN_TITLES, COURSES, STYLES, Look, curves_picture
+from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.report import usual_look
 from gadesk.experiments.spreads import BOXES, spread_looks, spread_picture
-from gadesk.experiments.statistics import Contest, Summary, analyse, cautions
+from gadesk.experiments.statistics import Contest, Summary, analyse
 from gadesk.experiments.tables import EXPLANATION, runs_sheet, summary_sheet
+from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.gui.appearance import Appearance
 from gadesk.gui.errands import Errands
 from gadesk.gui.fields import Option
@@ -29,6 +31,8 @@ _WELCOME = "One run proves nothing. Choose what to compare and press Start, or t
 class _Findings(NamedTuple):
     contests: Sequence[Contest]
     contest: Contest
+    verdict: str
+    cautions: list[str]
     looks: list[str]
     pictures: tuple[Picture, Picture]
     summary: Sheet
@@ -119,7 +123,7 @@ class Results(QWidget):
         if self._findings is None:
             return None
         contest, selected = self._findings.contest, self.summary.selected_rows()
-        return contest.summaries[selected[0]] if selected else next(iter(contest.ranked), None)
+        return contest.summaries[selected[0]] if selected else contest.leader
 
     def show_experiment(self, experiment: Experiment | None, subject: int = 0) -> None:
         if experiment is not None and experiment is not self.experiment:
@@ -134,6 +138,11 @@ class Results(QWidget):
         for figure, text in ((self.course, "The course of the runs"), (self.spread, "How the runs ended")):
             figure.show_picture(Picture(caption=f"{text} will appear here.", waiting=True))
         self.refresh()
+
+    def announce(self, design: Design) -> None:
+        self.verdict.setText(f"{design.title or 'The experiment'} is set up. Press Start.")
+        self.remarks.setText(" ".join(design.notes.split()))
+        self.remarks.show()
 
     def refresh(self) -> None:
         self._stale = True
@@ -177,6 +186,8 @@ class Results(QWidget):
             return _Findings(
                 contests,
                 contest,
+                verdict(contest),
+                list(cautions(experiment, contest)),
                 spread_looks(experiment, contest),
                 pictures,
                 summary_sheet(experiment, [contest]),
@@ -193,10 +204,8 @@ class Results(QWidget):
 
     def _show(self, experiment: Experiment, findings: _Findings) -> None:
         earlier, self._findings = self._findings, findings
-        self.verdict.setText(findings.contest.verdict)
-        self.remarks.setText(
-            " ".join([*experiment.design.notes.split(), *cautions(experiment, findings.contest)])
-        )
+        self.verdict.setText(findings.verdict)
+        self.remarks.setText(" ".join([*experiment.design.notes.split(), *findings.cautions]))
         self.remarks.setVisible(bool(self.remarks.text()))
         if earlier is None or earlier.looks != findings.looks:
             kind = self.kind.currentData()

@@ -39,6 +39,9 @@ class AnswerDialog(QDialog):
         self._add("Solution", solution_sheet(self._problem, self._genome, scores))
         if self._problem.tradeoff:
             self._add("Whole front", front_sheet(self._problem, generation))
+        elif others := self._problem.alternatives(generation.genomes, generation.scores):
+            header = [name.replace("_", " ").capitalize() for name in others[0]]
+            self._add("Accuracy and size", Sheet(header, [list(each.values()) for each in others]))
         for text in self._problem.texts(self._genome):
             self._add(text.title, text)
 

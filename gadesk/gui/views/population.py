@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from gadesk.core.arrays import Integers
 from gadesk.core.colours import ZERO, Colour
 from gadesk.core.picture import Axis, Boxes, Cells, Key, Labels, Mark, Panel, Picture, Reading, Rule
 from gadesk.core.scores import OBJECTIVE
@@ -38,6 +39,7 @@ class Population(View):
             genome = frame.shown.genomes[individual]
             outline = Colour.SELECTED if individual == frame.selected else Colour.FAINT
             title = f"{places[index] + 1:,}: {number(frame.shown.scores[individual, OBJECTIVE], 3)}"
+            title += f", island {frame.island_of(individual)}" if len(frame.islands) > 1 else ""
             marks = [
                 Boxes(-0.04, -0.03, 1.04, 1.22, None, outline),
                 *encoding.figure(genome, encoding.colours(genome)),
@@ -56,9 +58,9 @@ class Population(View):
         ranks, genes = (size + 0.5, 0.5), (0.5, length + 0.5)
 
         def read(_: float, rank: float) -> Reading | None:
-            return frame.reading(frame.order[round(rank) - 1]) if 1 <= round(rank) <= size else None
+            return frame.reading(frame.arrangement[round(rank) - 1]) if 1 <= round(rank) <= size else None
 
-        rows = frame.order[:: 1 + genomes.size // _MOST_CELLS]
+        rows = frame.arrangement[:: 1 + genomes.size // _MOST_CELLS]
         colours = encoding.colours(genomes[rows])
         matrix: list[Mark] = [Cells(colours, genes, ranks[::-1], ruled=True)]
         if genomes.size <= _MOST_LETTERED:
@@ -66,19 +68,34 @@ class Population(View):
             texts = [allele for genome in genomes[rows] for allele in encoding.alleles(genome)]
             matrix.append(Labels(gene + 1, row + 1, texts, room=(1, 1), on=colours.ravel()))
         if frame.selected is not None:
-            rank = frame.places[frame.selected] + 1
+            rank = frame.seats[frame.selected] + 1
             matrix.append(Boxes(genes[0], rank + 0.5, genes[1], rank - 0.5, None, Colour.SELECTED))
 
-        values = np.clip(frame.shown.scores[frame.order, OBJECTIVE], -1e300, 1e300)
+        up, arrivals = Axis(*ranks, "Rank", whole=True), _arrivals(frame)
+        if len(islands := frame.islands) > 1:
+            matrix.append(
+                Boxes(
+                    genes[0],
+                    [each.stop + 0.5 for each in islands],
+                    genes[1],
+                    [each.start + 0.5 for each in islands],
+                    None,
+                    Colour.CROSSOVER,
+                )
+            )
+            matrix.append(Boxes(genes[0], arrivals + 1.5, genes[1], arrivals + 0.5, None, Colour.MUTATION))
+            names = [((each.start + each.stop + 1) / 2, str(place)) for place, each in enumerate(islands, 1)]
+            up = Axis(*ranks, "Island", ticks=names[:: 1 + len(names) // 9])
+        values = np.clip(frame.shown.scores[frame.arrangement, OBJECTIVE], -1e300, 1e300)
         low, high = np.nanmin(values, initial=0), np.nanmax(values, initial=0)
         middles, half = np.arange(1, size + 1), 0.42 if size <= 40 else 0.5
-        bars = Boxes(0, middles + half, values, middles - half, frame.colours[frame.order])
+        bars = Boxes(0, middles + half, values, middles - half, frame.colours[frame.arrangement])
 
         scale = Labels([1, 0], 1, [number(high, 3), number(low, 3)], Colour.MUTED, anchor=([1, 0], 0))
 
         tau = frame.recipe.stop.convergence or _USUAL_TAU
         panels = [
-            Panel(matrix, Axis(*genes), Axis(*ranks, "Rank", whole=True), stretch=(7, 5), read=read),
+            Panel(matrix, Axis(*genes), up, stretch=(7, 5), read=read),
             Panel([bars], Axis(low, high if high > low else 1), Axis(*ranks), (0, 1), (7, 1), read=read),
             _profile(frame, genes, tau),
             Panel([scale], Axis(0, 1), Axis(0, 1), (1, 1), (2, 1)),
@@ -88,9 +105,16 @@ class Population(View):
             Key(frame.problem.objective_names[0].lower(), Colour.POPULATION),
             Key(f"tau {tau:g}", Colour.GOAL, "dashes"),
         ]
+        legend += [Key("just migrated", Colour.MUTATION, "line")] * bool(len(arrivals))
         if invalid := int(np.isnan(values).sum()):
             legend.append(Key(f"{invalid:,} invalid", Colour.FAULT))
         return Picture(panels, legend=legend)
+
+
+def _arrivals(frame: Frame) -> Integers:
+    """The places of those who have just come from another island."""
+    moves = frame.shown.broods[-1].migration if frame.shown.broods else None
+    return np.empty(0, np.int64) if moves is None else frame.seats[moves != np.arange(len(moves))]
 
 
 def _profile(frame: Frame, genes: tuple[float, float], tau: float) -> Panel:

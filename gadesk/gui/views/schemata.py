@@ -58,14 +58,14 @@ class Members(View):
 
     def draw(self, frame: Frame) -> Picture:
         schema, genomes = schema_of(frame), frame.shown.genomes
-        members = schema.members(genomes)[frame.order]
+        members = schema.members(genomes)[frame.arrangement]
         matrix = Population().matrix(frame).panels[0]
 
         def react(gesture: Gesture) -> Reaction:
             place, rank = round(gesture.x) - 1, round(gesture.y) - 1
             if gesture.kind != "click" or not (0 <= place < genomes.shape[1] and 0 <= rank < len(genomes)):
                 return Reaction()
-            return Reaction(template=schema.toggled(place, genomes[frame.order[rank], place]).template)
+            return Reaction(template=schema.toggled(place, genomes[frame.arrangement[rank], place]).template)
 
         fixed = Boxes(
             schema.places + 0.5, len(genomes) + 0.5, schema.places + 1.5, 0.5, None, Colour.SELECTED

@@ -30,6 +30,7 @@ def _mating(frame: Frame) -> tuple[Mating, Frame]:
     """The mating in focus, and a frame of the population that its parents were chosen from."""
     transition = frame.recent[-1]
     mating, recipe = _explained(transition, mating_index(frame)), transition.recipe
+    recipe = recipe.model_copy(update={"algorithm": recipe.algorithm.model_copy(update={"islands": 1})})
     return mating, replace(
         frame, generation=mating.pool, recipe=recipe, problem=recipe.problem, focus=Focus()
     )
@@ -68,9 +69,18 @@ class Listing(_StageView):
             (2, f"Select two parents: {algorithm.selection.title.lower()}", SELECT),
             (2, f"Cross them: {crossover.title.lower()}, {crossover.rate:g} per pair", CROSS),
             (2, f"Mutate: {mutation.title.lower()}, {mutation.rate:g} {unit}", MUTATE),
-            (2, f"{improving} and accept the children" if improving else "Accept the children", ACCEPT),
+            (
+                2,
+                f"Improve them: {improving.lower()}; accept them" if improving else "Accept the children",
+                ACCEPT,
+            ),
             (1, f"Replacement: {algorithm.replacement.title.lower()}{elites}", None),
         ]
+        if algorithm.islands > 1:
+            lines[3] = (1, f"On each of {algorithm.islands:,} islands, until it is full:", None)
+            lines.append((1, f"Every {counted(algorithm.migration, 'generation')}, the best migrate", None))
+        if algorithm.restart:
+            lines.append((1, f"Restart if stuck for {counted(algorithm.restart, 'generation')}", None))
         depths, texts, stages = zip(*lines, strict=True)
         lit = stages.index(frame.focus.stage) if frame.recent else 0
         marks: list[Mark] = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats
 from gadesk.core.colours import Colour, Scale
-from gadesk.core.picture import Axis, Key, Labels, Mark, Panel, Picture, Polygons, Reading
+from gadesk.core.picture import Axis, Key, Labels, Mark, Panel, Picture, Polygons, Reading, segments
 from gadesk.core.text import percent
 from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import View
@@ -24,23 +24,30 @@ class Wheel(View):
     def draw(self, frame: Frame) -> Picture:
         if not (method := frame.recipe.algorithm.method).breeds:
             return Picture(caption=f"{method.title} chooses no parents, so there is no wheel.", waiting=True)
-        size = len(frame.order)
-        edges = np.append(0, np.cumsum(frame.chances[frame.order]))
+        size = len(frame.arrangement)
+        edges = np.append(0, np.cumsum(frame.chances[frame.arrangement]))
         selection = frame.recipe.algorithm.selection
         caption = selection.caption(frame.shown.scores, frame.problem, frame.shown.number)
 
+        if frame.recipe.algorithm.sharing:
+            caption += " Fitness is first shared among neighbours."
+        if len(frame.islands) > 1:
+            caption += f" Each of the {len(frame.islands):,} islands has a part of its own."
         # Too many segments would be a blur. Neighbours in rank then share one.
         band = 1 if size <= _MOST_SEGMENTS else math.ceil(size / _BANDS)
         if band > 1:
             caption += f" A segment holds {band:,} individuals of neighbouring rank."
         firsts = np.arange(0, size, band)
         starts, ends = edges[firsts], edges[np.append(firsts[1:], size)]
-        colours = frame.colours[frame.order[firsts]]
+        colours = frame.colours[frame.arrangement[firsts]]
         present = ends > starts
         starts, ends, colours = starts[present], ends[present], colours[present]
         marks: list[Mark] = [Polygons(list(map(_wedge, starts, ends)), colours, Colour.PAPER)]
+        if len(frame.islands) > 1:
+            ends_of_spokes = np.stack(rim(edges[[rows.start for rows in frame.islands]]), axis=1)
+            marks.append(segments(np.zeros_like(ends_of_spokes), ends_of_spokes, Colour.INK, 2))
         if frame.selected is not None:
-            place = frame.places[frame.selected]
+            place = frame.seats[frame.selected]
             marks.append(Polygons([_wedge(edges[place], edges[place + 1])], Colour.SELECTED, Colour.SELECTED))
         marks.append(_shares(starts, ends))
 
@@ -48,7 +55,7 @@ class Wheel(View):
             if math.hypot(x, y) > 1:
                 return None
             turn = math.atan2(x, y) / math.tau % 1
-            return frame.reading(frame.order[min(int(np.searchsorted(edges, turn, "right")), size) - 1])
+            return frame.reading(frame.arrangement[min(int(np.searchsorted(edges, turn, "right")), size) - 1])
 
         legend = [
             Key("best" if band == 1 else f"best {band:,}", Colour.BEST),

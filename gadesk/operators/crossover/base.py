@@ -26,6 +26,8 @@ class Crossed(NamedTuple):
     """The pairs that were crossed. Pair p is rows 2p and 2p + 1 of the offspring."""
     choices: Array
     """A row for each of those pairs: its cuts, its mask or whatever else was drawn."""
+    trials: int = 0
+    """How many children were weighed, by a crossover that makes several and keeps the best."""
 
 
 class Crossover(Operator):
@@ -37,16 +39,15 @@ class Crossover(Operator):
         """Turn copies of the parents into their children, in place."""
         pairs = occurrences(key, len(offspring) // 2, self.rate)
         choices = self.draw(offspring, pairs, problem, key + 1)
-        self.apply(offspring, pairs, choices, problem)
-        return Crossed(pairs, choices)
+        return Crossed(pairs, choices, self.apply(offspring, pairs, choices, problem) or 0)
 
     @abstractmethod
     def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
         """Make every random choice, and change nothing."""
 
     @abstractmethod
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
-        """Carry out the choices, with no randomness of its own."""
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> int | None:
+        """Carry out the choices, with no randomness of its own. Returns any trials."""
 
     def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
         """For the two parents of one pair, which genes do not stay in place in their own child."""

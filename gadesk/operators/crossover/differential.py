@@ -77,5 +77,6 @@ def differential_evolution(length: int) -> dict[str, object]:
         "crossover": {"kind": "differential", "rate": 1},
         "mutation": {"kind": "polynomial", "rate": float(f"{0.05 / length:.2g}")},
         "replacement": {"kind": "against_parent"},
+        "restart": 100,
         "stop": {"stall": 2000, "seconds": 5},
     }

@@ -9,8 +9,12 @@ from gadesk.operators.base import Operator
 
 class Improvement(Operator):
     @abstractmethod
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> None:
-        """Change the offspring in place, before they are scored. The first population is improved too."""
+    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
+        """Change the offspring in place, before they are scored. Returns how many changes it weighed."""
+
+    def found(self, genomes: Genomes, problem: Problem, key: int) -> int:
+        """The same for a random population."""
+        return self.improve(genomes, problem, key)
 
 
 class NoImprovement(Improvement):
@@ -20,5 +24,5 @@ class NoImprovement(Improvement):
     title = "None"
     order = 0
 
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> None:
-        pass
+    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
+        return 0

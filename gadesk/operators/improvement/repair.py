@@ -17,6 +17,13 @@ class Packing(NamedTuple):
     worthwhile: int
     lightest_left: Floats
     """For each place in that order, the least weight of the first row from there on."""
+    values: Floats
+    prices: Floats
+    """What a unit of each limit is worth."""
+    bulk: Floats
+    """Each item's weights at those prices."""
+    grain: float
+    """A gain must be larger than this: nearly 1 if all values are whole."""
 
 
 class Packs(Protocol):
@@ -25,15 +32,15 @@ class Packs(Protocol):
 
 
 @helper
-def _fits(room: Floats, weights: Floats, item: int, taking: int) -> bool:
-    fits = True
+def fits(room: Floats, weights: Floats, item: int, taking: int) -> bool:
+    within = True
     for limit in range(len(room)):
-        fits &= room[limit] >= taking * weights[limit, item]
-    return fits
+        within &= room[limit] >= taking * weights[limit, item]
+    return within
 
 
 @helper
-def _set(packed: Genomes, room: Floats, weights: Floats, item: int, state: int) -> None:
+def set_item(packed: Genomes, room: Floats, weights: Floats, item: int, state: int) -> None:
     for limit in range(len(room)):
         room[limit] -= (state - int(packed[item])) * weights[limit, item]
     packed[item] = state
@@ -41,7 +48,7 @@ def _set(packed: Genomes, room: Floats, weights: Floats, item: int, state: int) 
 
 @summing_kernel
 def _repair(offspring: Genomes, fill: bool, packing: Packing, room: Floats) -> None:
-    weights, limits, by_efficiency, worthwhile, lightest_left = packing
+    weights, limits, by_efficiency, worthwhile, lightest_left = packing[:5]
     for child in range(len(offspring)):
         packed = offspring[child]
         for limit in range(len(limits)):
@@ -51,14 +58,14 @@ def _repair(offspring: Genomes, fill: bool, packing: Packing, room: Floats) -> N
             room[limit] = limits[limit] - load
         for place in range(len(packed) - 1, -1, -1):
             if packed[by_efficiency[place]]:
-                if _fits(room, weights, 0, 0):
+                if fits(room, weights, 0, 0):
                     break
-                _set(packed, room, weights, by_efficiency[place], 0)
+                set_item(packed, room, weights, by_efficiency[place], 0)
         for place in range(worthwhile if fill else 0):
             if lightest_left[place] > room[0]:
                 break
-            if not packed[by_efficiency[place]] and _fits(room, weights, by_efficiency[place], 1):
-                _set(packed, room, weights, by_efficiency[place], 1)
+            if not packed[by_efficiency[place]] and fits(room, weights, by_efficiency[place], 1):
+                set_item(packed, room, weights, by_efficiency[place], 1)
 
 
 class Repair(Improvement):
@@ -77,6 +84,7 @@ class Repair(Improvement):
     def suits(cls, problem: Problem) -> bool:
         return hasattr(type(problem), "packing")
 
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> None:
+    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
         packing = cast(Packs, problem).packing
         _repair(offspring, self.fill, packing, packing.limits.copy())
+        return 0

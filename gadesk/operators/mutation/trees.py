@@ -7,12 +7,15 @@ from pydantic import Field
 
 from gadesk.core.arrays import Genomes, Integers
 from gadesk.core.jit import kernel
+from gadesk.core.memory import copy
 from gadesk.core.problem import Problem
-from gadesk.core.random import first_state, next_below, stream_from_state, uniforms
+from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state, uniforms
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.growth import Kit, graft, grow, random_leaf
-from gadesk.encodings.tree.nodes import arity, subtree_start
+from gadesk.encodings.tree.nodes import ADD, arity, constant_node, size_of, subtree_start
 from gadesk.operators.mutation.base import ChildMutation
+
+_ADDING, _CUTTING, _CONSTANTS = 0.25, 0.15, 0.4
 
 
 @kernel
@@ -37,6 +40,39 @@ def _regrow(offspring: Genomes, sites: Integers, kit: Kit, depth: int, key: int,
         tree, root = offspring[site // length], site % length
         size = grow(stream, kit, next_below(stream, depth + 1), False, scratch[2][:length], scratch[1])
         graft(tree, subtree_start(tree, root), root + 1, scratch[2][:size], kit.deepest, scratch)
+
+
+@kernel
+def _reshape(
+    offspring: Genomes, sites: Integers, kit: Kit, can_add: bool, key: int, scratch: Genomes
+) -> None:
+    stream = stream_from_state(first_state(key))
+    length, branch = offspring.shape[1], scratch[2]
+    for site in sites:
+        tree, root, luck = offspring[site // length], site % length, next_uniform(stream)
+        function = kit.functions[next_below(stream, len(kit.functions))]
+        if luck < _ADDING and can_add:
+            root, function = size_of(tree) - 1, ADD
+        start, size = subtree_start(tree, root), 0
+        if luck > 1 - _CUTTING and arity(tree[root]):
+            first = subtree_start(tree, root - 1)
+            keeps_left = first > start and next_below(stream, 2) == 0
+            size = first - start if keeps_left else root - first
+            copy(tree[start:first] if keeps_left else tree[first:root], branch)
+        else:
+            own_side = next_below(stream, arity(function))
+            for side in range(arity(function)):
+                if side == own_side:
+                    copy(tree[start : root + 1], branch[size:])
+                    size += root + 1 - start
+                elif luck >= _ADDING and kit.constants > 0 and next_uniform(stream) < _CONSTANTS:
+                    branch[size], size = constant_node(0.5 + next_uniform(stream)), size + 1
+                else:
+                    size += grow(
+                        stream, kit, next_below(stream, 3), False, branch[size : size + length], scratch[1]
+                    )
+            branch[size], size = function, size + 1
+        graft(tree, start, root + 1, branch[:size], kit.deepest, scratch)
 
 
 class NodeMutation(ChildMutation):
@@ -71,3 +107,19 @@ class SubtreeMutation(NodeMutation):
     def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
         scratch = np.empty((3, offspring.shape[1] + 1), np.int64)
         _regrow(offspring, sites, cast(Tree, problem.encoding).kit, self.depth, key, scratch)
+
+
+class MixedMutation(NodeMutation):
+    """One of several changes: a node or a branch is replaced, a new function is put above a branch, a
+    function is cut out, or a new term is added to the whole."""
+
+    kind = "mixed"
+    title = "Mixed"
+    order = 22
+
+    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
+        kit, luck = cast(Tree, problem.encoding).kit, uniforms(key, len(sites))
+        scratch = np.empty((3, 2 * offspring.shape[1] + 1), np.int64)
+        _relabel(offspring.ravel(), sites[luck < 0.15], kit, key + 1)
+        _regrow(offspring, sites[(luck >= 0.15) & (luck < 0.3)], kit, 2, key + 2, scratch)
+        _reshape(offspring, sites[luck >= 0.3], kit, ADD in kit.functions, key + 3, scratch)

@@ -54,11 +54,16 @@ class Replacement(Operator):
         size: int,
         may_overwrite: bool,
     ) -> tuple[Genomes, Floats, Placed]:
-        survivors = self.survivors(parent_scores, births, size)
-        genomes = np.empty((len(survivors), parents.shape[1]), parents.dtype)
-        scores = np.empty((len(survivors), parent_scores.shape[1]))
-        _gather(survivors, parents, parent_scores, births.genomes, births.scores, genomes, scores)
-        return genomes, scores, Placed(survivors)
+        return gathered(self.survivors(parent_scores, births, size), parents, parent_scores, births)
+
+
+def gathered(
+    survivors: Integers, parents: Genomes, parent_scores: Floats, births: Births
+) -> tuple[Genomes, Floats, Placed]:
+    genomes = np.empty((len(survivors), parents.shape[1]), parents.dtype)
+    scores = np.empty((len(survivors), parent_scores.shape[1]))
+    _gather(survivors, parents, parent_scores, births.genomes, births.scores, genomes, scores)
+    return genomes, scores, Placed(survivors)
 
 
 @kernel

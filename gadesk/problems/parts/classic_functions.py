@@ -20,6 +20,8 @@ class Classic(NamedTuple):
     dimensions: int | None = None
     """If only one number of variables makes sense."""
     noise: float = 0
+    movable: bool = False
+    """Whether its optimum is near the middle, and nothing beyond its range is better."""
 
 
 @kernel
@@ -64,12 +66,13 @@ CLASSICS = {
         1,
     ),
     "power": Classic("x^10", lambda x: x[:, 0] ** 10, 0, 1, lambda _: 1, "maximise", 1),
-    "sphere": Classic("De Jong 1: the sum of x^2", lambda x: _total(x * x), -5.12, 5.12),
+    "sphere": Classic("De Jong 1: the sum of x^2", lambda x: _total(x * x), -5.12, 5.12, movable=True),
     "rosenbrock": Classic(
         "De Jong 2: the sum of 100 (next x - x^2)^2 + (1 - x)^2",
         lambda x: _total(100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (1 - x[:, :-1]) ** 2),
         -2.048,
         2.048,
+        movable=True,
     ),
     "step": Classic(
         "De Jong 3: the sum of floor(x)", lambda x: _total(np.floor(x)), -5.12, 5.12, lambda n: -6 * n
@@ -80,9 +83,9 @@ CLASSICS = {
     "foxholes": Classic(
         "De Jong 5: Shekel's 25 foxholes", _foxholes, -65.536, 65.536, lambda _: 0.998004, dimensions=2
     ),
-    "rastrigin": Classic("The sum of x^2 + 10 - 10 cos(2 pi x)", _rastrigin, -5.12, 5.12),
+    "rastrigin": Classic("The sum of x^2 + 10 - 10 cos(2 pi x)", _rastrigin, -5.12, 5.12, movable=True),
     "ackley": Classic(
-        "20 + e - 20 exp(-0.2 sqrt(mean x^2)) - exp(mean cos(2 pi x))", _ackley, -32.768, 32.768
+        "20 + e - 20 exp(-0.2 sqrt(mean x^2)) - exp(mean cos(2 pi x))", _ackley, -32.768, 32.768, movable=True
     ),
     "schwefel": Classic(
         "The sum of 418.9829 - x sin(sqrt |x|)",
@@ -95,5 +98,16 @@ CLASSICS = {
         lambda x: 1 + _total(x * x) / 4000 - cos(x / np.sqrt(_counting(x))).prod(axis=1),
         -600,
         600,
+        movable=True,
+    ),
+    "ellipsoid": Classic(
+        "The sum of w x^2, with w rising from 1 to a million",
+        lambda x: _total(np.logspace(0, 6, x.shape[1]) * x * x),
+        -5,
+        5,
+        movable=True,
+    ),
+    "peaks": Classic(
+        "sin(5 pi x)^6", lambda x: sin(5 * np.pi * x)[:, 0] ** 6, 0, 1, lambda _: 1, "maximise", 1
     ),
 }

@@ -14,7 +14,7 @@ from gadesk.encodings.tree.translation import (
     latex_name,
 )
 
-Writer = Callable[[Sequence[str], Language, str], str]
+Writer = Callable[[Sequence[str], Language], str]
 """Writes the formula, given a text for each feature, a language and its sign for times."""
 Features = Sequence[tuple[str, str]]
 """Each feature's column and, if it is a word, that word."""
@@ -36,7 +36,7 @@ def _python(write: Writer, features: Features, centres: Mapping[str, float]) -> 
     ]
     lines = [
         '"""`row` maps the name of each column to its value."""',
-        f"value = {write(variables, PYTHON, ' * ')}",
+        f"value = {write(variables, PYTHON)}",
     ]
     if centres:
         lines += [
@@ -62,7 +62,7 @@ def _excel(write: Writer, features: Features, centres: Mapping[str, float], colu
         address = str(xl_rowcol_to_cell(1, columns.index(column)))
         return f"IF(EXACT({address},{_quoted(level)}),1,0)" if level else address
 
-    value = write([cell(*feature) for feature in features], EXCEL, "*")
+    value = write([cell(*feature) for feature in features], EXCEL)
     if not centres:
         return f"={value}"
     names = sorted(centres, key=centres.__getitem__)
@@ -75,7 +75,7 @@ def _latex(write: Writer, features: Features, target: str, centres: Mapping[str,
         f"[{latex_name(column)} = {latex_name(level)}]" if level else latex_name(column)
         for column, level in features
     ]
-    formula = write(variables, LATEX, r" \cdot ")
+    formula = write(variables, LATEX)
     if not centres:
         return f"{latex_name(target)} = {formula}\n"
     nearest = r",\ ".join(

@@ -190,6 +190,14 @@ class Learning(Tabular):
         columns = list(dict.fromkeys(self.data["columns"].tolist()))
         return self.errors(genome) | {"inputs": columns, "rows": len(self.data["targets"])} | self.left_out()
 
+    def held_out(self, genome: Genomes, most: int | None = None) -> float:
+        figures = self.errors(genome, most)
+        error = 1 - figures["test_accuracy"] if "test_accuracy" in figures else figures.get("test_rmse")
+        return np.nan if error is None else float(error)
+
+    def in_force(self) -> Settings:
+        return super().in_force() | {"target": self.target_name}
+
     def verdict(self, genome: Genomes) -> str:
         """Both errors in words. On a large table they come from a sample, to keep up with the run."""
         figures, words = self.errors(genome, 20 * _MOST_DRAWN), []

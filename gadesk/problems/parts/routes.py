@@ -1,14 +1,30 @@
 """Drawing cities and a route through them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats
 from gadesk.core.colours import Colour
-from gadesk.core.picture import Axis, Dots, Gesture, Labels, Line, Mark, Panel, Reaction, Reading, nearest
+from gadesk.core.network import road_shares
+from gadesk.core.picture import (
+    Axis,
+    Dots,
+    Gesture,
+    Key,
+    Labels,
+    Line,
+    Mark,
+    Panel,
+    Reaction,
+    Reading,
+    nearest,
+    segments,
+)
+from gadesk.core.problem import Scene
 from gadesk.core.random import derive_key, integers
 
+_CELLS_SURVEYED, _AGREED, _POPULAR = 30_000, 0.9, 0.2
 SIDE = 1000
 MAP = Axis(-40, SIDE + 40), Axis(-40, SIDE + 40)
 
@@ -32,6 +48,29 @@ def positions_from_distances(matrix: Floats) -> Floats:
     return np.asarray(-centred @ (directions[:, :-3:-1] / np.sqrt(np.maximum(sizes[:-3:-1], 1e-9))) / 2)
 
 
+def agreed_roads(positions: Floats, scene: Scene, one_way: bool) -> tuple[list[Mark], list[Key]]:
+    """A tour's roads by whether the population shares them, over the other roads that many of it use."""
+    tour, count = scene.genome, len(positions)
+    sample = scene.population[:: 1 + scene.population.size // max(_CELLS_SURVEYED, 4 * count)]
+    agreed, following = road_shares(tour, sample, one_way) >= _AGREED, np.roll(tour, -1)
+
+    def codes(starts: Array, ends: Array) -> Array:
+        low, high = (starts, ends) if one_way else (np.minimum(starts, ends), np.maximum(starts, ends))
+        return np.asarray(low.astype(np.int64) * count + high)
+
+    roads, uses = np.unique(codes(sample, np.roll(sample, -1, axis=1)), return_counts=True)
+    popular = roads[uses >= max(2, _POPULAR * len(sample))]
+    rivals = np.divmod(popular[~np.isin(popular, codes(tour, following))], count)
+    width = 2 if count <= 150 else 1
+    marks: list[Mark] = [
+        segments(positions[rivals[0]], positions[rivals[1]], Colour.SPREAD, width),
+        segments(positions[tour[~agreed]], positions[following[~agreed]], Colour.POPULATION, width),
+        segments(positions[tour[agreed]], positions[following[agreed]], scene.colour, 1.5 * width),
+    ]
+    keys = [("agreed by 90%", scene.colour), ("disputed", Colour.POPULATION), ("rival roads", Colour.SPREAD)]
+    return marks, [Key(text, colour, "line") for text, colour in keys]
+
+
 def route_panel(
     positions: Floats,
     numbers: Array,
@@ -39,11 +78,12 @@ def route_panel(
     colour: int,
     axes: tuple[Axis, Axis],
     react: Callable[[Gesture], Reaction | None] | None = None,
+    roads: Sequence[Mark] = (),
 ) -> Panel:
     x, y = positions.T
     count, closed = len(positions), np.append(tour, tour[0])
     # A wide line is slow to paint, and a tangle of them says nothing.
-    marks: list[Mark] = [Line(x[closed], y[closed], colour, 2 if count <= 150 else 1)]
+    marks: list[Mark] = [*roads] or [Line(x[closed], y[closed], colour, 2 if count <= 150 else 1)]
     if count <= 5000:
         marks.append(Dots(x, y, Colour.INK, 6 if count <= 60 else 3 if count <= 600 else 2))
     if count <= 1000:  # With many cities, the numbers appear on zooming in.

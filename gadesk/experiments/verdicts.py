@@ -1,0 +1,119 @@
+"""What the statistics mean, in words."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from gadesk.core.text import counted, number
+from gadesk.engine.history import COLUMN
+from gadesk.experiments.experiment import Experiment
+from gadesk.experiments.planning import budget_of
+from gadesk.experiments.statistics import ERROR_RATE, MEASURES, Contest, Summary
+
+
+def verdict(contest: Contest) -> str:
+    """One sentence: which setting is best, and whether the genetic algorithm beats the baselines."""
+    if (leader := contest.leader) is None:
+        return "No run has finished yet."
+    others = contest.settings[1:]
+    baselines = [
+        each
+        for each in contest.ranked
+        if contest.has_baselines and each is not leader and not each.variant.recipe.algorithm.method.breeds
+    ]
+    clauses = [_among_settings(contest, leader, others)] if others else []
+    if baselines:
+        clauses.append(
+            _against_baselines(contest, leader, baselines, "the leading setting" if others else _name(leader))
+        )
+    text = "; ".join(clauses) or _alone(leader)
+    return f"{text[0].upper()}{text[1:]}." if contest.complete else f"So far, {text}."
+
+
+def _name(summary: Summary) -> str:
+    return f"“{summary.variant.label}”"
+
+
+def _names(summaries: Sequence[Summary], joint: str) -> str:
+    names = list(map(_name, summaries))
+    return f" {joint} ".join(names if len(names) <= 2 else [names[0], f"{len(names) - 1:,} more"])
+
+
+def _chance(summaries: Sequence[Summary]) -> str:
+    weakest = max(each.p for each in summaries)
+    return "(p < 0.001)" if weakest < 0.001 else f"(p = {weakest:.2g})"
+
+
+def _praise(contest: Contest, winner: Summary) -> str:
+    return "comes nearer to success" if np.isnan(winner.values).all() else MEASURES[contest.measure].praise
+
+
+def _alone(summary: Summary) -> str:
+    mean, failed, runs = summary.mean, int(np.isnan(summary.values).sum()), counted(len(summary.runs), "run")
+    if math.isnan(mean.value):
+        return f"none of {runs} succeeded"
+    interval = f" (95% interval {number(mean.low, 4)} to {number(mean.high, 4)})" * (mean.low <= mean.high)
+    return f"over {runs}, the mean is {number(mean.value, 4)}{interval}" + f"; {failed:,} failed" * bool(
+        failed
+    )
+
+
+def _among_settings(contest: Contest, leader: Summary, others: Sequence[Summary]) -> str:
+    beaten = [each for each in others if each.p < ERROR_RATE and each.effect > 0.5]
+    if not beaten:
+        return f"the evidence cannot tell which of the {len(others) + 1:,} settings is best"
+    text = f"{_name(leader)} {_praise(contest, leader)} than "
+    if len(beaten) == len(others):
+        rivals = _name(others[0]) if len(others) == 1 else f"each of the {len(others):,} other settings"
+        text += f"{rivals} {_chance(others)}"
+    else:
+        text += f"{len(beaten):,} of the {len(others):,} other settings"
+    own, least = (
+        budget_of(leader.variant.recipe),
+        min(budget_of(each.variant.recipe) or math.inf for each in beaten),
+    )
+    if own and own > 1.05 * least and contest.measure in ("best", "mean", "evaluations"):
+        text += f", though on up to {number(own / least, 2)} times the evaluations"
+    unsure = [each for each in others if not (each.p < ERROR_RATE and each.effect > 0.5)]
+    return text + (f", but the evidence cannot tell it from {_names(unsure, 'or')}" if unsure else "")
+
+
+def _against_baselines(contest: Contest, leader: Summary, baselines: Sequence[Summary], name: str) -> str:
+    better = [each for each in baselines if each.p < ERROR_RATE and each.effect < 0.5]
+    unsure = [each for each in baselines if not each.p < ERROR_RATE]
+    if better:
+        also = (
+            f", and so {'does' if len(better) == 2 else 'do'} {counted(len(better) - 1, 'more baseline')}"
+            * (len(better) > 1)
+        )
+        return f"{_name(better[0])} {_praise(contest, better[0])} than {name} {_chance(better[:1])}{also}"
+    if unsure:
+        return f"the evidence cannot tell {name} from {_names(unsure, 'or')}"
+    return f"{name} beats every baseline {_chance(baselines)}"
+
+
+def cautions(experiment: Experiment, contest: Contest) -> Iterator[str]:
+    """What a reader of the verdict should know."""
+    recipes, repeats = [each.variant.recipe for each in contest.summaries], experiment.design.repeats
+    pairs = sum(math.comb(len(members), 2) for members in experiment.subjects.values())
+    needed = next(count for count in range(1, 99) if 2 * pairs / math.comb(2 * count, count) < ERROR_RATE)
+    if len(recipes) > 1 and repeats < needed:
+        yield f"With this many settings, it takes at least {needed} repeats to show any difference."
+    budgets = {budget for each in recipes if (budget := budget_of(each))}
+    if len(budgets) > 1 and contest.measure in ("best", "mean", "evaluations"):
+        yield f"Budgets differ, from {min(budgets):,} to {max(budgets):,} evaluations. Stop by those instead."
+    if clocked := sum(int(each.column("clocked").sum()) for each in contest.summaries):
+        yield f"The clock stopped {counted(clocked, 'run')}, so a repeat will differ."
+    problem, target = recipes[0].problem, recipes[0].stop.target
+    sign = 1 if problem.maximises else -1
+    if target is not None and problem.optimum is not None and sign * target > sign * problem.optimum:
+        yield "The target lies beyond the optimum."
+    if contest.measure == "takeover" and recipes[0].stop.convergence is None:
+        yield "A takeover is seen only if the run stops at convergence."
+    if "exhaustive" in experiment.design.baselines and all(
+        each.algorithm.method.kind != "exhaustive" for each in recipes
+    ):
+        yield "Exhaustive search is left out: there are more genomes than evaluations."
+    if any(experiment.curves[each.runs[:1], -1, COLUMN["trials"]].any() for each in contest.summaries):
+        yield "Trial changes are not among the evaluations, so compare the seconds too."
