@@ -70,9 +70,22 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument(
         "--view",
         default="fitness",
-        help="fitness (the default), solution, population, wheel, diversity, report, ...",
+        help="fitness (the default), solution, population, wheel, diversity, all, report, ...",
     )
-    export.add_argument("--to", type=Path, required=True, metavar="FILE", help="a .png, .svg or .pdf file")
+    export.add_argument(
+        "--to",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="a .png, .svg or .pdf file, or .csv for its data",
+    )
+    export.add_argument("--size", metavar="WxH", help="such as 16x10.5cm, the default, or 6x4in")
+    export.add_argument("--dpi", type=float, default=300, help="the resolution of a PNG; by default 300")
+    export.add_argument(
+        "--font", type=float, default=9, metavar="POINTS", help="the size of text; by default 9"
+    )
+    export.add_argument("--title", default="", help="a title above the figure")
+    export.add_argument("--no-captions", action="store_true", help="leave out the text below the plots")
     export.set_defaults(command=_export)
 
     listing = commands.add_parser("list", help="name the problems and operators, or explain one")
@@ -108,9 +121,9 @@ def _open_window(path: Path | None) -> int:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from gadesk.gui.launch import export_view
+    from gadesk.commands.export import command
 
-    export_view(options.file, options.view, options.to)
+    command(options)
 
 
 def _list(options: argparse.Namespace) -> None:
@@ -131,3 +144,8 @@ def _experiment(options: argparse.Namespace) -> int:
     from gadesk.commands.experiment import command
 
     return command(options)
+
+
+def window() -> int:
+    """The launcher that opens no console on Windows."""
+    return main(sys.argv[1:2])

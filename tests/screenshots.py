@@ -1,7 +1,9 @@
-"""Makes the pictures in docs/: `python -m tests.screenshots`. It needs a display, such as Xvfb."""
+"""Makes the pictures and the reference in docs/: `python -m tests.screenshots`. It needs a display, such as
+Xvfb."""
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
 from tests.benchmarks.window import Probe
@@ -10,7 +12,10 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 
 def main():
+    from gadesk.commands.reference import markdown
     from gadesk.gui.driver import FLAT_OUT
+    from gadesk.gui.export_dialog import ExportDialog
+    from gadesk.gui.own.formula_dialog import FormulaDialog
 
     probe = Probe()
     window, document = probe.window, probe.document
@@ -21,6 +26,12 @@ def main():
         document.edit({"stop.generations": generation, **changes})
         document.set_running(True)
         probe.wait(lambda: document.settled and not document.running)
+
+    def picture_of(kind, name, ready):
+        dialog, shown = window.findChild(kind), time.monotonic()
+        probe.wait(lambda: ready(dialog) and time.monotonic() > shown + 1)
+        dialog.grab().save(str(DOCS / f"{name}.png"))
+        dialog.reject()
 
     probe.load(
         {"seed": 3, "problem": {"kind": "knapsack"}, "algorithm": {"preset": "textbook", "population": 24}},
@@ -42,7 +53,17 @@ def main():
     design.start.click()
     probe.wait(lambda: not window.experiments.lab.busy and page.results.settled)
     window.grab().save(str(DOCS / "experiments.png"))
+
+    window.controls.pages.setCurrentIndex(0)
+    probe.load({"seed": 1, "problem": {"kind": "tsp", "cities": 200}}, FLAT_OUT)
+    run_to(4)
+    window.grab().save(str(DOCS / "route.png"))
+    window.desk.docks["fitness"].bar.ask_to_export()
+    picture_of(ExportDialog, "export", lambda dialog: not dialog.preview.pixmap().isNull())
+    window.own.type_formula()
+    picture_of(FormulaDialog, "formula", lambda _: document.settled)
     window.close_now()
+    (DOCS / "reference.md").write_text(markdown(), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -2,12 +2,14 @@
 
 import re
 import shlex
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 import gadesk
 from gadesk.cli import main
+from gadesk.commands.reference import markdown
 from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.gui.launch import DEBIAN_PACKAGES
 
@@ -32,11 +34,35 @@ def test_recipes_files_and_programs(language, code, tmp_path):
     assert (names.get("result") or gadesk.run(tmp_path / "example")).feasible
 
 
-def test_the_readmes_commands(qapp, tmp_path, monkeypatch):
+COMMANDS = {
+    name: found
+    for name, page in PAGES.items()
+    if (found := re.findall(r"^gadesk ((?:run|export|list|experiment) .*)$", page, re.MULTILINE))
+}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_commands(name, qapp, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    commands = re.findall(r"^gadesk ((?:run|export|list) .*)$", PAGES["README.md"], re.MULTILINE)
-    assert [main(shlex.split(command)) for command in commands] == [0, 0, 0]
-    assert (tmp_path / "packed.svg").stat().st_size > 1000
+    for command in map(shlex.split, COMMANDS[name]):
+        assert main(command) == 0
+        written = [
+            file for option, file in pairwise(command) if option in ("--to", "--save", "--report", "--table")
+        ]
+        assert all((tmp_path / file).stat().st_size > 100 for file in written)
+
+
+def test_the_reference_is_up_to_date():
+    assert PAGES["reference.md"] == markdown()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    folder = ROOT if name == "README.md" else ROOT / "docs"
+    for file, section in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", PAGES[name]):
+        assert (folder / (file or name)).is_file()
+        headings = re.findall(r"^#+ (.*)", PAGES.get(Path(file or name).name, ""), re.MULTILINE)
+        assert not section or section in [each.lower().replace(" ", "-") for each in headings]
 
 
 def test_every_problem_and_operator_is_in_the_manual():

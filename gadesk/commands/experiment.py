@@ -14,11 +14,12 @@ from gadesk.engine.resolve import differences
 from gadesk.experiments.execution import estimate, execute
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.journal import Journal
-from gadesk.experiments.report import REPORT_FORMATS
+from gadesk.experiments.report import REPORT_FORMATS, Report
 from gadesk.experiments.tables import summary_sheet
 from gadesk.experiments.tuning import tune
 from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.experiments.workers import Workers, workers_for
+from gadesk.gui.launch import start_unseen
 from gadesk.storage.answers import TABLE_FORMATS
 from gadesk.storage.comparison import Comparison, open_experiment
 from gadesk.storage.sources import allow, check_outputs
@@ -78,9 +79,10 @@ def command(options: argparse.Namespace) -> int:
         if path:
             write(path)
     if options.report:
-        from gadesk.gui.launch import export_report
+        start_unseen()
+        from gadesk.gui.drawing.report import write_report
 
-        export_report(session.experiments[-1], options.report)
+        write_report(Report.of(session.experiments[-1]), options.report)
     if journal and not cut_short:
         journal.discard()
     elif journal:

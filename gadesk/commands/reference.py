@@ -1,6 +1,7 @@
 """The problems, operators and their parameters in words, taken from the specs."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from textwrap import fill, indent
 
@@ -77,3 +78,29 @@ def values(parameter: Parameter) -> str:
 
 def _wrap(text: str, depth: int) -> str:
     return indent(fill(text, 96 - depth), " " * depth)
+
+
+def markdown() -> str:
+    """The page `docs/reference.md`."""
+    lines = [
+        "# Reference",
+        "",
+        "Every setting, as `gadesk list NAME` gives it. This page is made from the code.",
+    ]
+    groups: list[tuple[str, Sequence[type[Spec]]]] = [(path, [spec]) for path, spec in SECTIONS.items()]
+    for path, specs in [*groups, *families().items()]:
+        lines += ["", f"## {path}"]
+        for spec in specs:
+            if issubclass(spec, Component):
+                lines += ["", f"### {spec.title}: `{spec.kind}`{_suited(spec)}"]
+            lines += ["", _plain(spec.summary())]
+            rows = [
+                f"| `{each.name}` | {_plain(values(each))} | {_plain(each.help)} |"
+                for each in spec.parameters().values()
+            ]
+            lines += ["", "| Setting | Values | Meaning |", "|---|---|---|", *rows] if rows else []
+    return "\n".join([*lines, ""])
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[|*<]", r"\\\g<0>", text)

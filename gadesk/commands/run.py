@@ -39,11 +39,12 @@ def command(options: argparse.Namespace) -> int:
     try:
         with _watching(run) as interrupted:
             stopped_by = run.finish(interrupted)
+        result = result_of(run, stopped_by)
+        # Before saving, so that a full disk does not cost the answer.
+        print(json.dumps(result.as_dict()) if options.json else _report(result, run), flush=True)
     finally:  # A fault in the user's function does not cost the generations before it.
         if options.save and run.current:
             save_session(session, options.save)
-    result = result_of(run, stopped_by)
-    print(json.dumps(result.as_dict()) if options.json else _report(result, run))
     if options.history:
         write_csv(options.history, by_column(run.history.rows))
     assert run.current is not None

@@ -27,19 +27,24 @@ def assignments(texts: Iterable[str]) -> dict[str, object]:
 
 @contextmanager
 def catching_interrupts() -> Iterator[Callable[[], bool]]:
-    """Gives a function that says whether Ctrl-C was pressed. A second press does not wait."""
+    """Gives a function that says whether Ctrl-C was pressed, or the system has asked gadesk to end. A second
+    request does not wait."""
+
+    def restore() -> None:
+        for kind, handler in usual.items():
+            signal.signal(kind, handler)
 
     def on_interrupt(*_: object) -> None:
         interruption.ask()
-        signal.signal(signal.SIGINT, usual)
+        restore()
 
-    usual = signal.signal(signal.SIGINT, on_interrupt)
+    usual = {kind: signal.signal(kind, on_interrupt) for kind in (signal.SIGINT, signal.SIGTERM)}
     try:
         with interruption.listening():
             yield interruption.is_asked
     finally:
         interruption.clear()
-        signal.signal(signal.SIGINT, usual)
+        restore()
 
 
 def printable(text: str) -> str:

@@ -52,6 +52,8 @@ def _cached(function: Function, **options: object) -> Function:
     numba.config.CACHE_DIR = str(_CACHE_ROOT / _fingerprint(function.__module__))
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
+    except RuntimeError:  # No folder at all can be written, so it is compiled in each process.
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
     finally:
         numba.config.CACHE_DIR = usual
 

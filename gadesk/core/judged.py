@@ -61,7 +61,7 @@ class Judged(Problem):
         return {"judged": keys, "verdicts": np.array(list(log.values()), float).reshape(-1, 2)}
 
     def data_to_save(self) -> Data:
-        return {**self.data, **self._as_data(self._log)}
+        return {**self.data, **self._as_data(self._log.copy())}  # The run may be adding to it.
 
     def evaluate(self, genomes: Genomes, key: int = 0) -> Evaluation:
         keys = [genome.tobytes() for genome in genomes]

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gadesk.core.answers import Sheet
 from gadesk.core.arrays import Bytes, Floats
 from gadesk.core.colours import Colour, Paint
 
@@ -182,6 +183,8 @@ class Picture:
     legend: Sequence[Key] = ()
     waiting: bool = False
     """Whether the caption only says what will appear."""
+    data: Callable[[], Sheet] | None = None
+    """Its numbers as a table, where the marks would not tell them well."""
 
 
 def nearest(x: ArrayLike, y: ArrayLike, pointer: Sequence[float], across: Axis, up: Axis) -> int | None:

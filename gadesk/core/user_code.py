@@ -91,7 +91,9 @@ def end_with_parent() -> None:
     """If gadesk is killed, a worker in an endless loop would otherwise run for ever."""
 
     def watch(parent: int) -> None:
-        while os.getppid() == parent:
+        import psutil
+
+        while os.getppid() == parent and psutil.pid_exists(parent):  # Windows gives an orphan no new parent.
             time.sleep(1)
         os._exit(1)
 

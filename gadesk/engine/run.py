@@ -1,7 +1,7 @@
 """A run: the only part of the engine that changes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -126,6 +126,13 @@ class Run:
         if not np.array_equal(generation.summary, self.history.rows[number], equal_nan=True):
             self.replays_exactly = False
         return generation
+
+    def snapshot(self) -> "Run":
+        return replace(
+            self,
+            history=History(self.history.rows),
+            checkpoints=Checkpoints(self.checkpoints.kept, self.checkpoints.spacing),
+        )
 
     def fork(self, number: int) -> "Run":
         """A new run that shares this one's past up to a generation."""

@@ -13,6 +13,7 @@ from gadesk.core.arrays import Integers
 from gadesk.core.resources import state_folder
 from gadesk.experiments.batches import pack
 from gadesk.experiments.experiment import Experiment
+from gadesk.problems.python import PythonFitness
 
 _KEPT_SECONDS = 30 * 86_400
 
@@ -22,10 +23,17 @@ class Journal:
 
     def __init__(self, experiment: Experiment) -> None:
         self._experiment, variants = experiment, experiment.variants
-        settings = [version("gadesk"), experiment.curves.shape, [each.recipe.dump() for each in variants]]
+        settings = [
+            version("gadesk"),
+            experiment.curves.shape,
+            [each.recipe.dump_for_others() for each in variants],
+        ]
         digest = hashlib.sha256(json.dumps(settings).encode())
         for problem in {id(each.recipe.problem): each.recipe.problem for each in variants}.values():
-            digest.update(pack(problem))
+            for array in problem.data.values():
+                digest.update(array.tobytes())
+            if isinstance(problem, PythonFitness) and callable(problem.code):
+                digest.update(pack(problem))
         self.path = state_folder("experiments") / digest.hexdigest()[:32]
         self._database: sqlite3.Connection | None = None
         self.fault = ""

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from gadesk.core.answers import Sheet
 from gadesk.core.colours import Colour, Scale, shade
 from gadesk.core.picture import (
     Axis,
@@ -25,6 +26,7 @@ from gadesk.core.text import number, percent, shorten
 from gadesk.experiments.curves import shown
 from gadesk.experiments.experiment import Experiment, short_name
 from gadesk.experiments.statistics import Contest, Summary
+from gadesk.experiments.tables import runs_sheet
 
 BOXES, SUCCESS = "Box plots", "Success"
 _MOST_BOXES, _MOST_CURVES, _MOST_DOTS, _MOST_TICKS = 16, 8, 200, 10
@@ -100,7 +102,9 @@ def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> P
         panels.append(Panel([tally], Axis(0, 1), Axis(up.start, up.end), (0, 1)))
     better = "Higher" if contest.sign < 0 else "Lower"
     return Picture(
-        panels, f"{caption}{better} is better. A dot is a run, a box the middle half, a bar the median."
+        panels,
+        f"{caption}{better} is better. A dot is a run, a box the middle half, a bar the median.",
+        data=lambda: runs_sheet(experiment, np.concatenate([each.runs for each, _ in drawn]).tolist()),
     )
 
 
@@ -183,4 +187,8 @@ def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, s
         [Panel(marks, axis(0, columns), axis(1, rows), read=read)],
         f"{contest.quantity}: the mean{pooled}.",
         legend,
+        data=lambda: Sheet(
+            [*paths, contest.quantity],
+            [[columns[column], rows[row], means[row, column]] for row, column in zip(y, x, strict=True)],
+        ),
     )

@@ -15,12 +15,12 @@ from gadesk.engine.generation import Generation
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.canvas import Canvas
-from gadesk.gui.drawing.export import hidden_canvas, to_image
+from gadesk.gui.drawing.export import Part, Plate
 from gadesk.gui.driver import Driver
 from gadesk.gui.frame import Frame, with_past
 from gadesk.gui.messages import show_error
 from gadesk.gui.views.base import View
-from gadesk.storage.writing import check_writable, writing
+from gadesk.storage.writing import check_suffix, check_writable, writing
 from gadesk.teaching.recall import Recall
 
 _MOST_PICTURES = 500
@@ -58,8 +58,7 @@ class Animation(QDialog):
 
     def _film(self, path: Path) -> None:
         try:
-            if path.suffix.lower() != ".gif":
-                raise InputError("the name must end in .gif", str(path))
+            check_suffix(path, ["gif"])
             check_writable(path)
         except InputError as error:
             show_error(self, error)
@@ -68,12 +67,11 @@ class Animation(QDialog):
             np.linspace(self.first.value(), self.last.value(), self.most.value()).round().astype(int)
         )
         document, view, milliseconds = self._document, self._view, 1000 // self.pace.value()
-        canvas = hidden_canvas(self._model.theme, self._model.size(), view.title)
+        plate = Plate.like(self._model, 1)
         focus, recalls = document.frame.focus._replace(selected=None), list[Recall]()
         pictures: list[Image.Image] = []
         cancelled: list[int] = []
         self.finished.connect(cancelled.append)
-        self.finished.connect(canvas.deleteLater)
         self._buttons.button(_Button.Save).setEnabled(False)
         self._progress.setMaximum(len(numbers))
         self._progress.show()
@@ -100,10 +98,8 @@ class Animation(QDialog):
             if cancelled:
                 return
             picture = view.picture(frame)
-            canvas.show_picture(
-                replace(picture, caption=f"Generation {frame.shown.number:,}. {picture.caption}")
-            )
-            pictures.append(_with_palette(to_image(canvas, 1)))
+            picture = replace(picture, caption=f"Generation {frame.shown.number:,}. {picture.caption}")
+            pictures.append(_with_palette(replace(plate, parts=[Part(view.title, picture)]).image()))
             self._progress.setValue(len(pictures))
             if len(pictures) < len(numbers):
                 document.send(lambda driver: replay(driver, frame.generation), draw, fail, "Replaying…")

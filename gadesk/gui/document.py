@@ -81,11 +81,14 @@ class Document(QObject):
         act: Callable[[Driver], Any],
         then: Callable[[Any], None] | None = None,
         otherwise: Callable[[Exception], None] | None = None,
-        activity: str = "Getting ready. The first use of a problem or operator compiles it…",
+        activity: str | None = "Getting ready. The first use of a problem or operator compiles it…",
         urgent: bool = False,
     ) -> None:
-        """Have the worker call `act`. `then` gets the result in this thread, and `otherwise` any error."""
-        self._activity = activity
+        """Have the worker call `act`. `then` gets the result in this thread, and `otherwise` any error.
+
+        The `activity` is shown if it takes long. With None, the command is none of the user's concern.
+        """
+        self._activity = activity or ("" if self.settled else self._activity)
         self._worker.send(Command(act, then, otherwise, urgent))
 
     def _on_reply(self, reply: Callable[[], None]) -> None:
@@ -151,6 +154,12 @@ class Document(QObject):
 
         self.look_at(number, arrived)
 
+    def select_along(self, step: int) -> None:
+        """The next individual by rank, for the keyboard."""
+        if (frame := self.frame).generation is not None:
+            place = min(step, 0) if frame.selected is None else frame.places[frame.selected] + step
+            self.select(int(frame.order[place % len(frame.order)]))
+
     def _mark(self, individual: int | None) -> None:
         recent = self.frame.recent
         mating = recent[-1].mating_of(individual) if recent and individual is not None else None
@@ -188,6 +197,7 @@ class Document(QObject):
 
         def read(recipe: Recipe) -> None:
             self.begin(recipe)
+            self.send(lambda driver: driver.annotate())  # Setting it up was work, even before it has run.
             then()
 
         self.send(lambda _: resolve(settings), read, otherwise, activity="Reading…")

@@ -28,7 +28,7 @@ class Driver:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.running = False
-        self.modified = False
+        self.changes = self._changes_saved = 0
         self.past: Generation | None = None
         """The generation on show, when it is not the newest."""
         self._wanted: tuple[Run, Recipe, ScoresWanted] | None = None
@@ -39,6 +39,10 @@ class Driver:
     @property
     def run(self) -> Run:
         return self.session.active.run
+
+    @property
+    def modified(self) -> bool:
+        return self.changes != self._changes_saved
 
     def frame(self) -> Frame:
         frame = Frame.of(self.session, self.past, running=self.running, modified=self.modified)
@@ -74,7 +78,7 @@ class Driver:
         if self._wanted is not None and self._wanted[2].genomes is genomes:
             self._wanted[2].answer(verdicts)
             self._advance()
-            self.modified, self.running, self.past = True, self._wanted is None, None
+            self.changes, self.running, self.past = self.changes + 1, self._wanted is None, None
 
     def idle_seconds(self) -> float | None:
         """How long there is nothing to compute; None for until further notice."""
@@ -87,7 +91,7 @@ class Driver:
         run, now = self.run, time.monotonic()
         until = now + _SLICE_SECONDS
         self._due = max(self._due, now - 2 * _SLICE_SECONDS)  # A slow spell is not made up for by a rush.
-        self.modified |= self.running
+        self.changes += self.running
         while self.running and self._due <= now < until:
             if run.stopped_by() is None:
                 self._advance()
@@ -124,7 +128,7 @@ class Driver:
         self.running = False
         if self.past is None:
             self._advance()
-            self.modified = True
+            self.changes += 1
         else:
             self.look_at(self.past.number + 1)
 
@@ -143,7 +147,7 @@ class Driver:
         """Take an edit: from the next generation on, in a branch if it is in the past, or in a new run."""
         before = self.frame().recipe
         changed = differences(before, recipe)
-        self.modified = True
+        self.changes += 1
         if not changed:
             self.run.change(self.run.recipe.model_copy(update={"stop": recipe.stop}))
             return
@@ -171,7 +175,7 @@ class Driver:
 
     def describe(self, entry: Entry, name: str, overlaid: bool) -> None:
         entry.name, entry.overlaid = name, overlaid
-        self.modified = True
+        self.changes += 1
 
     def delete(self, entry: Entry) -> None:
         entries = self.session.entries
@@ -180,19 +184,19 @@ class Driver:
         if len(entries) == 1:
             entries.append(Session.of(Run.of(entry.run.recipe)).active)
         entries.remove(entry)
-        self.modified = True
+        self.changes += 1
         if entry is self.session.active:
             self.restore(entries[-1])
 
     def take(self, session: Session) -> None:
-        self.session, self.modified = session, False
+        self.session, self._changes_saved = session, self.changes
         self.restore(session.active)
 
     def annotate(self, **texts: object) -> None:
         """Set the session's notes, template or worksheet."""
         vars(self.session).update(texts)
-        self.modified = True
+        self.changes += 1
 
     def save(self, path: Path) -> None:
         save_session(self.session, path)
-        self.modified = False
+        self._changes_saved = self.changes

@@ -1,19 +1,18 @@
 """A canvas under a bar with its title, its choices, and what can be done with its picture."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from gadesk.core.picture import Picture
 from gadesk.gui.appearance import Appearance
-from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.drawing.canvas import Canvas
-from gadesk.gui.drawing.export import FORMATS, export, to_image
+from gadesk.gui.drawing.export import Part, Plate
+from gadesk.gui.export_dialog import ExportDialog
 from gadesk.gui.fields import Choice, Option
-from gadesk.gui.messages import attempt, heading
+from gadesk.gui.messages import heading
 
 
 class FigureBar(QWidget):
@@ -31,7 +30,7 @@ class FigureBar(QWidget):
         self._row.addWidget(self.title)
         self._row.addStretch()
         self.add_command("Copy as a picture", "content-copy", self.copy)
-        self.add_command("Export as PNG, SVG or PDF…", "tray-arrow-down", self.ask_to_export)
+        self.add_command("Export the figure or its data…", "tray-arrow-down", self.ask_to_export)
         self.add_command("Show all (double-click)", "", self.canvas.reset_zoom)
 
     def add_command(self, text: str, icon: str, act: Callable[[], object]) -> None:
@@ -62,16 +61,15 @@ class FigureBar(QWidget):
         return box
 
     def copy(self) -> None:
-        QApplication.clipboard().setImage(to_image(self.canvas, 2))
+        QApplication.clipboard().setImage(Plate.like(self.canvas, 2).image())
 
     def ask_to_export(self) -> None:
-        ask_to_save(
-            self,
-            f"Export {self.canvas.accessibleName()}",
-            self._name,
-            FORMATS,
-            lambda path: attempt(self, partial(export, self.canvas, path)),
-        )
+        window = self.window().parentWidget() or self.window()  # A view may be floating.
+        window = window.window()
+        bars = [each for each in window.findChildren(FigureBar) if each.canvas.isVisible() or each is self]
+        bars.sort(key=lambda each: (each.mapToGlobal(QPoint()).y() // 40, each.mapToGlobal(QPoint()).x()))
+        parts = [Part.on(each.canvas) for each in bars]
+        ExportDialog(window, parts, bars.index(self), self._name, self.canvas.theme.dark).open()
 
 
 class Figure(QWidget):

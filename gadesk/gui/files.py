@@ -13,8 +13,10 @@ from gadesk.core.resources import RESOURCES
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
 from gadesk.experiments.design import Design
+from gadesk.gui.autosave import Autosave, newest_orphan
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document, teaching_recipe
+from gadesk.gui.driver import Driver
 from gadesk.gui.fields import finish_typing
 from gadesk.gui.messages import message_box
 from gadesk.gui.own.table_dialog import TableDialog
@@ -26,11 +28,61 @@ _MOST_RECENT = 8
 _Button = QMessageBox.StandardButton
 
 
+def _stamp_of(path: Path | None) -> tuple[int, int] | None:
+    try:
+        return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
+    except OSError:
+        return None
+
+
 class Files:
     def __init__(
         self, window: QWidget, document: Document, propose: Callable[[Design, list[Problem]], None]
     ) -> None:
         self._window, self._document, self._propose = window, document, propose
+        self.autosave = Autosave(document)
+        self._stamp: object = None
+
+    def begin(self, path: Path | None) -> None:
+        """At the start: offer what a crash left behind, or else open the file."""
+        self.offer_recovery(lambda: self.open(path) if path else None)
+
+    def offer_recovery(self, otherwise: Callable[[], object]) -> None:
+        if (orphan := newest_orphan()) is None:
+            otherwise()
+            return
+
+        def recover(session: Session) -> None:
+            self._document.replace(session, orphan.origin)
+            self._document.send(lambda driver: driver.annotate(), lambda _: self.autosave.adopt(orphan))
+            # Its file is replaced without a question only if no one has saved it since.
+            stamp = _stamp_of(orphan.origin)
+            self._stamp = stamp if stamp and stamp[0] <= orphan.saved.timestamp() * 1e9 else None
+
+        def answered() -> None:
+            if box.clickedButton() is recovering:
+                self.once_safe(
+                    lambda: self._document.send(
+                        lambda _: open_source(orphan.copy), recover, activity="Recovering…"
+                    )
+                )
+            elif box.clickedButton() is box.button(_Button.Discard):
+                orphan.discard()
+                self.offer_recovery(otherwise)
+            else:
+                orphan.lock.unlock()
+                otherwise()
+
+        box = message_box(
+            self._window,
+            QMessageBox.Icon.Question,
+            f"gadesk ended without saving {orphan}.\n\nRecover that work?",
+        )
+        box.setDefaultButton(recovering := box.addButton("&Recover", QMessageBox.ButtonRole.AcceptRole))
+        box.addButton(_Button.Discard)
+        box.addButton("&Later", QMessageBox.ButtonRole.RejectRole)
+        box.finished.connect(answered)
+        box.open()
 
     def new(self) -> None:
         self.once_safe(lambda: self._document.replace(Session.of(Run.of(teaching_recipe())), None))
@@ -47,7 +99,9 @@ class Files:
             return kind, None if kind == TABLE else open_source(path)
 
         # A session is read once to see that it opens, and again after the prompt, which may save over it.
-        take = partial(self._document.replace, path=path)
+        def take(opened: tuple[object, Session]) -> None:
+            self._stamp = opened[0]
+            self._document.replace(opened[1], path)
 
         def use(opened: tuple[str, Session | None]) -> None:
             kind, session = opened
@@ -56,7 +110,9 @@ class Files:
             if session is None:
                 TableDialog(self._window, self._document, {"file": path}).open()
             elif kind == SESSION:
-                self.once_safe(lambda: self._document.send(lambda _: open_source(path), take))
+                self.once_safe(
+                    lambda: self._document.send(lambda _: (_stamp_of(path), open_source(path)), take)
+                )
             else:
                 self._document.begin(session.active.run.recipe)
                 if session.design:
@@ -67,8 +123,18 @@ class Files:
     def save(self, then: Callable[[], object] = bool) -> None:
         if self._document.path is None:
             self.save_as(then)
+        elif _stamp_of(path := self._document.path) in (None, self._stamp):
+            self._save_to(path, then)
         else:
-            self._save_to(self._document.path, then)
+            text = f"{path.name} was changed elsewhere, perhaps in another window. Saving over it loses that."
+            box = message_box(self._window, QMessageBox.Icon.Warning, text)
+            box.setDefaultButton(box.addButton("Save &as…", QMessageBox.ButtonRole.AcceptRole))
+            box.defaultButton().clicked.connect(lambda: self.save_as(then))
+            box.addButton("Save &over it", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(
+                lambda: self._save_to(path, then)
+            )
+            box.addButton(_Button.Cancel)
+            box.open()
 
     def save_as(self, then: Callable[[], object] = bool) -> None:
         formats = {"gadesk": "gadesk session"}
@@ -77,14 +143,19 @@ class Files:
         )
 
     def _save_to(self, path: Path, then: Callable[[], object]) -> None:
+        def write(driver: Driver) -> None:
+            driver.save(path)
+            self._stamp = _stamp_of(path)
+
         def saved(_: None) -> None:
             self._document.path = path
+            self.autosave.keep()
             self._document.frame_changed.emit(self._document.frame)
             self._remember(path)
             then()
 
         finish_typing()
-        self._document.send(lambda driver: driver.save(path), saved, activity=f"Saving {path.name}…")
+        self._document.send(write, saved, activity=f"Saving {path.name}…")
 
     def export_history(self) -> None:
         def write(path: Path) -> None:
@@ -100,11 +171,14 @@ class Files:
     def _name(self) -> str:
         return self._document.path.stem if self._document.path else self._document.recipe.problem.label
 
-    def once_safe(self, proceed: Callable[[], object]) -> None:
+    def once_safe(self, proceed: Callable[[], object], *, settled: bool = False) -> None:
         """Calls `proceed` unless that would lose work which the user wants to keep."""
         document = self._document
         if document.running:
             document.set_running(False)
+        elif not (document.settled or settled):  # A last edit may still be on its way to the worker.
+            document.send(bool, lambda _: self.once_safe(proceed, settled=True), urgent=True, activity=None)
+            return
         elif not document.frame.modified:
             proceed()
             return

@@ -7,10 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from gadesk.core.answers import Sheet
 from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
 from gadesk.core.colours import Colour, Scale, shade
 from gadesk.core.picture import Reading
+from gadesk.core.plotted import columns
 from gadesk.core.problem import Problem
 from gadesk.core.scores import OBJECTIVE, VIOLATION, ranking, standings
 from gadesk.core.text import number, percent, shorten
@@ -167,6 +170,21 @@ class Frame:
         if len(self.islands) > 1:
             lines[0] = f"Island {self.island_of(individual)}. {lines[0]}"
         return Reading("\n".join(lines), int(individual))
+
+    def table(self) -> Sheet:
+        """A row an individual, from best to worst."""
+        order, encoding, scores = self.order, self.problem.encoding, self.shown.scores[self.order]
+        named: dict[str, ArrayLike] = {"Rank": np.arange(1, len(order) + 1)}
+        if len(self.islands) > 1:
+            named["Island"] = [self.island_of(each) for each in order]
+        named |= dict(zip(self.problem.objective_names, scores[:, OBJECTIVE:].T, strict=True))
+        named |= {"Violation": scores[:, VIOLATION], "Chance of selection": self.chances[order]}
+        # With spaces, a spreadsheet does not take a string of bits for a number.
+        spelt = [
+            " ".join(encoding.alleles(each)) if encoding.gene == "bit" else encoding.text(each)
+            for each in self.shown.genomes[order]
+        ]
+        return columns(named | {"Genome": spelt})
 
     def score_text(self, scores: Floats) -> str:
         fault = f" (infeasible by {number(scores[VIOLATION])})" if 0 < scores[VIOLATION] < np.inf else ""

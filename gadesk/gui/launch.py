@@ -6,12 +6,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gadesk.core.errors import InputError, unknown
+from gadesk.core.errors import InputError
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from gadesk.experiments.experiment import Experiment
     from gadesk.gui.window import Window
 
 DEBIAN_PACKAGES = (
@@ -23,7 +22,6 @@ _NO_DISPLAY = (
     "there is no display to open the window on. Start gadesk from a desktop or through `ssh -X`; "
     "`gadesk run` and `gadesk export` need no display"
 )
-EXPORT_SIZE = (640, 420)
 
 
 def open_window(path: Path | None) -> int:
@@ -35,8 +33,7 @@ def open_window(path: Path | None) -> int:
         window.close() if isinstance(error, KeyboardInterrupt) else window.report(error)
     )
     window.show()
-    if path is not None:
-        window.files.open(path)
+    window.files.begin(path)
     return start_qt().exec()
 
 
@@ -49,46 +46,8 @@ def make_window() -> "Window":
     return Window()
 
 
-def export_view(source: Path, kind: str, target: Path) -> None:
-    _start_unseen()
-    from PySide6.QtCore import QSize
-
-    from gadesk.gui.drawing.export import export, hidden_canvas
-    from gadesk.gui.frame import Frame, with_past
-    from gadesk.gui.theme import Theme
-    from gadesk.gui.views.base import views
-    from gadesk.storage.sources import is_session, open_source
-    from gadesk.teaching.recall import Recall
-
-    known = {view.kind: view for view in views()}
-    if kind.lower() not in (*known, "report"):
-        raise unknown("view", kind, [*known, "report"], "--view")
-    if not is_session(source):
-        raise InputError("is not a session; make one with `gadesk run FILE --save S.gadesk`", str(source))
-    session = open_source(source)
-    if kind.lower() == "report":
-        if not session.experiments:
-            raise InputError("holds no experiment", str(source))
-        return export_report(session.experiments[-1], target)
-    view = known[kind.lower()]()
-    frame = Frame.of(session)
-    canvas = hidden_canvas(Theme(), QSize(*EXPORT_SIZE), view.title)
-    canvas.show_picture(
-        view.picture(with_past(frame, Recall(session.active.run)) if view.needs_past else frame)
-    )
-    export(canvas, target)
-    canvas.close()
-
-
-def export_report(experiment: "Experiment", target: Path) -> None:
-    _start_unseen()
-    from gadesk.experiments.report import Report
-    from gadesk.gui.drawing.report import write_report
-
-    write_report(Report.of(experiment), target)
-
-
-def _start_unseen() -> None:
+def start_unseen() -> None:
+    """For drawing into files."""
     start_qt(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
 
 

@@ -1,13 +1,14 @@
 """The bottom line: the timeline, where the run stands, and what the worker is doing."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QSlider, QStatusBar
 
 from gadesk.core.text import counted, number
 from gadesk.engine.history import COLUMNS
 from gadesk.gui.document import Document
 from gadesk.gui.frame import Frame
-from gadesk.gui.messages import plain_label, sentence
+from gadesk.gui.messages import plain_label, plain_tooltip, sentence
 
 
 class Status(QStatusBar):
@@ -31,10 +32,17 @@ class Status(QStatusBar):
             # A text that changes with every frame must not lay the window out again.
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self.addPermanentWidget(label, stretch)
+        self.warning = plain_label("Autosave fails ", QPalette.ColorRole.BrightText)
+        self.addPermanentWidget(self.warning)
+        self.warning.hide()
         self.addPermanentWidget(self._progress)
         self._progress.hide()
         document.frame_changed.connect(self._show)
         document.busy_changed.connect(self._show_activity)
+
+    def warn(self, trouble: str) -> None:
+        self.warning.setToolTip(plain_tooltip(f"A crash would lose unsaved work. Its copy: {trouble}"))
+        self.warning.setVisible(bool(trouble))
 
     def _seek(self, generation: int) -> None:
         """One request at a time, so that a drag does not queue up replays that no one will see."""

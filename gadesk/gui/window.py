@@ -1,13 +1,13 @@
 """The main window, which puts the parts together."""
 
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
+    QApplication,
     QMainWindow,
     QMenu,
     QMessageBox,
@@ -18,18 +18,22 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gadesk.core.errors import InputError
+from gadesk.gui.about import icon, show_about
 from gadesk.gui.appearance import SCHEMES, Appearance
 from gadesk.gui.controls import Controls
 from gadesk.gui.desk import Desk
 from gadesk.gui.dock import ViewDock
 from gadesk.gui.document import Document
 from gadesk.gui.experiments.host import Experiments
+from gadesk.gui.figure import FigureBar
 from gadesk.gui.files import Files
 from gadesk.gui.form import Form
 from gadesk.gui.glossary import Glossary
 from gadesk.gui.hint_line import HintLine
 from gadesk.gui.inside.page import Inside
 from gadesk.gui.judging import Judging
+from gadesk.gui.manual import Manual
 from gadesk.gui.messages import message_box, show_error
 from gadesk.gui.notes import Notes
 from gadesk.gui.own.actions import OwnProblems
@@ -42,7 +46,7 @@ from gadesk.storage.session import Session
 
 _Key = QKeySequence.StandardKey
 _SIDE_PIXELS = 330
-_EXPERIMENTS = 2
+_EXPERIMENTS, _HELP = 2, ("window", "inside", "experiments")
 _USUAL_SIZE = QSize(1600, 950)
 
 
@@ -99,6 +103,8 @@ class Window(QMainWindow):
         self.addToolBar(self.controls)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
+        QApplication.setWindowIcon(icon())
+        self.files.autosave.troubled.connect(self.status.warn)
         self._add_menus()
 
         self.document.failed.connect(self.report)
@@ -131,6 +137,8 @@ class Window(QMainWindow):
         menu.addAction("&Open…", _Key.Open, files.ask_to_open)
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(partial(files.fill_recent, recent))
+        nothing = partial(message_box, self, QMessageBox.Icon.Information, "No unsaved work was left behind.")
+        menu.addAction("Reco&ver unsaved work…", lambda: files.offer_recovery(lambda: nothing().open()))
         menu.addAction("&Type a formula…", self.own.type_formula)
         menu.addAction("&Paste cells as a table…", _Key.Paste, self.own.paste_cells)
         menu.addSeparator()
@@ -139,8 +147,7 @@ class Window(QMainWindow):
         menu.addSeparator()
         menu.addAction(controls.answer)
         controls.answer.triggered.connect(self.own.show_answer)
-        export = menu.addMenu("&Export view")
-        export.aboutToShow.connect(partial(self._list_exports, export))
+        menu.addAction("&Export a figure…", QKeySequence("Ctrl+Shift+E"), self._export)
         menu.addAction("Export &history as CSV…", files.export_history)
         menu.addSeparator()
         menu.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
@@ -152,7 +159,19 @@ class Window(QMainWindow):
         ):
             action.setShortcuts(keys)
             menu.addAction(action)
-        bar.addMenu("&Run").addActions([controls.run, controls.step, controls.reset, controls.new_seed])
+        menu.addSeparator()
+        for text, shortcut, step in (
+            ("&Next individual", "Ctrl+Down", 1),
+            ("&Previous individual", "Ctrl+Up", -1),
+        ):
+            menu.addAction(text, QKeySequence(shortcut), partial(self.document.select_along, step))
+        menu = bar.addMenu("&Run")
+        menu.addActions([controls.run, controls.step, controls.reset, controls.new_seed])
+        menu.addAction(
+            "Step &back",
+            QKeySequence("F9"),
+            lambda: self.status.timeline.setValue(self.status.timeline.value() - 1),
+        )
         self._fill_view_menu(bar.addMenu("&View"))
         menu = bar.addMenu("&Lessons")
         for number, lesson in enumerate(lessons().values(), 1):
@@ -160,16 +179,24 @@ class Window(QMainWindow):
         menu.addSeparator()
         menu.addMenu(self.experiments.ready)
         menu = bar.addMenu("&Help")
-        menu.addAction("&Glossary", _Key.HelpContents, lambda: Glossary(self).show())
-        menu.addAction("&About gadesk", self._about)
+        menu.addAction("A ten-minute &tour", lambda: Manual(self, "tour"))
+        menu.addAction(
+            "&Help on this page",
+            _Key.HelpContents,
+            lambda: Manual(self, _HELP[controls.pages.currentIndex()]),
+        )
+        menu.addAction("&Glossary", lambda: Glossary(self).show())
+        menu.addAction("&About gadesk", partial(show_about, self))
 
     def _docks_on_show(self) -> list[ViewDock]:
         return [dock for dock in self.findChildren(ViewDock) if dock.parentWidget().isVisible()]  # type: ignore[union-attr]
 
-    def _list_exports(self, menu: QMenu) -> None:
-        menu.clear()
-        for dock in self._docks_on_show():
-            menu.addAction(f"{dock.view.title}…", dock.bar.ask_to_export).setEnabled(dock.isVisible())
+    def _export(self) -> None:
+        bars = [each for each in self.findChildren(FigureBar) if each.canvas.isVisible()]
+        if bar := next((each for each in bars if each.canvas.hasFocus()), next(iter(bars), None)):
+            bar.ask_to_export()
+        else:
+            show_error(self, InputError("no view is on show"))
 
     def _list_views(self, menu: QMenu) -> None:
         menu.clear()
@@ -204,10 +231,6 @@ class Window(QMainWindow):
         enlarge = menu.addAction("&Enlarge for a projector", QKeySequence("Ctrl+E"))
         enlarge.setCheckable(True)
         enlarge.toggled.connect(self.appearance.set_enlarged)
-
-    def _about(self) -> None:
-        text = f"gadesk {version('gadesk')}\n\nA workbench for genetic algorithms."
-        message_box(self, QMessageBox.Icon.Information, text).open()
 
     def _reset_layout(self) -> None:
         self._fit_side()
@@ -248,12 +271,15 @@ class Window(QMainWindow):
         self.files.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.document.frame.modified or self.document.running):
+        if not self._may_close and (
+            self.document.frame.modified or self.document.running or not self.document.settled
+        ):
             event.ignore()
             self.files.once_safe(self.close_now)
             return
         QSettings().setValue("geometry", self.saveGeometry())
         QSettings().setValue("desk", self.desk.layout_state())
+        self.files.autosave.close()
         self.document.close()
         self.experiments.finish()
         self.own.close()

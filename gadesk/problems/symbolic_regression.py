@@ -14,7 +14,7 @@ from gadesk.core.problem import Evaluation, PresetName, Scene
 from gadesk.core.random import derive_key, uniforms
 from gadesk.core.spec import ADVANCED, Settings, plain_name
 from gadesk.core.text import shorten
-from gadesk.encodings.tree.algebra import simplified
+from gadesk.encodings.tree.algebra import rounded, simplified
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import fit, predict, predict_all
 from gadesk.encodings.tree.notation import ordinary
@@ -168,10 +168,7 @@ class SymbolicRegression(Learning):
                 if not self.scaled:
                     return simplified(trees[0]), np.empty(0)
                 _, (slope,), (intercept,) = fit(trees, inputs, targets, scaled=True)
-                exact = 1.0 if abs(slope - 1) < 1e-10 else slope
-                return simplified(
-                    trees[0], exact, intercept * (abs(intercept) > 1e-10 * targets.std())
-                ), np.empty(0)
+                return rounded(simplified(trees[0], slope, intercept), inputs), np.empty(0)
 
         return finish
 

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT = 1
+LARGEST_UNPACKED, LARGEST_LAYOUT = 8_000_000_000, 200_000_000
+"""In bytes: of all members, and of `session.json`."""
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
 Member = str

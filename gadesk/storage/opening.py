@@ -26,6 +26,8 @@ from gadesk.experiments.planning import check_size
 from gadesk.operators.method.base import REMEMBERED, Memory
 from gadesk.storage.layout import (
     FORMAT,
+    LARGEST_LAYOUT,
+    LARGEST_UNPACKED,
     Member,
     StoredEdit,
     StoredExperiment,
@@ -34,10 +36,9 @@ from gadesk.storage.layout import (
     StoredSession,
     StoredVariant,
 )
+from gadesk.storage.migrations import migrate
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.worksheet import Worksheet
-
-LARGEST_UNPACKED = 16_000_000_000
 
 _COUNTED = ("generation", "generations", "evaluations", "seconds", "trials")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, MemoryError)
@@ -78,18 +79,25 @@ def _describe(error: Exception) -> str:
 def _read_layout(archive: zipfile.ZipFile, path: Path) -> StoredSession:
     if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
         raise InputError(f"unpacks to more than the limit of {LARGEST_UNPACKED // 10**9} GB", str(path))
+    if any(
+        each.filename == "session.json" and each.file_size > LARGEST_LAYOUT for each in archive.infolist()
+    ):
+        raise InputError(
+            f"has more than the limit of {LARGEST_LAYOUT // 10**6} MB of settings and notes", str(path)
+        )
     raw: Any = json.loads(archive.read("session.json")) if "session.json" in archive.namelist() else None
     if not isinstance(raw, dict) or not isinstance(raw.get("format"), int) or raw["format"] < 1:
         raise InputError("is a zip file, but not a gadesk session", str(path))
     if raw["format"] > FORMAT:
         cause = f"was saved by a newer gadesk (format {raw['format']}; this one reads up to {FORMAT})"
         raise InputError(f"{cause}. Update gadesk to open it", str(path))
-    return StoredSession.model_validate(raw)
+    return StoredSession.model_validate(migrate(raw))
 
 
 class _Unpacker:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
+        self._copied = 0
         self._members = set(archive.namelist())
         self._arrays: dict[Member, Array] = {}
         self._problems: dict[str, Problem] = {}
@@ -106,6 +114,13 @@ class _Unpacker:
 
     def arrays(self, members: dict[str, Member]) -> Data:
         return {name: self.array(member) for name, member in members.items()}
+
+    def columns(self, members: dict[str, Member]) -> Data:
+        """Arrays that will be copied. They are counted, since a small file could name one many times."""
+        self._copied += sum(each.nbytes for each in self.arrays(members).values())
+        if self._copied > LARGEST_UNPACKED:
+            raise InputError("its histories are larger than the limit")
+        return self.arrays(members)
 
     def recipe(self, stored: StoredEdit | StoredVariant) -> Recipe:
         # A run tells that its problem changed by identity, so what was one object must be one again.
@@ -127,7 +142,7 @@ class _Unpacker:
         done = (
             require({"done": self.array(stored.done)}, "done", bool, len(experiment.done)).view(np.uint8) != 0
         )
-        figures, curves, count = self.arrays(stored.figures), self.arrays(stored.curves), int(done.sum())
+        figures, curves, count = self.arrays(stored.figures), self.columns(stored.curves), int(done.sum())
         rows = require(curves, "generation", float, count, None).shape[1]
         if not 1 <= rows <= experiment.curves.shape[1] or any(
             each.changes.keys() - design.vary.keys() for each in variants
@@ -153,7 +168,7 @@ class _Unpacker:
         count = numbers[-1] + 1 if numbers else 0
         if (numbers and not _rises_from_zero(numbers)) or run.edits[-1].generation > count:
             raise InputError("the checkpoints are out of order")
-        columns = self.arrays(stored.history)
+        columns = self.columns(stored.history)
         run.history = History(
             np.stack([require(columns, name, float, count, finite=name in _COUNTED) for name in COLUMNS], 1)
         )

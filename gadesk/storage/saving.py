@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gadesk.core.arrays import Array
+from gadesk.core.errors import InputError
 from gadesk.core.problem import Problem
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
@@ -14,6 +15,8 @@ from gadesk.engine.run import Edit
 from gadesk.experiments.experiment import FIGURE, Experiment
 from gadesk.storage.layout import (
     FORMAT,
+    LARGEST_LAYOUT,
+    LARGEST_UNPACKED,
     Member,
     StoredEdit,
     StoredExperiment,
@@ -40,6 +43,9 @@ def save_session(session: Session, path: Path) -> None:
             experiments=[packer.experiment(each) for each in session.experiments],
         )
         archive.writestr("session.json", stored.model_dump_json(indent=1))
+        sizes = [each.file_size for each in archive.infolist()]
+        if sum(sizes) > LARGEST_UNPACKED or sizes[-1] > LARGEST_LAYOUT:  # It could not be opened again.
+            raise InputError("the session is too large to save; delete some runs or experiments", str(path))
 
 
 class _Packer:
@@ -53,7 +59,7 @@ class _Packer:
         """Writes an array once, however many runs share it."""
         if id(array) not in self._written:
             name = f"arrays/{len(self._written)}.npy"
-            with self._archive.open(name, "w") as member:
+            with self._archive.open(name, "w", force_zip64=array.nbytes > 2**30) as member:
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
             self._written[id(array)] = name, array
         return self._written[id(array)][0]

@@ -1,6 +1,6 @@
 """What a session holds: runs, experiments, and notes on them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gadesk.engine.run import Run
 from gadesk.experiments.design import Design
@@ -38,6 +38,12 @@ class Session:
         session = Session.of(Run.of(experiment.variants[0].recipe))
         session.experiments.append(experiment)
         return session
+
+    def snapshot(self) -> "Session":
+        """A copy that another thread can save while this one goes on. Arrays are shared: none is ever
+        changed."""
+        entries = [replace(each, run=each.run.snapshot()) for each in self.entries]
+        return replace(self, entries=entries, active=entries[self.entries.index(self.active)])
 
     def begin(self, run: Run) -> None:
         """Make a new run the active one. The last one is kept, unless it never got under way."""

@@ -4,8 +4,9 @@ import csv
 import io
 import os
 import secrets
+import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -47,14 +48,21 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     # Each writer has a part file of its own, so two windows can save under one name.
     part = f".gadesk-{secrets.token_hex(4)}.part"
     target = path.resolve()
+    with suppress(OSError):  # What a killed gadesk left a day or more ago.
+        for old in target.parent.glob(".gadesk-????????.part"):
+            if old.stat().st_mtime < time.time() - 86_400:
+                old.unlink()
+    file = None
     try:
         with atomic_save(str(target), part_file=part) as file:
             yield file
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror or error}", str(path)) from None
-    finally:
-        if (leftover := target.with_name(part)).exists():  # A full disk can fail the library's last flush.
-            leftover.unlink()
+    finally:  # A full disk can fail the library's last flush, which leaves its file open.
+        with suppress(OSError), ExitStack() as tidying:
+            tidying.callback(target.with_name(part).unlink, missing_ok=True)
+            if file is not None:
+                file.close()
 
 
 def write_csv(path: Path, columns: Mapping[str, Array]) -> None:

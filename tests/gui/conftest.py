@@ -100,11 +100,23 @@ class User:
         self.qtbot.mouseClick(box.button(getattr(QMessageBox.StandardButton, button)), LEFT)
         return text
 
-    def name_file(self, path):
+    def name_file(self, path, settle=True):
         dialog = self.dialog(QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
-        self.settle()
+        if settle:
+            self.settle()
+
+    def dismiss(self):
+        window, crashes = self.window, []
+        if window is not None:
+            boxes = window.findChildren(QMessageBox)
+            crashes = [box.detailedText() for box in boxes if box.icon() == QMessageBox.Icon.Critical]
+            window.close_now()
+            window.deleteLater()
+        vars(self).clear()
+        self.window = None
+        assert not crashes, crashes[0]
 
     def canvas(self, view):
         return self.window.desk.docks[view].canvas
@@ -127,14 +139,7 @@ def new_user(qtbot, tmp_path):
     users = []
     yield lambda: users.append(User(qtbot)) or users[-1]
     for each in users:
-        crashes = [
-            box.detailedText()
-            for box in each.window.findChildren(QMessageBox)
-            if box.icon() == QMessageBox.Icon.Critical
-        ]
-        each.window.close_now()
-        each.window.deleteLater()
-        assert not crashes, crashes[0]
+        each.dismiss()
 
 
 @pytest.fixture

@@ -72,7 +72,7 @@ def test_the_form_follows_the_problem_preset_and_operator(user):
     user.choose("problem.kind", "Knapsack")
     user.choose("algorithm.preset", "Recommended")
     assert user.window.form.row("algorithm.improvement.kind").editor.currentText() == "Repair and repack"
-    assert user.window.form.row("algorithm.selection.size").editor.text() == "2"
+    assert user.window.form.row("algorithm.improvement.items").editor.text() == "24"
     user.press("Convergence")
     assert user.document.recipe.stop.convergence == 0.9
     user.choose("algorithm.selection.kind", "Roulette wheel")

@@ -29,7 +29,8 @@ def test_a_dropped_knapsack_is_solved_saved_continued_elsewhere_and_exported(use
     straight = gadesk.run(user.document.recipe.dump() | {"stop": {"generations": 150}})
     assert (continued["solution"], continued["generations"]) == (straight.solution, 150)
     for name, start in {"a.png": b"\x89PNG", "a.svg": b"<?xml", "a.pdf": b"%PDF"}.items():
-        user.press("Export as PNG, SVG or PDF…", user.window.desk.docks["solution"])
+        user.press("Export the figure or its data", user.window.desk.docks["solution"])
+        user.press("Save the figure")
         user.name_file(tmp_path / name)
         assert (tmp_path / name).read_bytes().startswith(start)
 

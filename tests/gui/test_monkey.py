@@ -1,90 +1,196 @@
 """Seeded random use of the whole window, while runs are going. MONKEY_ACTIONS makes it longer."""
 
+import faulthandler
+import gc
 import os
 import random
+import shutil
+import threading
 
+import psutil
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QDialog,
+    QFileDialog,
     QLineEdit,
     QMessageBox,
     QTabBar,
 )
+from shiboken6 import isValid
 
 from gadesk.gui.drawing.canvas import Canvas
+from tests.fixtures import FOLDER
+from tests.variety import TABLE
 
 LEFT = Qt.MouseButton.LeftButton
 TEXTS = ["0", "1", "2", "3", "7", "40", "0.5", "-1", "1e400", "", "x", "1*0", "<b>"]
+ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "400"))
 
 
-@pytest.mark.parametrize("seed", [int(os.environ.get("MONKEY_SEED", "1"))])
-def test_nothing_crashes(user, seed):
-    window, qtbot, chance = user.window, user.qtbot, random.Random(seed)
+class Monkey:
+    def __init__(self, user, chance, folder):
+        self.user, self.window, self.qtbot, self.chance, self.folder = (
+            user,
+            user.window,
+            user.qtbot,
+            chance,
+            folder,
+        )
 
-    def any_of(*kinds):
+    def dialogs(self):
+        return [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+
+    def any_of(self, *kinds):
+        """A dialog that is open takes all input."""
+        root = (self.dialogs() or [self.window])[-1]
         found = [
             each
             for kind in kinds
-            for each in window.findChildren(kind)
+            for each in root.findChildren(kind)
             if each.isVisible() and each.isEnabled()
         ]
-        return chance.choice(found) if found else None
+        return self.chance.choice(found) if found else None
 
-    def choose():
-        if (box := any_of(QComboBox)) and box.count():
-            box.setCurrentIndex(index := chance.randrange(box.count()))
+    def spot(self, widget):
+        return QPoint(self.chance.randrange(widget.width() + 1), self.chance.randrange(widget.height() + 1))
+
+    def choose(self):
+        if (box := self.any_of(QComboBox)) and box.count():
+            box.setCurrentIndex(index := self.chance.randrange(box.count()))
             box.activated.emit(index)
 
-    def click_picture():
-        if canvas := any_of(Canvas):
-            start, end = (
-                QPoint(chance.randrange(canvas.width()), chance.randrange(canvas.height())) for _ in range(2)
-            )
-            qtbot.mousePress(canvas.viewport(), LEFT, pos=start)
-            qtbot.mouseMove(canvas.viewport(), end := chance.choice([start, end]))
-            qtbot.mouseRelease(canvas.viewport(), LEFT, pos=end)
+    def drag(self):
+        if canvas := self.any_of(Canvas):
+            self.qtbot.mousePress(canvas.viewport(), LEFT, pos=(start := self.spot(canvas)))
+            self.qtbot.mouseMove(canvas.viewport(), end := self.chance.choice([start, self.spot(canvas)]))
+            self.qtbot.mouseRelease(canvas.viewport(), LEFT, pos=end)
 
-    def type_something():
+    def double_click(self):
+        if view := self.any_of(QAbstractItemView, Canvas):
+            self.qtbot.mouseClick(view.viewport(), LEFT, pos=(spot := self.spot(view.viewport())))
+            self.qtbot.mouseDClick(view.viewport(), LEFT, pos=spot)
+
+    def type(self):
         # No address of a cluster: nothing is listening there.
-        if (box := any_of(QAbstractSpinBox, QLineEdit)).accessibleName() != "Cluster":
-            user.fill(box, chance.choice(TEXTS))
+        if (box := self.any_of(QAbstractSpinBox, QLineEdit)) and box.accessibleName() not in (
+            "Cluster",
+            "Processes",
+        ):
+            self.user.fill(box, self.chance.choice(TEXTS))
 
-    def click():
-        button = any_of(QAbstractButton)
-        if menu := getattr(button, "menu", bool)():  # An open menu would wait for a choice.
-            menu.aboutToShow.emit()
-            chance.choice(menu.actions()).trigger()
-        else:
+    def click(self):
+        if menu := getattr(button := self.any_of(QAbstractButton), "menu", bool)():
+            self.pick_from(menu)
+        elif button and button.text() != "Tune for me":
             button.click()
 
-    def turn_page():
-        bar = any_of(QTabBar)
-        bar.setCurrentIndex(chance.choice([at for at in range(bar.count()) if bar.isTabVisible(at)]))
+    def pick_from(self, menu):
+        """An open menu would wait for a choice."""
+        menu.aboutToShow.emit()
+        action = self.chance.choice(menu.actions())
+        if action.menu():
+            self.pick_from(action.menu())
+        elif "Quit" not in action.text():
+            action.trigger()
 
-    actions = [
-        *[choose, click_picture, turn_page, window.controls.run.trigger] * 2,
-        click,
-        type_something,
-        lambda: window.status.timeline.setValue(chance.randint(0, window.status.timeline.maximum())),
-        lambda: window.controls.speed.setValue(chance.randint(20, 40)),
-        lambda: chance.choice(
-            [user.document.undo_stack.undo, user.document.undo_stack.redo, user.document.step]
-        )(),
+    def use_menu(self):
+        self.pick_from(self.chance.choice(self.window.menuBar().actions()).menu())
+
+    def turn_page(self):
+        if bar := self.any_of(QTabBar):
+            bar.setCurrentIndex(self.chance.choice([at for at in range(bar.count()) if bar.isTabVisible(at)]))
+
+    def run(self):
+        self.window.controls.speed.setValue(self.chance.randint(20, 40))
+        self.window.controls.run.trigger()
+
+    def seek(self):
+        (timeline := self.window.status.timeline).setValue(self.chance.randint(0, timeline.maximum()))
+
+    def open(self):
+        self.window.files.open(self.chance.choice(sorted(self.folder.iterdir())))
+
+    def name_file(self, dialog):
+        if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+            (path := self.folder / f"saved.{dialog.defaultSuffix()}").unlink(missing_ok=True)
+        else:
+            path = self.chance.choice(sorted(self.folder.iterdir()))
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    def act(self):
+        dialogs, luck = self.dialogs(), self.chance.random()
+        for dialog in dialogs:
+            assert not (isinstance(dialog, QMessageBox) and dialog.icon() == QMessageBox.Icon.Critical), (
+                dialog.detailedText()
+            )
+        anywhere = [
+            self.choose,
+            self.choose,
+            self.drag,
+            self.double_click,
+            self.type,
+            self.click,
+            self.turn_page,
+        ]
+        if not dialogs:
+            rare = [
+                self.open,
+                self.window.files.autosave.keep,
+                self.user.document.undo_stack.undo,
+                self.user.document.step,
+            ]
+            self.chance.choice(
+                [*anywhere, self.run, self.run, self.seek, self.use_menu, self.chance.choice(rare)]
+            )()
+        elif luck < 0.25:
+            dialogs[-1].reject()
+        elif isinstance(dialogs[-1], QFileDialog):
+            self.name_file(dialogs[-1])
+        else:
+            (self.click if isinstance(dialogs[-1], QMessageBox) else self.chance.choice(anywhere))()
+        self.qtbot.wait(self.chance.choice([0, 0, 0, 5, 30]))
+
+
+@pytest.mark.parametrize("seed", [int(os.environ.get("MONKEY_SEED", "1"))])
+def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
+    (folder := tmp_path / "files").mkdir()
+    for path in (TABLE["file"], *(FOLDER / "1").glob("*.gadesk")):
+        shutil.copy(path, folder)
+    chance, process, threads, sizes = random.Random(seed), psutil.Process(), set(threading.enumerate()), []
+    for start in range(0, ACTIONS, 2000):
+        monkey = Monkey(user := new_user(), chance, folder)
+        for count in range(min(2000, ACTIONS - start)):
+            faulthandler.dump_traceback_later(120, exit=True)  # A hang.
+            monkey.act()
+            if count % 100 == 99:
+                user.menu("Reset layout")
+        user.dismiss()  # In the middle of whatever it is doing.
+        del monkey, user
+        gc.collect()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        sizes.append((process.memory_info().rss // 10**6, len(QApplication.allWidgets())))
+        print("megabytes and widgets:", sizes[-1])
+        # The pool for Python fitness functions is kept for the next run, with the threads that tend it.
+        left = [
+            each.name for each in set(threading.enumerate()) - threads if each.name.startswith("ThreadPool")
+        ]
+        assert not left and not running_workers()
+    faulthandler.cancel_dump_traceback_later()
+    # Compiled kernels add up at first, until every problem has been met.
+    middle, last = sizes[len(sizes) // 2], sizes[-1]
+    assert last[0] < middle[0] + 150 and last[1] <= middle[1] + 50
+
+
+def running_workers():
+    return [
+        each
+        for each in gc.get_objects()
+        if type(each).__name__ == "Worker" and isValid(each) and each.isRunning()
     ]
-    for count in range(int(os.environ.get("MONKEY_ACTIONS", "300"))):
-        chance.choice(actions)()
-        qtbot.wait(chance.choice([0, 0, 5, 40]))
-        for dialog in window.findChildren(QDialog):
-            crashed = isinstance(dialog, QMessageBox) and dialog.icon() == QMessageBox.Icon.Critical
-            assert not crashed, dialog.detailedText()
-            if dialog.isVisible():
-                dialog.done(0)
-        if count % 100 == 99:
-            user.menu("Reset layout")
-    user.document.set_running(False)
-    user.settle()
-    assert not user.frame.running

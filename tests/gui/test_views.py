@@ -11,8 +11,9 @@ from PIL import Image, ImageFilter
 
 from gadesk.core.colours import Colour
 from gadesk.core.picture import Axis, Line, Panel, Picture
+from gadesk.core.plotted import data_of
 from gadesk.gui.drawing.canvas import Canvas
-from gadesk.gui.drawing.export import export
+from gadesk.gui.drawing.export import Plate
 from gadesk.gui.frame import Focus, Frame, with_past
 from gadesk.gui.theme import Theme
 from gadesk.gui.views.base import views
@@ -55,7 +56,7 @@ def assert_exports_look_like_the_screen(canvas, folder):
     screen = blurred(rendered(folder / "screen.png"))
     assert (screen < 240).mean() > 0.01
     for name in ("view.png", "view.svg", "view.pdf"):
-        export(canvas, folder / name)
+        Plate.like(canvas).write(folder / name)
         difference = np.abs(blurred(rendered(folder / name)) - screen).max(axis=2)
         assert difference.mean() < 5 and (difference > 35).mean() < 0.01, name
 
@@ -74,6 +75,8 @@ def test_each_view_draws_reads_and_exports(case, canvas, tmp_path):
         for plot in canvas.plots:
             reading = canvas.reading_at(plot.box.geometry().center())
             assert reading is None or reading.text
+        header, rows = data_of(canvas.picture)
+        assert {len(row) for row in rows} <= {len(header)} and (rows or view.kind == "solution")
         if thorough or view.kind == "solution":
             assert_exports_look_like_the_screen(canvas, tmp_path)
 
@@ -106,7 +109,7 @@ def test_a_picture_that_cannot_be_painted_is_not_exported(canvas, tmp_path, qtbo
     with qtbot.captureExceptions():
         canvas.show_picture(Picture([Panel([Line([0, 1], [0, 1], 999)], Axis(0, 1), Axis(0, 1))]))
         with pytest.raises(IndexError):
-            export(canvas, tmp_path / "view.png")
+            Plate.like(canvas).write(tmp_path / "view.png")
         canvas.show_picture(Picture())
         qtbot.wait(20)
     assert not (tmp_path / "view.png").exists()

@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from gadesk.core.arrays import Genomes
+from gadesk.core.arrays import Floats, Genomes
 from gadesk.encodings.tree.evaluation import predict
 from gadesk.encodings.tree.nodes import (
     ADD,
@@ -97,3 +97,15 @@ def simplified(tree: Genomes, slope: float = 1, intercept: float = 0) -> Genomes
     plain += (*_constant(abs(intercept)), ADD if intercept > 0 else SUBTRACT) if intercept else ()
     finite = np.isfinite(constant_values(np.array(tidy))).all()
     return np.array(tidy if finite and len(tidy) <= len(plain) else plain)
+
+
+def rounded(formula: Genomes, inputs: Floats) -> Genomes:
+    """With constants such as 2.9999999997 or 4e-14 made round, if that changes nothing on these inputs."""
+    values, nodes = constant_values(formula), formula.copy()
+    for place in np.flatnonzero(formula & CODE_BITS == CONSTANT):
+        if abs(values[place] - (near := np.round(values[place], 4))) < 1e-8:
+            nodes[place] = _constant(near)[0]
+    if np.array_equal(nodes, formula):
+        return formula
+    before, after = predict(formula, inputs), predict(nodes := simplified(nodes), inputs)
+    return nodes if np.abs(after - before).max() <= 1e-8 * before.std() else formula

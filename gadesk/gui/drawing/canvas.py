@@ -1,6 +1,8 @@
 """The widget that shows a picture, with zooming, hovering and clicking."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import Literal
 
 import pyqtgraph as pg
@@ -11,7 +13,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from gadesk.core.colours import Colour
 from gadesk.core.picture import Gesture, Picture, Reading
 from gadesk.gui.drawing.lettering import Caption, Legend
-from gadesk.gui.drawing.plot import Plot
+from gadesk.gui.drawing.plot import Plot, Range
 from gadesk.gui.messages import plain_tooltip
 from gadesk.gui.theme import Theme
 
@@ -45,7 +47,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._remove_plots()
         self.show_picture(self.picture)
 
-    def show_picture(self, picture: Picture) -> None:
+    def show_picture(self, picture: Picture, zooms: Sequence[Mapping[int, Range]] | None = None) -> None:
         self.picture = picture
         if [plot.panel.cell for plot in self.plots] != [panel.cell for panel in picture.panels]:
             self._remove_plots()
@@ -54,6 +56,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 plot.box.sigRangeChangedManually.connect(partial(self._follow_zoom, plot))
         for plot, panel in zip(self.plots, picture.panels, strict=True):
             plot.show(panel)
+        for plot, zoom in zip_longest(self.plots, zooms or ()) if zooms is not None else ():
+            plot.zoom = dict(zoom or {})
         self._arrange()
 
     def reset_zoom(self) -> None:

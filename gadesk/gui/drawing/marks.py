@@ -22,7 +22,7 @@ from gadesk.core.picture import Boxes, Cells, Dots, Labels, Line, Mark, Polygons
 from gadesk.gui.theme import Theme
 
 _FAR = 1e5
-_MOST_LABELS = 400
+_MOST_LABELS, _MOST_BOXES = 400, 20_000
 _ANTIALIASING = QPainter.RenderHint.Antialiasing
 
 
@@ -198,7 +198,39 @@ class MarkPainter:
         self.painter.setBrush(Qt.BrushStyle.NoBrush if colour is None else self.theme.colours[colour])
         self.painter.drawPolygon(polygon)
 
+    def _cells_as_boxes(self, mark: Cells) -> None:
+        """So that a figure stays a drawing. Neighbours of one colour are one box, unless they are ruled
+        off."""
+        rows, columns = mark.colours.shape
+        x, y = np.linspace(*mark.x, columns + 1), np.linspace(*mark.y, rows + 1)
+        roomy = [
+            mark.ruled and abs((edges[1] - edges[0]) * span.zoom) >= 6
+            for edges, span in ((x, self.x), (y, self.y))
+        ]
+        opens = np.ones((rows, columns), bool)
+        opens[:, 1:] = mark.colours[:, 1:] != mark.colours[:, :-1]
+        row, first = np.nonzero(opens)
+        after = np.where(np.roll(first, -1) > first, np.roll(first, -1), columns)
+        left, right, top, bottom = self.x(x[first]), self.x(x[after]), self.y(y[row]), self.y(y[row + 1])
+        boxes = np.stack(
+            [np.minimum(left, right), np.minimum(top, bottom), abs(right - left), abs(bottom - top)], axis=1
+        )
+        boxes[:, 2:] += 0.3  # Viewers show seams between boxes that only just touch.
+        self.painter.setRenderHint(_ANTIALIASING, False)
+        self.painter.setPen(self._pen(None))
+        for colour, members in _by_colour(mark.colours[row, first], np.ones(len(row), bool)):
+            self.painter.setBrush(self.theme.colours[colour])
+            _draw_all(self.painter.drawRects, QRectF, boxes[members])
+        self.painter.setRenderHint(_ANTIALIASING, True)
+        for ruled, one, other in ((roomy[0], x, mark.y), (roomy[1], y, mark.x)):
+            along, across = np.repeat(one, 3), np.tile([*other, np.nan], len(one))
+            if ruled:
+                points = (along, across) if one is x else (across, along)
+                self._stroke(self.x(points[0]), self.y(points[1]), self._pen(Colour.PAPER))
+
     def _cells(self, mark: Cells) -> None:
+        if self.exporting and 0 < mark.colours.size <= _MOST_BOXES:
+            return self._cells_as_boxes(mark)
         # The image gets a pixel for each of the device's, so cells stay crisp. Only cells that are too
         # small to be seen one by one are averaged.
         ratio = self.painter.device().devicePixelRatio()

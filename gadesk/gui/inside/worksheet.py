@@ -3,8 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice
-from PySide6.QtGui import QFont, QPageSize, QPalette, QPdfWriter, QTextDocument
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QGridLayout,
     QLineEdit,
@@ -18,10 +17,11 @@ from PySide6.QtWidgets import (
 from gadesk.core.errors import InputError
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
+from gadesk.gui.drawing.export import printed
 from gadesk.gui.fields import Option, finish_typing, make_editor
-from gadesk.gui.messages import plain_label, plain_tooltip, sentence, show_error
+from gadesk.gui.messages import attempt, plain_label, plain_tooltip, sentence
 from gadesk.storage.session import Session
-from gadesk.storage.writing import writing
+from gadesk.storage.writing import check_suffix, writing
 from gadesk.teaching.worksheet import Worksheet, work_out
 
 # Row, column and width in the grid, and what an empty field means.
@@ -35,6 +35,8 @@ _PLACES = {
     "mutation_rate": (2, 2, 1, ""),
     "seed": (2, 4, 1, ""),
 }
+
+_FORMATS = {"pdf": "PDF document", "html": "Web page"}
 
 
 class WorksheetTab(QWidget):
@@ -101,27 +103,15 @@ class WorksheetTab(QWidget):
 
     def _ask_to_export(self) -> None:
         finish_typing()
-        formats = {"pdf": "PDF document", "html": "Web page"}
-        ask_to_save(self, "Export the exercise with its answers", "exercise", formats, self._write)
+        ask_to_save(
+            self,
+            "Export the exercise with its answers",
+            "exercise",
+            _FORMATS,
+            lambda path: attempt(self, partial(self._write, path)),
+        )
 
     def _write(self, path: Path) -> None:
-        try:
-            if path.suffix.lower() not in (".pdf", ".html"):
-                raise InputError("the name must end in .pdf or .html", str(path))
-            html = work_out(self._sheet).html(exercise=True)
-            with writing(path) as file:
-                file.write(_as_pdf(html) if path.suffix.lower() == ".pdf" else html.encode())
-        except InputError as error:
-            show_error(self.window(), error)
-
-
-def _as_pdf(html: str) -> bytes:
-    buffer, text, font = QBuffer(), QTextDocument(), QFont()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    font.setPointSize(9)
-    text.setDefaultFont(font)
-    text.setHtml(html)
-    writer = QPdfWriter(buffer)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    text.print_(writer)
-    return bytes(buffer.data().data())
+        as_page, html = check_suffix(path, _FORMATS) == "html", work_out(self._sheet).html(exercise=True)
+        with writing(path) as file:
+            file.write(html.encode() if as_page else printed(html, "Exercise"))

@@ -50,10 +50,10 @@ class AnswerDialog(QDialog):
             QDialogButtonBox.ButtonRole.ActionRole,
         )
         buttons.rejected.connect(self.reject)
-        buttons.addButton("Copy", acting).clicked.connect(self._copy)
-        buttons.addButton("Save…", acting).clicked.connect(self._save)
+        buttons.addButton("&Copy", acting).clicked.connect(self._copy)
+        buttons.addButton("&Save…", acting).clicked.connect(self._save)
         if isinstance(self._problem, Learning):
-            predict = buttons.addButton("Predict new rows…", acting)
+            predict = buttons.addButton("&Predict new rows…", acting)
             predict.clicked.connect(
                 lambda: ask_to_open(self, "A table with the same columns", "All files (*)", self._predict)
             )

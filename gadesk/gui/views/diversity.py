@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from gadesk.core.answers import Sheet
 from gadesk.core.colours import ONE, ZERO, Colour, Scale, shade
 from gadesk.core.picture import Axis, Boxes, Cells, Key, Mark, Panel, Picture, Reading, Rule, Series
+from gadesk.core.plotted import columns
 from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.core.text import counted, number, percent, shorten
 from gadesk.engine.history import COLUMN
@@ -41,7 +43,12 @@ class Diversity(View):
             return Reading(f"Generation {round(at):,}\ndiversity {history[round(at), _DIVERSITY]:.3g}")
 
         y = Axis.around(0, max(1, round(sample(history)[:, _DIVERSITY].max(), 1)), "0 is alike, 1 is random")
-        return Picture([Panel(marks, generation_axis(frame, overlays), y, read=read)], legend=legend)
+        panel = Panel(marks, generation_axis(frame, overlays), y, read=read)
+        return Picture(
+            [panel],
+            legend=legend,
+            data=lambda: columns({"Generation": history[:, 0], "Diversity": history[:, _DIVERSITY]}),
+        )
 
 
 class Histogram(View):
@@ -81,7 +88,11 @@ class Histogram(View):
         panel = Panel(marks, x, Axis(0, 1.05 * everyone.max(), "Individuals", whole=True), read=read)
         legend = [Key(f"generation {frame.shown.number:,}", Colour.POPULATION)]
         return Picture(
-            [panel], legend=legend + [Key("infeasible", Colour.FAULT)] * bool((everyone > feasible).any())
+            [panel],
+            legend=legend + [Key("infeasible", Colour.FAULT)] * bool((everyone > feasible).any()),
+            data=lambda: columns(
+                {"From": edges[:-1], "To": edges[1:], "Individuals": everyone, "Feasible": feasible}
+            ),
         )
 
 
@@ -129,4 +140,11 @@ class HeatMap(View):
             Key("50%", (ONE + ZERO) // 2),
             Key("0%", ZERO),
         ]
-        return Picture([Panel(marks, generation_axis(frame), y, read=read)], sampling_note(frame), legend)
+
+        def data() -> Sheet:
+            header = ["Generation", *(f"{encoding.gene} {place + 1}" for place in range(encoding.length))]
+            return Sheet(header, [[each.after.number, *each.profile.tolist()] for each in samples])
+
+        return Picture(
+            [Panel(marks, generation_axis(frame), y, read=read)], sampling_note(frame), legend, data=data
+        )

@@ -4,6 +4,7 @@ import numpy as np
 
 from gadesk.core.colours import Colour, either
 from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Line, Mark, Panel, Picture, Reading, segments
+from gadesk.core.plotted import columns
 from gadesk.core.text import percent
 from gadesk.gui.frame import Frame, brief_score
 from gadesk.gui.views.base import FAMILY, View
@@ -117,7 +118,17 @@ class Family(View):
         who = "best" if frame.selected is None else "selected"
         caption = f"The {who} individual is on the right. Click an ancestor to go back to it."
         panel = Panel(marks, Axis(-_DEPTH - 0.5, 0.5), Axis(2**_DEPTH / 2, -(2**_DEPTH) / 2), read=read)
-        return Picture([panel], caption, [*legend, Key("no better than a parent", Colour.FAINT)])
+        named = {
+            "Steps back": np.abs(x),
+            "Generation": [each.generation for each in people],
+            "Ancestor": list(map(_label, people)),
+        }
+        return Picture(
+            [panel],
+            caption,
+            [*legend, Key("no better than a parent", Colour.FAINT)],
+            data=lambda: columns(named),
+        )
 
 
 def _label(ancestor: Ancestor) -> str:

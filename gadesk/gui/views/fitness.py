@@ -8,8 +8,9 @@ import numpy as np
 from gadesk.core.arrays import Floats
 from gadesk.core.colours import Colour
 from gadesk.core.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
+from gadesk.core.plotted import columns
 from gadesk.core.text import number, percent, shorten
-from gadesk.engine.history import COLUMN
+from gadesk.engine.history import COLUMN, by_column
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Edit
 from gadesk.gui.drawing.ticks import round_step
@@ -86,7 +87,9 @@ class Fitness(View):
             lines += [f"Edit: {text}" for edited, text in notes.items() if abs(edited - at) < x.end / 80]
             return Reading("\n".join(lines))
 
-        return Picture([Panel(marks, x, y, read=read)], legend=legend)
+        return Picture(
+            [Panel(marks, x, y, read=read)], legend=legend, data=lambda: columns(by_column(history))
+        )
 
 
 def _steady_axis(bests: Floats, worsts: Floats, name: str) -> Axis:

@@ -50,7 +50,7 @@ class Population(View):
                 Panel(marks, Axis(-0.05, 1.05), Axis(-0.04, 1.23), divmod(index, _GALLERY_COLUMNS), read=read)
             )
         caption = f"{len(panels)} of {size:,}, from best to worst, each with its rank and score."
-        return Picture(panels, caption, encoding.legend)
+        return Picture(panels, caption, encoding.legend, data=frame.table)
 
     def matrix(self, frame: Frame) -> Picture:
         genomes, encoding = frame.shown.genomes, frame.problem.encoding
@@ -108,7 +108,7 @@ class Population(View):
         legend += [Key("just migrated", Colour.MUTATION, "line")] * bool(len(arrivals))
         if invalid := int(np.isnan(values).sum()):
             legend.append(Key(f"{invalid:,} invalid", Colour.FAULT))
-        return Picture(panels, legend=legend)
+        return Picture(panels, legend=legend, data=frame.table)
 
 
 def _arrivals(frame: Frame) -> Integers:

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from gadesk.core.answers import Sheet
 from gadesk.core.colours import Colour, either
 from gadesk.core.errors import InputError
 from gadesk.core.picture import (
@@ -23,6 +24,7 @@ from gadesk.core.picture import (
     Reading,
     Rule,
 )
+from gadesk.core.plotted import columns
 from gadesk.core.text import counted, number
 from gadesk.encodings.binary import Binary
 from gadesk.gui.frame import Frame
@@ -67,6 +69,12 @@ class Members(View):
                 return Reaction()
             return Reaction(template=schema.toggled(place, genomes[frame.arrangement[rank], place]).template)
 
+        def data() -> Sheet:
+            (header, rows), flags = frame.table(), schema.members(genomes)[frame.order].tolist()
+            return Sheet(
+                [*header, "Member"], [[*row, int(flag)] for row, flag in zip(rows, flags, strict=True)]
+            )
+
         fixed = Boxes(
             schema.places + 0.5, len(genomes) + 0.5, schema.places + 1.5, 0.5, None, Colour.SELECTED
         )
@@ -86,6 +94,7 @@ class Members(View):
             panels,
             caption,
             [*frame.problem.encoding.legend, Key("fixed places, and members", Colour.SELECTED)],
+            data=data,
         )
 
 
@@ -135,7 +144,13 @@ class Theorem(View):
             caption += f"The theorem does not hold here, because {'; '.join(broken)}."
         else:
             caption += "The settings meet its assumptions. It bounds the average, so one run may dip below."
-        return Picture([Panel(marks, Axis(0, 1), Axis(len(rows) - 0.5, -0.5))], caption)
+        return Picture(
+            [Panel(marks, Axis(0, 1), Axis(len(rows) - 0.5, -0.5))],
+            caption,
+            data=lambda: Sheet(
+                ["Factor", "Value"], [(name.removeprefix("= "), value) for name, value in rows]
+            ),
+        )
 
 
 class SchemaGrowth(View):
@@ -194,4 +209,17 @@ class SchemaGrowth(View):
             Key("the schema's members", Colour.SELECTED, "line"),
             Key("the theorem's bound", Colour.GOAL, "line"),
         ]
-        return Picture(panels, sampling_note(frame), [*legend, Key("everyone", Colour.POPULATION, "line")])
+        return Picture(
+            panels,
+            sampling_note(frame),
+            [*legend, Key("everyone", Colour.POPULATION, "line")],
+            data=lambda: columns(
+                {
+                    "Generation": x,
+                    "Members": counts,
+                    "Bound": bounds,
+                    "Their mean": means,
+                    "Everyone's mean": overall,
+                }
+            ),
+        )

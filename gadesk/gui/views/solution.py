@@ -1,6 +1,7 @@
 """The best solution, or the selected one, as its problem draws it."""
 
 from dataclasses import replace
+from functools import partial
 
 from gadesk.core.colours import Colour
 from gadesk.core.picture import Picture
@@ -38,4 +39,5 @@ class Solution(View):
         if frame.selected is None or not picture.panels:
             meaning = problem.meaning(genome)
             caption += shorten(meaning, 72) if picture.panels else f"\n{meaning}\n"
-        return replace(picture, caption=f"{caption}\n{picture.caption}".strip())
+        data = picture.data or partial(problem.answer, genome)
+        return replace(picture, caption=f"{caption}\n{picture.caption}".strip(), data=data)

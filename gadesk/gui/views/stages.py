@@ -5,14 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 
+from gadesk.core.answers import Sheet
 from gadesk.core.arrays import Array, Bytes, Genomes
 from gadesk.core.colours import Colour, either
 from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule
+from gadesk.core.plotted import columns
 from gadesk.core.text import counted, percent
 from gadesk.gui.frame import Focus, Frame, brief_score
 from gadesk.gui.views.base import STAGES, View
 from gadesk.gui.views.wheel import Wheel, rim
 from gadesk.operators.improvement.base import NoImprovement
+from gadesk.operators.replacement.steady_state import SteadyState
 from gadesk.teaching.transition import Mating, Transition
 
 STAGE_NAMES = ("Evaluate", "Select", "Cross", "Mutate", "Accept")
@@ -76,6 +79,9 @@ class Listing(_StageView):
             ),
             (1, f"Replacement: {algorithm.replacement.title.lower()}{elites}", None),
         ]
+        if isinstance(algorithm.replacement, SteadyState):
+            lines[3] = (1, "Two at a time, as many births as individuals:", None)
+            lines[8] = (2, "They replace the worst two at once", None)
         if algorithm.islands > 1:
             lines[3] = (1, f"On each of {algorithm.islands:,} islands, until it is full:", None)
             lines.append((1, f"Every {counted(algorithm.migration, 'generation')}, the best migrate", None))
@@ -90,7 +96,8 @@ class Listing(_StageView):
                 0.03 + 0.05 * np.array(depths), np.arange(len(lines)), texts, anchor=(0, 0.5), room=(9, 9)
             ),
         ]
-        return Picture([Panel(marks, Axis(0, 1), Axis(len(lines) - 0.5, -0.5))])
+        panel = Panel(marks, Axis(0, 1), Axis(len(lines) - 0.5, -0.5))
+        return Picture([panel], data=lambda: columns({"Level": depths, "Step": texts}))
 
 
 class Marbles(_StageView):
@@ -127,7 +134,7 @@ class Marbles(_StageView):
             reading = panel.read(x, y) if panel.read else None
             return reading and Reading(reading.text)  # These individuals are not the ones on show.
 
-        return Picture([replace(panel, marks=marks, read=read)], picture.caption, legend)
+        return Picture([replace(panel, marks=marks, read=read)], picture.caption, legend, data=pool.table)
 
 
 class Breeding(_StageView):
@@ -197,7 +204,14 @@ class Breeding(_StageView):
                 Panel(title, Axis(0, 1), Axis(0, 1), cells[0]),
                 Panel(marks, Axis(0, 1), Axis(0, 1), cells[1], stretch),
             ]
-        return Picture(panels, caption)
+        return Picture(
+            panels,
+            caption,
+            data=lambda: Sheet(
+                ["Individual", "Genome"],
+                [[name, " ".join(encoding.alleles(genome))] for name, genome, _ in rows],
+            ),
+        )
 
 
 def _name(title: str, scores: Array) -> str:

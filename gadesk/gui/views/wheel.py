@@ -64,7 +64,7 @@ class Wheel(View):
         ]
         legend += [Key("infeasible", Colour.FAULT)] * bool((colours == Colour.FAULT).any())
         panel = Panel(marks, Axis(-1.45, 1.45), Axis(-1.22, 1.22), square=True, read=read)
-        return Picture([panel], caption, legend)
+        return Picture([panel], caption, legend, data=frame.table)
 
 
 def rim(turns: Floats, radius: float = 1) -> tuple[Floats, Floats]:

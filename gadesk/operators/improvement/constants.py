@@ -26,10 +26,13 @@ from gadesk.encodings.tree.nodes import (
     ADD,
     CODE_BITS,
     CONSTANT,
+    COS,
     DIVIDE,
     EMPTY,
     FIRST_VARIABLE,
+    LOG,
     MULTIPLY,
+    SIN,
     SUBTRACT,
     constant_node,
     depth_of,
@@ -37,7 +40,8 @@ from gadesk.encodings.tree.nodes import (
 )
 from gadesk.operators.improvement.base import Improvement
 
-_WORTH_A_NODE = 2.0
+_MOST_RADIANS = 10 * np.pi
+_WORTH_A_NODE = 3.0
 """A term stays only if each of its nodes takes as much off the squared error as this many rows add to it."""
 
 
@@ -78,6 +82,28 @@ def _find_terms(tree: Genomes, size: int, bench: Bench, terms: Integers, waiting
 
 
 @helper
+def _note_ranges(tree: Genomes, size: int, bench: Bench, rows: int, first: bool) -> None:
+    """For each node, the least and greatest of its last argument, in the first two of its unused slopes."""
+    for node in range(1, size):
+        if tree[node] in (DIVIDE, LOG, SIN, COS):
+            values = bench.values[node - 1][:rows]
+            low, high = (values[0], values[0]) if first else (bench.slopes[node, 0], bench.slopes[node, 1])
+            for value in values:
+                low, high = value if value < low else low, value if value > high else high
+            bench.slopes[node, 0], bench.slopes[node, 1] = low, high
+
+
+@helper
+def _is_rough(tree: Genomes, bench: Bench, root: int) -> bool:
+    rough = False
+    for node in range(bench.starts[root], root + 1):
+        low, high = bench.slopes[node, 0], bench.slopes[node, 1]
+        rough |= tree[node] in (DIVIDE, LOG) and low < 0 < high
+        rough |= tree[node] in (SIN, COS) and high - low > _MOST_RADIANS
+    return rough
+
+
+@helper
 def _drop_weak_terms(bench: Bench, terms: Integers, room: int) -> None:
     """Takes out the term that does least for its size, while that is too little or the sum does not fit."""
     count, gram, weights = len(terms), bench.gram, bench.weights
@@ -108,7 +134,7 @@ def _drop_weak_terms(bench: Bench, terms: Integers, room: int) -> None:
 
 
 @kernel
-def _weigh_terms(tree: Genomes, deepest: int, bench: Bench, scratch: Integers) -> bool:
+def _weigh_terms(tree: Genomes, deepest: int, smooth: bool, bench: Bench, scratch: Integers) -> bool:
     """Rewrites a tree as its first useful term plus the others, each times its best weight. Returns whether
     there are constants within the terms."""
     size, draft, written, unit, inner = size_of(tree), scratch[2], 0, 0.0, False
@@ -120,6 +146,10 @@ def _weigh_terms(tree: Genomes, deepest: int, bench: Bench, scratch: Integers) -
         for term in range(len(terms)):
             copy(bench.values[terms[term]], bench.columns[term])
         add_products(bench, len(terms), first_row, rows)
+        _note_ranges(tree, size, bench, rows, first_row == 0)
+    for term in range(len(terms) if smooth else 0):
+        if _is_rough(tree, bench, terms[term]):
+            bench.gram[term, term] = 0
     _drop_weak_terms(bench, terms, len(tree))
     for term in range(len(terms)):
         if not 1e-100 < abs(bench.weights[term]) < 1e100:
@@ -149,15 +179,17 @@ def _weigh_terms(tree: Genomes, deepest: int, bench: Bench, scratch: Integers) -
 
 @kernel
 def _fit_all(
-    trees: Genomes, deepest: int, steps: int, bench: Bench, scratch: Integers, flag: bytearray
+    trees: Genomes, deepest: int, smooth: bool, steps: int, bench: Bench, scratch: Integers, flag: bytearray
 ) -> int:
     passes = 0
     for index in range(len(trees)):
+        tree = trees[index]
         if flag[0]:
             break
         passes += 1
-        if _weigh_terms(trees[index], deepest, bench, scratch) and steps:
-            passes += descend(trees[index], size_of(trees[index]), bench, steps, scratch)
+        if _weigh_terms(tree, deepest, smooth, bench, scratch) and steps:
+            passes += 1 + descend(tree, size_of(tree), bench, steps, scratch)
+            _weigh_terms(tree, deepest, smooth, bench, scratch)
     return passes
 
 
@@ -173,6 +205,10 @@ class FitConstants(Improvement):
     """The most steps of tuning for each child. Children inherit their parents' constants, so a few are
     enough."""
 
+    smooth: bool = True
+    """Drop terms that have a pole among the data, or swing more than five times across it. They tend to fit
+    noise, and predict new rows badly."""
+
     rows: Annotated[int, ADVANCED] = Field(2000, ge=2, le=10**9)
     """The most rows that are used for this. The child is still scored on all."""
 
@@ -186,4 +222,6 @@ class FitConstants(Improvement):
         bench = Bench.of(data[0][:, : self.rows], data[1][: self.rows], length)
         scratch = np.empty((3, 3 * length + 3), np.int64)
         with polled() as flag:
-            return _fit_all(offspring, cast(Tree, problem.encoding).deepest, self.steps, bench, scratch, flag)
+            return _fit_all(
+                offspring, cast(Tree, problem.encoding).deepest, self.smooth, self.steps, bench, scratch, flag
+            )

@@ -7,6 +7,7 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.colours import Colour
 from gadesk.core.picture import Axis, Dots, Key, Line, Mark, Panel, Picture, Reading, nearest
+from gadesk.core.plotted import columns
 from gadesk.core.problem import Problem, Scene
 from gadesk.core.scores import OBJECTIVE
 
@@ -52,5 +53,15 @@ def front_picture(
         return None if place is None else scene.read(int(who[place]))
 
     return Picture(
-        [Panel(marks, x, y, read=read)], "Click a dot to pick that formula; Answer then gives it.", legend
+        [Panel(marks, x, y, read=read)],
+        "Click a dot to pick that formula; Answer then gives it.",
+        legend,
+        data=lambda: columns(
+            {
+                "Nodes": sizes,
+                "Training error": errors,
+                "Held-out error": unseen,
+                "Formula": [problem.solution(each) for each in scene.population[who]],
+            }
+        ),
     )

@@ -1,0 +1,58 @@
+"""`gadesk export`. It draws without a display."""
+
+import argparse
+import re
+
+from gadesk.core.errors import InputError, excerpt, unknown
+from gadesk.core.plotted import data_of
+from gadesk.core.spec import plain_name
+from gadesk.gui.launch import start_unseen
+from gadesk.readers.numbers import parse_number
+from gadesk.storage.answers import SHEET_FORMATS, write_sheet
+from gadesk.storage.sources import is_session, open_source
+from gadesk.storage.writing import check_suffix
+from gadesk.teaching.recall import Recall
+
+_UNITS_AN_INCH = {"cm": 2.54, "mm": 25.4, "in": 1.0}
+
+
+def _inches(text: str) -> tuple[float, float]:
+    if not (
+        found := re.fullmatch(r"\s*([\d.,]+)\s*[x×]\s*([\d.,]+)\s*(cm|mm|in)(?:ch|ches)?\s*", text.lower())
+    ):
+        raise InputError(f"must be like 16x10cm or 6x4in, not {excerpt(text)}", "--size")
+    return parse_number(found[1]) / _UNITS_AN_INCH[found[3]], parse_number(found[2]) / _UNITS_AN_INCH[
+        found[3]
+    ]
+
+
+def command(options: argparse.Namespace) -> None:
+    start_unseen()
+    from gadesk.experiments.report import Report
+    from gadesk.gui.drawing.export import FORMATS, Part, Plate
+    from gadesk.gui.drawing.report import write_report
+    from gadesk.gui.frame import Frame, with_past
+    from gadesk.gui.views.base import DESK, views
+
+    known, kind = {view.kind: view for view in views()}, plain_name(options.view)
+    if kind not in (names := [*known, "all", "report"]):
+        raise unknown("view", options.view, names, "--view")
+    if not is_session(options.file):
+        raise InputError(
+            "is not a session; make one with `gadesk run FILE --save S.gadesk`", str(options.file)
+        )
+    session = open_source(options.file)
+    if kind == "report":
+        if not session.experiments:
+            raise InputError("holds no experiment", str(options.file))
+        return write_report(Report.of(session.experiments[-1]), options.to)
+
+    suffix = check_suffix(options.to, FORMATS if kind == "all" else FORMATS | SHEET_FORMATS)
+    chosen = [view() for view in views() if view.kind == kind or (kind == "all" and DESK in view.pages)]
+    frame = Frame.of(session)
+    frame = with_past(frame, Recall(session.active.run)) if chosen[0].needs_past else frame
+    parts = [Part(view.title, view.picture(frame)) for view in chosen]
+    if suffix in SHEET_FORMATS:
+        return write_sheet(options.to, data_of(parts[0].picture))
+    size = _inches(options.size or ("24x16cm" if kind == "all" else "16x10.5cm"))
+    Plate(parts, *size, options.dpi, options.font, options.title, not options.no_captions).write(options.to)
