@@ -29,7 +29,7 @@ def _radians(degrees_and_minutes: float) -> float:
 
 
 @kernel
-def _on_earth(metric: int, table: Floats, one: int, other: int) -> float:
+def _on_earth(metric: int, table: Floats, one: np.uint32, other: np.uint32) -> float:
     """Not a helper: a copy of it in each caller would slow their compiling."""
     if metric == GEO:
         latitude, other_latitude = _radians(table[one, 0]), _radians(table[other, 0])
@@ -50,7 +50,7 @@ def distance(metric: int, table: Floats, origin: int, destination: int) -> float
     if metric == EXPLICIT:
         return float(table[one, other])
     if metric in (GEO, GREAT_CIRCLE):
-        return _on_earth(metric, table, origin, destination)
+        return _on_earth(metric, table, one, other)
     across, up = table[one, 0] - table[other, 0], table[one, 1] - table[other, 1]
     square = across * across + up * up
     if metric == UNROUNDED:

@@ -65,6 +65,10 @@ class Encoding(ABC):
         """A genome as a person would write it."""
         return " ".join(self.alleles(genome))
 
+    def spaced(self, genome: Genomes) -> str:
+        """The same for a table, where a spreadsheet would take a string of digits for a number."""
+        return " ".join(text) if (text := self.text(genome)).isdecimal() and self.length > 1 else text
+
     @abstractmethod
     def colours(self, genomes: Genomes) -> Bytes:
         """A colour for each gene."""

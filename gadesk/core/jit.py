@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("gadesk", appauthor=False))
+CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("gadesk", appauthor=False))
 # Kernels never allocate, so they do without reference counts: calls are cheaper and compiling is quicker.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -49,7 +49,7 @@ def _inlined(function: Function, **options: object) -> Function:
 def _cached(function: Function, **options: object) -> Function:
     # numba notices edits to a kernel's own file but not to helpers elsewhere, so those name the folder.
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_CACHE_ROOT / _fingerprint(function.__module__))
+    numba.config.CACHE_DIR = str(CACHE_ROOT / _fingerprint(function.__module__))
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # No folder at all can be written, so it is compiled in each process.

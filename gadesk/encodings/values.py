@@ -94,7 +94,11 @@ class Values(Encoding):
         return bool(((low <= genomes) & (genomes <= high)).all() and (genomes[:, whole] % 1 == 0).all())
 
     def alleles(self, genome: Genomes) -> list[str]:
-        return [f"{gene + 0.0:.4g}" if gene % 1 else str(int(gene)) for gene in genome.tolist()]
+        digits = 4 if self.length <= 12 else 2  # So that they fit side by side.
+        return [f"{gene + 0.0:.{digits}g}" if gene % 1 else str(int(gene)) for gene in genome.tolist()]
+
+    def text(self, genome: Genomes) -> str:
+        return " ".join(f"{gene + 0.0:.10g}" for gene in genome.tolist())
 
     def traits(self, genomes: Genomes) -> Floats:
         low, high, _ = self.bounds

@@ -151,8 +151,11 @@ def standings(experiment: Experiment) -> list[int]:
 def analyse(experiment: Experiment) -> list[Contest]:
     contests, tested, pairs = _contests(experiment, experiment.done.copy()), [], 0
     for contest in contests:
+        reached = any((each.column("to_target") >= 0).any() for each in contest.summaries)
         for summary in contest.summaries:
-            _describe(summary, contest)
+            _describe(
+                summary, contest, contest.measure == "evaluations" or (contest.measure == "best" and reached)
+            )
         tested += _test(contest, _ranks(contest))
         pairs += math.comb(len(contest.summaries), 2)
     # Holm's correction counts every pair, because the runs themselves chose the leader.
@@ -180,16 +183,14 @@ def _test(contest: Contest, ranks: Sequence[Floats]) -> list[Summary]:
     return [summaries[place] for places in by_size.values() for place in places]
 
 
-def _describe(summary: Summary, contest: Contest) -> None:
+def _describe(summary: Summary, contest: Contest, optimum_matters: bool) -> None:
     from scipy.special import betaincinv
 
     values, count = summary.values, len(summary.runs)
     if not count:
         return
     recipe = summary.variant.recipe
-    if goal_of(recipe) is not None and (
-        recipe.stop.target is not None or contest.measure in ("best", "evaluations")
-    ):
+    if goal_of(recipe) is not None and (recipe.stop.target is not None or optimum_matters):
         reached = ~np.isnan(summary.column("to_target"))
         hits, tail = int(reached.sum()), ERROR_RATE / 2  # Clopper and Pearson's interval.
         low = betaincinv(hits, count - hits + 1, tail) if hits else 0

@@ -43,8 +43,8 @@ class Document(QObject):
     """What the worker is doing when it takes long over a command; empty once it is done."""
     failed = Signal(object)
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.recipe = teaching_recipe()
         """What the form shows. It changes at once, before the worker has caught up."""
         self.path: Path | None = None
@@ -52,6 +52,7 @@ class Document(QObject):
         self.running = False
         self.undo_stack = QUndoStack(self)
         self._worker = Worker(Driver(Session.of(Run.of(self.recipe))))
+        self._worker.setParent(self)
         self._worker.replied.connect(self._on_reply, Qt.ConnectionType.QueuedConnection)
         self._worker.failed.connect(self.failed)
         self.frame = self._published = self._worker.slot[1]
@@ -92,8 +93,9 @@ class Document(QObject):
         self._worker.send(Command(act, then, otherwise, urgent))
 
     def _on_reply(self, reply: Callable[[], None]) -> None:
-        self._poll()
-        reply()
+        if self._timer.isActive():  # Not after the window has closed.
+            self._poll()
+            reply()
 
     def _poll(self) -> None:
         done, frame = self._worker.slot

@@ -179,12 +179,7 @@ class Frame:
             named["Island"] = [self.island_of(each) for each in order]
         named |= dict(zip(self.problem.objective_names, scores[:, OBJECTIVE:].T, strict=True))
         named |= {"Violation": scores[:, VIOLATION], "Chance of selection": self.chances[order]}
-        # With spaces, a spreadsheet does not take a string of bits for a number.
-        spelt = [
-            " ".join(encoding.alleles(each)) if encoding.gene == "bit" else encoding.text(each)
-            for each in self.shown.genomes[order]
-        ]
-        return columns(named | {"Genome": spelt})
+        return columns(named | {"Genome": list(map(encoding.spaced, self.shown.genomes[order]))})
 
     def score_text(self, scores: Floats) -> str:
         fault = f" (infeasible by {number(scores[VIOLATION])})" if 0 < scores[VIOLATION] < np.inf else ""

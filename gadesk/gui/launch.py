@@ -34,7 +34,13 @@ def open_window(path: Path | None) -> int:
     )
     window.show()
     window.files.begin(path)
-    return start_qt().exec()
+    from gadesk.gui.warming import warm
+
+    compiler = warm(start_qt())
+    status = start_qt().exec()
+    compiler.kill()
+    compiler.waitForFinished()
+    return status
 
 
 def make_window() -> "Window":

@@ -9,7 +9,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPalette
 from PySide6.QtWidgets import QApplication, QTableView
 
 from gadesk.core.answers import Sheet, cell_text
@@ -73,6 +73,7 @@ class SheetView(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
+        self.viewport().setBackgroundRole(QPalette.ColorRole.ToolTipBase)  # The paper of the plots.
         if sortable:
             self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
             header.sectionPressed.disconnect()  # Or a click on a heading would select the column.
@@ -107,6 +108,8 @@ class SheetView(QTableView):
         model.take(sheet, column, header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
         header.setSortIndicatorShown(False)  # It would widen every column.
         self.resizeColumnsToContents()
+        for place in range(len(sheet.header)):
+            self.setColumnWidth(place, self.columnWidth(place) + 6)
         header.setSortIndicatorShown(column >= 0)
         if column >= 0:
             self.resizeColumnToContents(column)

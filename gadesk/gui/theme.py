@@ -52,7 +52,12 @@ class Theme:
         table = [QColor(_MEANINGS[Colour.PAPER][self.dark])] * 256
         for meaning, names in _MEANINGS.items():
             table[meaning] = QColor(names[self.dark])
-        table[Scale.CATEGORY : Scale.CATEGORY + CATEGORIES] = map(QColor, _CATEGORIES)
+        table[Scale.CATEGORY : Scale.CATEGORY + CATEGORIES] = [
+            colour.lighter(165)
+            if self.dark and colour.lightnessF() < 0.4 and colour.valueF() < 0.72
+            else colour
+            for colour in map(QColor, _CATEGORIES)
+        ]
         for scale, variants in _SCALES.items():
             stops = np.array([(c.red(), c.green(), c.blue()) for c in map(QColor, variants[self.dark])])
             places = np.linspace(0, len(stops) - 1, SHADES)

@@ -54,7 +54,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.appearance = Appearance(self)
-        self.document = Document()
+        self.document = Document(self)
         self.files = Files(self, self.document, lambda *design: self.experiments.propose(*design))
         self.controls = Controls(self.document, self.appearance)
         self.form, self.runs = Form(self.document), RunList(self.document)
@@ -117,7 +117,7 @@ class Window(QMainWindow):
         if self.size() != _USUAL_SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
-        self.desk.restoreState(cast(QByteArray, QSettings().value("desk", QByteArray())))
+        self.desk.restore(cast(QByteArray, QSettings().value("desk", QByteArray())))
         self.desk.setFocus()
 
     def _turn_to(self, page: int) -> None:
@@ -201,6 +201,8 @@ class Window(QMainWindow):
     def _list_views(self, menu: QMenu) -> None:
         menu.clear()
         menu.addActions([dock.toggleViewAction() for dock in self._docks_on_show()])
+        if menu.isEmpty():
+            menu.addAction("None can be closed").setEnabled(False)
 
     def _open_lesson(self, lesson: Lesson) -> None:
         def begin(session: Session) -> None:

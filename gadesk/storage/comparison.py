@@ -135,7 +135,7 @@ class Comparison:
             self.save(saved := Path(folder, "experiment.gadesk"))
             arguments = ["export", str(saved), "--view", "report", f"--to={path}"]
             done = subprocess.run(
-                [sys.executable, "-X", "utf8", "-m", "gadesk", *arguments],
+                [sys.executable, "-P", "-X", "utf8", "-m", "gadesk", *arguments],
                 capture_output=True,
                 encoding="utf-8",
             )

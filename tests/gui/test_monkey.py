@@ -176,6 +176,7 @@ def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
         gc.collect()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         sizes.append((process.memory_info().rss // 10**6, len(QApplication.allWidgets())))
+        print([type(each).__name__ for each in QApplication.topLevelWidgets()])
         print("megabytes and widgets:", sizes[-1])
         # The pool for Python fitness functions is kept for the next run, with the threads that tend it.
         left = [

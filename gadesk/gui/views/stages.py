@@ -209,7 +209,7 @@ class Breeding(_StageView):
             caption,
             data=lambda: Sheet(
                 ["Individual", "Genome"],
-                [[name, " ".join(encoding.alleles(genome))] for name, genome, _ in rows],
+                [[name, encoding.spaced(genome)] for name, genome, _ in rows],
             ),
         )
 

@@ -50,9 +50,9 @@ def _walk_to_nearest(network: Network, key: int, tour: Genomes, unvisited: Array
 
 
 @helper
-def _beside(tour: Genomes, places: Array, city: int, step: int) -> int:
+def _beside(tour: Genomes, places: Array, city: int, step: int) -> Any:
     place = places[np.uint32(city)] + step
-    return int(tour[np.uint32(0 if place == len(tour) else len(tour) - 1 if place < 0 else place)])
+    return np.int64(tour[np.uint32(0 if place == len(tour) else len(tour) - 1 if place < 0 else place)])
 
 
 @kernel
@@ -101,7 +101,7 @@ def _shorten(
                 if moved:
                     saved += distance(metric, table, after, last) - distance(metric, table, after, before)
                 for rank in range(reach):
-                    other, gain = int(near[first, rank]), saved - spans[first, rank]
+                    other, gain = np.int64(near[first, rank]), saved - spans[first, rank]
                     if max(saved, cut) <= spans[first, rank]:
                         break
                     # The stretch goes in after the other city or, turned round as in 2-opt, before it.
