@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from gadesk.commands.terminal import INTERRUPTED_STATUS
 from gadesk.core.errors import InputError
+from gadesk.core.loading import quick_loading
 
 _BAD_INPUT = 2
 
@@ -135,15 +136,22 @@ def _list(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from gadesk.commands.run import command
+    with quick_loading():
+        from gadesk.commands.run import command
 
     return command(options)
 
 
 def _experiment(options: argparse.Namespace) -> int:
-    from gadesk.commands.experiment import command
+    from gadesk.experiments.workers import workers_for
 
-    return command(options)
+    with workers_for(options.workers, options.scheduler) as workers:
+        if not (options.estimate or options.scheduler):
+            workers.start()
+        with quick_loading():
+            from gadesk.commands.experiment import command
+
+        return command(options, workers)
 
 
 def window() -> int:

@@ -71,6 +71,7 @@ def test_a_stuck_population_starts_again_and_the_best_is_kept():
     history = by_column(run.history.rows)
     starts = np.flatnonzero(history["diversity"][1:] > history["diversity"][:-1] + 0.5) + 1
     assert len(starts) >= 5 and run.current.best.objective == history["best"].max() > history["best"][-1]
+    assert np.flatnonzero(np.diff(history["restarts"])).tolist() == (starts - 1).tolist()
     for start in starts:
         assert np.ptp(history["mean"][start - 6 : start]) == 0 < np.ptp(history["mean"][start - 7 : start])
 

@@ -99,3 +99,12 @@ def test_friedmans_function_is_found_and_the_front_offers_simpler_formulas():
     sizes, errors = np.array([[each["size"], each["train_rmse"]] for each in result.details["front"]]).T
     assert len(sizes) > 5 and (np.diff(sizes) > 0).all() and (np.diff(errors) < 1e-9).all()
     assert errors[-1] == pytest.approx(result.best, abs=1e-7)
+
+
+@pytest.mark.parametrize(("start", "step"), [(1_700_000_000, 60), (1990, 1)])
+def test_a_straight_line_stays_one_whatever_the_offset(start, step, tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "t,d\n" + "".join(f"{start + step * i},{2 * i + 1}\n" for i in range(40))
+    )
+    result = gadesk.run({"seed": 1, "problem": {"kind": "symbolic_regression", "file": path}})
+    assert result.details["size"] == 5 and result.details["test_rmse"] < 1e-2

@@ -206,3 +206,16 @@ def test_a_very_long_generation_can_be_interrupted(given):
         assert run.finish() == "interrupted" and run.current is None
     interruption.clear()
     assert time.monotonic() - began < 60
+
+
+def test_the_order_of_clusters_is_improved_too():
+    chance = np.random.default_rng(1)
+    centres = chance.uniform(0, 10**6, (40, 2)).round()
+    cities = (centres[:, None] + chance.normal(0, 100, (40, 100, 2))).reshape(-1, 2).round()
+
+    def shortest(places, generations):
+        given = {"problem": {"kind": "tsp", "places": places.tolist()}, "stop": {"generations": generations}}
+        return gadesk.run(given | {"seed": 1, "algorithm": {"population": 30}}).best
+
+    within = 40 * shortest(cities[:100], 20)
+    assert shortest(cities, 10) < 1.02 * (shortest(centres, 20) + within)

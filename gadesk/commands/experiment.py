@@ -18,7 +18,7 @@ from gadesk.experiments.report import REPORT_FORMATS, Report
 from gadesk.experiments.tables import summary_sheet
 from gadesk.experiments.tuning import tune
 from gadesk.experiments.verdicts import cautions, verdict
-from gadesk.experiments.workers import Workers, workers_for
+from gadesk.experiments.workers import Workers
 from gadesk.gui.launch import start_unseen
 from gadesk.storage.answers import TABLE_FORMATS
 from gadesk.storage.comparison import Comparison, open_experiment
@@ -33,7 +33,7 @@ def _tell(news: object) -> None:
     print(news, file=sys.stderr)
 
 
-def command(options: argparse.Namespace) -> int:
+def command(options: argparse.Namespace, workers: Workers) -> int:
     for path, formats in (
         (options.table, TABLE_FORMATS),
         (options.runs, TABLE_FORMATS),
@@ -47,7 +47,7 @@ def command(options: argparse.Namespace) -> int:
     check_outputs(options.file, recipes, options.save, options.table, options.runs, options.report)
     if options.allow_code:
         allow(recipes)
-    with workers_for(options.workers, options.scheduler) as workers, catching_interrupts() as interrupted:
+    with workers, catching_interrupts() as interrupted:
         if options.estimate:
             print(estimate(experiment, workers.count))
             return 0
@@ -95,7 +95,7 @@ def _conduct(
 ) -> None:
     if recalled := journal.recall():
         _tell(f"Going on from {counted(recalled, 'run')} of an interrupted attempt; --fresh starts again")
-    workers.start()  # They take a second to load, which the estimate can use.
+    workers.start()  # Only then does a cluster tell its size.
     _tell(estimate(experiment, workers.count))
     with tqdm(
         total=len(experiment.done), initial=experiment.finished, unit=" runs", leave=False, disable=None

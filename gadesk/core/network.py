@@ -10,6 +10,7 @@ from gadesk.core.jit import kernel
 from gadesk.core.problem import Problem
 
 _MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS, _MOST_LISTED = 40, 8, 3_000_000
+_MOST_AMONG = 16
 
 
 class Network(NamedTuple):
@@ -40,11 +41,11 @@ def network_of(problem: Problem) -> Network:
 
 
 @kernel
-def _measure(metric: int, table: Floats, near: Array, spans: Floats) -> None:
-    for city in range(len(near)):
+def _measure(metric: int, table: Floats, cities: Array, near: Array, spans: Floats) -> None:
+    for row in range(len(near)):
         for place in range(near.shape[1]):
-            other = near[city, place]
-            spans[city, place] = np.inf if other == city else distance(metric, table, city, other)
+            city, other = cities[row], near[row, place]
+            spans[row, place] = np.inf if other == city else distance(metric, table, city, other)
 
 
 def _points(roads: Roads) -> Floats:
@@ -54,6 +55,21 @@ def _points(roads: Roads) -> Floats:
     whole = np.trunc(roads.table)
     north, east = np.radians(whole + (roads.table - whole) * (5 / 3 if roads.metric == GEO else 1)).T
     return np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=1)
+
+
+def _nearest(roads: Roads, cities: Array, candidates: Array, count: int) -> tuple[Array, Floats]:
+    near, spans = np.ascontiguousarray(candidates, np.int32), np.empty(candidates.shape)
+    _measure(*roads, cities, near, spans)
+    order = spans.argsort(axis=1, kind="stable")[:, :count]
+    return np.take_along_axis(near, order, axis=1), np.take_along_axis(spans, order, axis=1)
+
+
+def with_neighbours(network: Network, cities: Array) -> Network:
+    """A network in which only these cities have neighbours, and only among themselves."""
+    count, roads = min(len(cities) - 1, _MOST_AMONG), Roads(network.metric, network.table)
+    near, spans = np.zeros((len(network.near), count), np.int32), np.full((len(network.near), count), np.inf)
+    near[cities], spans[cities] = _nearest(roads, cities, np.tile(cities, (len(cities), 1)), count)
+    return network._replace(near=near, spans=spans)
 
 
 def is_directed(roads: Roads) -> bool:
@@ -75,10 +91,7 @@ def connect(roads: Roads) -> Network:
         points = points + 1e-9 * (np.ptp(points) or 1) * (np.arange(count)[:, None] * 0.618034 % 1)
         tree = KDTree(points)
         near, sweep = tree.query(points, listed + 1)[1], tree.indices
-    near, spans = near.astype(np.int32), np.empty(near.shape)
-    _measure(*roads, near, spans)
-    order = spans.argsort(axis=1, kind="stable")[:, :listed]
-    near, spans = np.take_along_axis(near, order, axis=1), np.take_along_axis(spans, order, axis=1)
+    near, spans = _nearest(roads, np.arange(count, dtype=np.int32), near, listed)
     typical = float(np.abs(spans[:, -1]).mean())
     return Network(*roads, is_directed(roads), near, spans, sweep.astype(np.int32), 1e-9 * typical + 1e-300)
 

@@ -6,7 +6,8 @@ from gadesk.core import interruption
 from gadesk.core.arrays import Array, Floats
 from gadesk.core.scores import FITNESS, VIOLATION
 
-_MOST_COMPARED, _CELLS_AT_ONCE = 1000, 1_000_000
+_MOST_COMPARED, _FEWEST_COMPARED = 1000, 8
+_MOST_CELLS, _CELLS_AT_ONCE = 10_000_000, 1_000_000
 
 
 def gaps(some: Array, others: Array) -> Floats:
@@ -22,14 +23,17 @@ def shared(traits: Array, scores: Floats, radius: float, maximises: bool) -> Flo
     if not feasible.any():
         return scores
     traits, merits = traits[feasible], scores[feasible, FITNESS] / 2
-    others = traits[:: 1 + len(traits) // _MOST_COMPARED]
+    stride = 1 + len(traits) // min(_MOST_COMPARED, max(_FEWEST_COMPARED, _MOST_CELLS // traits.size))
+    others = traits[::stride]
     crowds, step = np.empty(len(traits)), 1 + _CELLS_AT_ONCE // others.size
     for start in range(0, len(traits), step):
         interruption.check()
         likeness = 1 - gaps(traits[start : start + step, None], others) / radius
-        crowds[start : start + step] = likeness.clip(0).sum(axis=1) * (len(traits) / len(others))
+        crowds[start : start + step] = likeness.clip(0).sum(axis=1)
+    crowds[::stride] -= 1  # Each counts itself once, whether or not it is in the sample.
+    crowds = 1 + stride * crowds
     if not maximises or merits.min() < 0:
         merits -= merits.min()
     result = scores.copy()
-    result[feasible, FITNESS] = (merits if merits.any() else 1) / np.maximum(crowds, 1)
+    result[feasible, FITNESS] = (merits if merits.any() else 1) / crowds
     return result

@@ -22,9 +22,10 @@ COLUMNS = {
     "violation": "The least constraint violation in the population.",
     "invalid": "How many individuals have no valid score.",
     "trials": "Changes that an improvement step or crossover has weighed, apart from the evaluations.",
+    "restarts": "How often the population has started again.",
 }
 _LARGEST = sys.float_info.max
-_COUNTS = ("generation", "evaluations", "invalid", "trials")
+_COUNTS = ("generation", "evaluations", "invalid", "trials", "restarts")
 COLUMN = {name: index for index, name in enumerate(COLUMNS)}
 
 
@@ -35,6 +36,7 @@ def survey(
     number: int,
     evaluations: int,
     trials: float,
+    restarts: float,
     diversity: float,
     row: Floats,
 ) -> tuple[int, bool]:
@@ -68,7 +70,7 @@ def survey(
     row[5] = math.sqrt(abs(squares / members - (total / members) * (total / members)))
     row[6] = origin if improved else record[0, OBJECTIVE]
     row[7], row[8], row[9], row[10] = diversity, feasible / len(scores), scores[best, VIOLATION], invalid
-    row[11] = trials
+    row[11], row[12] = trials, restarts
     return best if improved else -1, members == 0
 
 

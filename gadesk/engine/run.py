@@ -81,7 +81,11 @@ class Run:
         start, recipe = self.edits[-1]
         # After a change of the problem, the scores at hand belong to the problem as it was.
         stale = start > self.current.number and recipe.problem is not self.recipe_of(start - 1).problem
-        rule = None if stale else recipe.stop.achieved(self.current, recipe.problem)
+        rule = (
+            None
+            if stale
+            else recipe.stop.achieved(self.current, recipe.problem, recipe.algorithm.method.breeds)
+        )
         return rule or recipe.stop.spent(self.current, self.seconds)
 
     def finish(self, interrupted: Callable[[], bool] = bool) -> str:

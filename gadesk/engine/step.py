@@ -38,14 +38,22 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
         genomes, scores = _breed(previous.genomes, previous.scores, 0, size, number, recipe, broods)
     else:
         genomes, scores = _breed_apart(previous, recipe, broods)
-    key, trials = broods[-1].key, previous.summary[_TRIALS]
+    key, (trials, restarts) = broods[-1].key, previous.summary[_TRIALS:].tolist()
     for brood in broods:
         trials += brood.trials
     if problem.noisy:  # Otherwise a survivor would keep one lucky score for ever.
         carried = trace(broods, len(previous.genomes))[0] < len(previous.genomes)
         scores[carried] = problem.score(genomes[carried], key + RESCORE)
     generation = _conclude(
-        problem, number, genomes, scores, previous.best, previous.evaluations + size, trials, broods, key
+        problem,
+        number,
+        genomes,
+        scores,
+        previous.best,
+        previous.evaluations + size,
+        (trials, restarts),
+        broods,
+        key,
     )
     return watched(generation, previous.memory, problem.maximises) if algorithm.restart else generation
 
@@ -108,7 +116,7 @@ def _breed_apart(previous: Generation, recipe: Recipe, broods: list[Brood]) -> t
 def _founded(previous: Generation | None, recipe: Recipe) -> Generation:
     """A random population: the first, or that of a restart."""
     problem, algorithm = recipe.problem, recipe.algorithm
-    number, evaluations, trials, best = _after(previous)
+    number, evaluations, (trials, restarts), best = _after(previous)
     key = derive_key(recipe.seed, number)
     genomes = problem.encoding.random(algorithm.population, key + CREATE)
     if (seeds := problem.seeds()) is not None:
@@ -116,33 +124,40 @@ def _founded(previous: Generation | None, recipe: Recipe) -> Generation:
     trials += algorithm.improvement.found(genomes, problem, key + IMPROVE)
     scores = problem.score(genomes, key + SCORE)
     generation = _conclude(
-        problem, number, genomes, scores, best, evaluations + len(genomes), trials, [], key
+        problem,
+        number,
+        genomes,
+        scores,
+        best,
+        evaluations + len(genomes),
+        (trials, restarts + bool(number)),
+        [],
+        key,
     )
     return watched(generation, None, problem.maximises) if algorithm.restart else generation
 
 
-def _after(previous: Generation | None) -> tuple[int, int, int, Best | None]:
-    """The next number, and the evaluations, trials and best so far."""
-    return (
-        (previous.number + 1, previous.evaluations, previous.trials, previous.best)
-        if previous
-        else (0, 0, 0, None)
-    )
+def _after(previous: Generation | None) -> tuple[int, int, tuple[float, float], Best | None]:
+    """The next number, and so far: the evaluations, the trials and restarts, and the best."""
+    if previous is None:
+        return 0, 0, (0.0, 0.0), None
+    trials, restarts = previous.summary[_TRIALS:].tolist()
+    return previous.number + 1, previous.evaluations, (trials, restarts), previous.best
 
 
 def _searched(previous: Generation | None, recipe: Recipe) -> Generation:
     """A generation of a baseline. One that takes over from another search starts at the best so far."""
     problem, algorithm = recipe.problem, recipe.algorithm
-    (number, earlier, trials, best), memory = _after(previous), None
+    (number, earlier, extras, best), memory = _after(previous), None
     if previous and best:
         memory = previous.memory or Memory(best.genome[None], best.scores, np.zeros(REMEMBERED))
     trail = Trail(problem, algorithm.mutation, recipe.seed, number, earlier, algorithm.population)
     memory = algorithm.method.search(trail, memory)
     key = derive_key(recipe.seed, number)
     generation = _conclude(
-        problem, number, trail.genomes, trail.scores, best, earlier + trail.done, trials, [], key
+        problem, number, trail.genomes, trail.scores, best, earlier + trail.done, extras, [], key
     )
-    return generation._replace(all_invalid=False, memory=memory)  # It needs no valid parents to go on.
+    return generation._replace(memory=memory)
 
 
 def rescored(generation: Generation, recipe: Recipe) -> Generation:
@@ -152,7 +167,7 @@ def rescored(generation: Generation, recipe: Recipe) -> Generation:
     best = Best(generation.best.genome, problem.score(generation.best.genome[None], key + RESCORE), number)
     scores = problem.score(genomes, key + SCORE)
     return _conclude(
-        problem, number, genomes, scores, best, generation.evaluations, generation.trials, [], key
+        problem, number, genomes, scores, best, generation.evaluations, _after(generation)[2], [], key
     )
 
 
@@ -163,7 +178,7 @@ def _conclude(
     scores: Floats,
     best: Best | None,
     evaluations: int,
-    trials: float,
+    extras: tuple[float, float],
     broods: list[Brood],
     key: int,
 ) -> Generation:
@@ -172,7 +187,7 @@ def _conclude(
         rank_fronts(scores, tradeoff)
     record = _NO_RECORD if best is None else best.scores
     leader, all_invalid = survey(
-        scores, record, number, evaluations, float(trials), problem.diversity(genomes), summary
+        scores, record, number, evaluations, extras[0], extras[1], problem.diversity(genomes), summary
     )
     if tradeoff is not None:
         best = front_as_best(tradeoff, genomes, scores, best if broods else None, number, summary)

@@ -34,13 +34,13 @@ class Stop(Spec):
     evaluations: Annotated[int | None, ADVANCED] = Field(None, ge=1, examples=[10_000])
     """Stop once this many fitness evaluations are made. Each generation counts its whole population."""
 
-    def achieved(self, generation: Generation, problem: Problem) -> str | None:
+    def achieved(self, generation: Generation, problem: Problem, breeds: bool) -> str | None:
         """The name of the rule about the population that ends the run here, if any does."""
         best = generation.best
         sign = 1 if self.target is None or problem.maximises else -1
         if self.target is not None and best.feasible and sign * best.objective >= sign * self.target:
             return "target"
-        if generation.all_invalid:
+        if generation.all_invalid and breeds:  # A baseline needs no valid parents to go on.
             return ALL_INVALID
         tau = self.convergence
         if tau and generation.number >= 1 and problem.encoding.agreement(generation.genomes).min() >= tau:

@@ -25,6 +25,7 @@ COLUMN_TITLES = {
     "violation": "Least violation",
     "invalid": "Invalid individuals",
     "trials": "Trial changes",
+    "restarts": "Restarts",
 }
 COURSES = {"evaluations": "Evaluations", "generation": "Generation"}
 STYLES = {"median": "Median, quartiles", "mean": "Mean, 95% band", "runs": "Each run"}

@@ -1,4 +1,7 @@
-"""Where batches run: in processes of this computer, or on a Dask cluster."""
+"""Where batches run: in processes of this computer, or on a Dask cluster.
+
+The engine is imported late, so that a command can start its workers first and load beside them.
+"""
 
 import os
 import signal
@@ -9,12 +12,15 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from gadesk.core.errors import InputError
-from gadesk.core.problem import Problem
+from gadesk.core.loading import quick_loading
 from gadesk.core.user_code import end_with_parent
-from gadesk.experiments.batches import Batch, Outcomes, carry_out, pack
+
+if TYPE_CHECKING:
+    from gadesk.core.problem import Problem
+    from gadesk.experiments.batches import Batch, Outcomes
 
 MOST_WORKERS = 1000
 _PATIENCE_SECONDS = 15
@@ -29,7 +35,7 @@ class Workers(ABC):
     def __init__(self) -> None:
         self.count = 1
         self._executor: Executor | None = None
-        self._parcels: dict[int, tuple[Any, Problem]] = {}
+        self._parcels: dict[int, tuple[Any, object]] = {}
         self._resources = ExitStack()
 
     @abstractmethod
@@ -43,7 +49,9 @@ class Workers(ABC):
         self._executor = self._executor or self._open()
         return self._executor
 
-    def submit(self, batch: Batch, problems: list[Problem]) -> "Future[Outcomes]":
+    def submit(self, batch: "Batch", problems: "list[Problem]") -> "Future[Outcomes]":
+        from gadesk.experiments.batches import carry_out, pack
+
         executor = self.start()
         for problem in problems:
             if id(problem) not in self._parcels:  # Holding the problem keeps its id from being used again.
@@ -64,6 +72,10 @@ class Workers(ABC):
 def _prepare_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with.
     end_with_parent()
+    with quick_loading():
+        from gadesk.engine.catalogue import problems
+
+        problems()
 
 
 class Processes(Workers):

@@ -13,6 +13,7 @@ from gadesk.core.resources import state_folder
 from gadesk.gui.document import Document
 from gadesk.gui.driver import Driver
 from gadesk.gui.errands import Errands
+from gadesk.gui.frame import Frame
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
 
@@ -78,6 +79,14 @@ class Autosave(QObject):
         self._timer = QTimer(self, interval=1000 * SECONDS)
         self._timer.timeout.connect(self.keep)
         self._timer.start()
+        self._was_running, self._milliseconds = False, 1000 * SECONDS
+        document.frame_changed.connect(self._follow)
+
+    def _follow(self, frame: Frame) -> None:
+        """A run that has just stopped is kept at once, however slow the session is to write."""
+        if self._was_running and not frame.running and self._timer.isActive():
+            self._timer.start(1000)
+        self._was_running = frame.running
 
     @property
     def busy(self) -> bool:
@@ -94,6 +103,7 @@ class Autosave(QObject):
 
         if not self.busy:
             self._asking, kept = True, self._kept
+            self._timer.setInterval(self._milliseconds)
             self._document.send(snapshot, self._write, activity=None)
 
     def _write(self, taken: tuple[int, Session | None, bool]) -> None:
@@ -113,7 +123,7 @@ class Autosave(QObject):
 
         def written(seconds: float) -> None:
             self._kept = changes
-            self._timer.setInterval(round(1000 * max(SECONDS, seconds / _SHARE_OF_TIME)))
+            self._milliseconds = round(1000 * max(SECONDS, seconds / _SHARE_OF_TIME))
             self._let_orphans_go()
             self.troubled.emit("")
 

@@ -11,6 +11,7 @@ from gadesk.gui.appearance import Appearance
 from gadesk.gui.document import Document
 from gadesk.gui.fields import Option
 from gadesk.gui.figure import FigureBar
+from gadesk.gui.messages import attempt
 from gadesk.gui.views.base import View
 
 
@@ -70,8 +71,11 @@ class ViewDock(QDockWidget):
             self._document.study(reaction.template)
         if reaction.settings is None:
             self.refresh()
-        else:
-            self._document.edit({f"problem.{name}": value for name, value in reaction.settings.items()})
+        elif (
+            self._document.frame.recipe.problem.kind == self._document.recipe.problem.kind
+        ):  # Or it is stale.
+            changes = {f"problem.{name}": value for name, value in reaction.settings.items()}
+            attempt(self, lambda: self._document.edit(changes))
 
     def ask_to_animate(self) -> None:
         Animation(self.window(), self._document, self.view, self.canvas).open()

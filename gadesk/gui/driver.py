@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,6 +36,8 @@ class Driver:
         self._recall: Recall | None = None
         self._pace = FLAT_OUT
         self._due = 0.0
+        self.announce: Callable[[], None] = lambda: None
+        """Shows the frame as it is now, before something that may take long."""
 
     @property
     def run(self) -> Run:
@@ -103,6 +106,7 @@ class Driver:
     def prepare(self) -> None:
         # A user's code waits for Run. The others show their first population at once.
         if self.run.current is None and not isinstance(self.run.recipe.problem, PythonFitness):
+            self.announce()
             self._advance()
 
     def set_pace(self, generations_a_second: float) -> None:

@@ -150,6 +150,7 @@ class ExportDialog(QDialog):
         plate, ratio, role = self.plate, self.devicePixelRatio(), QPalette.ColorRole
         fitting = min((self.preview.width() - 8) / plate.width, (self.preview.height() - 8) / plate.height)
         try:
+            plate.check()
             picture = QPixmap.fromImage(replace(plate, resolution=max(10, fitting * ratio)).image())
             across, down = (round(side * plate.resolution) for side in (plate.width, plate.height))
             remark = f"A PNG will have {across:,} × {down:,} pixels."

@@ -18,6 +18,7 @@ from gadesk.core.problem import Problem
 from gadesk.core.scores import OBJECTIVE, VIOLATION, ranking, standings
 from gadesk.core.text import number, percent, shorten
 from gadesk.engine.generation import Generation
+from gadesk.engine.history import COLUMN
 from gadesk.engine.islands import chances, shores
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Edit
@@ -105,6 +106,11 @@ class Frame:
     @property
     def in_past(self) -> bool:
         return self.generation is not None and self.generation.number < len(self.run.history) - 1
+
+    @property
+    def restarted(self) -> bool:
+        restarts, number = self.run.history[:, COLUMN["restarts"]], self.shown.number
+        return number > 0 and bool(restarts[number] > restarts[number - 1])
 
     @cached_property
     def order(self) -> Integers:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gadesk.core.errors import InputError
+from gadesk.core.loading import quick_loading
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -45,7 +46,8 @@ def open_window(path: Path | None) -> int:
 
 def make_window() -> "Window":
     start_qt()
-    from gadesk.gui.window import Window
+    with quick_loading():
+        from gadesk.gui.window import Window
 
     # While the worker compiles it runs Python, and the window should not wait long for each turn.
     sys.setswitchinterval(0.0005)

@@ -72,6 +72,7 @@ class Manual(QDialog):
             widget.setAccessibleName(name)
         self.pages.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts.values()])
         self.pages.setWordWrap(True)
+        self.pages.setSpacing(4)
         side, layout = QVBoxLayout(), QHBoxLayout(self)
         side.addWidget(self.search)
         side.addWidget(self.pages)

@@ -10,7 +10,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPalette
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from gadesk.core.answers import Sheet, cell_text
 from gadesk.storage.answers import as_text
@@ -119,6 +119,15 @@ class SheetView(QTableView):
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
         self.verticalScrollBar().setValue(0 if anew else scrolled)
         self._arranging = False
+
+    def wrap_last_column(self) -> None:
+        """If it holds long texts, such as formulas."""
+        rows = self._model.sheet.rows
+        if len(rows) <= 200 and any(isinstance(row[-1], str) and len(row[-1]) > 50 for row in rows):
+            self.setWordWrap(True)
+            self.horizontalHeader().setMaximumSectionSize(10_000)
+            self.horizontalHeader().setSectionResizeMode(len(rows[0]) - 1, QHeaderView.ResizeMode.Stretch)
+            self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
-    QMenu,
-    QMessageBox,
     QSplitter,
     QStackedWidget,
     QTabWidget,
@@ -18,35 +16,28 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gadesk.core.errors import InputError
-from gadesk.gui.about import icon, show_about
-from gadesk.gui.appearance import SCHEMES, Appearance
+from gadesk.gui.about import icon
+from gadesk.gui.appearance import Appearance
 from gadesk.gui.controls import Controls
 from gadesk.gui.desk import Desk
-from gadesk.gui.dock import ViewDock
 from gadesk.gui.document import Document
 from gadesk.gui.experiments.host import Experiments
-from gadesk.gui.figure import FigureBar
 from gadesk.gui.files import Files
 from gadesk.gui.form import Form
-from gadesk.gui.glossary import Glossary
 from gadesk.gui.hint_line import HintLine
 from gadesk.gui.inside.page import Inside
 from gadesk.gui.judging import Judging
-from gadesk.gui.manual import Manual
-from gadesk.gui.messages import message_box, show_error
+from gadesk.gui.menus import Menus
+from gadesk.gui.messages import show_error
 from gadesk.gui.notes import Notes
 from gadesk.gui.own.actions import OwnProblems
 from gadesk.gui.runs import RunList
 from gadesk.gui.status import Status
 from gadesk.gui.views.base import DESK
 from gadesk.problems.python import PermissionWanted
-from gadesk.storage.lessons import Lesson, lessons
-from gadesk.storage.session import Session
 
-_Key = QKeySequence.StandardKey
 _SIDE_PIXELS = 330
-_EXPERIMENTS, _HELP = 2, ("window", "inside", "experiments")
+_EXPERIMENTS = 2
 _USUAL_SIZE = QSize(1600, 950)
 
 
@@ -105,13 +96,13 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         QApplication.setWindowIcon(icon())
         self.files.autosave.troubled.connect(self.status.warn)
-        self._add_menus()
+        self._menus = Menus(self)
 
         self.document.failed.connect(self.report)
         self.document.frame_changed.connect(self._show_title)
-        self.appearance.changed.connect(self._fit_side)
+        self.appearance.changed.connect(self.fit_side)
         self._show_title()
-        self._fit_side()
+        self.fit_side()
         room = self.screen().availableSize()
         self.resize(_USUAL_SIZE.boundedTo(room))
         if self.size() != _USUAL_SIZE:
@@ -130,116 +121,7 @@ class Window(QMainWindow):
         if self.document.running and self.controls.pages.currentIndex() == _EXPERIMENTS:
             self.controls.pages.setCurrentIndex(0)
 
-    def _add_menus(self) -> None:
-        files, controls, bar = self.files, self.controls, self.menuBar()
-        menu = bar.addMenu("&File")
-        menu.addAction("&New session", _Key.New, files.new)
-        menu.addAction("&Open…", _Key.Open, files.ask_to_open)
-        recent = menu.addMenu("Open &recent")
-        recent.aboutToShow.connect(partial(files.fill_recent, recent))
-        nothing = partial(message_box, self, QMessageBox.Icon.Information, "No unsaved work was left behind.")
-        menu.addAction("Reco&ver unsaved work…", lambda: files.offer_recovery(lambda: nothing().open()))
-        menu.addAction("&Type a formula…", self.own.type_formula)
-        menu.addAction("&Paste cells as a table…", _Key.Paste, self.own.paste_cells)
-        menu.addSeparator()
-        menu.addAction("&Save", _Key.Save, lambda: files.save())
-        menu.addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), lambda: files.save_as())
-        menu.addSeparator()
-        menu.addAction(controls.answer)
-        controls.answer.triggered.connect(self.own.show_answer)
-        menu.addAction("&Export a figure…", QKeySequence("Ctrl+Shift+E"), self._export)
-        menu.addAction("Export &history as CSV…", files.export_history)
-        menu.addSeparator()
-        menu.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
-
-        menu, stack = bar.addMenu("&Edit"), self.document.undo_stack
-        for action, keys in (
-            (stack.createUndoAction(self), _Key.Undo),
-            (stack.createRedoAction(self), _Key.Redo),
-        ):
-            action.setShortcuts(keys)
-            menu.addAction(action)
-        menu.addSeparator()
-        for text, shortcut, step in (
-            ("&Next individual", "Ctrl+Down", 1),
-            ("&Previous individual", "Ctrl+Up", -1),
-        ):
-            menu.addAction(text, QKeySequence(shortcut), partial(self.document.select_along, step))
-        menu = bar.addMenu("&Run")
-        menu.addActions([controls.run, controls.step, controls.reset, controls.new_seed])
-        menu.addAction(
-            "Step &back",
-            QKeySequence("F9"),
-            lambda: self.status.timeline.setValue(self.status.timeline.value() - 1),
-        )
-        self._fill_view_menu(bar.addMenu("&View"))
-        menu = bar.addMenu("&Lessons")
-        for number, lesson in enumerate(lessons().values(), 1):
-            menu.addAction(f"{number}. {lesson.title}", partial(self._open_lesson, lesson))
-        menu.addSeparator()
-        menu.addMenu(self.experiments.ready)
-        menu = bar.addMenu("&Help")
-        menu.addAction("A ten-minute &tour", lambda: Manual(self, "tour"))
-        menu.addAction(
-            "&Help on this page",
-            _Key.HelpContents,
-            lambda: Manual(self, _HELP[controls.pages.currentIndex()]),
-        )
-        menu.addAction("&Glossary", lambda: Glossary(self).show())
-        menu.addAction("&About gadesk", partial(show_about, self))
-
-    def _docks_on_show(self) -> list[ViewDock]:
-        return [dock for dock in self.findChildren(ViewDock) if dock.parentWidget().isVisible()]  # type: ignore[union-attr]
-
-    def _export(self) -> None:
-        bars = [each for each in self.findChildren(FigureBar) if each.canvas.isVisible()]
-        if bar := next((each for each in bars if each.canvas.hasFocus()), next(iter(bars), None)):
-            bar.ask_to_export()
-        else:
-            show_error(self, InputError("no view is on show"))
-
-    def _list_views(self, menu: QMenu) -> None:
-        menu.clear()
-        menu.addActions([dock.toggleViewAction() for dock in self._docks_on_show()])
-        if menu.isEmpty():
-            menu.addAction("None can be closed").setEnabled(False)
-
-    def _open_lesson(self, lesson: Lesson) -> None:
-        def begin(session: Session) -> None:
-            self.document.replace(session, None)
-            self.controls.pages.setCurrentIndex(1 if lesson.page else 0)
-            self.inside.turn_to(lesson.page)
-
-        self.files.once_safe(lambda: self.document.send(lambda _: lesson.session(), begin))
-
-    def _fill_view_menu(self, menu: QMenu) -> None:
-        for index, name in enumerate(("&Desk", "&Inside", "E&xperiments")):
-            menu.addAction(
-                name, QKeySequence(f"Ctrl+{index + 1}"), partial(self.controls.pages.setCurrentIndex, index)
-            )
-        menu.addSeparator()
-        menu.addAction(self.notes.toggle)
-        shown = menu.addMenu("&Views on this page")
-        shown.aboutToShow.connect(partial(self._list_views, shown))
-        menu.addAction("&Reset layout", self._reset_layout)
-        menu.addSeparator()
-        schemes = QActionGroup(self)
-        for scheme in SCHEMES:
-            action = menu.addAction(f"{scheme} colours", partial(self.appearance.set_scheme, scheme))
-            action.setCheckable(True)
-            action.setChecked(scheme == self.appearance.scheme)
-            schemes.addAction(action)
-        menu.addSeparator()
-        enlarge = menu.addAction("&Enlarge for a projector", QKeySequence("Ctrl+E"))
-        enlarge.setCheckable(True)
-        enlarge.toggled.connect(self.appearance.set_enlarged)
-
-    def _reset_layout(self) -> None:
-        self._fit_side()
-        for desk in self.findChildren(Desk):
-            desk.reset_layout()
-
-    def _fit_side(self) -> None:
+    def fit_side(self) -> None:
         width = round(_SIDE_PIXELS * self.appearance.theme.scale)
         self.side.setMinimumWidth(width - 30)
         self._splitter.setSizes([width, max(self.width() - width, 600)])

@@ -1,6 +1,7 @@
 """The thread that evolves. It takes commands between generations and leaves the newest frame in a slot."""
 
 import queue
+import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -32,18 +33,29 @@ class Worker(QThread):
         self.slot: tuple[int, Frame] = (0, driver.frame())
         """The newest frame, and how many commands it reflects."""
         self.sent = 0
+        self._urgent, self._urgency = 0, threading.Lock()
         self._driver = driver
+        driver.announce = self._announce
         self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
         self._rehearsed: Recipe | None = None
+
+    def _announce(self) -> None:
+        self.slot = self.slot[0], self._driver.frame()
 
     def send(self, command: Command) -> None:
         self.sent += 1
         if command.urgent:
-            interruption.ask()
+            self._count_urgent(1)
         self._commands.put(command)
 
+    def _count_urgent(self, change: int) -> None:
+        """Generations are cut short for as long as any urgent command is waiting."""
+        with self._urgency:
+            self._urgent += change
+            (interruption.ask if self._urgent else interruption.clear)()
+
     def finish(self) -> None:
-        interruption.ask()
+        self._count_urgent(1)
         self._commands.put(None)
         self.wait()
         interruption.clear()
@@ -59,7 +71,7 @@ class Worker(QThread):
             if command is None:
                 return
             if command.urgent:
-                interruption.clear()
+                self._count_urgent(-1)
             reply = self._carry_out(command)
             self.slot = done, self._frame()
             if reply is not None:

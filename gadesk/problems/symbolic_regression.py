@@ -12,6 +12,7 @@ from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.picture import Axis, Panel, Picture
 from gadesk.core.problem import Evaluation, PresetName, Scene
 from gadesk.core.random import derive_key, uniforms
+from gadesk.core.scores import FITNESS, OBJECTIVE
 from gadesk.core.spec import ADVANCED, Settings, plain_name
 from gadesk.core.text import shorten
 from gadesk.encodings.tree.algebra import rounded, simplified
@@ -134,6 +135,19 @@ class SymbolicRegression(Learning):
             )
         )
 
+    def score(self, genomes: Genomes, key: int = 0) -> Floats:
+        scores = super().score(genomes, key)
+        if self.scaled and not self.classes:
+            # An error this small is lost in the scaling's rounding. Of exact formulas, the smallest wins.
+            exact = scores[:, OBJECTIVE] < self._exact
+            scores[exact, OBJECTIVE] = 0
+            scores[exact, FITNESS] = -1e-200 * np.count_nonzero(genomes[exact], axis=1)
+        return scores
+
+    @cached_property
+    def _exact(self) -> float:
+        return (1e-7 if self.scaled else 1e-9) * float(self.parts[0][1].std())
+
     def _centres(self, outputs: Floats) -> Floats:
         """Each formula's mean value on each class. A row goes to the class whose centre is nearest."""
         targets = self.parts[0][1]
@@ -196,11 +210,7 @@ class SymbolicRegression(Learning):
         if name == "textbook":
             # On a wheel, one tree with a huge error would make all the others look equally good.
             return {"population": min(500, affordable), "selection": {"kind": "tournament", "size": 7}}
-        exact = (
-            0.5 / len(self.data["targets"])
-            if self.classes
-            else (1e-7 if self.scaled else 1e-9) * self.data["targets"].std()
-        )
+        exact = 0.5 / len(self.data["targets"]) if self.classes else self._exact
         settings = {
             "population": min(5000, affordable),
             "stop": {"target": float(f"{exact:.1g}"), "stall": 300, "seconds": 10},

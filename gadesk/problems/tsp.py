@@ -1,9 +1,8 @@
 """The travelling salesman."""
 
-from collections.abc import Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -27,14 +26,11 @@ from gadesk.core.picture import Axis, Gesture, Picture, Reaction, nearest
 from gadesk.core.problem import Evaluation, PresetName, Scene
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Seed, Settings
 from gadesk.encodings.permutation import Permutation
-from gadesk.problems.parts.places import guess_places, read_places
+from gadesk.problems.parts.places import read_places
 from gadesk.problems.parts.routes import MAP, agreed_roads, positions_from_distances, route_panel, scattered
 from gadesk.problems.parts.tabular import READING, Tabular, require_names
 from gadesk.readers.text import WORKBOOKS, read_text
 from gadesk.readers.tsplib import KEYWORD, MOST_CITIES, read_tsplib
-
-if TYPE_CHECKING:
-    from gadesk.readers.table import Table
 
 Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
 _ROUTE, _PLACING = "Route", "Place cities"
@@ -81,10 +77,6 @@ class Salesman(Tabular):
 
     def applies(self, name: str) -> bool:
         return super().applies(name) and (name not in ("cities", "instance") or self.places is None)
-
-    @classmethod
-    def guess(cls, table: "Table") -> Mapping[str, Any] | None:
-        return guess_places(table)
 
     @classmethod
     def claim(cls, head: str) -> int:

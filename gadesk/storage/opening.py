@@ -40,7 +40,7 @@ from gadesk.storage.migrations import migrate
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.worksheet import Worksheet
 
-_COUNTED = ("generation", "generations", "evaluations", "seconds", "trials")
+_COUNTED = ("generation", "generations", "evaluations", "seconds", "trials", "restarts")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, MemoryError)
 
 
@@ -211,7 +211,7 @@ class _Unpacker:
             scores,
             best,
             stored.evaluations,
-            all_invalid and run.recipe_of(stored.number).algorithm.method.breeds,
+            all_invalid,
             summary,
             (),
             memory,

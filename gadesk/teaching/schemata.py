@@ -14,7 +14,6 @@ from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
 from gadesk.operators.crossover.points import OnePoint
-from gadesk.operators.improvement.base import NoImprovement
 from gadesk.operators.replacement.generational import Generational
 from gadesk.operators.selection.roulette import Roulette
 
@@ -114,7 +113,7 @@ def broken_assumptions(generation: Generation, recipe: Recipe) -> list[str]:
         and algorithm.crossover.rate > 0,
         "elites are kept": algorithm.elites > 0 and algorithm.replacement.uses_elites,
         "children do not replace all their parents": type(algorithm.replacement) is not Generational,
-        "children are improved after mutation": not isinstance(algorithm.improvement, NoImprovement),
+        "children are improved after mutation": not algorithm.improvement.idle,
         "the population is divided into islands": algorithm.islands > 1,
         "fitness is shared": algorithm.sharing is not None,
         "the population changes its size": algorithm.population != len(scores),

@@ -16,7 +16,6 @@ from gadesk.engine.generation import Generation, trace
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.step import MUTATE
 from gadesk.operators.crossover.base import OWN
-from gadesk.operators.improvement.base import NoImprovement
 from gadesk.operators.mutation.base import APPLYING
 
 COPY, CROSSOVER, MUTATION, CROSSOVER_AND_MUTATION = range(4)
@@ -28,6 +27,8 @@ class Mating(NamedTuple):
 
     pool: Generation
     """The population, or the island, as it was when the parents were chosen."""
+    first_row: int
+    """Where that island starts."""
     parents: Integers
     marbles: Floats | None
     contestants: Integers | None
@@ -130,7 +131,7 @@ class Transition:
     def helper(self, birth: int) -> str:
         """The name of the improvement step, if it changed this birth."""
         improvement = self.recipe.algorithm.improvement
-        if isinstance(improvement, NoImprovement):
+        if improvement.idle:
             return ""
         index = self._mating_that_bore(self.size + birth)
         mating, side = self.mating(index), self.size + birth - self._matings[index][2]
@@ -168,6 +169,7 @@ class Transition:
         _, marbles, contestants = brood.selected
         return Mating(
             pool=pool,
+            first_row=brood.pool.start,
             parents=brood.selected.parents[two],
             marbles=None if marbles is None else marbles[two],
             contestants=None if contestants is None else contestants[two],

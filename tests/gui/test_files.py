@@ -73,7 +73,8 @@ def test_closing_in_the_middle_of_a_run_offers_to_save(user, tmp_path):
     assert user.window.isVisible()
     user.window.close()
     user.answer("Save")
-    user.name_file(tmp_path / "s.gadesk")
+    user.name_file(tmp_path / "s.gadesk", settle=False)
+    user.wait(lambda: not user.window.isVisible())
     user.wait(lambda: not user.window.isVisible())
     assert open_session(tmp_path / "s.gadesk").active.run.current.number > 1
 

@@ -114,13 +114,15 @@ class Monkey:
         (timeline := self.window.status.timeline).setValue(self.chance.randint(0, timeline.maximum()))
 
     def open(self):
-        self.window.files.open(self.chance.choice(sorted(self.folder.iterdir())))
+        self.window.files.open(self.chance.choice(sorted(self.folder.glob("[!.]*"))))
 
     def name_file(self, dialog):
         if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-            (path := self.folder / f"saved.{dialog.defaultSuffix()}").unlink(missing_ok=True)
+            path = self.folder / f"saved.{dialog.defaultSuffix()}"
+            dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # Qt's question would block.
         else:
-            path = self.chance.choice(sorted(self.folder.iterdir()))
+            path = self.chance.choice(sorted(self.folder.glob("[!.]*")))
+        dialog.findChild(QAbstractItemView, "listView").clearSelection()
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
 
@@ -176,7 +178,6 @@ def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
         gc.collect()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         sizes.append((process.memory_info().rss // 10**6, len(QApplication.allWidgets())))
-        print([type(each).__name__ for each in QApplication.topLevelWidgets()])
         print("megabytes and widgets:", sizes[-1])
         # The pool for Python fitness functions is kept for the next run, with the threads that tend it.
         left = [

@@ -22,7 +22,7 @@ from gadesk.teaching.recall import Recall
 from tests.support import recipe, run_to
 from tests.variety import CASES, NAMES, small
 
-SIZE = (520, 330)
+SIZE = (520, 332)  # Whole points in a PDF.
 
 
 @pytest.fixture
@@ -52,6 +52,8 @@ def blurred(image):
 
 
 def assert_exports_look_like_the_screen(canvas, folder):
+    for picture in (Picture(), canvas.picture):  # A caption keeps some of the room that the last one took.
+        canvas.show_picture(picture)
     canvas.grab().save(str(folder / "screen.png"))
     screen = blurred(rendered(folder / "screen.png"))
     assert (screen < 240).mean() > 0.01
@@ -113,3 +115,10 @@ def test_a_picture_that_cannot_be_painted_is_not_exported(canvas, tmp_path, qtbo
         canvas.show_picture(Picture())
         qtbot.wait(20)
     assert not (tmp_path / "view.png").exists()
+
+
+def test_every_view_copes_with_a_baseline_that_has_met_only_invalid_genomes():
+    run = run_to(2, recipe("date", method="exhaustive"))
+    frame = with_past(Frame.of(Session.of(run)), Recall(run))
+    assert frame.shown.all_invalid and not frame.stopped_by
+    assert all((picture := view().picture(frame)).panels or picture.caption for view in views())

@@ -12,6 +12,8 @@ from gadesk.encodings.tree.arithmetic import apply_binary, apply_unary
 from gadesk.encodings.tree.nodes import CODE_BITS, FIRST_BINARY, FIRST_VARIABLE, constant_value
 
 BLOCK = 256
+LEAST_VARIANCE = 1e-16
+"""As a share of the square of the mean. Below it, the 11 digits of a constant could not undo the offset."""
 
 
 @kernel
@@ -124,5 +126,7 @@ def fit(trees: Genomes, inputs: Floats, targets: Floats, *, scaled: bool = False
     with np.errstate(all="ignore"):
         variance, level = square - mean * mean, mean + moments[:, 4]
         # Outputs that differ only by rounding would be magnified into noise.
-        slope = np.where(variance > 1e-10 * level * level + 1e-200, covariance / variance, 0 * variance)
+        slope = np.where(
+            variance > LEAST_VARIANCE * level * level + 1e-200, covariance / variance, 0 * variance
+        )
         return Fit(np.abs(targets.var() - slope * covariance), slope, middle - slope * level)

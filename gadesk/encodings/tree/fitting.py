@@ -11,6 +11,7 @@ from gadesk.core.maths import fill_waves
 from gadesk.core.memory import copy
 from gadesk.encodings.tree import nodes
 from gadesk.encodings.tree.arithmetic import apply_binary, apply_unary
+from gadesk.encodings.tree.evaluation import LEAST_VARIANCE
 from gadesk.encodings.tree.nodes import (
     CODE_BITS,
     FIRST_BINARY,
@@ -150,7 +151,7 @@ def add_products(bench: Bench, count: int, first_row: int, rows: int) -> None:
     for one in range(count + 1 if first_row + rows == len(bench.targets) else 0):
         for other in range(one + 1):
             gram[one, other] -= sums[one] * sums[other] / len(bench.targets)
-        if gram[one, one] < _DEPENDENT * len(bench.targets) * origins[one] ** 2 and one < count:
+        if gram[one, one] < LEAST_VARIANCE * len(bench.targets) * origins[one] ** 2 and one < count:
             gram[one, one] = 0  # It varies only by rounding.
 
 

@@ -82,7 +82,7 @@ _BINDINGS = {"add": _SUM, "subtract": _SUM, "multiply": _PRODUCT}
 
 
 def constant(value: float, language: Language) -> str:
-    text = repr(float(value)).removesuffix(".0")
+    text = f"{value:.10g}" if language is LATEX else repr(float(value)).removesuffix(".0")
     if language is LATEX:
         text = re.sub(r"(.*)e\+?(-?)0*(\d+)", r"{\1 \\times 10^{\2\3}}", text)
     return language.brackets.format(text) if value < 0 else text

@@ -98,7 +98,6 @@ class Plate:
             raise InputError("leaves no room for the plot; make it larger or the font smaller", "size")
 
     def _paint(self, device: QPaintDevice, dots_per_inch: float) -> None:
-        self.check()
         theme, bold = Theme(self.dark), QFont(Theme().font)
         bold.setBold(True)
         whole = QRectF(0, 0, self.width * self._units_an_inch, self.height * self._units_an_inch)
@@ -142,7 +141,6 @@ class Plate:
                         raise plot.fault
 
     def image(self) -> QImage:
-        self.check()
         size = QSize(round(self.width * self.resolution), round(self.height * self.resolution))
         if size.width() * size.height() > _MOST_PIXELS:
             raise InputError(f"would give more than {_MOST_PIXELS // 10**6} million pixels", "resolution")
@@ -183,6 +181,7 @@ class Plate:
         return bytes(buffer.data().data())
 
     def write(self, path: Path) -> None:
+        self.check()
         content = self.encoded(check_suffix(path, FORMATS))
         with writing(path) as file:
             file.write(content)

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from pyqtgraph.functions import arrayToQPath, create_qpolygonf, ndarray_from_qpolygonf
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPen, QPolygonF
 
 from gadesk.core.arrays import Array, Floats
 from gadesk.core.colours import Colour, Paint
@@ -229,7 +229,8 @@ class MarkPainter:
                 self._stroke(self.x(points[0]), self.y(points[1]), self._pen(Colour.PAPER))
 
     def _cells(self, mark: Cells) -> None:
-        if self.exporting and 0 < mark.colours.size <= _MOST_BOXES:
+        drawing = self.exporting and self.painter.paintEngine().type() != QPaintEngine.Type.Raster
+        if drawing and 0 < mark.colours.size <= _MOST_BOXES:
             return self._cells_as_boxes(mark)
         # The image gets a pixel for each of the device's, so cells stay crisp. Only cells that are too
         # small to be seen one by one are averaged.
@@ -263,14 +264,18 @@ class MarkPainter:
         taken: list[QRectF] = []
         for index in np.flatnonzero(seen)[:_MOST_LABELS].tolist():
             text, colour = mark.texts[index], int(colours[index])
-            width = metrics.horizontalAdvance(text)
+            if (width := metrics.horizontalAdvance(text)) > self.x.pixels and width < widths[index]:
+                text = metrics.elidedText(
+                    text, Qt.TextElideMode.ElideRight, self.x.pixels
+                )  # Never cut unseen.
+                width = metrics.horizontalAdvance(text)
             left = min(max(x[index] - anchors[0][index] * width, 0), self.x.pixels - width)
             top = min(max(y[index] - anchors[1][index] * height, -2), self.y.pixels - height + 2)
             box = QRectF(left, top, width, height)
             if width + 4 > widths[index] or any(map(box.intersects, taken)):
                 continue
             if mark.on is None:  # Otherwise each has a patch of its own.
-                taken.append(box.adjusted(-1, 2, 1, -2))
+                taken.append(box.adjusted(-3, 2, 3, -2))
             self.painter.setPen(
                 self.theme.colours[colour] if mark.on is None else self.theme.readable_on(colour)
             )

@@ -79,11 +79,8 @@ class DesignForm(QWidget):
         self._add_baselines()
         self._body.addWidget(heading("Runs"))
         self._add_field("repeats")
-        self._limits = {
-            each.path: Row(each, document)
-            for each in settings_of(document.recipe.stop, "stop", document.recipe)
-        }
-        self._limits = {path: self._limits[path] for path in _LIMITS}
+        stops = {each.path: each for each in settings_of(document.recipe.stop, "stop", document.recipe)}
+        self._limits = {path: Row(stops[path], document) for path in _LIMITS}
         for row in self._limits.values():
             self._body.addWidget(row)
         self._add_field("measure")

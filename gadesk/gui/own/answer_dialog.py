@@ -28,7 +28,7 @@ class AnswerDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("The answer")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(680, 480)
+        self.resize(860, 520)
         frame, self._document = document.frame, document
         self._problem, generation = frame.problem, frame.shown
         self._genome = (
@@ -41,7 +41,7 @@ class AnswerDialog(QDialog):
             self._add("Whole front", front_sheet(self._problem, generation))
         elif others := self._problem.alternatives(generation.genomes, generation.scores):
             header = [name.replace("_", " ").capitalize() for name in others[0]]
-            self._add("Accuracy and size", Sheet(header, [list(each.values()) for each in others]))
+            self._add("Accuracy and size", Sheet(header, [list(each.values()) for each in others]), 4)
         for text in self._problem.texts(self._genome):
             self._add(text.title, text)
 
@@ -67,14 +67,15 @@ class AnswerDialog(QDialog):
         layout.addWidget(self.tabs)
         layout.addWidget(buttons)
 
-    def _add(self, title: str, form: Sheet | Text) -> int:
+    def _add(self, title: str, form: Sheet | Text, digits: int = 10) -> int:
         self._forms.append(form)
         if isinstance(form, Text):
             return self.tabs.addTab(
                 QPlainTextEdit(plainText=form.content, readOnly=True, tabChangesFocus=True), title
             )
-        view = SheetView()
+        view = SheetView(digits=digits)
         view.show_sheet(form)
+        view.wrap_last_column()
         return self.tabs.addTab(view, title)
 
     def _copy(self) -> None:

@@ -31,6 +31,9 @@ class View(ABC):
     def picture(self, frame: Frame | None) -> Picture:
         if frame is not None and self.needs_past and not (method := frame.recipe.algorithm.method).breeds:
             return Picture(caption=f"{method.title} does not breed, so this view is empty.", waiting=True)
+        if frame and frame.generation and self.needs_past and not self.can_draw(frame) and frame.restarted:
+            text = f"The population was stuck, so generation {frame.shown.number:,} is a new, random one."
+            return Picture(caption=text, waiting=True)
         if frame is None or frame.generation is None or not self.can_draw(frame):
             return Picture(caption=" ".join(str(self.__doc__).split()), waiting=True)
         return self.draw(frame)

@@ -9,7 +9,6 @@ from gadesk.core.text import percent
 from gadesk.gui.frame import Frame, brief_score
 from gadesk.gui.views.base import FAMILY, View
 from gadesk.gui.views.over_time import generation_axis, sampling_note
-from gadesk.operators.improvement.base import NoImprovement
 from gadesk.teaching.pedigree import Ancestor, pedigree
 from gadesk.teaching.transition import CROSSOVER, CROSSOVER_AND_MUTATION, MAKERS, MUTATION
 
@@ -53,11 +52,7 @@ class Successes(View):
                 highest = max(highest, shares.max())
         y = Axis.around(0, 10 * np.ceil(highest / 10), "Children that are better (%)")
         improvement = frame.samples[-1].recipe.algorithm.improvement
-        helped = (
-            ""
-            if isinstance(improvement, NoImprovement)
-            else f"Children are scored after {improvement.title.lower()}. "
-        )
+        helped = "" if improvement.idle else f"Children are scored after {improvement.title.lower()}. "
         return Picture([Panel(marks, generation_axis(frame), y)], helped + sampling_note(frame), legend)
 
 

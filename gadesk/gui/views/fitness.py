@@ -1,6 +1,7 @@
 """Fitness over the generations."""
 
 import math
+from bisect import bisect_left
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,7 @@ from gadesk.core.arrays import Floats
 from gadesk.core.colours import Colour
 from gadesk.core.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
 from gadesk.core.plotted import columns
-from gadesk.core.text import number, percent, shorten
+from gadesk.core.text import counted, number, percent, shorten
 from gadesk.engine.history import COLUMN, by_column
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Edit
@@ -19,6 +20,7 @@ from gadesk.gui.views.base import View
 from gadesk.gui.views.over_time import generation_axis, other_runs, sample
 
 BEST, MEAN, WORST, VIOLATION = (COLUMN[name] for name in ("best", "mean", "worst", "violation"))
+RESTARTS, _MOST_RESTARTS = COLUMN["restarts"], 30
 
 
 class Fitness(View):
@@ -74,6 +76,12 @@ class Fitness(View):
                 Rule("x", list(notes), Colour.EDIT),
                 Labels(list(notes), heights, texts, anchor=(0, 0.5)),
             ]
+        if restarts := int(min(history[-1, RESTARTS], _MOST_RESTARTS + 1)):
+            marked = range(1, restarts + 1) if restarts <= _MOST_RESTARTS else ()
+            marks.append(
+                Rule("x", [bisect_left(history[:, RESTARTS], each) for each in marked], Colour.MUTATION)
+            )
+            legend.append(Key(counted(int(history[-1, RESTARTS]), "restart"), Colour.MUTATION, "dashes"))
         if frame.in_past:
             marks.append(Rule("x", shown, Colour.SELECTED))
 
@@ -119,7 +127,9 @@ def _note(before: Edit, after: Edit) -> str:
         }
     names = [path.split(".", 1)[-1].removesuffix(".kind").replace(".", " ") for path in changes]
     notes = [
-        f"{name} changed" if isinstance(value, list) else f"{name} → {shorten(str(value), 20)}"
+        f"{name} changed"
+        if isinstance(value, list)
+        else f"{name} → {shorten('off' if value is None else str(value), 20)}"
         for name, value in zip(names, changes.values(), strict=True)
     ]
     return ", ".join(notes).replace("_", " ") or "file changed"

@@ -91,7 +91,13 @@ class Population(View):
         middles, half = np.arange(1, size + 1), 0.42 if size <= 40 else 0.5
         bars = Boxes(0, middles + half, values, middles - half, frame.colours[frame.arrangement])
 
-        scale = Labels([1, 0], 1, [number(high, 3), number(low, 3)], Colour.MUTED, anchor=([1, 0], 0))
+        scale = Labels(
+            [1, 0],
+            1,
+            [f"{each:.3g}" if abs(each) >= 1e6 else number(each, 3) for each in (high, low)],
+            Colour.MUTED,
+            anchor=([1, 0], 0),
+        )
 
         tau = frame.recipe.stop.convergence or _USUAL_TAU
         panels = [

@@ -32,12 +32,19 @@ class Solution(View):
         else:
             genome, colour = generation.genomes[frame.selected], Colour.SELECTED
             caption = "Selected. " + frame.reading(frame.selected).text
+            if not problem.encoding.linear:  # A formula needs the room more than its genome does.
+                score = frame.score_text(generation.scores[frame.selected])
+                caption = f"Selected, rank {frame.places[frame.selected] + 1:,}. {score}\n"
         # An edit shows at once, though the scores are the old problem's until the next generation.
         picture = frame.recipe.problem.picture(
             Scene(genome, generation.genomes, generation.scores, colour, self.look, self.state, frame.reading)
         )
-        if frame.selected is None or not picture.panels:
+        if frame.selected is None or not (picture.panels and problem.encoding.linear):
             meaning = problem.meaning(genome)
-            caption += shorten(meaning, 72) if picture.panels else f"\n{meaning}\n"
+            caption += (
+                shorten(meaning, 72 if problem.encoding.linear else 140)
+                if picture.panels
+                else f"\n{meaning}\n"
+            )
         data = picture.data or partial(problem.answer, genome)
         return replace(picture, caption=f"{caption}\n{picture.caption}".strip(), data=data)

@@ -14,7 +14,6 @@ from gadesk.core.text import counted, percent
 from gadesk.gui.frame import Focus, Frame, brief_score
 from gadesk.gui.views.base import STAGES, View
 from gadesk.gui.views.wheel import Wheel, rim
-from gadesk.operators.improvement.base import NoImprovement
 from gadesk.operators.replacement.steady_state import SteadyState
 from gadesk.teaching.transition import Mating, Transition
 
@@ -58,7 +57,7 @@ class Listing(_StageView):
         algorithm = (frame.recent[-1].recipe if frame.recent else frame.recipe).algorithm
         crossover, mutation = algorithm.crossover, algorithm.mutation
         unit = mutation.parameters()["rate"].label.lower().removeprefix("rate ")
-        improving = "" if isinstance(algorithm.improvement, NoImprovement) else algorithm.improvement.title
+        improving = "" if algorithm.improvement.idle else algorithm.improvement.title
         elites = (
             f", with {counted(algorithm.elites, 'elite')}"
             if algorithm.applies("elites") and algorithm.elites
@@ -148,6 +147,10 @@ class Breeding(_StageView):
         (mating, pool), stage = _mating(frame), frame.focus.stage
         encoding, parents = pool.problem.encoding, mating.pool.genomes[mating.parents]
         heading = f"Generation {frame.shown.number:,}, pair {mating_index(frame) + 1:,}. "
+        if len(frame.islands) > 1:
+            heading = f"Island {frame.island_of(mating.first_row)}. {heading}"
+            migration = frame.recent[-1].after.broods[-1].migration
+            heading += "Migrants may displace children. " * (stage == ACCEPT and migration is not None)
         if stage == EVALUATE:
             places = np.unique(np.linspace(0, len(pool.order) - 1, 4).astype(int))
             genomes = mating.pool.genomes[pool.order[places]]

@@ -66,6 +66,9 @@ def _best_child(
             order[other], promising = cycle, promising + 1
     if not promising:
         return 0
+    for place in range(children, promising):  # Among thousands, one that gains far more must not be missed.
+        if sign * gains[order[place]] > sign * gains[order[0]]:
+            order[0], order[place] = order[place], order[0]
     begin(draft, network, tour)
     best, changes, trials = 0.0, 0, min(children, promising + (_COMBINATIONS if len(gains) > 1 else 0))
     for trial in range(trials):

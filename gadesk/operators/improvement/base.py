@@ -8,6 +8,11 @@ from gadesk.operators.base import Operator
 
 
 class Improvement(Operator):
+    @property
+    def idle(self) -> bool:
+        """Whether it leaves every child as it is."""
+        return False
+
     @abstractmethod
     def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
         """Change the offspring in place, before they are scored. Returns how many changes it weighed."""
@@ -23,6 +28,10 @@ class NoImprovement(Improvement):
     kind = "none"
     title = "None"
     order = 0
+
+    @property
+    def idle(self) -> bool:
+        return True
 
     def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
         return 0

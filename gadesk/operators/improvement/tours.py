@@ -6,16 +6,17 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Genomes
-from gadesk.core.distances import distance
+from gadesk.core.distances import Roads, distance, leg_lengths
 from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
-from gadesk.core.network import Network, has_network, network_of
+from gadesk.core.network import Network, has_network, network_of, with_neighbours
 from gadesk.core.problem import Problem
 from gadesk.core.random import first_state, next_below, next_uniform, occurrences, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
 from gadesk.operators.improvement.base import Improvement
 
 _SCANNED, _DETOURS = 200, 0.1
+_MOST_ROUNDS, _MOST_LONG_ROADS = 10, 400
 _MOST_TRIALS = 100_000
 """For each city. It is never reached, unless rounding errors in huge distances lead round in circles."""
 
@@ -101,7 +102,8 @@ def _shorten(
                 if moved:
                     saved += distance(metric, table, after, last) - distance(metric, table, after, before)
                 for rank in range(reach):
-                    other, gain = np.int64(near[first, rank]), saved - spans[first, rank]
+                    other: Any = np.int64(near[first, rank])
+                    gain = saved - spans[first, rank]
                     if max(saved, cut) <= spans[first, rank]:
                         break
                     # The stretch goes in after the other city or, turned round as in 2-opt, before it.
@@ -157,6 +159,10 @@ class OrOpt(Improvement):
     def suits(cls, problem: Problem) -> bool:
         return has_network(problem)
 
+    @property
+    def idle(self) -> bool:
+        return self.children == 0
+
     def _shorten_all(self, tours: Genomes, rows: Array, problem: Problem, key: int | None = None) -> int:
         network, scratch, trials = network_of(problem), np.empty((3, tours.shape[1]), np.int32), 0
         reach = min(self.neighbours, network.near.shape[1])
@@ -165,9 +171,30 @@ class OrOpt(Improvement):
                 _walk_to_nearest(network, key ^ (row << 8), tours[row], scratch)
             with polled() as flag:
                 trials += _shorten(network, reach, self.longest_moved, tours[row], scratch, flag)
+            trials += self._shorten_long_roads(tours[row], network, scratch)
             # Written in one way, alike tours look alike in the population.
             tour = np.roll(tours[row], -int(tours[row].argmin()))
             tours[row] = tour if network.directed or tour[1] < tour[-1] else np.roll(tour[::-1], 1)
+        return trials
+
+    def _shorten_long_roads(self, tour: Genomes, network: Network, scratch: Array) -> int:
+        """Between clusters, no near neighbour helps. So the ends of the long roads become each other's."""
+        roads, trials = Roads(network.metric, network.table), 0
+        for _ in range(_MOST_ROUNDS):
+            legs = leg_lengths(roads, tour)
+            long = np.flatnonzero(legs > network.spans[tour, -1])
+            long = long[np.argsort(-legs[long])[:_MOST_LONG_ROADS]]
+            if len(long) < 2:
+                break
+            among = with_neighbours(network, np.unique(tour[np.append(long, (long + 1) % len(tour))]))
+            with polled() as flag:
+                for each in (among, network):
+                    reach = (
+                        min(self.neighbours, network.near.shape[1]) if each is network else each.near.shape[1]
+                    )
+                    trials += _shorten(each, reach, self.longest_moved, tour, scratch, flag)
+            if leg_lengths(roads, tour).sum() > 0.995 * legs.sum():
+                break
         return trials
 
     def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:

@@ -1,8 +1,7 @@
 """What the problems that can read a table have in common."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 
@@ -42,11 +41,6 @@ class Tabular(Problem):
             return read_table(path)
         assert self.file is not None
         return read_table(self.file, self.sheet, self.separator, self.decimal, self.header)
-
-    @classmethod
-    def guess(cls, table: "Table") -> Mapping[str, Any] | None:
-        """The columns that this problem would take by default, if the table clearly is one of its kind."""
-        return None
 
     def left_out(self) -> Settings:
         return {"rows_left_out": int(self.data["left_out"][0])} if "left_out" in self.data else {}

@@ -9,7 +9,7 @@ from gadesk.core.distances import distance
 from gadesk.core.jit import helper, kernel
 from gadesk.core.network import Network
 
-_USUAL_REACH = 10
+_USUAL_REACH, _MOST_CHANGED = 10, 200
 
 
 class Draft(NamedTuple):
@@ -174,6 +174,21 @@ def close_loops(draft: Draft, network: Network, parent: Genomes, allowance: floa
                                 least, own, foreign, first_span = cost, int(port), int(other_port), span
             if own >= 0 or cut_off:
                 break
+        # A loop of whole clusters has no near neighbour outside it, but the changed roads lead there.
+        changed = draft.changed[1 : 1 + draft.changed[0]]
+        for inner in changed[: _MOST_CHANGED if size > near.shape[1] else 0]:
+            long = spans[inner] > near_spans[inner >> 1, -1] and inside[inner >> 1] == 1
+            for outer in changed[: _MOST_CHANGED if long and (inner & 1 or not directed) else 0]:
+                if not (inside[outer >> 1] or (directed and outer & 1)):
+                    span = distance(metric, table, inner >> 1, outer >> 1)
+                    cost = (
+                        span
+                        + distance(metric, table, mates[outer] >> 1, mates[inner] >> 1)
+                        - spans[inner]
+                        - spans[outer]
+                    )
+                    if cost < least:
+                        least, own, foreign, first_span = cost, int(inner), int(outer), span
         for index in range(size):
             inside[np.uint32(members[index])] = 0
         if own < 0:
