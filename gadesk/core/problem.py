@@ -203,8 +203,8 @@ class Problem(Component):
 
     def score(self, genomes: Genomes, key: int = 0) -> Floats:
         objective, violation = self.evaluate(genomes)
-        if deviation := self.noise_deviation:
-            objective = objective + deviation * normals(key, len(objective))
+        if self.noisy:
+            objective = objective + self.noise_deviation * normals(key, len(objective))
         if objective.ndim == 2:
             return tabulate_several(objective, violation)
         return tabulate(objective, violation, self.maximises)

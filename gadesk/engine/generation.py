@@ -8,7 +8,6 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.scores import OBJECTIVE, VIOLATION
-from gadesk.engine.history import COLUMN
 from gadesk.operators.crossover.base import Crossed
 from gadesk.operators.method.base import Memory
 from gadesk.operators.replacement.base import Placed
@@ -69,10 +68,8 @@ class Generation(NamedTuple):
     """Its row of the history."""
     broods: Sequence[Brood] = ()
     memory: Memory | None = None
-
-    @property
-    def trials(self) -> int:
-        return int(self.summary[COLUMN["trials"]])
+    trials: int = 0
+    restarts: int = 0
 
     @property
     def objectives(self) -> Floats:

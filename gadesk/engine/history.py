@@ -35,8 +35,8 @@ def survey(
     record: Floats,
     number: int,
     evaluations: int,
-    trials: float,
-    restarts: float,
+    trials: int,
+    restarts: int,
     diversity: float,
     row: Floats,
 ) -> tuple[int, bool]:

@@ -19,7 +19,7 @@ from gadesk.operators.replacement.base import Births
 
 CREATE, SELECT, CROSS, MUTATE, IMPROVE, SCORE, RESCORE, CONFIRM = range(0, 8 * KEYS_PER_STAGE, KEYS_PER_STAGE)
 
-_NO_RECORD, _TRIALS = np.empty((0, 0)), COLUMN["trials"]
+_NO_RECORD, _WIDTH = np.empty((0, 0)), len(COLUMNS)
 
 
 def first_generation(recipe: Recipe) -> Generation:
@@ -38,7 +38,7 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
         genomes, scores = _breed(previous.genomes, previous.scores, 0, size, number, recipe, broods)
     else:
         genomes, scores = _breed_apart(previous, recipe, broods)
-    key, (trials, restarts) = broods[-1].key, previous.summary[_TRIALS:].tolist()
+    key, trials = broods[-1].key, previous.trials
     for brood in broods:
         trials += brood.trials
     if problem.noisy:  # Otherwise a survivor would keep one lucky score for ever.
@@ -51,7 +51,8 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
         scores,
         previous.best,
         previous.evaluations + size,
-        (trials, restarts),
+        trials,
+        previous.restarts,
         broods,
         key,
     )
@@ -116,7 +117,7 @@ def _breed_apart(previous: Generation, recipe: Recipe, broods: list[Brood]) -> t
 def _founded(previous: Generation | None, recipe: Recipe) -> Generation:
     """A random population: the first, or that of a restart."""
     problem, algorithm = recipe.problem, recipe.algorithm
-    number, evaluations, (trials, restarts), best = _after(previous)
+    number, evaluations, trials, restarts, best = _after(previous)
     key = derive_key(recipe.seed, number)
     genomes = problem.encoding.random(algorithm.population, key + CREATE)
     if (seeds := problem.seeds()) is not None:
@@ -130,32 +131,32 @@ def _founded(previous: Generation | None, recipe: Recipe) -> Generation:
         scores,
         best,
         evaluations + len(genomes),
-        (trials, restarts + bool(number)),
+        trials,
+        restarts + bool(number),
         [],
         key,
     )
     return watched(generation, None, problem.maximises) if algorithm.restart else generation
 
 
-def _after(previous: Generation | None) -> tuple[int, int, tuple[float, float], Best | None]:
-    """The next number, and so far: the evaluations, the trials and restarts, and the best."""
+def _after(previous: Generation | None) -> tuple[int, int, int, int, Best | None]:
+    """The next number, and the evaluations, trials, restarts and best so far."""
     if previous is None:
-        return 0, 0, (0.0, 0.0), None
-    trials, restarts = previous.summary[_TRIALS:].tolist()
-    return previous.number + 1, previous.evaluations, (trials, restarts), previous.best
+        return 0, 0, 0, 0, None
+    return previous.number + 1, previous.evaluations, previous.trials, previous.restarts, previous.best
 
 
 def _searched(previous: Generation | None, recipe: Recipe) -> Generation:
     """A generation of a baseline. One that takes over from another search starts at the best so far."""
     problem, algorithm = recipe.problem, recipe.algorithm
-    (number, earlier, extras, best), memory = _after(previous), None
+    (number, earlier, trials, restarts, best), memory = _after(previous), None
     if previous and best:
         memory = previous.memory or Memory(best.genome[None], best.scores, np.zeros(REMEMBERED))
     trail = Trail(problem, algorithm.mutation, recipe.seed, number, earlier, algorithm.population)
     memory = algorithm.method.search(trail, memory)
     key = derive_key(recipe.seed, number)
     generation = _conclude(
-        problem, number, trail.genomes, trail.scores, best, earlier + trail.done, extras, [], key
+        problem, number, trail.genomes, trail.scores, best, earlier + trail.done, trials, restarts, [], key
     )
     return generation._replace(memory=memory)
 
@@ -167,7 +168,16 @@ def rescored(generation: Generation, recipe: Recipe) -> Generation:
     best = Best(generation.best.genome, problem.score(generation.best.genome[None], key + RESCORE), number)
     scores = problem.score(genomes, key + SCORE)
     return _conclude(
-        problem, number, genomes, scores, best, generation.evaluations, _after(generation)[2], [], key
+        problem,
+        number,
+        genomes,
+        scores,
+        best,
+        generation.evaluations,
+        generation.trials,
+        generation.restarts,
+        [],
+        key,
     )
 
 
@@ -178,16 +188,17 @@ def _conclude(
     scores: Floats,
     best: Best | None,
     evaluations: int,
-    extras: tuple[float, float],
+    trials: int,
+    restarts: int,
     broods: list[Brood],
     key: int,
 ) -> Generation:
-    summary = np.empty(len(COLUMNS))
+    summary = np.empty(_WIDTH)
     if (tradeoff := problem.tradeoff) is not None and not broods:  # Later, replacement does this.
         rank_fronts(scores, tradeoff)
     record = _NO_RECORD if best is None else best.scores
     leader, all_invalid = survey(
-        scores, record, number, evaluations, extras[0], extras[1], problem.diversity(genomes), summary
+        scores, record, number, evaluations, trials, restarts, problem.diversity(genomes), summary
     )
     if tradeoff is not None:
         best = front_as_best(tradeoff, genomes, scores, best if broods else None, number, summary)
@@ -196,4 +207,6 @@ def _conclude(
         summary[COLUMN["best_ever"]] = best.objective
     elif best is None or leader >= 0:
         best = Best(genomes[leader].copy(), scores[leader : leader + 1].copy(), number)
-    return Generation(number, genomes, scores, best, evaluations, all_invalid, summary, broods)
+    return Generation(
+        number, genomes, scores, best, evaluations, all_invalid, summary, broods, None, trials, restarts
+    )

@@ -215,6 +215,7 @@ class _Unpacker:
             summary,
             (),
             memory,
+            *(int(np.clip(summary[COLUMN[name]], 0, 2**61)) for name in ("trials", "restarts")),
         )
 
     def scores(self, name: Member, count: int, objectives: int = 1) -> Array:

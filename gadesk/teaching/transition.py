@@ -166,7 +166,7 @@ class Transition:
         mutated = offspring[two]
         sources = np.array(list(map(problem.encoding.align, crossed, mutated)))
         rows = [np.flatnonzero(self.survivors == first_child + child) for child in range(len(mutated))]
-        _, marbles, contestants = brood.selected
+        marbles, contestants = brood.selected.marbles, brood.selected.contestants
         return Mating(
             pool=pool,
             first_row=brood.pool.start,

@@ -107,9 +107,9 @@ def work_out(sheet: Worksheet) -> Solution:
             offspring, pairs, np.stack([cuts[pairs], np.full(len(pairs), length)], axis=1), problem
         )
     else:
-        pairs, choices, _ = crossover.cross(offspring, problem, key + KEYS_PER_STAGE)
+        crossed = crossover.cross(offspring, problem, key + KEYS_PER_STAGE)
         cuts = np.zeros(pair_count, np.int64)
-        cuts[pairs] = choices[:, 0]
+        cuts[crossed.pairs] = crossed.choices[:, 0]
     offspring = offspring[:size]
     sites = BitFlip(rate=sheet.mutation_rate).mutate(offspring, problem, key + 2 * KEYS_PER_STAGE)
 

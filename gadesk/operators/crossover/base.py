@@ -1,7 +1,7 @@
 """The contract of a crossover."""
 
 from abc import abstractmethod
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from pydantic import Field
@@ -21,7 +21,8 @@ FREE_GENES = (Binary, Symbols, Values)
 """The encodings in which any mixture of two genomes, place by place, is a genome."""
 
 
-class Crossed(NamedTuple):
+@dataclass(slots=True)
+class Crossed:
     pairs: Integers
     """The pairs that were crossed. Pair p is rows 2p and 2p + 1 of the offspring."""
     choices: Array

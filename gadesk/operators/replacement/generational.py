@@ -23,9 +23,9 @@ class Generational(Replacement):
         return (size - elites,)
 
     def survivors(self, parents: Floats, births: Births, size: int) -> Integers:
-        children = births.scores
-        kept = min(size - len(children), len(parents))
-        survivors = np.arange(len(parents) - kept, len(parents) + len(children))
+        before, born = len(parents), len(births.scores)
+        kept = min(size - born, before)
+        survivors = np.arange(before - kept, before + born)
         if kept > _FEW:
             survivors[:kept] = ranking(parents)[:kept]
         elif kept:

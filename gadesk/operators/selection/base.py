@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from gadesk.core.scores import FITNESS, VIOLATION
 from gadesk.operators.base import Operator
 
 
-class Selected(NamedTuple):
+@dataclass(slots=True)
+class Selected:
     parents: Integers
     marbles: Floats | None = None
     """Where each draw fell, from 0 to 1, on a wheel with the individuals in their stored order."""
