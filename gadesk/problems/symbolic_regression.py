@@ -79,7 +79,7 @@ class SymbolicRegression(Learning):
             return {
                 "functions": (*_ARITHMETIC, "sin", "exp", "log", "sqrt", "square"),
                 "constants": 5,
-                "largest_size": 36,
+                "largest_size": 42,
                 "scaled": True,
             }
         example = plain_name(settings.get("example", "quartic"))

@@ -1,10 +1,12 @@
 """Seeded random use of the whole window, while runs are going. MONKEY_ACTIONS makes it longer."""
 
+import ctypes
 import faulthandler
 import gc
 import os
 import random
 import shutil
+import sys
 import threading
 
 import psutil
@@ -26,7 +28,9 @@ from shiboken6 import isValid
 
 from gadesk.gui.drawing.canvas import Canvas
 from tests.fixtures import FOLDER
-from tests.variety import TABLE
+from tests.support import run_to
+from tests.test_contracts import recipes_of
+from tests.variety import CASES, TABLE
 
 LEFT = Qt.MouseButton.LeftButton
 TEXTS = ["0", "1", "2", "3", "7", "40", "0.5", "-1", "1e400", "", "x", "1*0", "<b>"]
@@ -166,6 +170,9 @@ def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
     for path in (TABLE["file"], *(FOLDER / "1").glob("*.gadesk")):
         shutil.copy(path, folder)
     chance, process, threads, sizes = random.Random(seed), psutil.Process(), set(threading.enumerate()), []
+    for case in CASES if ACTIONS > 2000 else ():  # Kernels take memory once, when they are first met.
+        for each in recipes_of(case):
+            run_to(2, each)
     for start in range(0, ACTIONS, 2000):
         monkey = Monkey(user := new_user(), chance, folder)
         for count in range(min(2000, ACTIONS - start)):
@@ -177,6 +184,8 @@ def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
         del monkey, user
         gc.collect()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if sys.platform == "linux":  # The C library holds on to what is freed, which is no leak.
+            getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)
         sizes.append((process.memory_info().rss // 10**6, len(QApplication.allWidgets())))
         print("megabytes and widgets:", sizes[-1])
         # The pool for Python fitness functions is kept for the next run, with the threads that tend it.
@@ -185,9 +194,8 @@ def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
         ]
         assert not left and not running_workers()
     faulthandler.cancel_dump_traceback_later()
-    # Compiled kernels add up at first, until every problem has been met.
     middle, last = sizes[len(sizes) // 2], sizes[-1]
-    assert last[0] < middle[0] + 150 and last[1] <= middle[1] + 50
+    assert last[0] < middle[0] + 80 and last[1] <= middle[1] + 50
 
 
 def running_workers():
