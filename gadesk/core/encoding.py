@@ -9,9 +9,20 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Bytes, Floats, Genomes, Integers
 from gadesk.core.errors import InputError
+from gadesk.core.jit import kernel
 from gadesk.core.picture import Cells, Key, Labels, Mark
 
 LARGEST_POPULATION_BYTES = 400_000_000
+
+
+@kernel
+def _longest_runs(rows: Array, longest: Floats) -> None:
+    for index in range(len(rows)):
+        row, run, most = rows[index], 1, 1
+        for place in range(1, len(row)):
+            run = 1 + run * (row[place] == row[place - 1])
+            most = max(most, run)
+        longest[index] = most
 
 
 @dataclass(frozen=True)
@@ -103,10 +114,9 @@ class Encoding(ABC):
 
     def agreement(self, genomes: Genomes) -> Floats:
         """For each gene, the share of the population that has its commonest allele."""
-        ordered = np.sort(genomes, axis=0)
-        rows = np.arange(len(genomes))[:, None]
-        run_starts = np.maximum.accumulate(rows * (ordered != np.roll(ordered, 1, axis=0)), axis=0)
-        return np.asarray(((rows - run_starts).max(axis=0) + 1) / len(genomes))
+        commonest = np.empty(genomes.shape[1])
+        _longest_runs(np.sort(np.ascontiguousarray(genomes.T)), commonest)
+        return commonest / len(genomes)
 
     def profile(self, genomes: Genomes) -> Floats:
         """The share that is drawn under each gene of the population."""

@@ -7,14 +7,14 @@ from gadesk.core.arrays import Array, Floats
 from gadesk.core.scores import FITNESS, VIOLATION
 
 _MOST_COMPARED, _FEWEST_COMPARED = 1000, 8
-_MOST_CELLS, _CELLS_AT_ONCE = 10_000_000, 1_000_000
+_MOST_CELLS, _CELLS_AT_ONCE = 8_000_000, 1_000_000
 
 
 def gaps(some: Array, others: Array) -> Floats:
     """From 0 to 1, between rows of traits: the root mean square for numbers, or the share that differ."""
     if some.dtype.kind == "f":
         return np.asarray(np.sqrt(np.square(some - others).mean(axis=-1)))
-    return np.asarray((some != others).mean(axis=-1))
+    return np.asarray((some != others).view(np.uint8).sum(axis=-1, dtype=np.uint32) / some.shape[-1])
 
 
 def shared(traits: Array, scores: Floats, radius: float, maximises: bool) -> Floats:

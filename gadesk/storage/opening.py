@@ -40,7 +40,7 @@ from gadesk.storage.migrations import migrate
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.worksheet import Worksheet
 
-_COUNTED = ("generation", "generations", "evaluations", "seconds", "trials", "restarts")
+_COUNTED = ("generation", "generations", "evaluations", "seconds", "trials", "restarts", "clocked")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, MemoryError)
 
 

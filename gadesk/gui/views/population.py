@@ -13,7 +13,7 @@ from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import DESK, FAMILY, View
 
 _MOST_CELLS, _MOST_LETTERED = 2_000_000, 400
-_USUAL_TAU = 0.9
+_USUAL_TAU, _MOST_BARS = 0.9, 4000
 _GALLERY_COLUMNS, _GALLERY_ROWS = 4, 2
 
 
@@ -125,10 +125,10 @@ def _arrivals(frame: Frame) -> Integers:
 
 def _profile(frame: Frame, genes: tuple[float, float], tau: float) -> Panel:
     encoding = frame.problem.encoding
-    shares = encoding.profile(frame.shown.genomes)
-    middles, half = np.arange(1, len(shares) + 1), 0.42 if len(shares) <= 64 else 0.5
+    shares, stride = encoding.profile(frame.shown.genomes), 1 + encoding.length // _MOST_BARS
+    middles, half = np.arange(1, len(shares) + 1, stride), 0.42 if len(shares) <= 64 else 0.5 * stride
     marks: list[Mark] = [
-        Boxes(middles - half, 0, middles + half, shares, ZERO + 22),
+        Boxes(middles - half, 0, middles + half, shares[::stride], ZERO + 22),
         Rule("y", encoding.thresholds(tau), Colour.GOAL),
     ]
     name = encoding.gene.capitalize()

@@ -25,6 +25,7 @@ from gadesk.core.problem import Scene
 from gadesk.core.random import derive_key, integers
 
 _CELLS_SURVEYED, _AGREED, _POPULAR = 30_000, 0.9, 0.2
+_MOST_WITH_RIVALS = 5000
 SIDE = 1000
 MAP = Axis(-40, SIDE + 40), Axis(-40, SIDE + 40)
 
@@ -58,14 +59,21 @@ def agreed_roads(positions: Floats, scene: Scene, one_way: bool) -> tuple[list[M
         low, high = (starts, ends) if one_way else (np.minimum(starts, ends), np.maximum(starts, ends))
         return np.asarray(low.astype(np.int64) * count + high)
 
-    roads, uses = np.unique(codes(sample, np.roll(sample, -1, axis=1)), return_counts=True)
+    # On a large map they would be too short to see, and slow to find.
+    surveyed = sample[: len(sample) * (count <= _MOST_WITH_RIVALS)]
+    roads, uses = np.unique(codes(surveyed, np.roll(surveyed, -1, axis=1)), return_counts=True)
     popular = roads[uses >= max(2, _POPULAR * len(sample))]
-    rivals = np.divmod(popular[~np.isin(popular, codes(tour, following))], count)
+    rivals = np.divmod(np.setdiff1d(popular, codes(tour, following)) if len(popular) else popular, count)
     width = 2 if count <= 150 else 1
     marks: list[Mark] = [
         segments(positions[rivals[0]], positions[rivals[1]], Colour.SPREAD, width),
         segments(positions[tour[~agreed]], positions[following[~agreed]], Colour.POPULATION, width),
-        segments(positions[tour[agreed]], positions[following[agreed]], scene.colour, 1.5 * width),
+        segments(
+            positions[tour[agreed]],
+            positions[following[agreed]],
+            scene.colour,
+            1.5 * width if count <= _MOST_WITH_RIVALS else 1,
+        ),
     ]
     keys = [("agreed by 90%", scene.colour), ("disputed", Colour.POPULATION), ("rival roads", Colour.SPREAD)]
     return marks, [Key(text, colour, "line") for text, colour in keys]
