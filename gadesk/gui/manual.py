@@ -18,6 +18,7 @@ PAGES = (
     "files",
     "reference",
 )
+_PICTURE = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
 class _Reader(QTextBrowser):
@@ -39,6 +40,10 @@ class _Reader(QTextBrowser):
                 style_of_block.setBottomMargin(6)
                 cursor.setBlockFormat(style_of_block)
                 found = block if block.text().lower().replace(" ", "-") == section else found
+            elif block.text() == _PICTURE:
+                style_of_block.setTopMargin(10)
+                style_of_block.setBottomMargin(10)
+                cursor.setBlockFormat(style_of_block)
             block = block.next()
         self.verticalScrollBar().setValue(
             round(document.documentLayout().blockBoundingRect(found).top()) * bool(section)

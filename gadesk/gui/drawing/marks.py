@@ -275,7 +275,7 @@ class MarkPainter:
             if width + 4 > widths[index] or any(map(box.intersects, taken)):
                 continue
             if mark.on is None:  # Otherwise each has a patch of its own.
-                taken.append(box.adjusted(-3, 2, 3, -2))
+                taken.append(box.adjusted(-5, 2, 5, -2))
             self.painter.setPen(
                 self.theme.colours[colour] if mark.on is None else self.theme.readable_on(colour)
             )
