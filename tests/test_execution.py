@@ -16,6 +16,7 @@ from gadesk.cli import main
 from gadesk.experiments.design import Design
 from gadesk.experiments.execution import execute
 from gadesk.experiments.experiment import FIGURE
+from gadesk.experiments.journal import Journal
 from gadesk.experiments.planning import plan
 from gadesk.experiments.workers import Cluster, Processes
 from tests.support import settings
@@ -132,6 +133,22 @@ def test_finished_runs_survive_a_killed_command(interrupt, tmp_path, state, caps
     assert "Going on from" in capsys.readouterr().err and not list(state.glob("experiments/" + "?" * 32))
     rows = (tmp_path / "runs.csv").read_text().splitlines()
     assert len(rows) == 1501 and float(rows[1].split(",")[3]) == gadesk.run(settings()).best
+
+
+def test_runs_are_not_recalled_once_an_imported_file_has_changed(tmp_path):
+    (script := tmp_path / "fitness.py").write_text("from model import fitness")
+    (model := tmp_path / "model.py").write_text("fitness = sum")
+
+    def journal():
+        experiment = plan({"seed": 1, "problem": {"kind": "python", "file": script}}, Design())
+        experiment.variants[0].recipe.problem.allow()
+        return Journal(experiment)
+
+    (first := journal()).write(np.arange(3))
+    first.close()
+    assert journal().recall() == 3
+    model.write_text("fitness = max")
+    assert journal().recall() == 0
 
 
 def test_a_users_function_runs_in_the_workers_and_its_faults_are_named():

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 import time
 from contextlib import closing, suppress
@@ -18,6 +19,14 @@ from gadesk.problems.python import PythonFitness
 _KEPT_SECONDS = 30 * 86_400
 
 
+def _code_of(problem: PythonFitness) -> bytes:
+    """A caller's own function, or the files that a script can import from its folder."""
+    if callable(problem.code):
+        return pack(problem)
+    neighbours = sorted(problem.file.parent.glob("*.py")) if problem.file else []
+    return b"".join(path.read_bytes() for path in neighbours if os.access(path, os.R_OK) and path.is_file())
+
+
 class Journal:
     """Its name is a digest of all that decides the runs. A disk that fails does not stop the experiment."""
 
@@ -32,8 +41,8 @@ class Journal:
         for problem in {id(each.recipe.problem): each.recipe.problem for each in variants}.values():
             for array in problem.data.values():
                 digest.update(array.tobytes())
-            if isinstance(problem, PythonFitness) and callable(problem.code):
-                digest.update(pack(problem))
+            if isinstance(problem, PythonFitness):
+                digest.update(_code_of(problem))
         self.path = state_folder("experiments") / digest.hexdigest()[:32]
         self._database: sqlite3.Connection | None = None
         self.fault = ""
