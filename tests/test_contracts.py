@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from gadesk.commands.reference import SECTIONS, explain, families
-from gadesk.engine.catalogue import STAGES, operators
 from gadesk.engine.resolve import resolve
 from gadesk.engine.result import result_of
 from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
+from tests.digests import recipes_of
 from tests.support import assert_same_generation, assert_same_run, run_to
 from tests.variety import CASES, NAMES, small
 
@@ -28,22 +28,9 @@ def test_every_spec_and_field_is_documented(spec):
     assert all(len(parameter.help) > 15 for parameter in spec.parameters().values())
 
 
-def recipes_of(case):
-    yield small(case, "recommended")
-    problem = small(case).problem
-    single = {} if problem.tradeoff else {"sharing": 0.3, "restart": 2}
-    yield small(case, islands=3, migration=2, **single)
-    if single:
-        yield small(case, islands=2, migration=1, replacement="steady_state")
-    for stage in STAGES:
-        for operator in operators(stage, problem):
-            rate = {f"{stage}__rate": 0.8} if "rate" in operator.parameters() else {}
-            yield small(case, **{f"{stage}__kind": operator.kind}, **rate)
-
-
 @pytest.mark.parametrize("case", CASES, ids=NAMES)
 def test_runs_are_valid_repeatable_and_resume_exactly(case, tmp_path):
-    for recipe in recipes_of(case):
+    for recipe in recipes_of(case).values():
         assert resolve(json.loads(json.dumps(recipe.dump()))) == recipe
         run = run_to(4, recipe)
         before, genomes, scores = run.current, run.current.genomes.copy(), run.current.scores.copy()

@@ -27,9 +27,9 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from gadesk.gui.drawing.canvas import Canvas
+from tests.digests import recipes_of
 from tests.fixtures import FOLDER
 from tests.support import run_to
-from tests.test_contracts import recipes_of
 from tests.variety import CASES, TABLE
 
 LEFT = Qt.MouseButton.LeftButton
@@ -171,7 +171,7 @@ def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
         shutil.copy(path, folder)
     chance, process, threads, sizes = random.Random(seed), psutil.Process(), set(threading.enumerate()), []
     for case in CASES if ACTIONS > 2000 else ():  # Kernels take memory once, when they are first met.
-        for each in recipes_of(case):
+        for each in recipes_of(case).values():
             run_to(2, each)
     for start in range(0, ACTIONS, 2000):
         monkey = Monkey(user := new_user(), chance, folder)
