@@ -16,7 +16,7 @@ WINDOW = """
 import sys
 from PySide6.QtCore import QTimer
 from gadesk.gui.launch import make_window, start_qt
-from gadesk.gui.manual import Manual
+from gadesk.gui.shell.manual import Manual
 from gadesk.storage.lessons import lessons
 
 sys.excepthook = lambda *error: (sys.__excepthook__(*error), __import__("os")._exit(1))

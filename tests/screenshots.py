@@ -13,9 +13,9 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 def main():
     from gadesk.commands.reference import markdown
-    from gadesk.gui.driver import FLAT_OUT
-    from gadesk.gui.export_dialog import ExportDialog
-    from gadesk.gui.own.formula_dialog import FormulaDialog
+    from gadesk.gui.forms.export_dialog import ExportDialog
+    from gadesk.gui.forms.formula_dialog import FormulaDialog
+    from gadesk.workbench.driver import FLAT_OUT
 
     probe = Probe()
     window, document = probe.window, probe.document

@@ -4,10 +4,10 @@ import csv
 
 import numpy as np
 
-from gadesk.core.judged import ScoresWanted
-from gadesk.core.scores import NO_VIOLATION, tabulate
 from gadesk.engine.resolve import assign_all, resolve
 from gadesk.engine.run import Run
+from gadesk.evaluation.scores import NO_VIOLATION, tabulate
+from gadesk.problems.parts.judged import ScoresWanted
 
 
 def settings(kind="onemax", seed=1, preset="textbook", problem=None, stop=None, **algorithm):

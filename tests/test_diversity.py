@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.core.niches import shared
-from gadesk.core.scores import FITNESS
 from gadesk.engine.generation import trace
 from gadesk.engine.history import by_column
 from gadesk.engine.islands import chances
 from gadesk.engine.resolve import revise
+from gadesk.evaluation.scores import FITNESS
+from gadesk.operators.niches import shared
 from gadesk.operators.replacement.base import Births
 from gadesk.operators.replacement.crowding import Crowding
 from tests.support import bits, recipe, run_to, scores_of

@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gadesk
-from gadesk.encodings.tree.algebra import simplified
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import fit, predict
-from gadesk.encodings.tree.fitting import Bench, descend
 from gadesk.encodings.tree.nodes import CODE_BITS, CONSTANT, FIRST_VARIABLE, FUNCTIONS, constant_values
 from gadesk.encodings.tree.notation import ordinary
 from gadesk.engine.resolve import build_problem
-from gadesk.operators.improvement.constants import FitConstants
+from gadesk.problems.regression.algebra import simplified
+from gadesk.problems.regression.constants import FitConstants
+from gadesk.problems.regression.fitting import Bench, descend
 from tests.support import settings
 
 POINTS = np.random.default_rng(1).uniform(0.5, 2, (2, 300))

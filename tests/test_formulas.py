@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import gadesk
 from gadesk.engine.resolve import build_problem
-from gadesk.readers.formula_syntax import FormulaError
+from gadesk.formulas.syntax import FormulaError
 from tests.support import recipe, run_to, settings
 
 VARIABLES = [

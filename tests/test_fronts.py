@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gadesk
-from gadesk.core.fronts import Tradeoff, hypervolume, rank_fronts, tabulate_several
-from gadesk.core.scores import NO_VIOLATION
+from gadesk.evaluation.fronts import Tradeoff, hypervolume, rank_fronts, tabulate_several
+from gadesk.evaluation.scores import NO_VIOLATION
 from tests.support import settings
 
 

@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.core.judged import ScoresWanted
 from gadesk.engine.result import result_of
 from gadesk.experiments.report import Report
+from gadesk.problems.parts.judged import ScoresWanted
 from gadesk.storage.comparison import open_experiment
 from gadesk.storage.sources import open_source
 from tests.fixtures import FOLDER

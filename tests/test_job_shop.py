@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.readers.job_shop import read_job_shop
+from gadesk.problems.job_shop.reader import read_job_shop
 from tests.support import optima, settings
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gadesk
-from gadesk.operators.improvement.repair import Repair
-from gadesk.problems.knapsack import Knapsack
-from gadesk.readers.knapsack import read_knapsack
+from gadesk.problems.knapsack.problem import Knapsack
+from gadesk.problems.knapsack.reader import read_knapsack
+from gadesk.problems.knapsack.repair import Repair
 from tests.support import optima, settings
 
 

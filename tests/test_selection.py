@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from gadesk.core.scores import find_leaders, ranking
 from gadesk.engine.catalogue import operators
+from gadesk.evaluation.scores import find_leaders, ranking
 from gadesk.operators.selection.boltzmann import Boltzmann
 from gadesk.operators.selection.ranked import Rank, Truncation
 from gadesk.operators.selection.roulette import Roulette, Universal

@@ -12,14 +12,14 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 import gadesk
 from gadesk.core import interruption
-from gadesk.core.distances import EUC_2D, EXPLICIT, GEO, Roads, leg_lengths
-from gadesk.core.network import connect, road_shares
 from gadesk.engine.resolve import build_problem, resolve
 from gadesk.engine.run import Run
-from gadesk.operators.crossover.edge_assembly import EdgeAssembly
-from gadesk.operators.crossover.edges.cycles import find_cycles
-from gadesk.operators.improvement.critical_path import CriticalPath
-from gadesk.operators.improvement.tours import OrOpt, TwoOpt
+from gadesk.problems.job_shop.critical_path import CriticalPath
+from gadesk.problems.tsp.distances import EUC_2D, EXPLICIT, GEO, Roads, leg_lengths
+from gadesk.problems.tsp.edge_assembly import EdgeAssembly
+from gadesk.problems.tsp.edges.cycles import find_cycles
+from gadesk.problems.tsp.local_search import OrOpt, TwoOpt
+from gadesk.problems.tsp.network import connect, road_shares
 from tests.support import optima, recipe, run_to, settings
 
 SEEDS = st.integers(0, 10**6)

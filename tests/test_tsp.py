@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.core.distances import EUC_2D, Roads, tour_lengths
 from gadesk.engine.resolve import build_problem
-from gadesk.problems.parts.routes import positions_from_distances, scattered
+from gadesk.problems.tsp.distances import EUC_2D, Roads, tour_lengths
+from gadesk.problems.tsp.routes import positions_from_distances, scattered
 from tests.support import bits, optima, settings
 
 SQUARE = (

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from tqdm import tqdm
 
 from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, printable
-from gadesk.core.answers import cell_text
+from gadesk.core.sheets import cell_text
 from gadesk.core.text import counted, duration
 from gadesk.engine.resolve import differences
 from gadesk.experiments.execution import estimate, execute

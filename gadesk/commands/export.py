@@ -4,9 +4,9 @@ import argparse
 import re
 
 from gadesk.core.errors import InputError, excerpt, unknown
-from gadesk.core.plotted import data_of
 from gadesk.core.spec import plain_name
 from gadesk.gui.launch import start_unseen
+from gadesk.pictures.plotted import data_of
 from gadesk.readers.numbers import parse_number
 from gadesk.storage.answers import SHEET_FORMATS, write_sheet
 from gadesk.storage.sources import is_session, open_source
@@ -29,10 +29,10 @@ def _inches(text: str) -> tuple[float, float]:
 def command(options: argparse.Namespace) -> None:
     start_unseen()
     from gadesk.experiments.report import Report
-    from gadesk.gui.drawing.export import FORMATS, Part, Plate
+    from gadesk.gui.drawing.export import FORMATS, FigureLayout, Part
     from gadesk.gui.drawing.report import write_report
-    from gadesk.gui.frame import Frame, with_past
     from gadesk.gui.views.base import DESK, views
+    from gadesk.workbench.frame import Frame, with_past
 
     known, kind = {view.kind: view for view in views()}, plain_name(options.view)
     if kind not in (names := [*known, "all", "report"]):
@@ -55,4 +55,6 @@ def command(options: argparse.Namespace) -> None:
     if suffix in SHEET_FORMATS:
         return write_sheet(options.to, data_of(parts[0].picture))
     size = _inches(options.size or ("24x16cm" if kind == "all" else "16x10.5cm"))
-    Plate(parts, *size, options.dpi, options.font, options.title, not options.no_captions).write(options.to)
+    FigureLayout(parts, *size, options.dpi, options.font, options.title, not options.no_captions).write(
+        options.to
+    )

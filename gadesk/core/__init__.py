@@ -1,1 +1,1 @@
-"""What every other layer builds on: specs, contracts, pictures, random streams and the jit decorator."""
+"""What every other layer builds on: specs, errors, random streams, the jit decorators and discovery."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gadesk.core.arrays import Array, Bytes, Floats, Genomes
-from gadesk.core.colours import ONE, ZERO
-from gadesk.core.encoding import Encoding
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Key
 from gadesk.core.random import coins
+from gadesk.encodings.base import Encoding
+from gadesk.pictures.colours import ONE, ZERO
+from gadesk.pictures.picture import Key
 
 
 @kernel

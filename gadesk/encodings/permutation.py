@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
-from gadesk.core.colours import CATEGORIES, ONE, ZERO, Scale, category, shade
-from gadesk.core.encoding import Encoding
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Key
 from gadesk.core.random import first_state, next_below, stream_from_state
+from gadesk.encodings.base import Encoding
+from gadesk.pictures.colours import CATEGORIES, ONE, ZERO, Scale, category, shade
+from gadesk.pictures.picture import Key
 
 
 @kernel

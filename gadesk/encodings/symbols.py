@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gadesk.core.arrays import Bytes, Floats, Genomes
-from gadesk.core.colours import category
-from gadesk.core.encoding import Encoding
-from gadesk.core.picture import Key
 from gadesk.core.random import integers
+from gadesk.encodings.base import Encoding
+from gadesk.pictures.colours import category
+from gadesk.pictures.picture import Key
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Bytes, Floats, Genomes, Integers
-from gadesk.core.colours import ONE, ZERO, Scale, shade
-from gadesk.core.encoding import Encoding
 from gadesk.core.jit import helper, kernel
-from gadesk.core.picture import Key
 from gadesk.core.random import uniforms
+from gadesk.encodings.base import Encoding
+from gadesk.pictures.colours import ONE, ZERO, Scale, shade
+from gadesk.pictures.picture import Key
 
 
 class Bounds(NamedTuple):

@@ -1,11 +1,13 @@
 """The problems and operators that gadesk has."""
 
+from functools import cache
+
 from gadesk.core.discovery import discover
 from gadesk.core.errors import InputError, unknown
-from gadesk.core.problem import Problem
 from gadesk.core.spec import plain_name
 from gadesk.engine.recipe import Algorithm
 from gadesk.operators.base import Operator
+from gadesk.problems.base import Problem
 
 STAGES: dict[str, type[Operator]] = {
     name: parameter.type
@@ -18,10 +20,17 @@ def problems() -> tuple[type[Problem], ...]:
     return discover("gadesk.problems", Problem)
 
 
+@cache
+def _all_operators(stage: str) -> list[type[Operator]]:
+    """The generic operators, and the specialists that lie beside their problems."""
+    packages = (f"gadesk.operators.{stage}", "gadesk.problems")
+    found = [operator for package in packages for operator in discover(package, STAGES[stage])]
+    return sorted(found, key=lambda operator: (operator.order, operator.kind))
+
+
 def operators(stage: str, problem: Problem | None = None) -> list[type[Operator]]:
     """The operators of a stage, or only those that suit a problem."""
-    found = discover(f"gadesk.operators.{stage}", STAGES[stage])
-    return [operator for operator in found if problem is None or operator.suits(problem)]
+    return [operator for operator in _all_operators(stage) if problem is None or operator.suits(problem)]
 
 
 def find_problem(kind: object) -> type[Problem]:

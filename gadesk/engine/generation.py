@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.scores import OBJECTIVE, VIOLATION
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.operators.crossover.base import Crossed
 from gadesk.operators.method.base import Memory
 from gadesk.operators.replacement.base import Placed

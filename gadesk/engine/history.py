@@ -7,7 +7,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats
 from gadesk.core.jit import kernel
-from gadesk.core.scores import FITNESS, OBJECTIVE, VIOLATION, beats
+from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION, beats
 
 COLUMNS = {
     "generation": "The generation's number, from 0.",

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.niches import shared
-from gadesk.core.scores import ranking
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
+from gadesk.evaluation.scores import ranking
+from gadesk.operators.niches import shared
 
 
 def shores(size: int, islands: int) -> list[slice]:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.problem import Problem
-from gadesk.core.scores import FITNESS, VIOLATION
 from gadesk.engine.generation import Best
+from gadesk.evaluation.scores import FITNESS, VIOLATION
+from gadesk.problems.base import Problem
 
 SAMPLES = 16
 

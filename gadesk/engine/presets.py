@@ -1,8 +1,8 @@
 """The settings that fill in what a recipe does not give."""
 
-from gadesk.core.problem import PresetName, Problem
 from gadesk.core.spec import Settings
 from gadesk.operators.mutation.base import per_genome
+from gadesk.problems.base import PresetName, Problem
 
 
 def preset(problem: Problem, name: PresetName) -> tuple[Settings, Settings]:

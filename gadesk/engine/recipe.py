@@ -5,7 +5,6 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from gadesk.core.errors import InputError
-from gadesk.core.problem import PresetName, Problem
 from gadesk.core.spec import ADVANCED, Seed, Settings, Spec, Unset
 from gadesk.engine.stopping import Stop
 from gadesk.operators.crossover.base import Crossover
@@ -14,6 +13,7 @@ from gadesk.operators.method.base import Method
 from gadesk.operators.mutation.base import Mutation
 from gadesk.operators.replacement.base import Replacement
 from gadesk.operators.selection.base import Selection
+from gadesk.problems.base import PresetName, Problem
 
 
 class Algorithm(Spec):

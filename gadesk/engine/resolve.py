@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from gadesk.core.errors import InputError, unknown
-from gadesk.core.problem import PresetName, Problem
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.engine.catalogue import STAGES, find_operator, find_problem, operators
 from gadesk.engine.presets import preset
 from gadesk.engine.recipe import Algorithm, Recipe
 from gadesk.engine.stopping import Stop
+from gadesk.problems.base import PresetName, Problem
 
 
 def new_seed() -> int:

@@ -9,11 +9,11 @@ from typing import Any
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.problem import Problem
 from gadesk.core.spec import Settings
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
 from gadesk.engine.tradeoffs import front_details
+from gadesk.problems.base import Problem
 from gadesk.problems.parts.learning import predictions
 
 

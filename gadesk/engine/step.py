@@ -3,10 +3,7 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.fronts import rank_fronts
-from gadesk.core.problem import Problem
 from gadesk.core.random import KEYS_PER_STAGE, derive_key
-from gadesk.core.scores import ranking
 from gadesk.engine.generation import Best, Brood, Generation, trace
 from gadesk.engine.history import COLUMN, COLUMNS, survey
 from gadesk.engine.islands import as_candidates, migration, shores
@@ -14,8 +11,11 @@ from gadesk.engine.noise import confirmed_best
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.restarts import is_stuck, watched
 from gadesk.engine.tradeoffs import front_as_best
+from gadesk.evaluation.fronts import rank_fronts
+from gadesk.evaluation.scores import ranking
 from gadesk.operators.method.base import REMEMBERED, Memory, Trail
 from gadesk.operators.replacement.base import Births
+from gadesk.problems.base import Problem
 
 CREATE, SELECT, CROSS, MUTATE, IMPROVE, SCORE, RESCORE, CONFIRM = range(0, 8 * KEYS_PER_STAGE, KEYS_PER_STAGE)
 

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gadesk.core.problem import Problem
 from gadesk.core.spec import ADVANCED, Settings, Spec
 from gadesk.core.text import counted, number
 from gadesk.engine.generation import Generation
+from gadesk.problems.base import Problem
 
 ALL_INVALID = "invalid"
 INTERRUPTED = "interrupted"

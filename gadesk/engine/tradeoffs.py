@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from gadesk.core.answers import Sheet
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.fronts import Tradeoff, hypervolume, on_front
-from gadesk.core.problem import Problem
-from gadesk.core.scores import OBJECTIVE, VIOLATION
+from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings
 from gadesk.engine.generation import Best, Generation
 from gadesk.engine.history import COLUMN
+from gadesk.evaluation.fronts import Tradeoff, hypervolume, on_front
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
+from gadesk.problems.base import Problem
 
 _MEASURES = [COLUMN[name] for name in ("best", "mean", "worst", "best_ever", "deviation")]
 

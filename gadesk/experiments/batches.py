@@ -12,15 +12,15 @@ import cloudpickle
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats
-from gadesk.core.judged import Judged
-from gadesk.core.problem import Problem
-from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.core.spec import Settings
 from gadesk.engine.history import COLUMN
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Run
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.experiments.experiment import goal_of
+from gadesk.problems.base import Problem
+from gadesk.problems.parts.judged import Judged
 from gadesk.problems.python import PythonFitness
 
 _LONGEST_SECONDS = 0.5

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
-from gadesk.core.colours import CATEGORIES, category
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Axis, Key, Line, Mark, Panel, Picture, Polygons, Reading, nearest
 from gadesk.core.text import number
 from gadesk.engine.history import COLUMN
 from gadesk.experiments.experiment import Experiment, short_name
 from gadesk.experiments.statistics import Contest, Summary
+from gadesk.pictures.colours import CATEGORIES, category
+from gadesk.pictures.picture import Axis, Key, Line, Mark, Panel, Picture, Polygons, Reading, nearest
 
 COLUMN_TITLES = {
     "best_ever": "Best so far",

@@ -11,14 +11,14 @@ import numpy as np
 
 from gadesk.core.errors import InputError
 from gadesk.core.interruption import Interrupted
-from gadesk.core.judged import Judged
-from gadesk.core.problem import Problem
 from gadesk.core.text import counted, duration
 from gadesk.engine.run import Run
 from gadesk.experiments.batches import Batch, Outcomes
 from gadesk.experiments.experiment import Experiment, planned_generations
 from gadesk.experiments.journal import Journal
 from gadesk.experiments.workers import Workers
+from gadesk.problems.base import Problem
+from gadesk.problems.parts.judged import Judged
 
 _BATCH_SECONDS, _MOST_LOSSES = 0.1, 3
 _PILOTS, _PILOT_SECONDS, _START_SECONDS = 10, 0.02, 1.5

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from gadesk.core.errors import InputError
-from gadesk.core.problem import Problem
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.core.text import number, shorten
 from gadesk.engine.catalogue import STAGES, operators
@@ -14,6 +13,7 @@ from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, build_problem, kind_table, own_settings, resolve
 from gadesk.experiments.design import MOST_RUNS, MOST_VARIANTS, Design, combinations, count_settings
 from gadesk.experiments.experiment import Experiment, Variant, planned_generations, short_name
+from gadesk.problems.base import Problem
 
 AS_SET_UP = "As set up"
 _USUAL_GENERATIONS = 200

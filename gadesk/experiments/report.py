@@ -5,15 +5,15 @@ from importlib.metadata import version
 from itertools import pairwise
 from typing import NamedTuple
 
-from gadesk.core.answers import Sheet, cell_text
-from gadesk.core.picture import Picture
 from gadesk.core.resources import render
+from gadesk.core.sheets import Sheet, cell_text
 from gadesk.experiments.curves import Look, curves_picture
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.spreads import spread_looks, spread_picture
 from gadesk.experiments.statistics import Contest, analyse
 from gadesk.experiments.tables import EXPLANATION, settings_sheets, summary_sheet
 from gadesk.experiments.verdicts import cautions, verdict
+from gadesk.pictures.picture import Picture
 
 REPORT_FORMATS = {"html": "Web page", "pdf": "PDF document"}
 _MOST_PICTURED = 20

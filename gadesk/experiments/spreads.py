@@ -5,9 +5,14 @@ from itertools import combinations
 
 import numpy as np
 
-from gadesk.core.answers import Sheet
-from gadesk.core.colours import Colour, Scale, shade
-from gadesk.core.picture import (
+from gadesk.core.sheets import Sheet
+from gadesk.core.text import number, percent, shorten
+from gadesk.experiments.curves import shown
+from gadesk.experiments.experiment import Experiment, short_name
+from gadesk.experiments.statistics import Contest, Summary
+from gadesk.experiments.tables import runs_sheet
+from gadesk.pictures.colours import Colour, Scale, shade
+from gadesk.pictures.picture import (
     Axis,
     Boxes,
     Cells,
@@ -22,11 +27,6 @@ from gadesk.core.picture import (
     nearest,
     segments,
 )
-from gadesk.core.text import number, percent, shorten
-from gadesk.experiments.curves import shown
-from gadesk.experiments.experiment import Experiment, short_name
-from gadesk.experiments.statistics import Contest, Summary
-from gadesk.experiments.tables import runs_sheet
 
 BOXES, SUCCESS = "Box plots", "Success"
 _MOST_BOXES, _MOST_CURVES, _MOST_DOTS, _MOST_TICKS = 16, 8, 200, 10

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gadesk.core.answers import Cell, Sheet
+from gadesk.core.sheets import Cell, Sheet
 from gadesk.engine.resolve import flatten
 from gadesk.experiments.experiment import FIGURE, Experiment
 from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary

@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from gadesk.core.errors import InputError
 from gadesk.core.loading import quick_loading
-from gadesk.core.user_code import end_with_parent
+from gadesk.evaluation.user_code import end_with_parent
 
 if TYPE_CHECKING:
-    from gadesk.core.problem import Problem
     from gadesk.experiments.batches import Batch, Outcomes
+    from gadesk.problems.base import Problem
 
 MOST_WORKERS = 1000
 _PATIENCE_SECONDS = 15

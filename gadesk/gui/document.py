@@ -16,11 +16,11 @@ from gadesk.engine.catalogue import find_problem
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import resolve, revise
 from gadesk.engine.run import Run
-from gadesk.gui.driver import FLAT_OUT, Driver
-from gadesk.gui.frame import Frame
 from gadesk.gui.views.stages import ACCEPT
 from gadesk.gui.worker import Command, Worker
 from gadesk.storage.session import Session
+from gadesk.workbench.driver import FLAT_OUT, Driver
+from gadesk.workbench.frame import Frame
 
 WATCHABLE_PACE = 12.0
 # Painting holds the GIL, so a run that is flat out gets fewer frames.

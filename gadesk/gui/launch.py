@@ -12,7 +12,7 @@ from gadesk.core.loading import quick_loading
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-    from gadesk.gui.window import Window
+    from gadesk.gui.shell.window import Window
 
 DEBIAN_PACKAGES = (
     "fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libxcb-cursor0 libxcb-icccm4 "
@@ -35,7 +35,7 @@ def open_window(path: Path | None) -> int:
     )
     window.show()
     window.files.begin(path)
-    from gadesk.gui.warming import warm
+    from gadesk.gui.shell.warming import warm
 
     compiler = warm(start_qt())
     status = start_qt().exec()
@@ -47,7 +47,7 @@ def open_window(path: Path | None) -> int:
 def make_window() -> "Window":
     start_qt()
     with quick_loading():
-        from gadesk.gui.window import Window
+        from gadesk.gui.shell.window import Window
 
     # While the worker compiles it runs Python, and the window should not wait long for each turn.
     sys.setswitchinterval(0.0005)

@@ -10,9 +10,9 @@ from PySide6.QtCore import QThread, Signal
 
 from gadesk.core import interruption
 from gadesk.engine.recipe import Recipe
-from gadesk.gui.driver import Driver
-from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import views
+from gadesk.workbench.driver import Driver
+from gadesk.workbench.frame import Frame
 
 
 class Command(NamedTuple):

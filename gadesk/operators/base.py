@@ -2,9 +2,9 @@
 
 from typing import ClassVar
 
-from gadesk.core.encoding import Encoding
-from gadesk.core.problem import Problem
 from gadesk.core.spec import Component
+from gadesk.encodings.base import Encoding
+from gadesk.problems.base import Problem
 
 
 class Operator(Component):

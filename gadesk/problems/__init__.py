@@ -1,1 +1,1 @@
-"""One file a problem, found by discovery."""
+"""A file for a small problem and a folder for a large one, found by discovery."""

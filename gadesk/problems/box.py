@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from gadesk.core.arrays import Genomes
-from gadesk.core.colours import ZERO, either
-from gadesk.core.judged import Judged, Record, ScoresWanted
-from gadesk.core.picture import Axis, Cells, Panel, Picture
-from gadesk.core.problem import PresetName, Scene
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary
+from gadesk.pictures.colours import ZERO, either
+from gadesk.pictures.picture import Axis, Cells, Panel, Picture
+from gadesk.problems.base import PresetName, Scene
+from gadesk.problems.parts.judged import Judged, Record, ScoresWanted
 
 _ROWS, _HALF = 6, 3
 

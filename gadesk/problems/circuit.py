@@ -7,13 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Data, Genomes, require
-from gadesk.core.colours import Colour
 from gadesk.core.errors import InputError
-from gadesk.core.picture import Axis, Boxes, Key, Labels, Mark, Panel, Picture, segments
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.random import derive_key, shuffled, uniforms
 from gadesk.core.spec import ADVANCED, Seed, Settings
 from gadesk.encodings.permutation import Permutation
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Boxes, Key, Labels, Mark, Panel, Picture, segments
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
 
 
 class Circuit(Problem):

@@ -9,11 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Genomes
-from gadesk.core.colours import Colour
-from gadesk.core.picture import Axis, Dots, Key, Panel, Picture
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary, whole_numbers
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Dots, Key, Panel, Picture
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
 
 _LAST_YEAR = 2047
 _MONTHS = [(0, "Jan"), (90, "Apr"), (181, "Jul"), (273, "Oct")]

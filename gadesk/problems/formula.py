@@ -7,24 +7,24 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from gadesk.core.answers import Cell, Sheet
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.fronts import MOST_OBJECTIVES, Tradeoff
-from gadesk.core.picture import Picture
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
-from gadesk.core.scores import NO_VIOLATION
+from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Settings, dotted
 from gadesk.core.text import number, shorten
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.tree.evaluation import predict_all
 from gadesk.encodings.values import Values
+from gadesk.evaluation.fronts import MOST_OBJECTIVES, Tradeoff
+from gadesk.evaluation.scores import NO_VIOLATION
+from gadesk.formulas.compiler import Code, Compiler, assemble
+from gadesk.formulas.syntax import FormulaError
 from gadesk.operators.crossover.differential import differential_evolution
+from gadesk.pictures.picture import Picture
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
 from gadesk.problems.parts.front import front_picture
 from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.variables import Layout, Variable
-from gadesk.readers.formula import Code, Compiler, assemble
-from gadesk.readers.formula_syntax import FormulaError
 
 _EXAMPLE: Settings = {
     "objective": "2 pi r^2 + 2 pi r h",

@@ -7,15 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Bytes, Data, Genomes, Integers, require
-from gadesk.core.colours import Colour
 from gadesk.core.errors import InputError
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Axis, Dots, Key, Line, Mark, Panel, Picture, segments
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.random import derive_key, uniforms
 from gadesk.core.spec import ADVANCED, Probability, Seed, Settings
 from gadesk.core.text import counted
 from gadesk.encodings.symbols import Symbols
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Dots, Key, Line, Mark, Panel, Picture, segments
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
 
 WORDS = ("walk", "back", "left", "right", "open", "close")
 WALK, BACK, LEFT, RIGHT, OPEN, CLOSE = range(len(WORDS))

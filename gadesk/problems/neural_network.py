@@ -9,14 +9,14 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.colours import Colour, Scale, either, shade
-from gadesk.core.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture, segments
-from gadesk.core.problem import Evaluation, PresetName, Scene
 from gadesk.core.random import derive_key, normals
 from gadesk.core.spec import ADVANCED, Settings
 from gadesk.core.text import shorten
 from gadesk.encodings.values import Values
 from gadesk.operators.mutation.base import per_genome
+from gadesk.pictures.colours import Colour, Scale, either, shade
+from gadesk.pictures.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture, segments
+from gadesk.problems.base import Evaluation, PresetName, Scene
 from gadesk.problems.parts.learning import FROM_TABLE, Learning
 
 _POINTS, _GRID = 60, 128

@@ -7,13 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.colours import Colour
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Axis, Cells, Labels, Mark, Panel, Picture
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary
 from gadesk.operators.mutation.base import per_genome
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Cells, Labels, Mark, Panel, Picture
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
 
 
 @kernel

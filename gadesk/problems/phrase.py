@@ -9,12 +9,12 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Genomes
-from gadesk.core.colours import Colour, either
-from gadesk.core.picture import Axis, Boxes, Key, Labels, Mark, Panel, Picture
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.spec import Settings
 from gadesk.core.text import shorten
 from gadesk.encodings.symbols import Symbols
+from gadesk.pictures.colours import Colour, either
+from gadesk.pictures.picture import Axis, Boxes, Key, Labels, Mark, Panel, Picture
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
 
 
 class Phrase(Problem):

@@ -11,22 +11,22 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from gadesk.core.arrays import Data, Floats, Genomes
-from gadesk.core.encoding import Encoding
 from gadesk.core.errors import InputError
-from gadesk.core.judged import Judged, Record
-from gadesk.core.picture import Axis, Panel, Picture
-from gadesk.core.problem import PresetName, Scene
 from gadesk.core.resources import RESOURCES
 from gadesk.core.spec import ADVANCED, Settings, Unset
 from gadesk.core.text import number
-from gadesk.core.user_code import Job, Script, call, call_in_workers
+from gadesk.encodings.base import Encoding
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.permutation import Permutation
 from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import predict
 from gadesk.encodings.values import Values
+from gadesk.evaluation.user_code import Job, Script, call, call_in_workers
 from gadesk.operators.crossover.differential import differential_evolution
+from gadesk.pictures.picture import Axis, Panel, Picture
+from gadesk.problems.base import PresetName, Scene
+from gadesk.problems.parts.judged import Judged, Record
 from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.tabular import require_names
 from gadesk.readers.text import read_text

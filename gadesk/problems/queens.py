@@ -7,12 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.colours import Colour, either
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture, segments
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.spec import Settings
 from gadesk.encodings.permutation import Permutation
+from gadesk.pictures.colours import Colour, either
+from gadesk.pictures.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture, segments
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
 
 
 @kernel

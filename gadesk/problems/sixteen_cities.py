@@ -8,15 +8,15 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Data, Genomes, require
-from gadesk.core.colours import Colour
-from gadesk.core.distances import EUC_2D, Roads, tour_lengths
-from gadesk.core.picture import Dots, Key, Picture
-from gadesk.core.problem import Evaluation, PresetName, Problem, Scene
 from gadesk.core.spec import ADVANCED, Seed, Settings
 from gadesk.core.text import percent
 from gadesk.encodings.binary import Binary, whole_numbers
 from gadesk.encodings.permutation import Permutation
-from gadesk.problems.parts.routes import MAP, route_panel, scattered
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Dots, Key, Picture
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.problems.tsp.distances import EUC_2D, Roads, tour_lengths
+from gadesk.problems.tsp.routes import MAP, route_panel, scattered
 
 CITIES = 16
 

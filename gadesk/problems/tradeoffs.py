@@ -7,15 +7,15 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from gadesk.core.answers import Sheet
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.fronts import MOST_OBJECTIVES, Tradeoff
-from gadesk.core.picture import Picture
-from gadesk.core.problem import Evaluation, Problem, Scene
+from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings, plain_name
 from gadesk.core.text import number
 from gadesk.encodings.values import Values
+from gadesk.evaluation.fronts import MOST_OBJECTIVES, Tradeoff
+from gadesk.pictures.picture import Picture
+from gadesk.problems.base import Evaluation, Problem, Scene
 from gadesk.problems.parts.front import front_picture
 
 

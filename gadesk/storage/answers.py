@@ -6,15 +6,15 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from gadesk.core.answers import Cell, Sheet, cell_text
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.problem import Problem
-from gadesk.core.scores import VIOLATION
+from gadesk.core.sheets import Cell, Sheet, cell_text
 from gadesk.core.text import number
 from gadesk.encodings.tree.translation import latex_text
 from gadesk.engine.generation import Generation
 from gadesk.engine.tradeoffs import front_sheet
+from gadesk.evaluation.scores import VIOLATION
+from gadesk.problems.base import Problem
 from gadesk.storage.writing import check_suffix, writing
 
 SHEET_FORMATS = {"xlsx": "Excel workbook", "csv": "CSV table"}

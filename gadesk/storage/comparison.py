@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from gadesk.core.answers import Cell, Sheet
 from gadesk.core.arrays import Array
 from gadesk.core.errors import InputError, unknown
+from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.spec import Settings, plain_name
 from gadesk.engine.history import by_column
 from gadesk.experiments.design import Design

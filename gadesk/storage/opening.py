@@ -12,18 +12,18 @@ from pydantic import ValidationError
 
 from gadesk.core.arrays import Array, Data, require
 from gadesk.core.errors import InputError
-from gadesk.core.problem import Problem
-from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Best, Generation
 from gadesk.engine.history import COLUMN, COLUMNS, History
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Edit, Run
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import FIGURE, Experiment, Variant
 from gadesk.experiments.planning import check_size
 from gadesk.operators.method.base import REMEMBERED, Memory
+from gadesk.problems.base import Problem
 from gadesk.storage.layout import (
     FORMAT,
     LARGEST_LAYOUT,

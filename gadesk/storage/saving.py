@@ -8,11 +8,11 @@ import numpy as np
 
 from gadesk.core.arrays import Array
 from gadesk.core.errors import InputError
-from gadesk.core.problem import Problem
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
 from gadesk.engine.run import Edit
 from gadesk.experiments.experiment import FIGURE, Experiment
+from gadesk.problems.base import Problem
 from gadesk.storage.layout import (
     FORMAT,
     LARGEST_LAYOUT,

@@ -14,8 +14,8 @@ from gadesk.engine.resolve import assign_all, resolve, revise
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
 from gadesk.experiments.design import Design
-from gadesk.problems.parts.places import guess_places
 from gadesk.problems.python import PythonFitness
+from gadesk.problems.tsp.places import guess_places
 from gadesk.readers.text import WORKBOOKS, read_bytes, read_text
 from gadesk.storage.opening import open_session
 from gadesk.storage.session import Session

@@ -10,9 +10,9 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.errors import InputError, excerpt
-from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.operators.crossover.points import OnePoint
 from gadesk.operators.replacement.generational import Generational
 from gadesk.operators.selection.roulette import Roulette

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
-from gadesk.core.scores import FITNESS, VIOLATION
 from gadesk.engine.generation import Generation, trace
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.step import MUTATE
+from gadesk.evaluation.scores import FITNESS, VIOLATION
 from gadesk.operators.crossover.base import OWN
 from gadesk.operators.mutation.base import APPLYING
 

@@ -11,9 +11,9 @@ from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.random import KEYS_PER_STAGE, derive_key
 from gadesk.core.resources import render
-from gadesk.core.scores import NO_VIOLATION, tabulate
 from gadesk.core.spec import Probability, Seed, Spec
 from gadesk.encodings.binary import whole_numbers
+from gadesk.evaluation.scores import NO_VIOLATION, tabulate
 from gadesk.operators.crossover.points import OnePoint
 from gadesk.operators.mutation.bit_flip import BitFlip
 from gadesk.operators.selection.roulette import Roulette

@@ -31,7 +31,7 @@ def command(folder, shape, *options, repeats=100):
 
 
 def in_the_window():
-    from gadesk.gui.driver import FLAT_OUT
+    from gadesk.workbench.driver import FLAT_OUT
     from tests.benchmarks.window import Probe
 
     probe, ticks, sizes, process = Probe(), [], [], psutil.Process()

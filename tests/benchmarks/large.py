@@ -48,7 +48,7 @@ def timed(probe, act, condition):
 
 def measure(probe, settings, folder):
     from gadesk.engine.resolve import resolve
-    from gadesk.gui.drawing.export import Plate
+    from gadesk.gui.drawing.export import FigureLayout
 
     window, document, recipe = (
         probe.window,
@@ -73,7 +73,7 @@ def measure(probe, settings, folder):
     probe.wait(settled)
     yield (
         "export",
-        timed(probe, lambda: Plate.like(window.desk.docks["solution"].canvas).encoded("pdf"), settled),
+        timed(probe, lambda: FigureLayout.like(window.desk.docks["solution"].canvas).encoded("pdf"), settled),
     )
 
 

@@ -94,7 +94,7 @@ def cores():
 def table():
     import numpy as np
 
-    from gadesk.gui.own.table_dialog import TableDialog
+    from gadesk.gui.forms.table_dialog import TableDialog
     from tests.benchmarks.window import Probe
 
     probe, ticks = Probe(), []

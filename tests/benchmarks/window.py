@@ -86,7 +86,7 @@ def first_launch(started):
 
 def running():
     import gadesk
-    from gadesk.gui.driver import FLAT_OUT
+    from gadesk.workbench.driver import FLAT_OUT
 
     probe = Probe()
     probe.load({"algorithm": {"preset": "textbook"}, "stop": {"generations": 1000}}, 60)
@@ -105,7 +105,7 @@ def running():
 
 
 def million():
-    from gadesk.gui.driver import FLAT_OUT
+    from gadesk.workbench.driver import FLAT_OUT
 
     probe = Probe()
     probe.load(WORKLOADS["B1"].recipe(1, 10**9), FLAT_OUT)

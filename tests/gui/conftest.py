@@ -3,7 +3,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from gadesk.gui.window import Window
+from gadesk.gui.shell.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
 

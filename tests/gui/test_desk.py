@@ -7,10 +7,10 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 import gadesk
-from gadesk.core.colours import Colour
-from gadesk.core.picture import Axis, Boxes, Labels
 from gadesk.gui.drawing.ticks import ticks
 from gadesk.gui.messages import plain_tooltip
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Boxes, Labels
 
 
 def texts(canvas):

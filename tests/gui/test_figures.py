@@ -9,10 +9,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
-from gadesk.gui.export_dialog import ExportDialog
-from gadesk.gui.manual import Manual
-from gadesk.gui.own.answer_dialog import AnswerDialog
-from gadesk.gui.own.table_dialog import TableDialog
+from gadesk.gui.forms.answer_dialog import AnswerDialog
+from gadesk.gui.forms.export_dialog import ExportDialog
+from gadesk.gui.forms.table_dialog import TableDialog
+from gadesk.gui.shell.manual import Manual
 
 
 def exporting(user):

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 
-from gadesk.core.picture import Dots, Labels
-from gadesk.gui.animation import Animation
-from gadesk.gui.glossary import Glossary
+from gadesk.gui.pages.animation import Animation
+from gadesk.gui.shell.glossary import Glossary
+from gadesk.pictures.picture import Dots, Labels
 from gadesk.storage.lessons import lessons
 
 LEFT = Qt.MouseButton.LeftButton

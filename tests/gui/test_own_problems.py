@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from gadesk.gui.own.answer_dialog import AnswerDialog
-from gadesk.gui.own.formula_dialog import FormulaDialog
-from gadesk.gui.own.table_dialog import TableDialog
+from gadesk.gui.forms.answer_dialog import AnswerDialog
+from gadesk.gui.forms.formula_dialog import FormulaDialog
+from gadesk.gui.forms.table_dialog import TableDialog
 from tests.test_formulas import TRUSS, VESSEL
 
 

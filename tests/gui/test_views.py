@@ -9,16 +9,16 @@ import pytest
 import resvg_py
 from PIL import Image, ImageFilter
 
-from gadesk.core.colours import Colour
-from gadesk.core.picture import Axis, Line, Panel, Picture
-from gadesk.core.plotted import data_of
 from gadesk.gui.drawing.canvas import Canvas
-from gadesk.gui.drawing.export import Plate
-from gadesk.gui.frame import Focus, Frame, with_past
-from gadesk.gui.theme import Theme
+from gadesk.gui.drawing.export import FigureLayout
+from gadesk.gui.drawing.theme import Theme
 from gadesk.gui.views.base import views
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Line, Panel, Picture
+from gadesk.pictures.plotted import data_of
 from gadesk.storage.session import Session
 from gadesk.teaching.recall import Recall
+from gadesk.workbench.frame import Focus, Frame, with_past
 from tests.support import recipe, run_to
 from tests.variety import CASES, NAMES, small
 
@@ -58,7 +58,7 @@ def assert_exports_look_like_the_screen(canvas, folder):
     screen = blurred(rendered(folder / "screen.png"))
     assert (screen < 240).mean() > 0.01
     for name in ("view.png", "view.svg", "view.pdf"):
-        Plate.like(canvas).write(folder / name)
+        FigureLayout.like(canvas).write(folder / name)
         difference = np.abs(blurred(rendered(folder / name)) - screen).max(axis=2)
         assert difference.mean() < 5 and (difference > 35).mean() < 0.01, name
 
@@ -111,7 +111,7 @@ def test_a_picture_that_cannot_be_painted_is_not_exported(canvas, tmp_path, qtbo
     with qtbot.captureExceptions():
         canvas.show_picture(Picture([Panel([Line([0, 1], [0, 1], 999)], Axis(0, 1), Axis(0, 1))]))
         with pytest.raises(IndexError):
-            Plate.like(canvas).write(tmp_path / "view.png")
+            FigureLayout.like(canvas).write(tmp_path / "view.png")
         canvas.show_picture(Picture())
         qtbot.wait(20)
     assert not (tmp_path / "view.png").exists()

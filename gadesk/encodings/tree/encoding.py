@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from gadesk.core.arrays import Bytes, Genomes, Integers
-from gadesk.core.colours import Colour, Scale, either
-from gadesk.core.encoding import Encoding
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Dots, Key, Labels, Mark, segments
 from gadesk.core.random import first_state, stream_from_state
 from gadesk.core.text import shorten
+from gadesk.encodings.base import Encoding
 from gadesk.encodings.tree.growth import Kit, grow
 from gadesk.encodings.tree.nodes import CODE_BITS, CONSTANT, EMPTY, FIRST_VARIABLE, FUNCTIONS, arities
 from gadesk.encodings.tree.notation import labels, lisp
+from gadesk.pictures.colours import Colour, Scale, either
+from gadesk.pictures.picture import Dots, Key, Labels, Mark, segments
 
 # Quiet colours, on which a label can be read in either theme.
 _FUNCTION_COLOUR, _VARIABLE_COLOUR, _CONSTANT_COLOUR = Colour.SPREAD, Scale.FITNESS + 26, Scale.GENE + 14

@@ -10,12 +10,12 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from gadesk.core.colours import Colour
-from gadesk.core.picture import Gesture, Picture, Reading
 from gadesk.gui.drawing.lettering import Caption, Legend
 from gadesk.gui.drawing.plot import Plot, Range
+from gadesk.gui.drawing.theme import Theme
 from gadesk.gui.messages import plain_tooltip
-from gadesk.gui.theme import Theme
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Gesture, Picture, Reading
 
 _BORDER, _GAP = 8, 8
 

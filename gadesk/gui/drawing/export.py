@@ -22,11 +22,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgGenerator
 
-from gadesk.core.colours import Colour
 from gadesk.core.errors import InputError
-from gadesk.core.picture import Picture
 from gadesk.gui.drawing.canvas import Canvas
-from gadesk.gui.theme import TEXT_PIXELS, Theme
+from gadesk.gui.drawing.theme import TEXT_PIXELS, Theme
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Picture
 from gadesk.storage.writing import check_suffix, writing
 
 FORMATS = {"pdf": "PDF document", "svg": "SVG drawing", "png": "PNG image"}
@@ -48,7 +48,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plate:
+class FigureLayout:
     """Everything is laid out as on a screen, and then scaled as a whole so that its text has the wanted
     size."""
 
@@ -63,11 +63,13 @@ class Plate:
     dark: bool = False
 
     @staticmethod
-    def like(canvas: Canvas, magnification: int = 3) -> "Plate":
+    def like(canvas: Canvas, magnification: int = 3) -> "FigureLayout":
         """What a canvas shows, at its size on the screen."""
         points = TEXT_PIXELS * canvas.theme.scale * _POINTS_AN_INCH / _DOTS_PER_INCH
         size = canvas.width() / _DOTS_PER_INCH, canvas.height() / _DOTS_PER_INCH
-        return Plate([Part.on(canvas)], *size, magnification * _DOTS_PER_INCH, points, dark=canvas.theme.dark)
+        return FigureLayout(
+            [Part.on(canvas)], *size, magnification * _DOTS_PER_INCH, points, dark=canvas.theme.dark
+        )
 
     @property
     def _units_an_inch(self) -> float:

@@ -6,10 +6,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gadesk.core.colours import ZERO, Colour
-from gadesk.core.picture import Boxes, Dots, Key, Line, Mark
 from gadesk.gui.drawing.marks import MarkPainter, Span, start_painting
-from gadesk.gui.theme import Theme
+from gadesk.gui.drawing.theme import Theme
+from gadesk.pictures.colours import ZERO, Colour
+from gadesk.pictures.picture import Boxes, Dots, Key, Line, Mark
 
 _PALE = (Colour.FAINT, Colour.SPREAD, ZERO)
 _WRAP = Qt.TextFlag.TextWordWrap.value

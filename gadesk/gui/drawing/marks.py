@@ -17,9 +17,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPen, QPolygonF
 
 from gadesk.core.arrays import Array, Floats
-from gadesk.core.colours import Colour, Paint
-from gadesk.core.picture import Boxes, Cells, Dots, Labels, Line, Mark, Polygons, Rule, Series
-from gadesk.gui.theme import Theme
+from gadesk.gui.drawing.theme import Theme
+from gadesk.pictures.colours import Colour, Paint
+from gadesk.pictures.picture import Boxes, Cells, Dots, Labels, Line, Mark, Polygons, Rule, Series
 
 _FAR = 1e5
 _MOST_LABELS, _MOST_BOXES = 400, 20_000

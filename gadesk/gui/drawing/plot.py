@@ -11,11 +11,11 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QGraphicsScene
 
-from gadesk.core.colours import Colour
-from gadesk.core.picture import Axis, Panel
 from gadesk.gui.drawing.marks import MarkPainter, Span, start_painting
+from gadesk.gui.drawing.theme import Theme
 from gadesk.gui.drawing.ticks import ticks
-from gadesk.gui.theme import Theme
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Panel
 
 Range = tuple[float, float]
 _TICK = 4

@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QTextDocument
 
-from gadesk.core.picture import Picture
 from gadesk.experiments.report import REPORT_FORMATS, Report
-from gadesk.gui.drawing.export import Part, Plate, printed
+from gadesk.gui.drawing.export import FigureLayout, Part, printed
+from gadesk.pictures.picture import Picture
 from gadesk.storage.writing import check_suffix, writing
 
 _INCHES = 640 / 96, 380 / 96
@@ -18,10 +18,10 @@ def write_report(report: Report, path: Path) -> None:
     as_page, document = check_suffix(path, REPORT_FORMATS) == "html", QTextDocument()
 
     def source_of(picture: Picture) -> str:
-        plate, name = Plate([Part("Plot", picture)], *_INCHES), f"plot{id(picture)}"
+        figure_layout, name = FigureLayout([Part("Plot", picture)], *_INCHES), f"plot{id(picture)}"
         if as_page:
-            return f"data:image/svg+xml;base64,{b64encode(plate.encoded('svg')).decode()}"
-        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), plate.image())
+            return f"data:image/svg+xml;base64,{b64encode(figure_layout.encoded('svg')).decode()}"
+        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), figure_layout.image())
         return name
 
     html = report.html(source_of)

@@ -2,7 +2,7 @@
 
 import math
 
-from gadesk.core.picture import Axis
+from gadesk.pictures.picture import Axis
 
 
 def round_step(least: float) -> float:

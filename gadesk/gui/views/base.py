@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from gadesk.core.discovery import discover
-from gadesk.core.picture import Picture
-from gadesk.gui.frame import Frame
+from gadesk.pictures.picture import Picture
+from gadesk.workbench.frame import Frame
 
 DESK, STAGES, FAMILY, SCHEMATA, DIVERSITY = "Desk", "Stages", "Family tree", "Schemata", "Diversity"
 

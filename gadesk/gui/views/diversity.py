@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from gadesk.core.answers import Sheet
-from gadesk.core.colours import ONE, ZERO, Colour, Scale, shade
-from gadesk.core.picture import Axis, Boxes, Cells, Key, Mark, Panel, Picture, Reading, Rule, Series
-from gadesk.core.plotted import columns
-from gadesk.core.scores import OBJECTIVE, VIOLATION
+from gadesk.core.sheets import Sheet
 from gadesk.core.text import counted, number, percent, shorten
 from gadesk.engine.history import COLUMN
-from gadesk.gui.frame import Frame
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.gui.views.base import DIVERSITY, View
 from gadesk.gui.views.over_time import generation_axis, other_runs, sample, sampling_note
+from gadesk.pictures.colours import ONE, ZERO, Colour, Scale, shade
+from gadesk.pictures.picture import Axis, Boxes, Cells, Key, Mark, Panel, Picture, Reading, Rule, Series
+from gadesk.pictures.plotted import columns
+from gadesk.workbench.frame import Frame
 
 _DIVERSITY = COLUMN["diversity"]
 _BINS, _MOST_GENES = 24, 4000

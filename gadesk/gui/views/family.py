@@ -2,15 +2,27 @@
 
 import numpy as np
 
-from gadesk.core.colours import Colour, either
-from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Line, Mark, Panel, Picture, Reading, segments
-from gadesk.core.plotted import columns
 from gadesk.core.text import percent
-from gadesk.gui.frame import Frame, brief_score
 from gadesk.gui.views.base import FAMILY, View
 from gadesk.gui.views.over_time import generation_axis, sampling_note
+from gadesk.pictures.colours import Colour, either
+from gadesk.pictures.picture import (
+    Axis,
+    Boxes,
+    Dots,
+    Key,
+    Labels,
+    Line,
+    Mark,
+    Panel,
+    Picture,
+    Reading,
+    segments,
+)
+from gadesk.pictures.plotted import columns
 from gadesk.teaching.pedigree import Ancestor, pedigree
 from gadesk.teaching.transition import CROSSOVER, CROSSOVER_AND_MUTATION, MAKERS, MUTATION
+from gadesk.workbench.frame import Frame, brief_score
 
 _DEPTH, _POINTS = 3, 16
 _EVERY_CHANGE = "Every change"

@@ -7,17 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.core.colours import Colour
-from gadesk.core.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
-from gadesk.core.plotted import columns
 from gadesk.core.text import counted, number, percent, shorten
 from gadesk.engine.history import COLUMN, by_column
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Edit
 from gadesk.gui.drawing.ticks import round_step
-from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import View
 from gadesk.gui.views.over_time import generation_axis, other_runs, sample
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
+from gadesk.pictures.plotted import columns
+from gadesk.workbench.frame import Frame
 
 BEST, MEAN, WORST, VIOLATION = (COLUMN[name] for name in ("best", "mean", "worst", "violation"))
 RESTARTS, _MOST_RESTARTS = COLUMN["restarts"], 30

@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.core.colours import category
-from gadesk.core.picture import Axis
 from gadesk.gui.drawing.ticks import round_step
-from gadesk.gui.frame import Frame, RunSnapshot
+from gadesk.pictures.colours import category
+from gadesk.pictures.picture import Axis
+from gadesk.workbench.frame import Frame, RunSnapshot
 
 _OVERLAY_COLOURS = category([3, 7, 8, 9, 13, 19, 16, 17])  # None looks like the best, mean or optimum.
 

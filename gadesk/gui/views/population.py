@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 
 from gadesk.core.arrays import Integers
-from gadesk.core.colours import ZERO, Colour
-from gadesk.core.picture import Axis, Boxes, Cells, Key, Labels, Mark, Panel, Picture, Reading, Rule
-from gadesk.core.scores import OBJECTIVE
 from gadesk.core.text import number, percent
-from gadesk.gui.frame import Frame
+from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.gui.views.base import DESK, FAMILY, View
+from gadesk.pictures.colours import ZERO, Colour
+from gadesk.pictures.picture import Axis, Boxes, Cells, Key, Labels, Mark, Panel, Picture, Reading, Rule
+from gadesk.workbench.frame import Frame
 
 _MOST_CELLS, _MOST_LETTERED = 2_000_000, 400
 _USUAL_TAU, _MOST_BARS = 0.9, 4000

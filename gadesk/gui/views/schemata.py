@@ -5,10 +5,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gadesk.core.answers import Sheet
-from gadesk.core.colours import Colour, either
 from gadesk.core.errors import InputError
-from gadesk.core.picture import (
+from gadesk.core.sheets import Sheet
+from gadesk.core.text import counted, number
+from gadesk.encodings.binary import Binary
+from gadesk.gui.views.base import SCHEMATA, View
+from gadesk.gui.views.over_time import generation_axis, sampling_note
+from gadesk.gui.views.population import Population
+from gadesk.pictures.colours import Colour, either
+from gadesk.pictures.picture import (
     Axis,
     Boxes,
     Cells,
@@ -24,15 +29,10 @@ from gadesk.core.picture import (
     Reading,
     Rule,
 )
-from gadesk.core.plotted import columns
-from gadesk.core.text import counted, number
-from gadesk.encodings.binary import Binary
-from gadesk.gui.frame import Frame
-from gadesk.gui.views.base import SCHEMATA, View
-from gadesk.gui.views.over_time import generation_axis, sampling_note
-from gadesk.gui.views.population import Population
+from gadesk.pictures.plotted import columns
 from gadesk.teaching.schemata import Bound, Schema, broken_assumptions
 from gadesk.teaching.transition import Transition
+from gadesk.workbench.frame import Frame
 
 
 def has_bits(frame: Frame) -> bool:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from gadesk.core.colours import Colour
-from gadesk.core.picture import Picture
-from gadesk.core.problem import Scene
 from gadesk.core.text import shorten
-from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import View
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Picture
+from gadesk.problems.base import Scene
+from gadesk.workbench.frame import Frame
 
 
 class Solution(View):

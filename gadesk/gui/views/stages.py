@@ -5,17 +5,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from gadesk.core.answers import Sheet
 from gadesk.core.arrays import Array, Bytes, Genomes
-from gadesk.core.colours import Colour, either
-from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule
-from gadesk.core.plotted import columns
+from gadesk.core.sheets import Sheet
 from gadesk.core.text import counted, percent
-from gadesk.gui.frame import Focus, Frame, brief_score
 from gadesk.gui.views.base import STAGES, View
 from gadesk.gui.views.wheel import Wheel, rim
 from gadesk.operators.replacement.steady_state import SteadyState
+from gadesk.pictures.colours import Colour, either
+from gadesk.pictures.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule
+from gadesk.pictures.plotted import columns
 from gadesk.teaching.transition import Mating, Transition
+from gadesk.workbench.frame import Focus, Frame, brief_score
 
 STAGE_NAMES = ("Evaluate", "Select", "Cross", "Mutate", "Accept")
 EVALUATE, SELECT, CROSS, MUTATE, ACCEPT = range(len(STAGE_NAMES))

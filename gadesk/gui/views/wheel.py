@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.core.colours import Colour, Scale
-from gadesk.core.picture import Axis, Key, Labels, Mark, Panel, Picture, Polygons, Reading, segments
 from gadesk.core.text import percent
-from gadesk.gui.frame import Frame
 from gadesk.gui.views.base import View
+from gadesk.pictures.colours import Colour, Scale
+from gadesk.pictures.picture import Axis, Key, Labels, Mark, Panel, Picture, Polygons, Reading, segments
+from gadesk.workbench.frame import Frame
 
 _MOST_SEGMENTS, _BANDS = 100, 25
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gadesk.core.arrays import Array, Genomes, Integers
-from gadesk.core.problem import Problem
 from gadesk.encodings.binary import Binary
 from gadesk.operators.crossover.base import Crossover
+from gadesk.problems.base import Problem
 
 
 class Arithmetic(Crossover):

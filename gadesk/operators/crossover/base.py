@@ -7,13 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Genomes, Integers
-from gadesk.core.problem import Problem
 from gadesk.core.random import occurrences
 from gadesk.core.spec import Probability
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.values import Values
 from gadesk.operators.base import Operator
+from gadesk.problems.base import Problem
 
 OWN, BOTH = np.array([[0], [1]]), 2
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
 from gadesk.encodings.values import Values, settle
 from gadesk.operators.crossover.base import Crossover
+from gadesk.problems.base import Problem
 
 
 @kernel

@@ -7,10 +7,10 @@ import numpy as np
 from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.memory import copy
-from gadesk.core.problem import Problem
 from gadesk.encodings.permutation import Permutation
 from gadesk.operators.crossover.base import BOTH, OWN, Crossover
 from gadesk.operators.crossover.points import draw_cuts, within
+from gadesk.problems.base import Problem
 
 # Unsigned indices spare each access numba's test for a negative one.
 _index = np.uint32

@@ -5,9 +5,9 @@ import numpy as np
 from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
-from gadesk.core.problem import Problem
 from gadesk.core.random import first_state, next_below, stream_from_state
 from gadesk.operators.crossover.base import FREE_GENES, Crossover
+from gadesk.problems.base import Problem
 
 
 @kernel

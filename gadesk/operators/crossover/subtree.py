@@ -8,7 +8,6 @@ from pydantic import Field
 from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
-from gadesk.core.problem import Problem
 from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
 from gadesk.encodings.tree.encoding import Tree
@@ -16,6 +15,7 @@ from gadesk.encodings.tree.growth import graft
 from gadesk.encodings.tree.nodes import arity, size_of, subtree_start
 from gadesk.operators.crossover.base import OWN, Crossover
 from gadesk.operators.crossover.points import within
+from gadesk.problems.base import Problem
 
 
 @kernel

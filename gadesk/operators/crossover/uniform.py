@@ -4,9 +4,9 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Bytes, Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.core.random import coins
 from gadesk.operators.crossover.base import FREE_GENES, Crossover
+from gadesk.problems.base import Problem
 
 
 @kernel

@@ -3,8 +3,8 @@
 from abc import abstractmethod
 
 from gadesk.core.arrays import Genomes
-from gadesk.core.problem import Problem
 from gadesk.operators.base import Operator
+from gadesk.problems.base import Problem
 
 
 class Improvement(Operator):

@@ -6,11 +6,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.problem import Problem
 from gadesk.core.random import KEYS_PER_STAGE, derive_key
-from gadesk.core.scores import OBJECTIVE
+from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.operators.base import Operator
 from gadesk.operators.mutation.base import Mutation
+from gadesk.problems.base import Problem
 
 REMEMBERED = 4
 

@@ -11,10 +11,10 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.jit import kernel
-from gadesk.core.judged import Judged
 from gadesk.core.random import integers, uniforms
-from gadesk.core.scores import FITNESS, VIOLATION, beats, find_leaders
+from gadesk.evaluation.scores import FITNESS, VIOLATION, beats, find_leaders
 from gadesk.operators.method.base import REMEMBERED, Memory, Method, Trail
+from gadesk.problems.parts.judged import Judged
 
 _CURSOR, _FAILURES, _LOSS, _LOSSES = range(REMEMBERED)
 _LOSSES_MEASURED, _LAST_WARMTH = 50, 1e-3

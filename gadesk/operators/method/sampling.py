@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gadesk.core.problem import Problem
 from gadesk.operators.method.base import Memory, Method, Trail
+from gadesk.problems.base import Problem
 
 LARGEST_SPACE = 2**24
 

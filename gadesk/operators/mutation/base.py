@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Genomes, Integers
-from gadesk.core.problem import Problem
 from gadesk.core.random import occurrences
 from gadesk.core.spec import Probability
 from gadesk.operators.base import Operator
+from gadesk.problems.base import Problem
 
 APPLYING = 4
 """The stage's keys from this one on belong to `apply`."""

@@ -2,9 +2,9 @@
 
 from gadesk.core.arrays import Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.encodings.binary import Binary
 from gadesk.operators.mutation.base import GeneMutation
+from gadesk.problems.base import Problem
 
 
 @kernel

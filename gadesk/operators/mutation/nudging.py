@@ -9,10 +9,10 @@ from pydantic import Field
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.core.random import normals, uniforms
 from gadesk.encodings.values import Values, settle
 from gadesk.operators.mutation.base import GeneMutation
+from gadesk.problems.base import Problem
 
 
 @kernel

@@ -2,11 +2,11 @@
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.core.random import integers, uniforms
 from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.values import Values, at_share
 from gadesk.operators.mutation.base import GeneMutation
+from gadesk.problems.base import Problem
 
 
 @kernel

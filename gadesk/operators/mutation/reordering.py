@@ -6,10 +6,10 @@ import numpy as np
 
 from gadesk.core.arrays import Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.core.random import first_state, next_below, stream_from_state
 from gadesk.encodings.permutation import Permutation
 from gadesk.operators.mutation.base import ChildMutation
+from gadesk.problems.base import Problem
 
 SWAP, REVERSE, MOVE = range(3)
 

@@ -8,12 +8,12 @@ from pydantic import Field
 from gadesk.core.arrays import Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
-from gadesk.core.problem import Problem
 from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state, uniforms
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.growth import Kit, graft, grow, random_leaf
 from gadesk.encodings.tree.nodes import ADD, arity, constant_node, size_of, subtree_start
 from gadesk.operators.mutation.base import ChildMutation
+from gadesk.problems.base import Problem
 
 _ADDING, _CUTTING, _CONSTANTS = 0.25, 0.15, 0.4
 

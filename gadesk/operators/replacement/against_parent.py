@@ -4,7 +4,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.scores import beats
+from gadesk.evaluation.scores import beats
 from gadesk.operators.replacement.base import Births
 from gadesk.operators.replacement.best_of_both import BestOfBoth
 

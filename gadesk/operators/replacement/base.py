@@ -10,8 +10,8 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
-from gadesk.core.problem import Problem
 from gadesk.operators.base import Operator
+from gadesk.problems.base import Problem
 
 
 @dataclass(slots=True)

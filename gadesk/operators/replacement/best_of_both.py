@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
-from gadesk.core.scores import ranking
+from gadesk.evaluation.scores import ranking
 from gadesk.operators.replacement.base import Births, Replacement
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.niches import gaps
-from gadesk.core.problem import Problem
+from gadesk.operators.niches import gaps
 from gadesk.operators.replacement.against_parent import AgainstParent
 from gadesk.operators.replacement.base import Births, Placed
+from gadesk.problems.base import Problem
 
 
 class Crowding(AgainstParent):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
-from gadesk.core.scores import find_leaders, ranking
+from gadesk.evaluation.scores import find_leaders, ranking
 from gadesk.operators.replacement.base import Births, Replacement
 
 _FEW = 200

@@ -3,10 +3,10 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.fronts import rank_fronts
-from gadesk.core.problem import Problem
+from gadesk.evaluation.fronts import rank_fronts
 from gadesk.operators.replacement.base import Births, Placed
 from gadesk.operators.replacement.best_of_both import BestOfBoth
+from gadesk.problems.base import Problem
 
 
 class Nsga2(BestOfBoth):

@@ -3,11 +3,11 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.problem import Problem
-from gadesk.core.scores import FITNESS, ranking
 from gadesk.encodings.tree.encoding import Tree
+from gadesk.evaluation.scores import FITNESS, ranking
 from gadesk.operators.replacement.base import Births, Placed, gathered
 from gadesk.operators.replacement.best_of_both import BestOfBoth
+from gadesk.problems.base import Problem
 
 
 class SizeFront(BestOfBoth):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.problem import Problem
-from gadesk.core.scores import find_leaders
+from gadesk.evaluation.scores import find_leaders
 from gadesk.operators.replacement.base import Births, Placed
 from gadesk.operators.replacement.generational import Generational
+from gadesk.problems.base import Problem
 
 
 class SteadyState(Generational):

@@ -8,10 +8,10 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import helper, kernel
-from gadesk.core.problem import Problem
 from gadesk.core.random import uniforms
-from gadesk.core.scores import FITNESS, VIOLATION
+from gadesk.evaluation.scores import FITNESS, VIOLATION
 from gadesk.operators.base import Operator
+from gadesk.problems.base import Problem
 
 
 @dataclass(slots=True)

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.core.text import number
 from gadesk.operators.selection.base import WheelSelection, fill_merits
+from gadesk.problems.base import Problem
 
 
 @kernel

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.core.problem import Problem
 from gadesk.core.random import shuffled
 from gadesk.operators.selection.base import Selected, Selection
+from gadesk.problems.base import Problem
 
 
 class Everyone(Selection):

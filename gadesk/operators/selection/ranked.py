@@ -4,10 +4,10 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats
-from gadesk.core.problem import Problem
-from gadesk.core.scores import standings
 from gadesk.core.text import percent
+from gadesk.evaluation.scores import standings
 from gadesk.operators.selection.base import WheelSelection
+from gadesk.problems.base import Problem
 
 
 class Rank(WheelSelection):

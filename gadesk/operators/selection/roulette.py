@@ -8,11 +8,11 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.core.random import shuffled, uniforms
-from gadesk.core.scores import VIOLATION
 from gadesk.core.spec import ADVANCED
+from gadesk.evaluation.scores import VIOLATION
 from gadesk.operators.selection.base import WheelSelection, fill_merits
+from gadesk.problems.base import Problem
 
 RAW, FROM_WORST, BY_VIOLATION, EQUAL = range(4)
 

@@ -7,11 +7,11 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.problem import Problem
 from gadesk.core.random import first_state, integers, next_uniform, stream_from_state
-from gadesk.core.scores import beats, standings
 from gadesk.core.spec import ADVANCED, Probability
+from gadesk.evaluation.scores import beats, standings
 from gadesk.operators.selection.base import Selected, Selection
+from gadesk.problems.base import Problem
 
 
 @kernel

@@ -1,1 +1,1 @@
-"""What problems share, or would be too long with: test functions, game rules and drawings."""
+"""What several problems share."""

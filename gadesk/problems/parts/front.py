@@ -3,12 +3,24 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.core.colours import Colour
-from gadesk.core.fronts import Tradeoff, on_front
-from gadesk.core.picture import Axis, Dots, Key, Labels, Line, Mark, Panel, Picture, Reading, Rule, nearest
-from gadesk.core.problem import Scene
-from gadesk.core.scores import OBJECTIVE, VIOLATION
 from gadesk.core.text import number, shorten
+from gadesk.evaluation.fronts import Tradeoff, on_front
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import (
+    Axis,
+    Dots,
+    Key,
+    Labels,
+    Line,
+    Mark,
+    Panel,
+    Picture,
+    Reading,
+    Rule,
+    nearest,
+)
+from gadesk.problems.base import Scene
 
 _MOST_LINES = 150
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Bytes, Floats
-from gadesk.core.colours import Colour, Scale, shade
 from gadesk.core.jit import kernel
-from gadesk.core.picture import Axis, Cells, Dots, Gesture, Labels, Line, Mark, Panel, Reaction, Reading
 from gadesk.core.text import number
+from gadesk.pictures.colours import Colour, Scale, shade
+from gadesk.pictures.picture import Axis, Cells, Dots, Gesture, Labels, Line, Mark, Panel, Reaction, Reading
 
 _SAMPLES, _BANDS = 400, 12
 _WIDTH, _HEIGHT = 720, 560

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.answers import Sheet
 from gadesk.core.arrays import Array, Data, Floats, Genomes, require
-from gadesk.core.colours import Colour, Scale, shade
 from gadesk.core.errors import InputError
-from gadesk.core.picture import Axis, Cells, Dots, Key, Labels, Line, Mark, Panel
-from gadesk.core.problem import Problem
 from gadesk.core.random import derive_key, shuffled
+from gadesk.core.sheets import Sheet
 from gadesk.core.spec import IN_EDITOR, Settings
 from gadesk.core.text import number, percent, shorten
+from gadesk.pictures.colours import Colour, Scale, shade
+from gadesk.pictures.picture import Axis, Cells, Dots, Key, Labels, Line, Mark, Panel
+from gadesk.problems.base import Problem
 from gadesk.problems.parts.tabular import READING, Tabular, missed, require_names
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from gadesk.core.arrays import Genomes
-from gadesk.core.colours import Colour
-from gadesk.core.encoding import Encoding
-from gadesk.core.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture
-from gadesk.core.problem import Scene
+from gadesk.encodings.base import Encoding
 from gadesk.encodings.values import Values
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture
+from gadesk.problems.base import Scene
 
 MOST_DRAWN = 40
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Data, require
 from gadesk.core.errors import InputError
-from gadesk.core.problem import Problem
 from gadesk.core.spec import IN_EDITOR, Settings
 from gadesk.core.text import counted
+from gadesk.problems.base import Problem
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Table

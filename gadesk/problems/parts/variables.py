@@ -14,7 +14,7 @@ from gadesk.core.spec import Spec, plain_name, table
 from gadesk.core.text import number
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.values import Values
-from gadesk.readers.formula import FUNCTION_NAMES, Slot
+from gadesk.formulas.compiler import FUNCTION_NAMES, Slot
 from gadesk.readers.numbers import parse_number
 
 MOST_GENES = 10_000

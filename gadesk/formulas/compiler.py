@@ -1,0 +1,336 @@
+"""Turns parsed formulas into programs for the tree evaluator. Sums over an index are written out."""
+
+import math
+import struct
+from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Array
+from gadesk.core.errors import excerpt
+from gadesk.encodings.tree import nodes
+from gadesk.formulas.syntax import Node, parse
+
+LONGEST_PROGRAM = 1_000_000
+Code = list[int]
+
+
+class Slot(NamedTuple):
+    """Where a variable is among the evaluator's inputs."""
+
+    first: int
+    parts: int | None = None
+    """How many it has, if it is indexed."""
+    words: Sequence[str] = ()
+    """The choices, if they are words. Its value is then a place in this list."""
+
+
+CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+_UNARY = {
+    **{"sin": nodes.SIN, "cos": nodes.COS, "tan": nodes.TAN, "exp": nodes.EXP, "abs": nodes.ABSOLUTE},
+    **{
+        "asin": nodes.ASIN,
+        "acos": nodes.ACOS,
+        "atan": nodes.ATAN,
+        "sqrt": nodes.TRUE_SQRT,
+        "sign": nodes.SIGN,
+    },
+    **{"arcsin": nodes.ASIN, "arccos": nodes.ACOS, "arctan": nodes.ATAN, "floor": nodes.FLOOR},
+    **{"sinh": nodes.SINH, "cosh": nodes.COSH, "tanh": nodes.TANH},
+    **{"ln": nodes.TRUE_LOG, "log": nodes.TRUE_LOG, "log10": nodes.LOG10, "log2": nodes.LOG2},
+}
+_BINARY = {"pow": nodes.POWER, "power": nodes.POWER, "atan2": nodes.ATAN2}
+_FOLDS = {"sum": nodes.ADD, "prod": nodes.MULTIPLY, "product": nodes.MULTIPLY, "mean": nodes.ADD}
+_FOLDS |= {"min": nodes.MINIMUM, "max": nodes.MAXIMUM}
+_OPERATORS = {
+    "+": nodes.ADD,
+    "-": nodes.SUBTRACT,
+    "*": nodes.MULTIPLY,
+    "/": nodes.TRUE_DIVIDE,
+    "%": nodes.MODULO,
+}
+_OF_VARIABLES = ("length", "ones", "value")
+FUNCTION_NAMES = (*_UNARY, *_BINARY, *_FOLDS, *_OF_VARIABLES, "ceil", "round", "if", "mod")
+_WHOLE: dict[str, Callable[[int, int], float]] = {
+    "+": int.__add__,
+    "-": int.__sub__,
+    "*": int.__mul__,
+    "/": lambda top, bottom: top / bottom if bottom else math.nan,
+    "%": lambda top, bottom: top % bottom if bottom else math.nan,
+}
+
+
+def _literal(value: float) -> Code:
+    return [nodes.LITERAL, struct.unpack("q", struct.pack("d", value))[0]]
+
+
+def _is_false(code: Code) -> Code:
+    return [*code, *_literal(0), nodes.EQUAL]
+
+
+def _rounded(code: Code) -> Code:
+    """Halves go away from zero, as in a spreadsheet."""
+    return [*code, nodes.ABSOLUTE, *_literal(0.5), nodes.ADD, nodes.FLOOR, *code, nodes.SIGN, nodes.MULTIPLY]
+
+
+class Compiler:
+    def __init__(self, slots: Mapping[str, Slot]) -> None:
+        self._slots = slots
+        self._indices: dict[str, int] = {}
+        self._element: int | None = None
+        """Inside sum(x^2) and its like, the place that a whole indexed variable stands for."""
+        self._work = 0
+
+    def objective(self, formula: str) -> Code:
+        return self._value(parse(formula, {*self._slots, *CONSTANTS}))
+
+    def constraint(self, formula: str, tolerance: float) -> Code:
+        """A program for how far the constraint is from holding."""
+        node = parse(formula, {*self._slots, *CONSTANTS})
+        if node.kind not in ("comparison", "and", "or", "not"):
+            raise node.fault("a constraint needs a comparison, such as <= or =")
+        return self._violation(node, tolerance)
+
+    def _violation(self, node: Node, tolerance: float) -> Code:
+        if node.kind in ("and", "or"):
+            parts = [self._violation(part, tolerance) for part in node.parts]
+            return self._fold(node, parts, nodes.ADD if node.kind == "and" else nodes.MINIMUM)
+        if node.kind != "comparison":
+            return _is_false(self._value(node))
+        misses = []
+        for left, sign, right in self._links(node):
+            gap = [*left, *right, nodes.SUBTRACT, nodes.ABSOLUTE]
+            if sign == "==":
+                misses.append([*gap, *_literal(tolerance), nodes.SUBTRACT, *_literal(0), nodes.MAXIMUM])
+            else:  # A strict comparison that fails by nothing still fails.
+                failed = _is_false(self._compare(left, sign, right))
+                misses.append([*gap, *_literal(1e-12), nodes.MAXIMUM, *failed, nodes.ONLY_IF])
+        return self._fold(node, misses, nodes.ADD)
+
+    def _value(self, node: Node) -> Code:
+        code = self._translate(node)
+        self._work += 1
+        if max(len(code), self._work) > LONGEST_PROGRAM:
+            raise node.fault(f"written out, the formulas would pass the limit of {LONGEST_PROGRAM:,} steps")
+        return code
+
+    def _translate(self, node: Node) -> Code:
+        parts = node.parts
+        match node.kind:
+            case "number":
+                return _literal(float(node.text))
+            case "name" | "index":
+                return self._name(node)
+            case "call":
+                return self._call(node)
+            case "negate":
+                return [*self._value(parts[0]), nodes.NEGATE]
+            case "^" if parts[1][:2] == ("number", "2"):
+                return [*self._value(parts[0]), nodes.SQUARE]
+            case "^":
+                return [*self._value(parts[0]), *self._value(parts[1]), nodes.POWER]
+            case "chain":
+                code = self._value(parts[0])
+                for sign, part in zip(parts[1::2], parts[2::2], strict=True):
+                    code += [*self._value(part), _OPERATORS[sign.kind]]
+                return code
+            case "comparison":
+                return self._fold(node, [self._compare(*link) for link in self._links(node)], nodes.MULTIPLY)
+            case "not":
+                return _is_false(self._value(parts[0]))
+            case "and" | "or":
+                falsehoods = [_is_false(self._value(part)) for part in parts]
+                return _is_false(
+                    self._fold(node, falsehoods, nodes.MAXIMUM if node.kind == "and" else nodes.MINIMUM)
+                )
+        raise node.fault("a word in quotes can only be compared with a variable that has it as a choice")
+
+    def _links(self, node: Node) -> list[tuple[Code, str, Code]]:
+        triples = zip(node.parts[::2], node.parts[1::2], node.parts[2::2], strict=False)
+        return [
+            (self._side(left, right), sign.kind, self._side(right, left)) for left, sign, right in triples
+        ]
+
+    def _side(self, node: Node, other: Node) -> Code:
+        """One side of a comparison, which may be one of the other side's words."""
+        own, words = (
+            self._slots[each.text].words if self._is_variable(each) else () for each in (node, other)
+        )
+        if own:
+            if other.kind not in ("text", "name", "index"):
+                raise other.fault(f"{node.text} is one of {', '.join(own)}")
+            return self._name(node, compared=True)
+        if not words:
+            return self._value(node)
+        if node.text not in words or node.kind not in ("text", "name"):
+            raise node.fault(f"{other.text} is one of {', '.join(words)}")
+        return _literal(words.index(node.text))
+
+    def _is_variable(self, node: Node) -> bool:
+        return node.kind in ("name", "index") and node.text in self._slots and node.text not in self._indices
+
+    def _compare(self, left: Code, sign: str, right: Code) -> Code:
+        if sign in (">", ">="):
+            left, right = right, left
+        code = [
+            *left,
+            *right,
+            {"<": nodes.LESS, ">": nodes.LESS, "==": nodes.EQUAL, "!=": nodes.EQUAL}.get(sign, nodes.AT_MOST),
+        ]
+        return _is_false(code) if sign == "!=" else code
+
+    def _fold(self, node: Node, parts: Sequence[Code], operator: int) -> Code:
+        if not parts:
+            raise node.fault("there is nothing to work on: the range is empty")
+        return [*parts[0], *(step for part in parts[1:] for step in (*part, operator))]
+
+    def _name(self, node: Node, *, compared: bool = False) -> Code:
+        name = node.text
+        if node.kind == "name" and name in self._indices:
+            return _literal(self._indices[name])
+        if node.kind == "name" and name not in self._slots and name.lower() in CONSTANTS:
+            return _literal(CONSTANTS[name.lower()])
+        if (slot := self._slots.get(name)) is None:
+            close = get_close_matches(name, [*self._slots, "pi"], 1) or [
+                each for each in self._slots if each.lower() == name.lower()
+            ]
+            advice = f"did you mean {close[0]}?" if close else "add it to the variables"
+            advice = "put its argument in brackets" if name.lower() in FUNCTION_NAMES else advice
+            raise node.fault(f"{excerpt(name)} is not a variable; {advice}")
+        if slot.words and not compared:
+            raise node.fault(f'{name} is a word, not a number; compare it, as in {name} = "{slot.words[0]}"')
+        if slot.parts is None:
+            if node.kind == "index":
+                raise node.fault(f"{name} has no index; give it a count in the variables")
+            return [nodes.FIRST_VARIABLE + slot.first]
+        index = self._whole(node.parts[0]) if node.kind == "index" else self._element
+        if index is None:
+            raise node.fault(f"{name} has {slot.parts} parts; write {name}[1], or sum({name})")
+        if not 1 <= index <= slot.parts:
+            raise node.fault(f"{name}[{index}] does not exist; the index runs from 1 to {slot.parts}")
+        return [nodes.FIRST_VARIABLE + slot.first + index - 1]
+
+    def _whole(self, node: Node) -> int:
+        """An index or the end of a range, which has to be known before the run."""
+        value = math.nan
+        if node.kind == "number":
+            value = float(node.text)
+        elif node.kind == "name" and node.text in self._indices:
+            value = self._indices[node.text]
+        elif node.kind == "call" and node.text.lower() == "length":
+            value = self._indexed(node)[1]
+        elif node.kind == "negate":
+            value = -self._whole(node.parts[0])
+        elif node.kind == "chain":
+            value = self._whole(node.parts[0])
+            for sign, part in zip(node.parts[1::2], node.parts[2::2], strict=True):
+                value = (
+                    _WHOLE[sign.kind](int(value), self._whole(part))
+                    if value % 1 == 0 and abs(value) < 1e15
+                    else math.nan
+                )
+        if value % 1 != 0 or abs(value) > 1e15:
+            raise node.fault(
+                "this must be a whole number that is known beforehand, such as 3, i + 1 or length(x)"
+            )
+        return int(value)
+
+    def _indexed(self, call: Node) -> tuple[int, int]:
+        slot = self._slots.get(call.parts[0].text) if [part.kind for part in call.parts] == ["name"] else None
+        if slot is None or slot.parts is None or slot.words:
+            raise call.fault(f"{call.text} needs the name of a bit string or of a variable with a count")
+        return nodes.FIRST_VARIABLE + slot.first, slot.parts
+
+    def _call(self, node: Node) -> Code:
+        name = node.text.lower()
+        if name in _FOLDS:
+            terms = self._terms(node)
+            if not terms and name in ("sum", "prod", "product"):
+                return _literal(name != "sum")
+            return self._fold(node, terms, _FOLDS[name]) + [*_literal(len(terms)), nodes.TRUE_DIVIDE] * (
+                name == "mean"
+            )
+        if name in _OF_VARIABLES:
+            first, count = self._indexed(node)
+            if name == "length":
+                return _literal(count)
+            doubling = [*_literal(2), nodes.MULTIPLY] * (name == "value")
+            return [first, *(step for bit in range(1, count) for step in (*doubling, first + bit, nodes.ADD))]
+        if name not in FUNCTION_NAMES:
+            close = get_close_matches(name, FUNCTION_NAMES, 1)
+            raise node.fault(
+                f"{excerpt(node.text)} is not a function"
+                + "".join(f"; did you mean {each}?" for each in close)
+            )
+        if node.text == "LOG" and len(node.parts) == 1:
+            raise node.fault("a spreadsheet's LOG has base 10, but log is natural; write log10 or ln")
+        if name in ("log", "round") and len(node.parts) == 2:
+            value, other = map(self._value, node.parts)
+            if name == "log":
+                return [*value, nodes.TRUE_LOG, *other, nodes.TRUE_LOG, nodes.TRUE_DIVIDE]
+            scale = [*_literal(10), *other, nodes.POWER]
+            return [*_rounded([*value, *scale, nodes.MULTIPLY]), *scale, nodes.TRUE_DIVIDE]
+        wanted = 3 if name == "if" else 2 if name in (*_BINARY, "mod") else 1
+        if len(node.parts) != wanted:
+            raise node.fault(f"{name} takes {wanted} in its brackets, not {len(node.parts)}")
+        first_code, *others = map(self._value, node.parts)
+        match name:
+            case "if":
+                return [
+                    *others[0],
+                    *first_code,
+                    nodes.ONLY_IF,
+                    *others[1],
+                    *_is_false(first_code),
+                    nodes.ONLY_IF,
+                    nodes.ADD,
+                ]
+            case "ceil":
+                return [*first_code, nodes.NEGATE, nodes.FLOOR, nodes.NEGATE]
+            case "round":
+                return _rounded(first_code)
+        return [*first_code, *(others[0] if others else ()), {**_UNARY, **_BINARY, "mod": nodes.MODULO}[name]]
+
+    def _terms(self, node: Node) -> list[Code]:
+        """The terms of sum(f, i, 1, n), of sum(x^2) over a whole variable, or of a plain list."""
+        parts, indices, element = node.parts, self._indices, self._element
+        known = {*self._slots, *indices}
+        try:
+            terms: list[Code] = []
+            if len(parts) == 4 and parts[1].kind == "name" and parts[1].text not in known:
+                for index in range(self._whole(parts[2]), self._whole(parts[3]) + 1):
+                    self._indices = indices | {parts[1].text: index}
+                    terms.append(self._value(parts[0]))
+                return terms
+            counts = self._bare_counts(parts[0]) if len(parts) == 1 else set()
+            if len(counts) > 1:
+                raise node.fault("these variables have different counts")
+            for place in range(1, max(counts, default=0) + 1):
+                self._element = place
+                terms.append(self._value(parts[0]))
+            return terms or list(map(self._value, parts))
+        finally:
+            self._indices, self._element = indices, element
+
+    def _bare_counts(self, node: Node) -> set[int]:
+        name = node.text.lower()
+        if node.kind == "call" and (name in _OF_VARIABLES or (name in _FOLDS and len(node.parts) == 1)):
+            return set()
+        count = self._slots[node.text].parts if node.kind == "name" and self._is_variable(node) else None
+        return {count} if count else set().union(*map(self._bare_counts, node.parts))
+
+
+def assemble(programs: Sequence[Code]) -> tuple[Array, int]:
+    """The programs as rows for the evaluator, and the most that its stack has to hold."""
+    rows, highest = np.zeros((len(programs), max(map(len, programs))), np.int64), 1
+    for row, program in zip(rows, programs, strict=True):
+        row[: len(program)] = program
+        steps, height = iter(program), 0
+        for step in steps:
+            height += 1 - nodes.arities(step)
+            highest = max(highest, height)
+            if step == nodes.LITERAL:
+                next(steps)
+    return rows, highest

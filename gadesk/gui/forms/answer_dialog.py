@@ -1,0 +1,111 @@
+"""The answer in each form that it can be copied or saved in."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QPlainTextEdit,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gadesk.core.sheets import Sheet, Text
+from gadesk.engine.tradeoffs import front_sheet
+from gadesk.gui.dialogs import ask_to_open, ask_to_save
+from gadesk.gui.document import Document
+from gadesk.gui.forms.sheet_view import SheetView
+from gadesk.gui.messages import plain_label
+from gadesk.problems.parts.learning import Learning, predictions
+from gadesk.storage.answers import SHEET_FORMATS, as_text, solution_sheet, write_sheet, write_text
+
+
+class AnswerDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("The answer")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(860, 520)
+        frame, self._document = document.frame, document
+        self._problem, generation = frame.problem, frame.shown
+        self._genome = (
+            generation.best.genome if frame.selected is None else generation.genomes[frame.selected]
+        )
+        scores = generation.best.scores[0] if frame.selected is None else generation.scores[frame.selected]
+        self.tabs, self._forms = QTabWidget(), list[Sheet | Text]()
+        self._add("Solution", solution_sheet(self._problem, self._genome, scores))
+        if self._problem.tradeoff:
+            self._add("Whole front", front_sheet(self._problem, generation))
+        elif others := self._problem.alternatives(generation.genomes, generation.scores):
+            header = [name.replace("_", " ").capitalize() for name in others[0]]
+            self._add("Accuracy and size", Sheet(header, [list(each.values()) for each in others]), 4)
+        for text in self._problem.texts(self._genome):
+            self._add(text.title, text)
+
+        buttons, acting = (
+            QDialogButtonBox(QDialogButtonBox.StandardButton.Close),
+            QDialogButtonBox.ButtonRole.ActionRole,
+        )
+        buttons.rejected.connect(self.reject)
+        buttons.addButton("&Copy", acting).clicked.connect(self._copy)
+        buttons.addButton("&Save…", acting).clicked.connect(self._save)
+        if isinstance(self._problem, Learning):
+            predict = buttons.addButton("&Predict new rows…", acting)
+            predict.clicked.connect(
+                lambda: ask_to_open(self, "A table with the same columns", "All files (*)", self._predict)
+            )
+        whose = "The best solution so far" if frame.selected is None else "The selected individual"
+        layout = QVBoxLayout(self)
+        layout.addWidget(
+            plain_label(
+                f"{whose}, at generation {generation.number:,}. {frame.score_text(scores)}", wrap=True
+            )
+        )
+        layout.addWidget(self.tabs)
+        layout.addWidget(buttons)
+
+    def _add(self, title: str, form: Sheet | Text, digits: int = 10) -> int:
+        self._forms.append(form)
+        if isinstance(form, Text):
+            return self.tabs.addTab(
+                QPlainTextEdit(plainText=form.content, readOnly=True, tabChangesFocus=True), title
+            )
+        view = SheetView(digits=digits)
+        view.show_sheet(form)
+        view.wrap_last_column()
+        return self.tabs.addTab(view, title)
+
+    def _copy(self) -> None:
+        form = self._forms[self.tabs.currentIndex()]
+        QApplication.clipboard().setText(form.content if isinstance(form, Text) else as_text(form, "\t"))
+
+    def _save(self) -> None:
+        form = self._forms[self.tabs.currentIndex()]
+
+        def write(path: Path) -> None:
+            self._document.send(
+                lambda _: (
+                    write_text(path, form.content) if isinstance(form, Text) else write_sheet(path, form)
+                ),
+                activity=f"Writing {path.name}…",
+            )
+
+        ask_to_save(
+            self,
+            "Save the answer",
+            "answer",
+            {form.suffix: form.title} if isinstance(form, Text) else SHEET_FORMATS,
+            write,
+        )
+
+    def _predict(self, path: Path) -> None:
+        closed: list[int] = []
+        self.finished.connect(closed.append)
+        self._document.send(
+            lambda _: predictions(self._problem, self._genome, path),
+            lambda sheet: None if closed else self.tabs.setCurrentIndex(self._add("Predictions", sheet)),
+            activity=f"Reading {path.name}…",
+        )

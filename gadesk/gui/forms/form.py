@@ -1,0 +1,221 @@
+"""The settings, as a form that is generated from the specs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gadesk.core.errors import InputError
+from gadesk.core.spec import Component, Parameter, Spec
+from gadesk.engine.catalogue import STAGES, operators, problems
+from gadesk.engine.recipe import Recipe
+from gadesk.gui.document import Document
+from gadesk.gui.forms.fields import Option, make_editor, tick_box
+from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
+from gadesk.problems.base import Problem
+
+_EDITORS = {"formula": "Edit the formulas…", "table": "Use a table…", "code": "Save a template…"}
+
+
+class Setting(NamedTuple):
+    path: str
+    parameter: Parameter
+    value: Any
+    options: tuple[Option, ...] = ()
+    help: str = ""
+    folded: bool = False
+
+
+def _options(components: Sequence[type[Component]]) -> tuple[Option, ...]:
+    return tuple(Option(each.kind, each.title, each.summary()) for each in components)
+
+
+def choices_of(parameter: Parameter) -> tuple[Option, ...]:
+    return tuple(Option(choice, choice.replace("_", " ").capitalize()) for choice in parameter.choices)
+
+
+def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
+    for name, parameter in spec.parameters().items():
+        value, path = getattr(spec, parameter.attribute), f"{place}.{name}"
+        if not spec.applies(name) or parameter.in_editor:
+            continue
+        if name in STAGES and isinstance(value, Component):
+            offered = operators(name, recipe.problem)
+            if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
+                folded = parameter.advanced and type(value) is operators(name)[0]
+                yield Setting(
+                    f"{path}.kind", parameter, value.kind, _options(offered), value.summary(), folded
+                )
+            for setting in settings_of(value, path, recipe):
+                if recipe.algorithm.method.breeds or setting.parameter.name != "rate":
+                    yield setting
+        else:
+            usual = spec.usual(spec.settings()) if isinstance(spec, Problem) else {}
+            # What a preset or the user has switched on stays in sight.
+            yield Setting(
+                path,
+                parameter,
+                value,
+                choices_of(parameter),
+                folded=parameter.advanced and value == usual.get(name, parameter.default),
+            )
+
+
+class Row(QWidget):
+    """A label, an editor, and room for what is wrong with a value."""
+
+    file_chosen = Signal(object)
+
+    def __init__(self, setting: Setting, document: Document) -> None:
+        super().__init__()
+        self._setting, self._document = setting, document
+        parameter = setting.parameter
+        self.editor, self._show = make_editor(parameter, setting.options, self._commit)
+        self.editor.setObjectName(setting.path)
+        self.editor.setAccessibleName(setting.path.replace(".", " ").replace("_", " "))
+        self.switch: QCheckBox | None = None
+        if parameter.optional and not parameter.unset and parameter.type in (int, float):
+            self.switch = tick_box(parameter.label, self._switch)
+        self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
+        self.error.hide()
+        # Boxes in boxes, since a grid gives a wrapped message the wrong height.
+        lines, line = QVBoxLayout(self), QHBoxLayout()
+        lines.setContentsMargins(0, 0, 0, 0)
+        lines.setSpacing(2)
+        lines.addLayout(line)
+        lines.addWidget(self.error)
+        if setting.path != "problem.kind":
+            label = self.switch or plain_label(parameter.label)
+            belongs_to_operator = setting.path.count(".") > 1 and not setting.path.endswith(".kind")
+            label.setContentsMargins(12 * belongs_to_operator, 0, 0, 0)
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            line.addWidget(label, 4)
+        self.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        line.addWidget(self.editor, 5)
+
+    def show_setting(self, setting: Setting) -> None:
+        self._setting = setting
+        self._show(setting.value)
+        self.error.hide()
+        if self.switch:
+            self.switch.setChecked(setting.value is not None)
+        self.setToolTip(plain_tooltip(f"{setting.parameter.help}\n\n{setting.help}".strip()))
+
+    def _switch(self, on: bool) -> None:
+        optimum = self._document.recipe.problem.optimum
+        usual = optimum if self._setting.path == "stop.target" and optimum is not None else None
+        self._commit((self._setting.parameter.example if usual is None else usual) if on else None)
+
+    def _commit(self, value: object) -> None:
+        document, changes = self._document, {self._setting.path: value}
+        self.show_setting(self._setting)
+        if isinstance(value, Path):
+            self.file_chosen.emit(value)
+            return
+        try:
+            document.edit(changes)
+        except InputError as error:
+            self._refuse(error)
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        own = error.place == self._setting.path or error.place.startswith("algorithm.elites")
+        self.error.setText(sentence(error.cause) if own else f"{error}.")
+        self.error.show()
+
+
+class SideScroll(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
+class Form(SideScroll):
+    file_chosen = Signal(object)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._rows: dict[tuple[str, int, tuple[Option, ...]], Row] = {}
+        self._headings = {name: heading(name) for name in ("Problem", "Algorithm", "Stop")}
+        self._summary = plain_label(role=QPalette.ColorRole.PlaceholderText, wrap=True)
+        self.edit = QPushButton()
+        self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.unfold = tick_box("Show all settings", lambda _: self.show_recipe(document.recipe))
+        self.unfold.setContentsMargins(0, 8, 0, 0)
+        self._layout = QVBoxLayout(body := QWidget())
+        self._layout.setContentsMargins(10, 2, 10, 6)
+        self._layout.setSpacing(3)
+        self.setWidget(body)
+        document.recipe_changed.connect(self.show_recipe)
+        document.session_changed.connect(lambda *_: self.verticalScrollBar().setValue(0))
+        self.show_recipe(document.recipe)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:  # Editors keep the height that they had in the old font.
+            for row in self._rows.values():
+                row.hide()
+                row.deleteLater()
+            self._rows = {}
+            QTimer.singleShot(0, self, lambda: self.show_recipe(self._document.recipe))
+        super().changeEvent(event)
+
+    def _new_row(self, setting: Setting) -> Row:
+        row = Row(setting, self._document)
+        row.file_chosen.connect(self.file_chosen)
+        return row
+
+    def row(self, path: str) -> Row:
+        return next(row for key, row in self._rows.items() if key[0] == path)
+
+    def show_recipe(self, recipe: Recipe) -> None:
+        earlier, self._rows = self._rows, {}
+
+        def rows(*settings: Setting) -> Iterator[Row]:
+            for setting in settings:
+                if self.unfold.isChecked() or not setting.folded:
+                    # Rows that stay are kept, and with them the keyboard's focus.
+                    key = (setting.path, id(setting.parameter), setting.options)
+                    row = self._rows[key] = earlier.pop(key) if key in earlier else self._new_row(setting)
+                    row.show_setting(setting)
+                    yield row
+
+        kind = Setting(
+            "problem.kind", Recipe.parameters()["problem"], recipe.problem.kind, _options(problems())
+        )
+        self._summary.setText(recipe.problem.summary().partition("\n\n")[0])
+        widgets: list[QWidget] = [self._headings["Problem"], *rows(kind), self._summary, self.edit]
+        widgets += rows(*settings_of(recipe.problem, "problem", recipe))
+        widgets += [self._headings["Algorithm"], *rows(*settings_of(recipe.algorithm, "algorithm", recipe))]
+        widgets += [self._headings["Stop"], *rows(*settings_of(recipe.stop, "stop", recipe))]
+        while self._layout.takeAt(0):
+            pass
+        for row in earlier.values():
+            row.hide()
+            row.deleteLater()
+        for widget in widgets:
+            self._layout.addWidget(widget)
+        self._layout.addSpacing(6)
+        self._layout.addWidget(self.unfold)
+        self._layout.addStretch()
+        self.edit.setText(_EDITORS.get(recipe.problem.editor, ""))
+        self.edit.setVisible(bool(recipe.problem.editor))
+        stops = [part for row in self._rows.values() for part in (row.switch, row.editor) if part]
+        for one, following in pairwise([*stops, self.unfold]):
+            self.setTabOrder(one, following)

@@ -1,0 +1,245 @@
+"""Typing objectives, variables and constraints, with each mistake marked where it is."""
+
+import re
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPalette, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QTableWidget,
+    QTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gadesk.core.errors import InputError
+from gadesk.core.spec import Settings
+from gadesk.engine.resolve import build_problem
+from gadesk.formulas.syntax import FormulaError
+from gadesk.gui.document import Document
+from gadesk.gui.messages import message_box, plain_label, plain_tooltip, sentence
+from gadesk.problems.parts.variables import Variable
+from gadesk.readers.numbers import parse_number
+
+_FIELDS = list(Variable.parameters())
+_TYPES = {"real": "Real", "integer": "Integer", "yes_no": "Yes/no", "choice": "Choice", "bits": "Bit string"}
+_UNUSED = {
+    "real": ("choices",),
+    "integer": ("choices",),
+    "choice": ("low", "high", "step"),
+    **dict.fromkeys(("yes_no", "bits"), ("low", "high", "step", "choices")),
+}
+_GOAL = re.compile(r"\s*(min|max)imi[sz]e\b:?", re.IGNORECASE)
+_HELP = (
+    "Write 2x or 2*x, x^2, pi, sqrt, abs, exp, ln, sin, min, max, round, if(x > 0, a, b). "
+    "With a count: x[1], sum(x^2), sum(i * x[i], i, 1, 10). "
+    "For a bit string: value(b), ones(b), length(b)."
+)
+
+
+class FormulaDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document, settings: Settings) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Your own formula")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(860, 620)
+        self._document, self._settings = document, settings
+        self._timer = QTimer(self, singleShot=True, interval=300)
+        self._timer.timeout.connect(self._check)
+        goals, formulas = settings["goal"], settings["objective"]
+        self.goal = QComboBox()
+        self.goal.addItems(["Minimise", "Maximise"])
+        self.goal.setCurrentText(goals[0].capitalize())
+        self.goal.setAccessibleName("Goal")
+        if len(set(goals)) > 1:
+            formulas = [f"{goal} {text}" for goal, text in zip(goals, formulas, strict=True)]
+        self.texts = {
+            "objective": self._lines(formulas, "Objectives"),
+            "constraints": self._lines(settings["constraints"], "Constraints"),
+        }
+        self.variables = QTableWidget(0, len(_FIELDS))
+        self.variables.setAccessibleName("Variables")
+        self.variables.setTabKeyNavigation(False)
+        self.variables.setHorizontalHeaderLabels([name.capitalize() for name in _FIELDS])
+        self.variables.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for variable in settings["variables"]:
+            self._add_variable(variable)
+        add, remove = (
+            QPushButton("Add a variable", autoDefault=False),
+            QPushButton("Remove", autoDefault=False),
+        )
+        add.clicked.connect(lambda: self._add_variable({"type": "real"}).setFocus())
+        remove.clicked.connect(self._remove_variable)
+        self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
+        self.error.setMinimumHeight(2 * self.fontMetrics().height())
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self._use)
+        buttons.rejected.connect(self.reject)
+
+        layout, first, second = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        first.addWidget(self.goal)
+        first.addWidget(
+            plain_label('One objective a line. A line may begin with "maximise" or "minimise".'), 1
+        )
+        second.addWidget(plain_label("Variables. Step, count and present design may be left empty."), 1)
+        second.addWidget(add)
+        second.addWidget(remove)
+        layout.addLayout(first)
+        layout.addWidget(self.texts["objective"], 2)
+        layout.addLayout(second)
+        layout.addWidget(self.variables, 5)
+        layout.addWidget(plain_label("Constraints, one a line, such as x + y <= 10"))
+        layout.addWidget(self.texts["constraints"], 3)
+        layout.addWidget(plain_label(_HELP, QPalette.ColorRole.PlaceholderText, wrap=True))
+        layout.addWidget(self.error)
+        layout.addWidget(buttons)
+        self._at_first = self._typed()
+
+    def _typed(self) -> list[str]:
+        cells = [self.cell(row, name).text() for row in self._rows() for name in _FIELDS if name != "type"]
+        return [*(editor.toPlainText() for editor in self.texts.values()), *cells]
+
+    def reject(self) -> None:
+        if self._typed() == self._at_first:
+            super().reject()
+            return
+        box = message_box(self, QMessageBox.Icon.Question, "Discard what you have typed?")
+        box.setStandardButtons(QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel)
+        box.button(QMessageBox.StandardButton.Discard).clicked.connect(lambda: self.done(0))
+        box.open()
+
+    def _lines(self, lines: list[str], name: str) -> QPlainTextEdit:
+        editor = QPlainTextEdit(plainText="\n".join(lines), tabChangesFocus=True)
+        editor.setAccessibleName(name)
+        editor.setMinimumHeight(50)
+        editor.textChanged.connect(self._timer.start)
+        return editor
+
+    def cell(self, row: int, name: str) -> Any:
+        return self.variables.cellWidget(row, _FIELDS.index(name))
+
+    def _add_variable(self, variable: Settings) -> QLineEdit:
+        row = self.variables.rowCount()
+        self.variables.insertRow(row)
+        for column, (name, parameter) in enumerate(Variable.parameters().items()):
+            editor: QComboBox | QLineEdit
+            value = variable.get(name)
+            if name == "type":
+                editor = QComboBox()
+                editor.addItems(list(_TYPES.values()))
+                editor.setCurrentText(_TYPES[str(value)])
+                editor.currentIndexChanged.connect(self._check)
+            else:
+                text = "; ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+                editor = QLineEdit(text.removesuffix(".0") if isinstance(value, float) else text, frame=False)
+                editor.textChanged.connect(lambda: self._timer.start())
+            editor.setToolTip(plain_tooltip(parameter.help))
+            editor.setAccessibleName(f"{parameter.label} of a variable")
+            self.variables.setCellWidget(row, column, editor)
+        self._timer.start()
+        return self.cell(row, "name")  # type: ignore[no-any-return]
+
+    def _remove_variable(self) -> None:
+        row = self.variables.currentRow()
+        self.variables.removeRow(row if row >= 0 else self.variables.rowCount() - 1)
+        self._check()
+
+    def _variable(self, row: int, place: str) -> Settings:
+        kind = list(_TYPES)[self.cell(row, "type").currentIndex()]
+        settings: Settings = {"type": kind}
+        for name in _FIELDS:
+            if name == "type" or not (text := self.cell(row, name).text().strip()) or name in _UNUSED[kind]:
+                continue
+            try:
+                listed = [
+                    item.strip() for item in re.split(";" if ";" in text else ",", text) if item.strip()
+                ]
+                numeric = name in ("low", "high", "step", "count")
+                settings[name] = listed if name == "choices" else parse_number(text) if numeric else text
+            except InputError as error:
+                raise InputError(error.cause, f"{place}.{name}") from None
+        return settings
+
+    def _numbered_lines(self, name: str) -> list[tuple[int, str]]:
+        return [
+            (number, line)
+            for number, line in enumerate(self.texts[name].toPlainText().split("\n"))
+            if line.strip()
+        ]
+
+    def _rows(self) -> list[int]:
+        texts = [name for name in _FIELDS if name != "type"]
+        return [
+            row
+            for row in range(self.variables.rowCount())
+            if any(self.cell(row, name).text() for name in texts)
+        ]
+
+    def _read(self) -> Settings:
+        objectives = [(_GOAL.match(line), line) for _, line in self._numbered_lines("objective")]
+        return self._settings | {
+            "objective": [line[goal.end() :].lstrip() if goal else line for goal, line in objectives],
+            "goal": [goal[0].strip(" :") if goal else self.goal.currentText() for goal, _ in objectives]
+            or ["minimise"],
+            "variables": [
+                self._variable(row, f"problem.variables.{index}") for index, row in enumerate(self._rows(), 1)
+            ],
+            "constraints": [line for _, line in self._numbered_lines("constraints")],
+        }
+
+    def _check(self) -> Settings | None:
+        self.error.clear()
+        for editor in self.texts.values():
+            editor.setExtraSelections([])
+        for row in range(self.variables.rowCount()):
+            unused = _UNUSED[list(_TYPES)[self.cell(row, "type").currentIndex()]]
+            for name in _FIELDS:
+                self.cell(row, name).setEnabled(name not in unused)
+                self.cell(row, name).setStyleSheet("")
+        try:
+            build_problem(settings := self._read())
+        except InputError as error:
+            self._mark(error)
+            return None
+        return settings
+
+    def _mark(self, error: InputError) -> None:
+        _, name, index, field = [*error.place.split("."), "", "", ""][:4]
+        colour = self.palette().color(QPalette.ColorRole.BrightText)
+        where, cause = name.capitalize(), error.cause
+        if isinstance(error, FormulaError):
+            line_number, line = self._numbered_lines(name)[int(index) - 1]
+            goal = _GOAL.match(line) if name == "objective" else None
+            start = len(line) - len(line[goal.end() :].lstrip()) if goal else 0
+            editor, mark, style = self.texts[name], QTextEdit.ExtraSelection(), QTextCharFormat()
+            cursor = QTextCursor(editor.document().findBlockByNumber(line_number))
+            first = cursor.position() + min(start + error.start, len(line) - 1)
+            last = cursor.position() + min(max(start + error.end, start + error.start + 1), len(line))
+            cursor.setPosition(first)
+            cursor.setPosition(last, QTextCursor.MoveMode.KeepAnchor)
+            style.setBackground(colour)
+            style.setForeground(self.palette().base())
+            mark.cursor, mark.format = cursor, style
+            editor.setExtraSelections([mark])
+            where, cause = f"{where}, line {line_number + 1}", error.reason
+        elif name == "variables" and field in _FIELDS:
+            row = self._rows()[int(index) - 1]
+            self.cell(row, field).setStyleSheet(f"border: 2px solid {colour.name()}")
+            where = f"Variable {row + 1}, {field}"
+        self.error.setText(sentence(f"{where}: {cause}"))
+
+    def _use(self) -> None:
+        if (settings := self._check()) is not None:
+            self._document.set_up(settings)
+            self.accept()

@@ -1,0 +1,227 @@
+"""Shows how a table was read, and lets the user say what its columns are and what to do with them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gadesk.core.errors import InputError
+from gadesk.core.sheets import Sheet
+from gadesk.core.spec import Settings
+from gadesk.core.text import counted
+from gadesk.gui.document import Document
+from gadesk.gui.forms.sheet_view import SheetView
+from gadesk.gui.messages import plain_label, plain_tooltip, sentence, show_error
+from gadesk.problems.parts.tabular import Tabular
+from gadesk.workbench.table_roles import (
+    IGNORE,
+    LIMIT,
+    NAME,
+    TASKS,
+    displaced,
+    first_roles,
+    first_task,
+    settings_for,
+)
+
+if TYPE_CHECKING:
+    from gadesk.readers.table import Table
+
+_PREVIEW_ROWS = 100
+_OPTIONS = ("sheet", "separator", "decimal", "header")
+
+
+class TableDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document, settings: Settings) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1000, 600)
+        self._document, self._settings, self._path = document, settings, Path(settings["file"])
+        self.setWindowTitle(self._path.name)
+        self.table: Table | None = None
+        self._closed: list[int] = []
+        self.finished.connect(self._closed.append)
+        self.task, self.options = QComboBox(), {name: QComboBox() for name in _OPTIONS}
+        self.task.setAccessibleName("What to do")
+        self.task.addItems(list(TASKS))
+        self.task.activated.connect(self._offer_roles)
+        top = QHBoxLayout()
+        top.addWidget(self.task)
+        top.addStretch()
+        for name, box in self.options.items():
+            parameter = Tabular.parameters()[name]
+            box.addItems(parameter.choices or [settings.get(name, "")])
+            box.setCurrentText(settings.get(name, parameter.default))
+            box.setToolTip(plain_tooltip(parameter.help))
+            box.setAccessibleName(parameter.label)
+            box.setMinimumContentsLength(9)
+            box.activated.connect(self._read)
+            top.addWidget(plain_label(parameter.label))
+            top.addWidget(box)
+        self.columns, self._preview = QTableWidget(0, 4), SheetView()
+        self.columns.setHorizontalHeaderLabels(["Column", "Holds", "Use as", "At most"])
+        self.columns.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.columns.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.columns.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.columns.setTabKeyNavigation(False)
+        self.columns.setWordWrap(False)
+        self.summary, self.error = (
+            plain_label(wrap=True),
+            plain_label(role=QPalette.ColorRole.BrightText, wrap=True),
+        )
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        self._ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
+        buttons.accepted.connect(self._use)
+        buttons.rejected.connect(self.reject)
+        layout, middle = QVBoxLayout(self), QHBoxLayout()
+        middle.addWidget(self.columns, 1)
+        middle.addWidget(self._preview, 1)
+        layout.addLayout(top)
+        layout.addLayout(middle, 1)
+        for widget in (self.summary, self.error, buttons):
+            layout.addWidget(widget)
+        self._read()
+
+    def _while_open(self, act: Callable[[Any], object]) -> Callable[[Any], None]:
+        closed = self._closed
+
+        def guarded(result: Any) -> None:
+            if not closed:
+                act(result)
+
+        return guarded
+
+    def _reading(self) -> Settings:
+        return {name: box.currentText() for name, box in self.options.items()}
+
+    def _read(self) -> None:
+        path, reading, given = self._path, self._reading(), self._settings
+
+        def read(_: object) -> tuple["Table", str, dict[str, list[str]]]:
+            from gadesk.readers.table import read_table
+
+            table = read_table(path, *reading.values())
+            return table, first_task(table, given), {task: first_roles(table, task, given) for task in TASKS}
+
+        self._ok.setEnabled(False)
+        self.summary.setText("Reading…")
+        self._document.send(read, self._while_open(self._show), self._while_open(self._refuse), "Reading…")
+
+    def _show(self, read: tuple["Table", str, dict[str, list[str]]]) -> None:
+        table, task, self._roles = read
+        if self.table is None:
+            self.task.setCurrentText(task)
+        self.table = table
+        sheets = self.options["sheet"]
+        if table.sheets and sheets.count() == 1:
+            sheets.clear()
+            sheets.addItems(list(table.sheets))
+            sheets.setCurrentText(table.sheet)
+        sheets.setEnabled(bool(table.sheets))
+        self.options["separator"].setEnabled(not table.sheets)
+        cells = [
+            (
+                each.parsed[:_PREVIEW_ROWS].tolist()
+                if each.kind == "numbers"
+                else each.cells[:_PREVIEW_ROWS].to_list()
+            )
+            for each in table.columns
+        ]
+        self._preview.show_sheet(Sheet([each.name for each in table.columns], list(zip(*cells, strict=True))))
+        self._ok.setEnabled(True)
+        self._offer_roles()
+
+    def _offer_roles(self) -> None:
+        if self.table is None:
+            return
+        task = self.task.currentText()
+        limits = dict(text.rpartition(" <= ")[::2] for text in self._settings.get("limits", ()))
+        self.columns.setRowCount(len(self.table.columns))
+        self.columns.setColumnHidden(3, LIMIT not in TASKS[task].roles)
+        for row, (column, role) in enumerate(zip(self.table.columns, self._roles[task], strict=True)):
+            gaps = int(column.missing.sum())
+            self.columns.setItem(row, 0, QTableWidgetItem(column.name))
+            self.columns.setItem(row, 1, QTableWidgetItem(column.kind + f", {gaps:,} missing" * bool(gaps)))
+            box, limit = QComboBox(), QLineEdit(limits.get(column.name, ""), frame=False)
+            box.addItems([IGNORE, *TASKS[task].roles])
+            box.setCurrentText(role)
+            box.setAccessibleName(f"Use of column {row + 1}")
+            box.activated.connect(partial(self._role_chosen, row))
+            limit.textEdited.connect(partial(self._limit_typed, box))
+            self.columns.setCellWidget(row, 2, box)
+            self.columns.setCellWidget(row, 3, limit)
+        self._summarise()
+
+    def _role_chosen(self, chosen: int, _: int) -> None:
+        for row in set(range(self.columns.rowCount())) - {chosen}:
+            self.role(row).setCurrentText(
+                displaced(self.role(row).currentText(), self.role(chosen).currentText())
+            )
+        self._summarise()
+
+    def _limit_typed(self, box: QComboBox, _: str) -> None:
+        box.setCurrentText(LIMIT)
+        self._summarise()
+
+    def role(self, row: int) -> Any:
+        return self.columns.cellWidget(row, 2)
+
+    def limit(self, row: int) -> Any:
+        return self.columns.cellWidget(row, 3)
+
+    def _summarise(self) -> None:
+        assert self.table is not None
+        used = [
+            each.missing
+            for row, each in enumerate(self.table.columns)
+            if self.role(row).currentText() not in (IGNORE, NAME)
+        ]
+        lost = int(np.any(used, axis=0).sum()) if used and TASKS[self.task.currentText()].drops_rows else 0
+        self.summary.setText(
+            f"{sentence(self.table.how_read)} {counted(lost, 'row')} will be left out for missing cells."
+        )
+        self.error.clear()
+
+    def _use(self) -> None:
+        assert self.table is not None
+        rows = range(len(self.table.columns))
+        try:
+            roles, limits = (
+                [self.role(row).currentText() for row in rows],
+                [self.limit(row).text() for row in rows],
+            )
+            problem = settings_for(self.table, self.task.currentText(), roles, limits)
+        except InputError as error:
+            self._refuse(error)
+            return
+        kept = self._settings if self._settings.get("kind") == problem["kind"] else {}
+        accept = self._while_open(lambda _: self.accept())
+        problem = kept | problem | self._reading() | {"file": self._path}
+        self._document.set_up(problem, lambda: accept(None), self._while_open(self._refuse))
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            show_error(self, error)
+            return
+        place = error.place.removeprefix(str(self._path)).removeprefix("problem.").strip(", ")
+        self.error.setText(sentence(f"{place}: {error.cause}" if place else error.cause))
+        if self.table is None:
+            self.summary.clear()

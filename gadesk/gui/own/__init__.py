@@ -1,1 +1,0 @@
-"""Bringing your own problem, and taking the answer away."""

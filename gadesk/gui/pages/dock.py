@@ -1,0 +1,81 @@
+"""A view in a dock, with its title bar and what can be done with its picture."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QDockWidget,
+)
+
+from gadesk.gui.document import Document
+from gadesk.gui.forms.fields import Option
+from gadesk.gui.messages import attempt
+from gadesk.gui.pages.animation import Animation
+from gadesk.gui.pages.figure import FigureBar
+from gadesk.gui.shell.appearance import Appearance
+from gadesk.gui.views.base import View
+from gadesk.pictures.picture import Reaction
+
+
+class ViewDock(QDockWidget):
+    maximise_asked = Signal()
+
+    def __init__(self, view: View, document: Document, appearance: Appearance) -> None:
+        super().__init__(view.title)
+        self.setObjectName(view.kind)
+        self.view, self._document = view, document
+        self._subject: object = None
+        self._in_sight = False
+        self.bar = FigureBar(view.kind, view.title, appearance)
+        self.canvas = self.bar.canvas
+        self.canvas.picked.connect(lambda reading: document.select(reading.individual, reading.generation))
+        self.canvas.reacted.connect(self._react)
+        self.setWidget(self.canvas)
+        self.setTitleBarWidget(self.bar)
+        self.looks = self.bar.add_choice("look", [], self._set_look)
+        self.looks.hide()
+        self._offered: tuple[str, ...] = ()
+        self.bar.add_command("Export as an animated GIF…", "filmstrip", self.ask_to_animate)
+        self.bar.add_command("Maximise or restore", "arrow-expand", self.maximise_asked.emit)
+        self.bar.add_command("Close", "close", self.close)
+        document.frame_changed.connect(self._follow)
+        self.visibilityChanged.connect(self._set_in_sight)
+
+    def _set_in_sight(self, in_sight: bool) -> None:
+        """A dock behind another's tab counts as visible in Qt, and only this signal tells."""
+        self._in_sight = in_sight
+        self._follow()
+
+    def _follow(self) -> None:
+        if self._in_sight and self.isVisible():
+            self.refresh()
+
+    def refresh(self) -> None:
+        frame = self._document.frame
+        if self._subject != (subject := (frame.run.entry, frame.run.edits[0].recipe.problem)):
+            self._subject = subject
+            self.view.state = None
+            self.canvas.reset_zoom()
+        if self._offered != (offered := self.view.looks(frame)):
+            self._offered, self.view.look = offered, next(iter(offered), "")
+            self.looks.offer([Option(look, look) for look in offered])
+            self.looks.show_value(self.view.look)
+            self.looks.setVisible(bool(offered))
+        self.canvas.show_picture(self.view.picture(frame))
+
+    def _set_look(self) -> None:
+        self.view.look, self.view.state = self.looks.currentData(), None
+        self.refresh()
+
+    def _react(self, reaction: Reaction) -> None:
+        self.view.state = reaction.state
+        if reaction.template is not None:
+            self._document.study(reaction.template)
+        if reaction.settings is None:
+            self.refresh()
+        elif (
+            self._document.frame.recipe.problem.kind == self._document.recipe.problem.kind
+        ):  # Or it is stale.
+            changes = {f"problem.{name}": value for name, value in reaction.settings.items()}
+            attempt(self, lambda: self._document.edit(changes))
+
+    def ask_to_animate(self) -> None:
+        Animation(self.window(), self._document, self.view, self.canvas).open()

@@ -1,0 +1,117 @@
+"""The worksheet's fields and tables."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QTextBrowser,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gadesk.core.errors import InputError
+from gadesk.gui.dialogs import ask_to_save
+from gadesk.gui.document import Document
+from gadesk.gui.drawing.export import printed
+from gadesk.gui.forms.fields import Option, finish_typing, make_editor
+from gadesk.gui.messages import attempt, plain_label, plain_tooltip, sentence
+from gadesk.storage.session import Session
+from gadesk.storage.writing import check_suffix, writing
+from gadesk.teaching.worksheet import Worksheet, work_out
+
+# Row, column and width in the grid, and what an empty field means.
+_PLACES = {
+    "strings": (0, 0, 3, ""),
+    "fitness": (0, 4, 1, ""),
+    "parents": (1, 0, 1, "spin the wheel"),
+    "cuts": (1, 2, 1, "draw them"),
+    "schemata": (1, 4, 1, "such as 1****"),
+    "crossover_rate": (2, 0, 1, ""),
+    "mutation_rate": (2, 2, 1, ""),
+    "seed": (2, 4, 1, ""),
+}
+
+_FORMATS = {"pdf": "PDF document", "html": "Web page"}
+
+
+class WorksheetTab(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document, self._sheet = document, Worksheet.build({})
+        self.editors = {}
+        grid = QGridLayout()
+        for name, parameter in Worksheet.parameters().items():
+            row, column, width, meaning = _PLACES[name]
+            options = [Option(choice, choice.capitalize()) for choice in parameter.choices]
+            editor = self.editors[name] = make_editor(parameter, options, partial(self._change, name))
+            editor.widget.setToolTip(plain_tooltip(parameter.help))
+            editor.widget.setAccessibleName(parameter.label)
+            editor.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            if isinstance(editor.widget, QLineEdit):
+                editor.widget.setPlaceholderText(meaning)
+            grid.addWidget(plain_label(parameter.label), row, column)
+            grid.addWidget(editor.widget, row, column + 1, 1, width)
+            grid.setColumnStretch(column + 1, 1)
+        self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
+        self._export = QPushButton("Export as an exercise…")
+        self._export.clicked.connect(self._ask_to_export)
+        grid.addWidget(self.error, 3, 0, 1, 4)
+        grid.addWidget(self._export, 3, 4, 1, 2)
+        self.tables = QTextBrowser()
+        self.tables.setAccessibleName("The worked-out generation")
+        layout = QVBoxLayout(self)
+        layout.addLayout(grid)
+        layout.addWidget(self.tables, 1)
+        document.session_changed.connect(self._take)
+
+    def showEvent(self, _: object) -> None:
+        self._show()
+
+    def _take(self, session: Session) -> None:
+        self._sheet = session.worksheet
+        if self.isVisible():
+            self._show()
+
+    def _change(self, name: str, value: object) -> None:
+        try:
+            sheet = self._sheet = Worksheet.build(self._sheet.dump() | {name: value})
+        except InputError as error:
+            self._show()
+            self._explain(error)
+        else:
+            self._document.send(lambda driver: driver.annotate(worksheet=sheet))
+            self._show()
+
+    def _show(self) -> None:
+        for name, value in self._sheet.settings().items():
+            self.editors[name].show(value)
+        self.error.clear()
+        try:
+            self.tables.setHtml(work_out(self._sheet).html())
+        except InputError as error:
+            self.tables.clear()
+            self._explain(error)
+        self._export.setEnabled(not self.tables.document().isEmpty())
+
+    def _explain(self, error: InputError) -> None:
+        self.error.setText(sentence(f"{Worksheet.parameters()[error.place].label}: {error.cause}"))
+
+    def _ask_to_export(self) -> None:
+        finish_typing()
+        ask_to_save(
+            self,
+            "Export the exercise with its answers",
+            "exercise",
+            _FORMATS,
+            lambda path: attempt(self, partial(self._write, path)),
+        )
+
+    def _write(self, path: Path) -> None:
+        as_page, html = check_suffix(path, _FORMATS) == "html", work_out(self._sheet).html(exercise=True)
+        with writing(path) as file:
+            file.write(html.encode() if as_page else printed(html, "Exercise"))

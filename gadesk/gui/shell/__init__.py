@@ -1,0 +1,1 @@
+"""The main window with its toolbar, menus, files and status line."""

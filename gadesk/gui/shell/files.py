@@ -1,0 +1,204 @@
+"""Opening and saving. Whatever goes wrong, the open work stays as it is."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+
+from gadesk.core.resources import RESOURCES
+from gadesk.engine.history import by_column
+from gadesk.engine.run import Run
+from gadesk.experiments.design import Design
+from gadesk.gui.dialogs import ask_to_open, ask_to_save
+from gadesk.gui.document import Document, teaching_recipe
+from gadesk.gui.forms.fields import finish_typing
+from gadesk.gui.forms.table_dialog import TableDialog
+from gadesk.gui.messages import message_box
+from gadesk.gui.shell.autosave import Autosave, newest_orphan
+from gadesk.problems.base import Problem
+from gadesk.storage.session import Session
+from gadesk.storage.sources import SESSION, TABLE, kind_of, open_source
+from gadesk.storage.writing import write_csv
+from gadesk.workbench.driver import Driver
+
+_MOST_RECENT = 8
+_Button = QMessageBox.StandardButton
+
+
+def _stamp_of(path: Path | None) -> tuple[int, int] | None:
+    try:
+        return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
+    except OSError:
+        return None
+
+
+class Files:
+    def __init__(
+        self, window: QWidget, document: Document, propose: Callable[[Design, list[Problem]], None]
+    ) -> None:
+        self._window, self._document, self._propose = window, document, propose
+        self.autosave = Autosave(document)
+        self._stamp: object = None
+
+    def begin(self, path: Path | None) -> None:
+        """At the start: offer what a crash left behind, or else open the file."""
+        self.offer_recovery(lambda: self.open(path) if path else None)
+
+    def offer_recovery(self, otherwise: Callable[[], object]) -> None:
+        if (orphan := newest_orphan()) is None:
+            otherwise()
+            return
+
+        def recover(session: Session) -> None:
+            self._document.replace(session, orphan.origin)
+            self._document.send(lambda driver: driver.annotate(), lambda _: self.autosave.adopt(orphan))
+            # Its file is replaced without a question only if no one has saved it since.
+            stamp = _stamp_of(orphan.origin)
+            self._stamp = stamp if stamp and stamp[0] <= orphan.saved.timestamp() * 1e9 else None
+
+        def answered() -> None:
+            if box.clickedButton() is recovering:
+                self.once_safe(
+                    lambda: self._document.send(
+                        lambda _: open_source(orphan.copy), recover, activity="Recovering…"
+                    )
+                )
+            elif box.clickedButton() is box.button(_Button.Discard):
+                orphan.discard()
+                self.offer_recovery(otherwise)
+            else:
+                orphan.lock.unlock()
+                otherwise()
+
+        box = message_box(
+            self._window,
+            QMessageBox.Icon.Question,
+            f"gadesk ended without saving {orphan}.\n\nRecover that work?",
+        )
+        box.setDefaultButton(recovering := box.addButton("&Recover", QMessageBox.ButtonRole.AcceptRole))
+        box.addButton(_Button.Discard)
+        box.addButton("&Later", QMessageBox.ButtonRole.RejectRole)
+        box.finished.connect(answered)
+        box.open()
+
+    def new(self) -> None:
+        self.once_safe(lambda: self._document.replace(Session.of(Run.of(teaching_recipe())), None))
+
+    def ask_to_open(self) -> None:
+        filters = "All files (*);;Sessions (*.gadesk);;Recipes (*.toml)"
+        ask_to_open(self._window, "Open a session, recipe or problem file", filters, self.open)
+
+    def open(self, path: Path) -> None:
+        """A session takes the place of this one. A recipe or problem file starts a run within it."""
+
+        def read(_: object) -> tuple[str, Session | None]:
+            kind = kind_of(path)
+            return kind, None if kind == TABLE else open_source(path)
+
+        # A session is read once to see that it opens, and again after the prompt, which may save over it.
+        def take(opened: tuple[object, Session]) -> None:
+            self._stamp = opened[0]
+            self._document.replace(opened[1], path)
+
+        def use(opened: tuple[str, Session | None]) -> None:
+            kind, session = opened
+            if not path.is_relative_to(RESOURCES):
+                self._remember(path)
+            if session is None:
+                TableDialog(self._window, self._document, {"file": path}).open()
+            elif kind == SESSION:
+                self.once_safe(
+                    lambda: self._document.send(lambda _: (_stamp_of(path), open_source(path)), take)
+                )
+            else:
+                self._document.begin(session.active.run.recipe)
+                if session.design:
+                    self._propose(session.design, [])
+
+        self._document.send(read, use, activity=f"Reading {path.name}…")
+
+    def save(self, then: Callable[[], object] = bool) -> None:
+        if self._document.path is None:
+            self.save_as(then)
+        elif _stamp_of(path := self._document.path) in (None, self._stamp):
+            self._save_to(path, then)
+        else:
+            text = f"{path.name} was changed elsewhere, perhaps in another window. Saving over it loses that."
+            box = message_box(self._window, QMessageBox.Icon.Warning, text)
+            box.setDefaultButton(box.addButton("Save &as…", QMessageBox.ButtonRole.AcceptRole))
+            box.defaultButton().clicked.connect(lambda: self.save_as(then))
+            box.addButton("Save &over it", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(
+                lambda: self._save_to(path, then)
+            )
+            box.addButton(_Button.Cancel)
+            box.open()
+
+    def save_as(self, then: Callable[[], object] = bool) -> None:
+        formats = {"gadesk": "gadesk session"}
+        ask_to_save(
+            self._window, "Save the session", self._name(), formats, partial(self._save_to, then=then)
+        )
+
+    def _save_to(self, path: Path, then: Callable[[], object]) -> None:
+        def write(driver: Driver) -> None:
+            driver.save(path)
+            self._stamp = _stamp_of(path)
+
+        def saved(_: None) -> None:
+            self._document.path = path
+            self.autosave.keep()
+            self._document.frame_changed.emit(self._document.frame)
+            self._remember(path)
+            then()
+
+        finish_typing()
+        self._document.send(write, saved, activity=f"Saving {path.name}…")
+
+    def export_history(self) -> None:
+        def write(path: Path) -> None:
+            self._document.send(
+                lambda driver: write_csv(path, by_column(driver.run.history.rows)),
+                activity=f"Writing {path.name}…",
+            )
+
+        ask_to_save(
+            self._window, "Export the history", f"{self._name()} history", {"csv": "CSV table"}, write
+        )
+
+    def _name(self) -> str:
+        return self._document.path.stem if self._document.path else self._document.recipe.problem.label
+
+    def once_safe(self, proceed: Callable[[], object], *, settled: bool = False) -> None:
+        """Calls `proceed` unless that would lose work which the user wants to keep."""
+        document = self._document
+        if document.running:
+            document.set_running(False)
+        elif not (document.settled or settled):  # A last edit may still be on its way to the worker.
+            document.send(bool, lambda _: self.once_safe(proceed, settled=True), urgent=True, activity=None)
+            return
+        elif not document.frame.modified:
+            proceed()
+            return
+        box = message_box(self._window, QMessageBox.Icon.Question, "Save the changes to this session?")
+        box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        box.setDefaultButton(_Button.Save)
+        box.button(_Button.Save).clicked.connect(lambda: self.save(proceed))
+        box.button(_Button.Discard).clicked.connect(lambda: proceed())
+        box.open()
+
+    def _recent(self) -> list[str]:
+        return cast(list[str], QSettings().value("recent", [], list))
+
+    def _remember(self, path: Path) -> None:
+        names = dict.fromkeys([str(path.resolve()), *self._recent()])
+        QSettings().setValue("recent", list(names)[:_MOST_RECENT])
+
+    def fill_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for name in self._recent():
+            menu.addAction(name.replace("&", "&&"), partial(self.open, Path(name)))
+        if menu.isEmpty():
+            menu.addAction("No files yet").setEnabled(False)

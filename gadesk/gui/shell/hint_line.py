@@ -1,0 +1,62 @@
+"""One quiet line that says what is going wrong, with a button that mends it."""
+
+import time
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
+
+from gadesk.gui.document import Document
+from gadesk.gui.messages import attempt, plain_label, plain_tooltip
+from gadesk.teaching.hints import Hint, hint
+from gadesk.workbench.frame import Frame
+
+_READING_SECONDS = 3
+
+
+class HintLine(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.hint: Hint | None = None
+        self._subject: object = None
+        self._shown_at = 0.0
+        self.text, self.remedy = plain_label(wrap=True), QPushButton()
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.remedy.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        policy = self.remedy.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.remedy.setSizePolicy(policy)
+        self.remedy.clicked.connect(self._mend)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 2, 6, 0)
+        row.addWidget(self.text, 1)
+        row.addWidget(self.remedy)
+        document.frame_changed.connect(self._show)
+        self.hide()
+
+    def _show(self, frame: Frame) -> None:
+        subject, now = (frame.run.entry, frame.recipe), time.monotonic()
+        if (
+            frame.running
+            and self.hint
+            and subject == self._subject
+            and now < self._shown_at + _READING_SECONDS
+        ):
+            return
+        scored = frame.generation is not None and frame.problem is frame.recipe.problem
+        self.hint = hint(frame.shown, frame.recipe, frame.run.history, frame.chances) if scored else None
+        self._subject, self._shown_at = subject, now
+        self.text.setText(f"Hint: {self.hint.text}" if self.hint else "")
+        self.remedy.setVisible(self.hint is not None)
+        if self.hint:
+            self.remedy.setText(self.hint.remedy)
+            self.remedy.setToolTip(
+                plain_tooltip("Changes the setting from the next generation on. Undo takes it back.")
+            )
+        # The line keeps its place while the run moves, or the views would jump with each hint.
+        self.setVisible(self.hint is not None or (self.isVisible() and (frame.running or frame.in_past)))
+
+    def _mend(self) -> None:
+        if self.hint:
+            attempt(self, partial(self._document.edit, self.hint.changes))

@@ -1,0 +1,101 @@
+"""The bottom line: the timeline, where the run stands, and what the worker is doing."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QSlider, QStatusBar
+
+from gadesk.core.text import counted, number
+from gadesk.engine.history import COLUMNS
+from gadesk.gui.document import Document
+from gadesk.gui.messages import plain_label, plain_tooltip, sentence
+from gadesk.workbench.frame import Frame
+
+
+class Status(QStatusBar):
+    def __init__(self, document: Document) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._document, self._activity = document, ""
+        self.timeline = QSlider(Qt.Orientation.Horizontal)
+        self.timeline.setMaximum(0)
+        self.timeline.setAccessibleName("Generation")
+        self.timeline.setToolTip("Drag to see any earlier generation")
+        self.timeline.setFixedWidth(190)
+        self.timeline.valueChanged.connect(self._seek)
+        self._seeking = False
+        self.figures, self.message = plain_label(), plain_label()
+        self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._progress = QProgressBar(maximum=0, textVisible=False)
+        self._progress.setFixedSize(80, 12)
+        self.addPermanentWidget(plain_label("  Generation"))
+        self.addPermanentWidget(self.timeline)
+        for label, stretch in ((self.figures, 6), (self.message, 5)):
+            # A text that changes with every frame must not lay the window out again.
+            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            self.addPermanentWidget(label, stretch)
+        self.warning = plain_label("Autosave fails ", QPalette.ColorRole.BrightText)
+        self.addPermanentWidget(self.warning)
+        self.warning.hide()
+        self.addPermanentWidget(self._progress)
+        self._progress.hide()
+        document.frame_changed.connect(self._show)
+        document.busy_changed.connect(self._show_activity)
+
+    def warn(self, trouble: str) -> None:
+        self.warning.setToolTip(plain_tooltip(f"A crash would lose unsaved work. Its copy: {trouble}"))
+        self.warning.setVisible(bool(trouble))
+
+    def _seek(self, generation: int) -> None:
+        """One request at a time, so that a drag does not queue up replays that no one will see."""
+
+        def arrived(_: object) -> None:
+            self._seeking = False
+            if self.timeline.value() != generation:
+                self._seek(self.timeline.value())
+
+        if not self._seeking:
+            self._seeking = True
+            self._document.look_at(generation, arrived)
+
+    def _show_activity(self, activity: str) -> None:
+        self._activity = activity
+        self._progress.setVisible(bool(activity))
+        self._show(self._document.frame)
+
+    def _show(self, frame: Frame) -> None:
+        self.message.setText(f"{self._activity or _situation(frame)}  ")
+        self.message.setToolTip(
+            "" if frame.replays_exactly else "Another version or processor made the saved run."
+        )
+        if (generation := frame.generation) is None:
+            self.figures.clear()
+            return
+        if not (self._seeking or self.timeline.isSliderDown()):
+            self.timeline.blockSignals(True)
+            self.timeline.setMaximum(len(frame.run.history) - 1)
+            self.timeline.setValue(generation.number)
+            self.timeline.blockSignals(False)
+        best, optimum = generation.best, frame.problem.optimum
+        answer = f"best {number(best.objective)}" if best.feasible else "nothing feasible"
+        if best.feasible and optimum is not None:
+            answer += f" (optimum {number(optimum)})"
+        self.figures.setToolTip(
+            COLUMNS["trials"].replace("Changes", "Trials are the changes") if generation.trials else ""
+        )
+        self.figures.setText(
+            f"{generation.number:,}     {answer}     {counted(generation.evaluations, 'evaluation')}"
+            + (f", {generation.trials:,} trials" if generation.trials else "")
+        )
+
+
+def _situation(frame: Frame) -> str:
+    if frame.in_past and not frame.replays_exactly:
+        return "This replay differs from the saved run."
+    if frame.in_past:
+        return "Looking back. A change here starts a branch."
+    if frame.unscored is not None:
+        return "Waiting for your scores."
+    if frame.running:
+        return "Running."
+    if frame.stopped_by:
+        return sentence(f"stopped: {frame.recipe.stop.explain(frame.stopped_by)}")
+    return "Paused." if len(frame.run.history) > 1 else "Press Run, or drop a file on the window."

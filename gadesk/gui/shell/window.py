@@ -1,0 +1,173 @@
+"""The main window, which puts the parts together."""
+
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gadesk.gui.document import Document
+from gadesk.gui.forms.form import Form
+from gadesk.gui.forms.judging import Judging
+from gadesk.gui.forms.own_problems import OwnProblems
+from gadesk.gui.messages import show_error
+from gadesk.gui.pages.desk import Desk
+from gadesk.gui.pages.experiments.host import Experiments
+from gadesk.gui.pages.inside.page import Inside
+from gadesk.gui.shell.about import icon
+from gadesk.gui.shell.appearance import Appearance
+from gadesk.gui.shell.controls import Controls
+from gadesk.gui.shell.files import Files
+from gadesk.gui.shell.hint_line import HintLine
+from gadesk.gui.shell.menus import Menus
+from gadesk.gui.shell.notes import Notes
+from gadesk.gui.shell.runs import RunList
+from gadesk.gui.shell.status import Status
+from gadesk.gui.views.base import DESK
+from gadesk.problems.python import PermissionWanted
+
+_SIDE_PIXELS = 330
+_EXPERIMENTS = 2
+_USUAL_SIZE = QSize(1600, 950)
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.appearance = Appearance(self)
+        self.document = Document(self)
+        self.files = Files(self, self.document, lambda *design: self.experiments.propose(*design))
+        self.controls = Controls(self.document, self.appearance)
+        self.form, self.runs = Form(self.document), RunList(self.document)
+        self.desk = Desk(DESK, self.document, self.appearance)
+        self.inside = Inside(self.document, self.appearance)
+        self.notes, self.hints = Notes(self.document), HintLine(self.document)
+        self.judging = Judging(self.document, self.appearance)
+        self.own = OwnProblems(self, self.document)
+        self.form.edit.clicked.connect(self.own.edit)
+        self.form.file_chosen.connect(self.own.use_file)
+        self.status = Status(self.document)
+        self._may_close = False
+
+        self.side = QTabWidget(documentMode=True)
+        self.side.addTab(self.form, "Settings")
+        self.side.addTab(self.runs, "Runs")
+        self.experiments: Experiments = Experiments(
+            self.document, self.appearance, self.side, self.files.open
+        )
+        self.experiments.wanted.connect(lambda on: self.controls.pages.setCurrentIndex(_EXPERIMENTS * on))
+        self.experiments.lab.permission_wanted.connect(self.own.ask_permission)
+        self._splitter = QSplitter()
+        self._left = QSplitter(Qt.Orientation.Vertical)
+        self._left.addWidget(self.notes)
+        self._left.addWidget(self.side)
+        self._left.setSizes([2400, 3600])
+        self._splitter.addWidget(self._left)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.desk)
+        self._pages.addWidget(self.inside)
+        self._pages.addWidget(self.experiments)
+        self.controls.pages.currentChanged.connect(self._turn_to)
+        self.controls.run.triggered.connect(self._leave_experiments)
+        self._hint_room = QWidget()
+        (hint_layout := QVBoxLayout(self._hint_room)).addWidget(self.hints)
+        hint_layout.setContentsMargins(0, 0, 0, 0)
+        work = QVBoxLayout(right := QWidget())
+        work.setContentsMargins(0, 0, 0, 0)
+        work.setSpacing(0)
+        work.addWidget(self.judging)
+        work.addWidget(self._pages, 1)
+        work.addWidget(self._hint_room)
+        self._splitter.addWidget(right)
+        self._splitter.setStretchFactor(1, 1)
+        self.setCentralWidget(self._splitter)
+        self.addToolBar(self.controls)
+        self.setStatusBar(self.status)
+        self.setAcceptDrops(True)
+        QApplication.setWindowIcon(icon())
+        self.files.autosave.troubled.connect(self.status.warn)
+        self._menus = Menus(self)
+
+        self.document.failed.connect(self.report)
+        self.document.frame_changed.connect(self._show_title)
+        self.appearance.changed.connect(self.fit_side)
+        self._show_title()
+        self.fit_side()
+        room = self.screen().availableSize()
+        self.resize(_USUAL_SIZE.boundedTo(room))
+        if self.size() != _USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
+        self.desk.restore(cast(QByteArray, QSettings().value("desk", QByteArray())))
+        self.desk.setFocus()
+
+    def _turn_to(self, page: int) -> None:
+        self.experiments.set_shown(page == _EXPERIMENTS)
+        self._hint_room.setVisible(page != _EXPERIMENTS)
+        self._pages.setCurrentIndex(page)
+
+    def _leave_experiments(self) -> None:
+        """Run is the desk's, and should not seem to do nothing."""
+        if self.document.running and self.controls.pages.currentIndex() == _EXPERIMENTS:
+            self.controls.pages.setCurrentIndex(0)
+
+    def fit_side(self) -> None:
+        width = round(_SIDE_PIXELS * self.appearance.theme.scale)
+        self.side.setMinimumWidth(width - 30)
+        self._splitter.setSizes([width, max(self.width() - width, 600)])
+
+    def _show_title(self) -> None:
+        document = self.document
+        name = document.path.name if document.path else "Untitled"
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – gadesk")
+        self.setWindowModified(document.frame.modified)
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, PermissionWanted):
+            self.own.ask_permission(error.problem, partial(self.document.set_running, True))
+        else:
+            show_error(self, error)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Not a shortcut, since a tick box or button that has the focus needs Space first.
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self.controls.run.trigger()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.document.select(None)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # A move would let the file manager delete the file.
+        event.accept()
+        self.files.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and (
+            self.document.frame.modified or self.document.running or not self.document.settled
+        ):
+            event.ignore()
+            self.files.once_safe(self.close_now)
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        QSettings().setValue("desk", self.desk.layout_state())
+        self.files.autosave.close()
+        self.document.close()
+        self.experiments.finish()
+        self.own.close()
+
+    def close_now(self) -> None:
+        self._may_close = True
+        self.close()

@@ -1,0 +1,257 @@
+"""The extreme of a function of one, two or many variables."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.errors import InputError
+from gadesk.core.random import derive_key, normals, uniforms
+from gadesk.core.spec import ADVANCED, Settings, Unset, plain_name
+from gadesk.core.text import number
+from gadesk.encodings.binary import Binary, bits_for, from_gray, whole_numbers
+from gadesk.encodings.values import Values
+from gadesk.operators.crossover.differential import differential_evolution
+from gadesk.pictures.colours import ONE, ZERO, Colour
+from gadesk.pictures.picture import Axis, Dots, Key, Line, Mark, Panel, Picture
+from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.problems.function.classics import CLASSICS, Classic
+from gadesk.problems.parts.landscape import Angles, Landscape, curve
+
+_MOST_BITS, _MOST_ROTATED = 52, 1000
+_CONTOURS, _SURFACE = "Contour map", "Surface"
+
+
+class Function(Problem):
+    """Find the lowest or highest point of a function. Most have many peaks and valleys, which would trap a
+    search that only climbs.
+
+    The defaults of the other settings depend on the function.
+    """
+
+    kind = "function"
+    title = "Function"
+    order = 3
+    leading_setting = "name"
+    live_settings = ("noise", "goal")
+    coding_settings = ("encoding", "precision", "bits")
+
+    name: Literal[
+        "michalewicz",
+        "power",
+        "sphere",
+        "rosenbrock",
+        "step",
+        "quartic",
+        "foxholes",
+        "rastrigin",
+        "ackley",
+        "schwefel",
+        "griewank",
+        "ellipsoid",
+        "peaks",
+    ] = Field("michalewicz", title="Function")
+    """Michalewicz's x sin(10 pi x) + 1 and the power (x / 2^l)^10 have one variable. The next five are De
+    Jong's, and the four after them have a great many local minima. The ellipsoid is one very narrow valley.
+    Peaks has five of equal height."""
+
+    dimensions: int = Field(1, ge=1, le=100_000, title="Variables")
+    """The number of variables. With two, the landscape is drawn."""
+
+    coding: Literal["binary", "gray", "real", "integer"] = Field("binary", alias="encoding", title="Encoding")
+    """How a genome holds a variable: as bits, as bits in Gray code, in which neighbouring numbers differ in
+    only one bit, or directly as a real or whole number."""
+
+    precision: float = Field(1e-6, gt=0)
+    """The largest step between neighbouring values of a variable. It decides the number of bits."""
+
+    bits: Annotated[int | None, Unset("from precision"), ADVANCED] = Field(
+        None, ge=1, le=_MOST_BITS, examples=[10]
+    )
+    """The bits of each variable, if they should not follow from the precision."""
+
+    goal: Literal["minimise", "maximise"] = "maximise"
+    """Whether to seek the lowest or the highest point."""
+
+    noise: float = Field(0, ge=0, le=1e15)
+    """The standard deviation of a random error that is added to each score, as in a measurement."""
+
+    low: Annotated[float, ADVANCED] = Field(-1, ge=-1e15, le=1e15)
+    """The least value of each variable."""
+
+    high: Annotated[float, ADVANCED] = Field(2, ge=-1e15, le=1e15)
+    """The greatest value of each variable."""
+
+    shifted: Annotated[bool, ADVANCED] = False
+    """Move the landscape by up to a fifth of the range along each variable, so that nothing is gained by
+    favouring the middle."""
+
+    rotated: Annotated[bool, ADVANCED] = False
+    """Turn the landscape, so that its valleys no longer run along the variables."""
+
+    @classmethod
+    def usual(cls, settings: Mapping[str, Any]) -> Settings:
+        classic = CLASSICS.get(plain_name(settings.get("name")), CLASSICS["michalewicz"])
+        return {
+            "dimensions": classic.dimensions or 2,
+            "encoding": "binary" if classic.dimensions == 1 else "real",
+            "precision": 1e-6 if classic.dimensions == 1 else 1e-3,
+            **{name: getattr(classic, name) for name in ("goal", "noise", "low", "high")},
+        }
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self._classic.dimensions not in (None, self.dimensions):
+            raise InputError(f"must be {self._classic.dimensions} for {self.name}", "dimensions")
+        if self.name == "rosenbrock" and self.dimensions < 2:
+            raise InputError("must be at least 2 for rosenbrock", "dimensions")
+        if self.rotated and self.dimensions > _MOST_ROTATED:
+            raise InputError(f"is limited to {_MOST_ROTATED:,} variables", "rotated")
+        if self.low >= self.high:
+            raise InputError(f"must be above low, which is {number(self.low)}", "high")
+        if self.coding == "integer" and math.ceil(self.low) > self.high:
+            raise InputError("no whole number lies between low and high", "encoding")
+        if self._in_bits and self._bits > _MOST_BITS:
+            raise InputError(f"would need more than {_MOST_BITS} bits a variable", "precision")
+        return self
+
+    def applies(self, name: str) -> bool:
+        if name == "dimensions":
+            return self._classic.dimensions is None
+        if name in ("shifted", "rotated"):
+            return self._classic.movable
+        if name == "precision":
+            return self._in_bits and self.bits is None
+        return name != "bits" or self._in_bits
+
+    @property
+    def _classic(self) -> Classic:
+        return CLASSICS[self.name]
+
+    @property
+    def _in_bits(self) -> bool:
+        return self.coding in ("binary", "gray")
+
+    @property
+    def _bits(self) -> int:
+        return self.bits or bits_for(self.high - self.low, self.precision)
+
+    @cached_property
+    def encoding(self) -> Binary | Values:
+        if self._in_bits:
+            return Binary(self.dimensions * self._bits)
+        if self.coding == "integer":
+            return Values.alike(self.dimensions, math.ceil(self.low), math.floor(self.high), whole=True)
+        return Values.alike(self.dimensions, self.low, self.high)
+
+    @property
+    def maximises(self) -> bool:
+        return self.goal == "maximise"
+
+    @property
+    def quantity(self) -> str:
+        return "f(x)"
+
+    @property
+    def label(self) -> str:
+        return self.name.capitalize()
+
+    @property
+    def noise_deviation(self) -> float:
+        return self.noise
+
+    @property
+    def optimum(self) -> float | None:
+        classic = self._classic
+        as_defined = (self.goal, self.low, self.high) == (classic.goal, classic.low, classic.high)
+        return classic.optimum(self.dimensions) if as_defined and self.coding != "integer" else None
+
+    @property
+    def looks(self) -> tuple[str, ...]:
+        return (_CONTOURS, _SURFACE) if self.dimensions == 2 else ()
+
+    def decode(self, genomes: Genomes) -> Floats:
+        if not self._in_bits:
+            return genomes
+        bits = genomes.reshape(*genomes.shape[:-1], self.dimensions, self._bits)
+        steps = 2**self._bits - (self.name != "power")  # x / 2^l never quite reaches 1.
+        shares = whole_numbers(from_gray(bits) if self.coding == "gray" else bits) / steps
+        return np.asarray(np.minimum(self.low + (self.high - self.low) * shares, self.high))
+
+    @cached_property
+    def _value(self) -> Callable[[Floats], Floats]:
+        classic, count, key = self._classic, self.dimensions, derive_key(0, -1)
+        if not (classic.movable and (self.shifted or self.rotated)):
+            return classic.value
+        shift = (self.high - self.low) * (0.4 * uniforms(key, count) - 0.2) * self.shifted
+        if not self.rotated:
+            return lambda x: classic.value(x - shift)
+        # It turns about the optimum, which so stays within the range.
+        turn = np.linalg.qr(normals(key + 1, count * count).reshape(count, count))[0]
+        centre = float(self.name == "rosenbrock")
+        return lambda x: classic.value(np.einsum("ij,kj->ik", x - shift - centre, turn) + centre)
+
+    def evaluate(self, genomes: Genomes) -> Evaluation:
+        return Evaluation(self._value(self.decode(genomes)))
+
+    def traits(self, genomes: Genomes) -> Floats:
+        return (self.decode(genomes) - self.low) / (self.high - self.low)
+
+    def preset(self, name: PresetName) -> Settings:
+        if name == "textbook":
+            return {}
+        if self.noise:  # The best keeps changing hands, so a run would never stall.
+            return {"stop": {"generations": 1000}}
+        return differential_evolution(self.dimensions) if self.coding == "real" else {}
+
+    def solution(self, genome: Genomes) -> Any:
+        return self.decode(genome).astype(int if self.coding == "integer" else float).tolist()
+
+    def meaning(self, genome: Genomes) -> str:
+        values = [
+            number(value, 7 if self.dimensions <= 2 else 3) for value in self.decode(genome)[:5].tolist()
+        ]
+        return (
+            f"x = {values[0]}"
+            if self.dimensions == 1
+            else f"x = ({', '.join(values)}{', …' * (self.dimensions > 5)})"
+        )
+
+    @cached_property
+    def _landscape(self) -> Landscape:
+        return Landscape(self._value, self.low, self.high)
+
+    def picture(self, scene: Scene) -> Picture:
+        shown = scene.population[: 2000 if self.dimensions <= 2 else 1 + min(30, 1500 // self.dimensions)]
+        points = self.decode(shown), self.decode(scene.genome), scene.colour
+        legend = [Key("this solution", scene.colour, "dot"), Key("population", Colour.POPULATION, "dot")]
+        caption = self._classic.formula + (f", in {self._bits} bits a variable." if self._in_bits else ".")
+        if self.dimensions == 1:
+            panel = curve(self._value, np.linspace(self.low, self.high, 500), *points)
+        elif self.dimensions > 2:
+            panel = self._profiles(*points)
+        elif scene.look == _SURFACE:
+            panel, caption = (
+                self._landscape.surface(*points, scene.state or Angles()),
+                "Drag to turn it. Dots show through the hills.",
+            )
+        else:
+            panel = self._landscape.contour_map(*points)
+            legend += [Key("low", ZERO), Key("high", ONE - 24)]
+        return Picture([panel], caption, legend)
+
+    def _profiles(self, population: Floats, chosen: Floats, colour: int) -> Panel:
+        """A line through the variables of each of some individuals."""
+        variables = np.arange(1.0, self.dimensions + 1)
+        others = np.pad(population, ((0, 0), (0, 1)), constant_values=np.nan).ravel()
+        marks: list[Mark] = [
+            Line(np.tile(np.append(variables, 0), len(population)), others, Colour.POPULATION, 0.6),
+            Line(variables, chosen, colour, 2),
+            Dots(variables, chosen, colour, 8, room=(1, np.inf)),
+        ]
+        x = Axis(0.5, self.dimensions + 0.5, "Variable", whole=True)
+        return Panel(marks, x, Axis.around(self.low, self.high, "Value"))

@@ -1,0 +1,1 @@
+"""Job shop scheduling: its files, local search and picture."""

@@ -1,0 +1,1 @@
+"""The knapsack: its files, repair operators and picture."""

@@ -1,0 +1,122 @@
+"""Improvement of knapsacks, by solving the part where the choice is hard."""
+
+from typing import cast
+
+import numpy as np
+from pydantic import Field
+
+from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.interruption import polled
+from gadesk.core.jit import helper, kernel
+from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
+from gadesk.problems.base import Problem
+from gadesk.problems.knapsack.repair import Packing, Packs, Repair, fits, set_item
+
+_MOST_BRANCHES, _PATIENCE, _MOST_ROUNDS = 2000, 2, 30
+
+
+@helper
+def _bound(packing: Packing, free: Integers, first: int, room: Floats) -> float:
+    """What the items from `first` on could add if one could be cut (Dantzig), with all limits pooled."""
+    pooled, value = 0.0, 0.0
+    for limit in range(len(room)):
+        pooled += packing.prices[limit] * room[limit]
+    for item in free[first:]:
+        if packing.bulk[item] > pooled:
+            return float(value + packing.values[item] * pooled / packing.bulk[item])
+        pooled, value = pooled - packing.bulk[item], value + packing.values[item]
+    return value
+
+
+@kernel
+def _solve(
+    packing: Packing, packed: Genomes, room: Floats, free: Integers, best_choice: Integers
+) -> tuple[bool, int]:
+    """Branch and bound over the free items. Returns whether it gained, and the branches that it weighed."""
+    values, weights, had = packing.values, packing.weights, 0.0
+    for index in range(len(free)):
+        best_choice[index] = packed[free[index]]
+        had += values[free[index]] * packed[free[index]]
+        set_item(packed, room, weights, free[index], 0)
+    best, value, depth, branches = had * (1 + 1e-12), 0.0, 0, 0
+    while depth >= 0 and branches < _MOST_BRANCHES:
+        branches += 1
+        if depth < len(free) and value + _bound(packing, free, depth, room) > best + packing.grain:
+            if fits(room, weights, free[depth], 1):
+                set_item(packed, room, weights, free[depth], 1)
+                value += values[free[depth]]
+            depth += 1
+            if value > best:
+                best = value
+                for index in range(len(free)):
+                    best_choice[index] = packed[free[index]]
+            continue
+        depth -= 1
+        while depth >= 0 and not packed[free[depth]]:
+            depth -= 1
+        if depth >= 0:
+            set_item(packed, room, weights, free[depth], 0)
+            value, depth = value - values[free[depth]], depth + 1
+    for index in range(len(free)):
+        set_item(packed, room, weights, free[index], best_choice[index])
+    return best > had * (1 + 1e-12), branches
+
+
+@kernel
+def _repack(
+    packing: Packing, key: int, packed: Genomes, room: Floats, scratch: Integers, flag: bytearray
+) -> int:
+    stream, order, half = stream_from_state(first_state(key)), packing.by_efficiency, scratch.shape[1] // 2
+    places, free, failures, trials = scratch[0], scratch[1], 0, 0
+    for _ in range(_MOST_ROUNDS):
+        count, share = 0, 0.5 ** next_below(stream, 4)
+        for state in range(2):  # The best of those that are left out, and the worst of those that are packed.
+            wanted = count + half
+            for step in range(packing.worthwhile):
+                place = packing.worthwhile - 1 - step if state else step
+                if packed[order[place]] == state and next_uniform(stream) < share:
+                    index, count = count, count + 1
+                    while index and places[index - 1] > place:
+                        places[index], index = places[index - 1], index - 1
+                    places[index] = place
+                    if count == wanted:
+                        break
+        for index in range(count):
+            free[index] = order[places[index]]
+        gained, branches = _solve(packing, packed, room, free[:count], scratch[2])
+        failures, trials = 0 if gained else failures + 1, trials + branches
+        if failures == _PATIENCE or flag[0]:
+            break
+    return trials
+
+
+class Repack(Repair):
+    """After repair, a few of the packed items with the least value for their weight are taken out, and put
+    with a few of the best that were left out. The best choice among those is packed, and so on while that
+    helps."""
+
+    kind = "repack"
+    title = "Repair and repack"
+    order = 51
+
+    items: int = Field(24, ge=2, le=200, title="Items at a time")
+    """How many are chosen among in each round."""
+
+    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
+        super().improve(offspring, problem, key)
+        packing, scratch, trials = cast(Packs, problem).packing, np.empty((3, self.items), np.int64), 0
+        for child, packed in enumerate(offspring):
+            with polled() as flag:
+                trials += _repack(
+                    packing,
+                    key ^ (child << 8),
+                    packed,
+                    packing.limits - packing.weights @ packed,
+                    scratch,
+                    flag,
+                )
+        return trials
+
+    def found(self, genomes: Genomes, problem: Problem, key: int) -> int:
+        genomes[-1] = 0  # Filled by efficiency alone, it is the answer that no run should fall behind.
+        return self.improve(genomes, problem, key)

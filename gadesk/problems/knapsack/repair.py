@@ -1,0 +1,90 @@
+"""Repair of overfull knapsacks."""
+
+from typing import NamedTuple, Protocol, cast
+
+from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.jit import helper, summing_kernel
+from gadesk.operators.improvement.base import Improvement
+from gadesk.problems.base import Problem
+
+
+class Packing(NamedTuple):
+    weights: Floats
+    """A row for each limit."""
+    limits: Floats
+    by_efficiency: Integers
+    """The items worth packing, from the most value per weight to the least, then those that are not."""
+    worthwhile: int
+    lightest_left: Floats
+    """For each place in that order, the least weight of the first row from there on."""
+    values: Floats
+    prices: Floats
+    """What a unit of each limit is worth."""
+    bulk: Floats
+    """Each item's weights at those prices."""
+    grain: float
+    """A gain must be larger than this: nearly 1 if all values are whole."""
+
+
+class Packs(Protocol):
+    @property
+    def packing(self) -> Packing: ...
+
+
+@helper
+def fits(room: Floats, weights: Floats, item: int, taking: int) -> bool:
+    within = True
+    for limit in range(len(room)):
+        within &= room[limit] >= taking * weights[limit, item]
+    return within
+
+
+@helper
+def set_item(packed: Genomes, room: Floats, weights: Floats, item: int, state: int) -> None:
+    for limit in range(len(room)):
+        room[limit] -= (state - int(packed[item])) * weights[limit, item]
+    packed[item] = state
+
+
+@summing_kernel
+def _repair(offspring: Genomes, fill: bool, packing: Packing, room: Floats) -> None:
+    weights, limits, by_efficiency, worthwhile, lightest_left = packing[:5]
+    for child in range(len(offspring)):
+        packed = offspring[child]
+        for limit in range(len(limits)):
+            sizes, load = weights[limit], 0.0
+            for item in range(len(packed)):
+                load += sizes[item] * packed[item]
+            room[limit] = limits[limit] - load
+        for place in range(len(packed) - 1, -1, -1):
+            if packed[by_efficiency[place]]:
+                if fits(room, weights, 0, 0):
+                    break
+                set_item(packed, room, weights, by_efficiency[place], 0)
+        for place in range(worthwhile if fill else 0):
+            if lightest_left[place] > room[0]:
+                break
+            if not packed[by_efficiency[place]] and fits(room, weights, by_efficiency[place], 1):
+                set_item(packed, room, weights, by_efficiency[place], 1)
+
+
+class Repair(Improvement):
+    """An overfull knapsack loses the items with the least value for their weight until it fits.
+
+    Every child is then feasible, so no effort goes into solutions that could never be the answer.
+    """
+
+    kind = "repair"
+    title = "Repair"
+
+    fill: bool = True
+    """Also fill the room that is left, with the items of most value for their weight."""
+
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
+        return hasattr(type(problem), "packing")
+
+    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
+        packing = cast(Packs, problem).packing
+        _repair(offspring, self.fill, packing, packing.limits.copy())
+        return 0

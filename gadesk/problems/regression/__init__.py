@@ -1,0 +1,1 @@
+"""Symbolic regression: fitting constants, simplifying formulas and writing them out."""

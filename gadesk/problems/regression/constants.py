@@ -1,0 +1,227 @@
+"""Fits the constants of a formula, so that evolution only has to find its terms."""
+
+from typing import Annotated, Protocol, cast
+
+import numpy as np
+from pydantic import Field
+
+from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.interruption import polled
+from gadesk.core.jit import helper, kernel
+from gadesk.core.memory import copy
+from gadesk.core.spec import ADVANCED
+from gadesk.encodings.tree.encoding import Tree
+from gadesk.encodings.tree.nodes import (
+    ADD,
+    CODE_BITS,
+    CONSTANT,
+    COS,
+    DIVIDE,
+    EMPTY,
+    FIRST_VARIABLE,
+    LOG,
+    MULTIPLY,
+    SIN,
+    SUBTRACT,
+    constant_node,
+    depth_of,
+    size_of,
+)
+from gadesk.operators.improvement.base import Improvement
+from gadesk.problems.base import Problem
+from gadesk.problems.regression.fitting import (
+    MOST_FITTED,
+    ROWS,
+    Bench,
+    add_products,
+    descend,
+    find_starts,
+    forward,
+    solve,
+)
+
+_MOST_RADIANS = 10 * np.pi
+_WORTH_A_NODE = 3.0
+"""A term stays only if each of its nodes takes as much off the squared error as this many rows add to it."""
+
+
+class Fits(Protocol):
+    @property
+    def fitted_to(self) -> tuple[Floats, Floats] | None:
+        """The inputs and targets, if the error is that of least squares after linear scaling."""
+
+
+@helper
+def _is_constant(tree: Genomes, bench: Bench, root: int) -> bool:
+    found = True
+    for node in range(bench.starts[root], root + 1):
+        found &= tree[node] & CODE_BITS < FIRST_VARIABLE
+    return found
+
+
+@helper
+def _find_terms(tree: Genomes, size: int, bench: Bench, terms: Integers, waiting: Integers) -> int:
+    """The roots of what the tree adds up, without their constant factors."""
+    count, open_roots, waiting[0] = 0, 1, size - 1
+    while open_roots:
+        open_roots -= 1
+        root = waiting[open_roots]
+        code = tree[root]
+        if _is_constant(tree, bench, root):
+            continue
+        if code in (ADD, SUBTRACT, MULTIPLY, DIVIDE):
+            left, right = bench.starts[root - 1] - 1, root - 1
+            scaled = _is_constant(tree, bench, right) or (
+                code == MULTIPLY and _is_constant(tree, bench, left)
+            )
+            if code in (ADD, SUBTRACT) or scaled:
+                waiting[open_roots], waiting[open_roots + 1], open_roots = right, left, open_roots + 2
+                continue
+        terms[count], count = root, count + 1
+    return count
+
+
+@helper
+def _note_ranges(tree: Genomes, size: int, bench: Bench, rows: int, first: bool) -> None:
+    """For each node, the least and greatest of its last argument, in the first two of its unused slopes."""
+    for node in range(1, size):
+        if tree[node] in (DIVIDE, LOG, SIN, COS):
+            values = bench.values[node - 1][:rows]
+            low, high = (values[0], values[0]) if first else (bench.slopes[node, 0], bench.slopes[node, 1])
+            for value in values:
+                low, high = value if value < low else low, value if value > high else high
+            bench.slopes[node, 0], bench.slopes[node, 1] = low, high
+
+
+@helper
+def _is_rough(tree: Genomes, bench: Bench, root: int) -> bool:
+    rough = False
+    for node in range(bench.starts[root], root + 1):
+        low, high = bench.slopes[node, 0], bench.slopes[node, 1]
+        rough |= tree[node] in (DIVIDE, LOG) and low < 0 < high
+        rough |= tree[node] in (SIN, COS) and high - low > _MOST_RADIANS
+    return rough
+
+
+@helper
+def _drop_weak_terms(bench: Bench, terms: Integers, room: int) -> None:
+    """Takes out the term that does least for its size, while that is too little or the sum does not fit."""
+    count, gram, weights = len(terms), bench.gram, bench.weights
+    while True:
+        error, size, left = max(solve(bench, count, 0.0), 0.0), -3, 0
+        weakest, least, inverse = -1, np.inf, bench.columns[0]
+        for term in range(count):
+            if bench.factor[term, term] == 0:
+                gram[term, term] = 0
+                continue
+            # The error would rise by the weight squared, over its entry in the products' inverse.
+            spread = 0.0
+            for later in range(term, count):
+                rest = 1.0 if later == term else 0.0
+                for between in range(term, later):
+                    rest -= bench.factor[later, between] * inverse[between]
+                inverse[later] = rest / bench.factor[later, later] if bench.factor[later, later] > 0 else 0.0
+                spread += inverse[later] ** 2
+            own = terms[term] - bench.starts[terms[term]] + 4
+            size, left, worth = size + own, left + 1, weights[term] ** 2 / spread / own
+            if not worth >= least:
+                weakest, least = term, worth
+        if left < 2 or (
+            size <= room and least > _WORTH_A_NODE * error / len(bench.targets) + 1e-16 * gram[count, count]
+        ):
+            return
+        gram[weakest, weakest] = 0
+
+
+@kernel
+def _weigh_terms(tree: Genomes, deepest: int, smooth: bool, bench: Bench, scratch: Integers) -> bool:
+    """Rewrites a tree as its first useful term plus the others, each times its best weight. Returns whether
+    there are constants within the terms."""
+    size, draft, written, unit, inner = size_of(tree), scratch[2], 0, 0.0, False
+    find_starts(tree, size, bench.starts)
+    terms = scratch[0][: min(_find_terms(tree, size, bench, scratch[0], scratch[1]), MOST_FITTED)]
+    for first_row in range(0, len(bench.targets) if len(terms) else 0, ROWS):
+        rows = min(ROWS, len(bench.targets) - first_row)
+        forward(tree, size, bench, first_row, rows)
+        for term in range(len(terms)):
+            copy(bench.values[terms[term]], bench.columns[term])
+        add_products(bench, len(terms), first_row, rows)
+        _note_ranges(tree, size, bench, rows, first_row == 0)
+    for term in range(len(terms) if smooth else 0):
+        if _is_rough(tree, bench, terms[term]):
+            bench.gram[term, term] = 0
+    _drop_weak_terms(bench, terms, len(tree))
+    for term in range(len(terms)):
+        if not 1e-100 < abs(bench.weights[term]) < 1e100:
+            continue
+        for node in range(bench.starts[terms[term]], terms[term] + 1):
+            if _is_constant(tree, bench, node):  # A branch without a variable becomes its value.
+                written -= 2 if tree[node] & CODE_BITS >= ADD else int(tree[node] & CODE_BITS != CONSTANT)
+                value = bench.values[node, 0]
+                draft[written], inner = constant_node(value if abs(value) < 1e100 else 1.0), True
+            else:
+                draft[written] = tree[node]
+            written += 1
+        if unit:
+            draft[written], draft[written + 1], draft[written + 2] = (
+                constant_node(bench.weights[term] / unit),
+                MULTIPLY,
+                ADD,
+            )
+            written += 3
+        unit = unit or bench.weights[term]
+    if not 0 < written <= len(tree) or depth_of(draft, written, scratch[1]) > deepest:
+        return False
+    for node in range(len(tree)):
+        tree[node] = draft[node] if node < written else EMPTY
+    return inner
+
+
+@kernel
+def _fit_all(
+    trees: Genomes, deepest: int, smooth: bool, steps: int, bench: Bench, scratch: Integers, flag: bytearray
+) -> int:
+    passes = 0
+    for index in range(len(trees)):
+        tree = trees[index]
+        if flag[0]:
+            break
+        passes += 1
+        if _weigh_terms(tree, deepest, smooth, bench, scratch) and steps:
+            passes += 1 + descend(tree, size_of(tree), bench, steps, scratch)
+            _weigh_terms(tree, deepest, smooth, bench, scratch)
+    return passes
+
+
+class FitConstants(Improvement):
+    """A formula is read as a sum of terms. Least squares gives each its best weight, and drops those that
+    hardly help. Then the constants within the terms are tuned by the Levenberg-Marquardt method."""
+
+    kind = "fit_constants"
+    title = "Fit constants"
+    order = 30
+
+    steps: int = Field(3, ge=0, le=1000)
+    """The most steps of tuning for each child. Children inherit their parents' constants, so a few are
+    enough."""
+
+    smooth: bool = True
+    """Drop terms that have a pole among the data, or swing more than five times across it. They tend to fit
+    noise, and predict new rows badly."""
+
+    rows: Annotated[int, ADVANCED] = Field(2000, ge=2, le=10**9)
+    """The most rows that are used for this. The child is still scored on all."""
+
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
+        return getattr(problem, "fitted_to", None) is not None
+
+    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
+        data, length = cast(Fits, problem).fitted_to, offspring.shape[1]
+        assert data is not None
+        bench = Bench.of(data[0][:, : self.rows], data[1][: self.rows], length)
+        scratch = np.empty((3, 3 * length + 3), np.int64)
+        with polled() as flag:
+            return _fit_all(
+                offspring, cast(Tree, problem.encoding).deepest, self.smooth, self.steps, bench, scratch, flag
+            )

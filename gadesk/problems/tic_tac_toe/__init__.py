@@ -1,0 +1,1 @@
+"""Tic-tac-toe: its rules, and strategies for it."""

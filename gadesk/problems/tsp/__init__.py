@@ -1,0 +1,1 @@
+"""The travelling salesman: its files, distances, specialist operators and picture."""

@@ -1,0 +1,65 @@
+"""How many tours of a population use each road, and the entropy of those counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.jit import helper, kernel
+from gadesk.problems.tsp.edges.draft import Draft
+
+_SLOTS = 16
+"""Good tours use few roads from a city. Any more share the last slot."""
+
+
+class Census(NamedTuple):
+    ends: Array
+    uses: Array
+    entropies: Floats
+    """What a road that so many tours use adds to the entropy."""
+
+    @staticmethod
+    def of(tours: Genomes, directed: bool) -> "Census":
+        shares = np.arange(len(tours) + 2) / len(tours)
+        shape = (tours.shape[1], _SLOTS)
+        census = Census(
+            np.full(shape, -1, np.int32), np.zeros(shape, np.int32), -shares * np.log(shares.clip(1e-9))
+        )
+        _count(census, tours, directed)
+        return census
+
+
+@helper
+def _slot(census: Census, origin: int, destination: int, directed: bool, claim: bool) -> tuple[int, int]:
+    city = np.uint32(origin if directed else min(origin, destination))
+    other, slot = destination if directed else max(origin, destination), np.uint32(0)
+    while slot < _SLOTS - 1 and census.ends[city, slot] != other and census.ends[city, slot] >= 0:
+        slot = np.uint32(slot + 1)
+    if claim:
+        census.ends[city, slot] = other
+    return city, slot  # type: ignore[return-value]
+
+
+@kernel
+def _count(census: Census, tours: Genomes, directed: bool) -> None:
+    for index in range(len(tours)):
+        before = tours[index, -1]
+        for city in tours[index]:
+            census.uses[_slot(census, before, city, directed, True)] += 1
+            before = city
+
+
+@kernel
+def entropy_lost(census: Census, draft: Draft, directed: bool, commit: bool) -> float:
+    """If the child took its parent's place. With `commit`, it does."""
+    lost, most = 0.0, len(census.entropies) - 2
+    for index in range(draft.changed[0]):
+        port = draft.changed[index + 1]
+        for change in (-1, 1) if draft.homes[port] != draft.mates[port] else (0, 0):
+            mate = draft.mates[port] if change > 0 else draft.homes[port]
+            if change and (port & 1 == 1 if directed else port < mate):  # Each road has two ports.
+                slot = _slot(census, port >> 1, mate >> 1, directed, commit)
+                uses = min(max(census.uses[slot], int(change < 0)), most)
+                lost += census.entropies[uses] - census.entropies[uses + change]
+                census.uses[slot] += change * commit
+    return lost

@@ -1,0 +1,220 @@
+"""Local search on tours: 2-opt and Or-opt, among near neighbours."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from gadesk.core.arrays import Array, Genomes
+from gadesk.core.interruption import polled
+from gadesk.core.jit import helper, kernel
+from gadesk.core.random import first_state, next_below, next_uniform, occurrences, stream_from_state
+from gadesk.core.spec import ADVANCED, Probability
+from gadesk.operators.improvement.base import Improvement
+from gadesk.problems.base import Problem
+from gadesk.problems.tsp.distances import Roads, distance, leg_lengths
+from gadesk.problems.tsp.network import Network, has_network, network_of, with_neighbours
+
+_SCANNED, _DETOURS = 200, 0.1
+_MOST_ROUNDS, _MOST_LONG_ROADS = 10, 400
+_MOST_TRIALS = 100_000
+"""For each city. It is never reached, unless rounding errors in huge distances lead round in circles."""
+
+
+@kernel
+def _walk_to_nearest(network: Network, key: int, tour: Genomes, unvisited: Array) -> None:
+    """`unvisited` links the cities that are left, backwards and forwards, in the order of the sweep."""
+    metric, table, _, near, _, sweep, _ = network
+    stream, count = stream_from_state(first_state(key)), len(tour)
+    for place in range(count):
+        unvisited[0, sweep[place]], unvisited[1, sweep[place - 1]] = sweep[place - 1], sweep[place]
+        unvisited[2, place] = 1
+    city = next_below(stream, count)
+    for place in range(count):
+        tour[place], unvisited[2, city] = city, 0
+        before, after = unvisited[0, city], unvisited[1, city]
+        unvisited[1, before], unvisited[0, after] = after, before
+        choice = -1
+        for other in near[city]:
+            if unvisited[2, other]:
+                choice = other
+                if next_uniform(stream) > _DETOURS:  # Some detours make the tours differ.
+                    break
+        least = np.inf
+        for step in range(min(2 * _SCANNED, count - place - 1) if choice < 0 else 0):
+            other = after if step % 2 else before
+            before, after = (before, unvisited[1, after]) if step % 2 else (unvisited[0, before], after)
+            span = distance(metric, table, city, other)
+            if choice < 0 or span < least:
+                choice, least = other, span
+        city = choice
+
+
+@helper
+def _beside(tour: Genomes, places: Array, city: int, step: int) -> Any:
+    place = places[np.uint32(city)] + step
+    return np.int64(tour[np.uint32(0 if place == len(tour) else len(tour) - 1 if place < 0 else place)])
+
+
+@kernel
+def _exchange(tour: Genomes, places: Array, one: int, its_next: int, other: int, others_next: int) -> None:
+    """Replaces the roads from `one` and `other` to their next cities by a road between those two, and one
+    between the next ones. Either stretch between them can be reversed for that, so it is the shorter."""
+    count = len(tour)
+    forwards = _beside(tour, places, one, 1) == its_next
+    first, last = (places[its_next], places[other]) if forwards else (places[one], places[others_next])
+    size = (last - first) % count + 1
+    if 2 * size > count:
+        first, last, size = (last + 1) % count, (first - 1) % count, count - size
+    for _ in range(size // 2):
+        early, late = tour[np.uint32(first)], tour[np.uint32(last)]
+        tour[np.uint32(first)], tour[np.uint32(last)] = late, early
+        places[np.uint32(late)], places[np.uint32(early)] = first, last
+        first, last = 0 if first == count - 1 else first + 1, count - 1 if last == 0 else last - 1
+
+
+@kernel
+def _shorten(
+    network: Network, reach: int, longest_moved: int, tour: Genomes, scratch: Array, flag: bytearray
+) -> int:
+    """A city is looked at again only when one of its roads has changed. Returns the moves weighed.
+
+    On one-way roads the tour is read backwards, so that a city's near neighbours are where it could come
+    after.
+    """
+    metric, table, directed, near, spans, _, slack = network
+    places, queue, queued, count = scratch[0], scratch[1], scratch[2], len(tour)
+    for place in range(count):
+        places[tour[place]], queue[place], queued[place] = place, tour[place], 1
+    head, waiting, trials, backwards = 0, count, 0, -1
+    while waiting and not flag[0] and trials < _MOST_TRIALS * count:
+        first: Any = np.int64(queue[head])
+        head, waiting, queued[first] = (head + 1) % count, waiting - 1, 0
+        best, move = slack, (-1, -1, -1, -1, -1, -1, -1)
+        for side in range(1 if directed else 2):
+            step = -backwards if side else backwards
+            before = _beside(tour, places, first, -step)
+            cut, middle, last = distance(metric, table, first, before), first, first
+            for moved in range(int(directed), min(longest_moved, count - 3) + 1):
+                if moved > 1:
+                    middle, last = last, _beside(tour, places, last, step)
+                after, saved = _beside(tour, places, last, step), cut
+                if moved:
+                    saved += distance(metric, table, after, last) - distance(metric, table, after, before)
+                for rank in range(reach):
+                    other: Any = np.int64(near[first, rank])
+                    gain = saved - spans[first, rank]
+                    if max(saved, cut) <= spans[first, rank]:
+                        break
+                    # The stretch goes in after the other city or, turned round as in 2-opt, before it.
+                    for turned in range(int(moved == 0), 1 if directed else 2):
+                        beyond = _beside(tour, places, other, -step if turned else step)
+                        if other in (first, middle, last) or beyond in (first, middle, last):
+                            continue
+                        trials += 1
+                        total = (
+                            gain
+                            + distance(metric, table, beyond, other)
+                            - distance(metric, table, beyond, last if moved else before)
+                        )
+                        if total > best + 1e-13 * abs(cut):
+                            left, right = (beyond, other) if turned else (other, beyond)
+                            best, move = total, (before, last, after, left, right, moved, turned)
+        before, last, after, left, right, moved, turned = move
+        if before >= 0:
+            _exchange(tour, places, before, first, left, right)
+            if moved:
+                _exchange(tour, places, before, left, after, last)
+                if not turned:
+                    _exchange(tour, places, left, last, first, right)
+                backwards = 1 if _beside(tour, places, before, 1) == after else -1
+            for city in (before, first, last, after, left, right):
+                if not queued[city]:
+                    queue[(head + waiting) % count], queued[city], waiting = city, 1, waiting + 1
+    for place in range(count // 2 if backwards == 1 else 0):
+        tour[place], tour[count - 1 - place] = tour[count - 1 - place], tour[place]
+    return trials
+
+
+class OrOpt(Improvement):
+    """Stretches of up to three cities are moved elsewhere, and crossings are undone as in 2-opt, until no
+    such change shortens the tour. On one-way roads nothing is reversed."""
+
+    kind = "or_opt"
+    title = "Or-opt"
+    order = 11
+    longest_moved: ClassVar[int] = 3
+
+    children: Probability = Field(1.0, title="Share of children")
+    """How many of the children are improved. A new population always is."""
+
+    start: Literal["random", "nearest"] = "random"
+    """Whether a new population's tours start at random, or by going mostly to the nearest unvisited city. On
+    thousands of cities, that is far quicker."""
+
+    neighbours: Annotated[int, ADVANCED] = Field(10, ge=1, le=40)
+    """To how many of a city's nearest a new road is tried."""
+
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
+        return has_network(problem)
+
+    @property
+    def idle(self) -> bool:
+        return self.children == 0
+
+    def _shorten_all(self, tours: Genomes, rows: Array, problem: Problem, key: int | None = None) -> int:
+        network, scratch, trials = network_of(problem), np.empty((3, tours.shape[1]), np.int32), 0
+        reach = min(self.neighbours, network.near.shape[1])
+        for row in rows.tolist() if tours.shape[1] > 3 else ():
+            if key is not None:
+                _walk_to_nearest(network, key ^ (row << 8), tours[row], scratch)
+            with polled() as flag:
+                trials += _shorten(network, reach, self.longest_moved, tours[row], scratch, flag)
+            trials += self._shorten_long_roads(tours[row], network, scratch)
+            # Written in one way, alike tours look alike in the population.
+            tour = np.roll(tours[row], -int(tours[row].argmin()))
+            tours[row] = tour if network.directed or tour[1] < tour[-1] else np.roll(tour[::-1], 1)
+        return trials
+
+    def _shorten_long_roads(self, tour: Genomes, network: Network, scratch: Array) -> int:
+        """Between clusters, no near neighbour helps. So the ends of the long roads become each other's."""
+        roads, trials = Roads(network.metric, network.table), 0
+        for _ in range(_MOST_ROUNDS):
+            legs = leg_lengths(roads, tour)
+            long = np.flatnonzero(legs > network.spans[tour, -1])
+            long = long[np.argsort(-legs[long])[:_MOST_LONG_ROADS]]
+            if len(long) < 2:
+                break
+            among = with_neighbours(network, np.unique(tour[np.append(long, (long + 1) % len(tour))]))
+            with polled() as flag:
+                for each in (among, network):
+                    reach = (
+                        min(self.neighbours, network.near.shape[1]) if each is network else each.near.shape[1]
+                    )
+                    trials += _shorten(each, reach, self.longest_moved, tour, scratch, flag)
+            if leg_lengths(roads, tour).sum() > 0.995 * legs.sum():
+                break
+        return trials
+
+    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
+        return self._shorten_all(offspring, occurrences(key, len(offspring), self.children), problem)
+
+    def found(self, genomes: Genomes, problem: Problem, key: int) -> int:
+        return self._shorten_all(
+            genomes, np.arange(len(genomes)), problem, key if self.start == "nearest" else None
+        )
+
+
+class TwoOpt(OrOpt):
+    """Two roads are replaced by two shorter ones, which reverses the stretch between them, until no such
+    change is left. It undoes crossings."""
+
+    kind = "two_opt"
+    title = "2-opt"
+    order = 10
+    longest_moved = 0
+
+    @classmethod
+    def suits(cls, problem: Problem) -> bool:
+        return super().suits(problem) and not problem.one_way  # type: ignore[attr-defined]

@@ -1,0 +1,133 @@
+"""Cities with their nearest neighbours. Good tours use few other roads, so searches look only at these."""
+
+from typing import NamedTuple, Protocol, cast
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.jit import kernel
+from gadesk.problems.base import Problem
+from gadesk.problems.tsp.distances import EXPLICIT, GEO, GREAT_CIRCLE, Roads, distance
+
+_MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS, _MOST_LISTED = 40, 8, 3_000_000
+_MOST_AMONG = 16
+
+
+class Network(NamedTuple):
+    metric: int
+    table: Floats
+    directed: bool
+    near: Array
+    """For each city, others by rising distance from it."""
+    spans: Floats
+    """Those distances."""
+    sweep: Array
+    """All cities, in an order that tends to keep close ones together."""
+    slack: float
+    """Gains below this may be rounding errors."""
+
+
+class _Toured(Protocol):
+    @property
+    def network(self) -> Network: ...
+
+
+def has_network(problem: Problem) -> bool:
+    return hasattr(type(problem), "network")
+
+
+def network_of(problem: Problem) -> Network:
+    return cast(_Toured, problem).network
+
+
+@kernel
+def _measure(metric: int, table: Floats, cities: Array, near: Array, spans: Floats) -> None:
+    for row in range(len(near)):
+        for place in range(near.shape[1]):
+            city, other = cities[row], near[row, place]
+            spans[row, place] = np.inf if other == city else distance(metric, table, city, other)
+
+
+def _points(roads: Roads) -> Floats:
+    """Positions between which straight lines are in the same order as the distances."""
+    if roads.metric not in (GEO, GREAT_CIRCLE):
+        return roads.table
+    whole = np.trunc(roads.table)
+    north, east = np.radians(whole + (roads.table - whole) * (5 / 3 if roads.metric == GEO else 1)).T
+    return np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=1)
+
+
+def _nearest(roads: Roads, cities: Array, candidates: Array, count: int) -> tuple[Array, Floats]:
+    near, spans = np.ascontiguousarray(candidates, np.int32), np.empty(candidates.shape)
+    _measure(*roads, cities, near, spans)
+    order = spans.argsort(axis=1, kind="stable")[:, :count]
+    return np.take_along_axis(near, order, axis=1), np.take_along_axis(spans, order, axis=1)
+
+
+def with_neighbours(network: Network, cities: Array) -> Network:
+    """A network in which only these cities have neighbours, and only among themselves."""
+    count, roads = min(len(cities) - 1, _MOST_AMONG), Roads(network.metric, network.table)
+    near, spans = np.zeros((len(network.near), count), np.int32), np.full((len(network.near), count), np.inf)
+    near[cities], spans[cities] = _nearest(roads, cities, np.tile(cities, (len(cities), 1)), count)
+    return network._replace(near=near, spans=spans)
+
+
+def is_directed(roads: Roads) -> bool:
+    return roads.metric == EXPLICIT and not np.array_equal(roads.table, roads.table.T)
+
+
+def connect(roads: Roads) -> Network:
+    count = len(roads.table)
+    listed = min(count - 1, max(_FEWEST_NEIGHBOURS, min(_MOST_NEIGHBOURS, _MOST_LISTED // count)))
+    if roads.metric == EXPLICIT:
+        parts = np.array_split(roads.table, 1 + count // 500)
+        near = np.concatenate([each.argpartition(listed, axis=1)[:, : listed + 1] for each in parts])
+        sweep = np.arange(count)
+    else:
+        from scipy.spatial import KDTree
+
+        # Cities in one place would make the tree a list, and the search take the square of their number.
+        points = _points(roads)
+        points = points + 1e-9 * (np.ptp(points) or 1) * (np.arange(count)[:, None] * 0.618034 % 1)
+        tree = KDTree(points)
+        near, sweep = tree.query(points, listed + 1)[1], tree.indices
+    near, spans = _nearest(roads, np.arange(count, dtype=np.int32), near, listed)
+    typical = float(np.abs(spans[:, -1]).mean())
+    return Network(*roads, is_directed(roads), near, spans, sweep.astype(np.int32), 1e-9 * typical + 1e-300)
+
+
+@kernel
+def _link(tours: Genomes, directed: bool, links: Array) -> None:
+    for index in range(len(tours)):
+        tour, own = tours[index], links[index]
+        before, city = tour[-2], tour[-1]
+        for after in tour:
+            own[2 * city] = before if directed else min(before, after)
+            own[2 * city + 1] = after if directed else max(before, after)
+            before, city = city, after
+
+
+def links_of(tours: Genomes, directed: bool) -> Array:
+    """The two neighbours of each city in each tour. Where a tour starts makes no difference, nor its
+    direction unless the roads are one-way."""
+    links = np.empty((len(tours), 2 * tours.shape[1]), np.int32)
+    _link(tours, directed, links)
+    return links
+
+
+@kernel
+def _count_uses(links: Array, own: Array, directed: bool, uses: Array) -> None:
+    for index in range(len(links)):
+        other = links[index]
+        for city in range(len(uses)):
+            uses[city] += (other[2 * city + 1] == own[city]) | (
+                (other[2 * city] == own[city]) & (not directed)
+            )
+
+
+def road_shares(tour: Genomes, tours: Genomes, directed: bool) -> Floats:
+    """For each leg of a tour, the share of some tours that use it too."""
+    following, uses = np.empty_like(tour), np.zeros(len(tour), np.int32)
+    following[tour[:-1]], following[tour[-1]] = tour[1:], tour[0]
+    _count_uses(links_of(tours, directed), following, directed, uses)
+    return np.asarray(uses[tour] / len(tours))

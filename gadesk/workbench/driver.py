@@ -1,0 +1,206 @@
+"""The session and what can be done to it. Only the worker's thread calls this."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.interruption import Interrupted, listening
+from gadesk.core.text import shorten
+from gadesk.engine.generation import Generation
+from gadesk.engine.recipe import Recipe
+from gadesk.engine.resolve import differences
+from gadesk.engine.run import Run
+from gadesk.engine.stopping import ALL_INVALID
+from gadesk.problems.parts.judged import ScoresWanted
+from gadesk.problems.python import PythonFitness
+from gadesk.storage.saving import save_session
+from gadesk.storage.session import Entry, Session
+from gadesk.teaching.recall import Recall
+from gadesk.workbench.frame import Frame, with_past
+
+FLAT_OUT = math.inf
+_SLICE_SECONDS = 0.01
+
+
+class Driver:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.running = False
+        self.changes = self._changes_saved = 0
+        self.past: Generation | None = None
+        """The generation on show, when it is not the newest."""
+        self._wanted: tuple[Run, Recipe, ScoresWanted] | None = None
+        self._recall: Recall | None = None
+        self._pace = FLAT_OUT
+        self._due = 0.0
+        self.announce: Callable[[], None] = lambda: None
+        """Shows the frame as it is now, before something that may take long."""
+
+    @property
+    def run(self) -> Run:
+        return self.session.active.run
+
+    @property
+    def modified(self) -> bool:
+        return self.changes != self._changes_saved
+
+    def frame(self) -> Frame:
+        frame = Frame.of(self.session, self.past, running=self.running, modified=self.modified)
+        waiting = self._wanted is not None and self._wanted[:2] == (self.run, self.run.recipe)
+        return replace(frame, unscored=self._wanted[2].genomes) if waiting and self._wanted else frame
+
+    def studied(self, frame: Frame) -> Frame:
+        """A frame with the past that the Inside page needs, as far as there is time to replay it."""
+        if self._recall is None:
+            return frame
+        if self._recall.run is not self.run:
+            self._recall = Recall(self.run)
+        return with_past(frame, self._recall, 2 * _SLICE_SECONDS)
+
+    def set_studying(self, studying: bool) -> None:
+        self._recall = (self._recall or Recall(self.run)) if studying else None
+
+    def _advance(self) -> None:
+        run, self._wanted = self.run, None
+        try:
+            with listening():
+                before, after = run.current, run.advance()
+        except ScoresWanted as wanted:
+            self._wanted, self.running = (run, run.recipe, wanted), False
+        except Interrupted:
+            self.running = False
+        else:
+            if self._recall and self._recall.run is run and before:
+                self._recall.note(before, after)
+
+    def judge(self, genomes: Genomes, verdicts: Floats) -> None:
+        """Take a person's scores, and run on until more are needed."""
+        if self._wanted is not None and self._wanted[2].genomes is genomes:
+            self._wanted[2].answer(verdicts)
+            self._advance()
+            self.changes, self.running, self.past = self.changes + 1, self._wanted is None, None
+
+    def idle_seconds(self) -> float | None:
+        """How long there is nothing to compute; None for until further notice."""
+        if self._recall and not self._recall.complete:
+            return 0
+        return max(0.0, self._due - time.monotonic()) if self.running else None
+
+    def evolve(self) -> None:
+        """Make the generations that are due, for no longer than a command can wait."""
+        run, now = self.run, time.monotonic()
+        until = now + _SLICE_SECONDS
+        self._due = max(self._due, now - 2 * _SLICE_SECONDS)  # A slow spell is not made up for by a rush.
+        self.changes += self.running
+        while self.running and self._due <= now < until:
+            if run.stopped_by() is None:
+                self._advance()
+            else:
+                self.running = False
+            self._due += 1 / self._pace
+            now = time.monotonic()
+
+    def prepare(self) -> None:
+        # A user's code waits for Run. The others show their first population at once.
+        if self.run.current is None and not isinstance(self.run.recipe.problem, PythonFitness):
+            self.announce()
+            self._advance()
+
+    def set_pace(self, generations_a_second: float) -> None:
+        self._pace = generations_a_second
+        self._due = min(self._due, time.monotonic() + 1 / self._pace)
+
+    def start(self) -> None:
+        """Run on from the newest generation. A stop rule that is already met is eased."""
+        self.past = None
+        if (fresh := self.run.recipe.problem.refreshed()) is not self.run.recipe.problem:
+            self.run.change(self.run.recipe.model_copy(update={"problem": fresh}))
+        while (rule := self.run.stopped_by()) not in (None, ALL_INVALID):
+            assert rule is not None
+            self.run.change(self.run.recipe.model_copy(update={"stop": self.run.recipe.stop.eased(rule)}))
+        if rule == ALL_INVALID:
+            self._advance()
+        self.running, self._due = True, time.monotonic()
+
+    def pause(self) -> None:
+        self.running = False
+
+    def step(self) -> None:
+        self.running = False
+        if self.past is None:
+            self._advance()
+            self.changes += 1
+        else:
+            self.look_at(self.past.number + 1)
+
+    def look_at(self, number: int) -> None:
+        self.running = False
+        number = min(number, len(self.run.history.rows) - 1)
+        generation = self.run.at(number, self.past)
+        self.past = None if generation is self.run.current else generation
+
+    def begin(self, recipe: Recipe) -> None:
+        self.session.begin(Run.of(recipe))
+        self.running, self.past = False, None
+        self.prepare()
+
+    def use(self, recipe: Recipe) -> None:
+        """Take an edit: from the next generation on, in a branch if it is in the past, or in a new run."""
+        before = self.frame().recipe
+        changed = differences(before, recipe)
+        self.changes += 1
+        if not changed:
+            self.run.change(self.run.recipe.model_copy(update={"stop": recipe.stop}))
+            return
+        live = [f"problem.{name}" for name in recipe.problem.live_settings]
+        carries_on = all(path.startswith("algorithm.") or path in live for path in changed)
+        if not (carries_on and recipe.can_continue(before) and len(self.run.history.rows) > 1):
+            self.begin(recipe)
+            return
+        if self.past is not None:
+            trunk = self.session.active.name
+            self.session.begin(self.run.fork(self.past.number))
+            self.session.active.name += (
+                f", from {shorten(trunk.partition(',')[0], 20)} at {self.past.number:,}"
+            )
+            self.past = None
+        self.run.change(recipe)
+        if self._wanted:
+            self._advance()
+
+    def restore(self, entry: Entry) -> None:
+        if entry in self.session.entries:
+            self.session.active = entry
+            self.running, self.past = False, None
+            self.prepare()
+
+    def describe(self, entry: Entry, name: str, overlaid: bool) -> None:
+        entry.name, entry.overlaid = name, overlaid
+        self.changes += 1
+
+    def delete(self, entry: Entry) -> None:
+        entries = self.session.entries
+        if entry not in entries:
+            return
+        if len(entries) == 1:
+            entries.append(Session.of(Run.of(entry.run.recipe)).active)
+        entries.remove(entry)
+        self.changes += 1
+        if entry is self.session.active:
+            self.restore(entries[-1])
+
+    def take(self, session: Session) -> None:
+        self.session, self._changes_saved = session, self.changes
+        self.restore(session.active)
+
+    def annotate(self, **texts: object) -> None:
+        """Set the session's notes, template or worksheet."""
+        vars(self.session).update(texts)
+        self.changes += 1
+
+    def save(self, path: Path) -> None:
+        save_session(self.session, path)
+        self._changes_saved = self.changes

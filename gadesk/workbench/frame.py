@@ -1,0 +1,210 @@
+"""A snapshot of the session, which the worker makes and the views read."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
+from gadesk.core.sheets import Sheet
+from gadesk.core.text import number, percent, shorten
+from gadesk.engine.generation import Generation
+from gadesk.engine.history import COLUMN
+from gadesk.engine.islands import chances, shores
+from gadesk.engine.recipe import Recipe
+from gadesk.engine.run import Edit
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, ranking, standings
+from gadesk.pictures.colours import Colour, Scale, shade
+from gadesk.pictures.picture import Reading
+from gadesk.pictures.plotted import columns
+from gadesk.problems.base import Problem
+from gadesk.storage.session import Entry, Session
+from gadesk.teaching.recall import Recall
+from gadesk.teaching.transition import Transition
+
+
+class RunSnapshot(NamedTuple):
+    entry: Entry
+    """Names the run in commands to the worker. Only the worker looks inside."""
+    name: str
+    overlaid: bool
+    edits: Sequence[Edit]
+    history: Floats
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.edits[-1].recipe
+
+
+class Focus(NamedTuple):
+    """What the user is looking into."""
+
+    selected: int | None = None
+    mating: int = 0
+    stage: int = 0
+    template: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    run: RunSnapshot
+    runs: Sequence[RunSnapshot]
+    generation: Generation | None
+    """The one on show, which may lie in the past."""
+    problem: Problem
+    """The problem that scored it."""
+    recipe: Recipe
+    """The recipe that breeds from it."""
+    stopped_by: str | None
+    replays_exactly: bool
+    running: bool = False
+    modified: bool = False
+    focus: Focus = Focus()  # noqa: RUF009
+    recent: Sequence[Transition] = ()
+    """The transitions that lead up to the one on show. Like `samples`, only made for views that ask."""
+    samples: Sequence[Transition] = ()
+    unscored: Genomes | None = None
+    """The genomes that a person must score before the run can go on."""
+
+    @staticmethod
+    def of(
+        session: Session, past: Generation | None = None, *, running: bool = False, modified: bool = False
+    ) -> "Frame":
+        runs = [
+            RunSnapshot(entry, entry.name, entry.overlaid, entry.run.edits, entry.run.history.rows)
+            for entry in session.entries
+        ]
+        run = session.active.run
+        generation = past or run.current
+        shown = generation.number if generation else 0
+        return Frame(
+            runs[session.entries.index(session.active)],
+            runs,
+            generation,
+            run.recipe_of(shown).problem,
+            run.recipe_of(shown + 1).model_copy(update={"stop": run.recipe.stop}),
+            run.stopped_by(),
+            run.replays_exactly,
+            running,
+            modified,
+            Focus(template=session.template),
+        )
+
+    @property
+    def shown(self) -> Generation:
+        assert self.generation is not None
+        return self.generation
+
+    @property
+    def selected(self) -> int | None:
+        return self.focus.selected
+
+    @property
+    def in_past(self) -> bool:
+        return self.generation is not None and self.generation.number < len(self.run.history) - 1
+
+    @property
+    def restarted(self) -> bool:
+        restarts, number = self.run.history[:, COLUMN["restarts"]], self.shown.number
+        return number > 0 and bool(restarts[number] > restarts[number - 1])
+
+    @cached_property
+    def order(self) -> Integers:
+        """The individuals from best to worst."""
+        return ranking(self.shown.scores)
+
+    @cached_property
+    def places(self) -> Integers:
+        """Each individual's place in that order."""
+        places = np.empty_like(self.order)
+        places[self.order] = np.arange(len(places))
+        return places
+
+    @cached_property
+    def chances(self) -> Floats:
+        return chances(self.shown, self.recipe)
+
+    @cached_property
+    def islands(self) -> list[slice]:
+        algorithm = self.recipe.algorithm
+        return shores(len(self.shown.scores), algorithm.islands if algorithm.method.breeds else 1)
+
+    @cached_property
+    def arrangement(self) -> Integers:
+        """The individuals island by island, and on each from best to worst."""
+        if len(self.islands) == 1:
+            return self.order
+        return np.concatenate([rows.start + ranking(self.shown.scores[rows]) for rows in self.islands])
+
+    @cached_property
+    def seats(self) -> Integers:
+        """Each individual's place in that arrangement."""
+        return np.argsort(self.arrangement)
+
+    def island_of(self, individual: int) -> int:
+        """From 1."""
+        return sum(rows.start <= individual for rows in self.islands)
+
+    @cached_property
+    def colours(self) -> Bytes:
+        """Each individual's colour, which is the same in every view."""
+        scores = self.shown.scores
+        feasible = scores[:, VIOLATION] == 0
+        colours = np.full(len(scores), Colour.FAULT, np.uint8)
+        if feasible.any():
+            # By rank, since one outlier would give everyone else the same colour.
+            better, equal = standings(scores[feasible])
+            colours[feasible] = shade(Scale.FITNESS, 1 - (better + equal / 2) / len(better))
+            if not self.problem.tradeoff:
+                colours[self.order[0]] = Colour.BEST
+        return colours
+
+    def reading(self, individual: int) -> Reading:
+        genome, scores = self.shown.genomes[individual], self.shown.scores[individual]
+        lines = [
+            f"Rank {self.places[individual] + 1:,} of {len(self.order):,}: "
+            f"{shorten(self.problem.encoding.text(genome), 50)}",
+            shorten(self.problem.meaning(genome), 72),
+            self.score_text(scores),
+        ]
+        if self.recipe.algorithm.method.breeds:
+            lines[-1] += f". Chance of selection: {percent(self.chances[individual])}"
+        if len(self.islands) > 1:
+            lines[0] = f"Island {self.island_of(individual)}. {lines[0]}"
+        return Reading("\n".join(lines), int(individual))
+
+    def table(self) -> Sheet:
+        """A row an individual, from best to worst."""
+        order, encoding, scores = self.order, self.problem.encoding, self.shown.scores[self.order]
+        named: dict[str, ArrayLike] = {"Rank": np.arange(1, len(order) + 1)}
+        if len(self.islands) > 1:
+            named["Island"] = [self.island_of(each) for each in order]
+        named |= dict(zip(self.problem.objective_names, scores[:, OBJECTIVE:].T, strict=True))
+        named |= {"Violation": scores[:, VIOLATION], "Chance of selection": self.chances[order]}
+        return columns(named | {"Genome": list(map(encoding.spaced, self.shown.genomes[order]))})
+
+    def score_text(self, scores: Floats) -> str:
+        fault = f" (infeasible by {number(scores[VIOLATION])})" if 0 < scores[VIOLATION] < np.inf else ""
+        names = self.problem.objective_names if len(scores) > OBJECTIVE + 1 else (self.problem.quantity,)
+        return (
+            ", ".join(
+                f"{name}: {number(value)}" for name, value in zip(names, scores[OBJECTIVE:], strict=True)
+            )
+            + fault
+        )
+
+
+def with_past(frame: Frame, recall: Recall, seconds: float = math.inf) -> Frame:
+    if frame.generation is None:
+        return frame
+    return replace(frame, recent=recall.recent(frame.generation), samples=recall.samples(seconds))
+
+
+def brief_score(scores: Floats) -> str:
+    return " / ".join(number(value, 4) for value in scores[OBJECTIVE:][:2]) + " infeasible" * bool(
+        0 < scores[VIOLATION] < np.inf
+    )
