@@ -18,14 +18,14 @@ _COLUMNS = [COLUMN[name] for name in ("evaluations", "best", "mean", "best_ever"
 
 def recipes_of(case):
     """Small recipes by name: both presets, the wrappers, and each operator that is offered."""
-    problem = small(case).problem
+    task = small(case).task
     recipes = {"textbook": small(case), "recommended": small(case, "recommended")}
     recipes["islands"] = small(case, islands=3, migration=2)
-    if not problem.tradeoff:
+    if not task.has_front:
         recipes["niches"] = small(case, islands=3, migration=2, sharing=0.3, restart=2)
         recipes["steady islands"] = small(case, islands=2, migration=1, replacement="steady_state")
     for stage in STAGES:
-        for operator in operators(stage, problem):
+        for operator in operators(stage, task):
             changes = {f"{stage}__kind": operator.kind}
             if "rate" in operator.parameters():
                 changes[f"{stage}__rate"] = 0.8

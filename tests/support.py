@@ -6,7 +6,8 @@ import numpy as np
 
 from gadesk.engine.resolve import assign_all, resolve
 from gadesk.engine.run import Run
-from gadesk.evaluation.scores import NO_VIOLATION, tabulate
+from gadesk.evaluation.scores import tabulate
+from gadesk.evaluation.task import Constraints, Evaluation
 from gadesk.problems.parts.judged import ScoresWanted
 
 
@@ -41,8 +42,11 @@ def bits(*strings):
 
 
 def scores_of(values, violations=None, maximises=True):
-    violations = NO_VIOLATION if violations is None else np.array(violations, float)
-    return tabulate(np.array(values, float), violations, maximises)
+    """Rows of fitness, violation and objective."""
+    limits = np.zeros(len(values)) if violations is None else np.array(violations, float)
+    return tabulate(Evaluation(np.array(values, float), limits[:, None]), maximises, Constraints(1))[
+        :, :3
+    ].copy()
 
 
 def assert_same_generation(one, other):

@@ -7,7 +7,7 @@ from python_calamine import CalamineWorkbook
 
 from gadesk.cli import main
 from gadesk.encodings.tree.nodes import FUNCTIONS
-from gadesk.engine.resolve import build_problem
+from gadesk.engine.resolve import load_task
 
 NAMES = ["=1+1", "<b>x</b>", 'a"); import os #_%']
 
@@ -21,23 +21,23 @@ def test_python_and_excel_give_gadesks_numbers(predicts, tmp_path):
     with (tmp_path / "t.csv").open("w", newline="") as file:
         csv.writer(file).writerows([[*NAMES, "y"], *rows])
     given = {"file": tmp_path / "t.csv", "predicts": predicts, "functions": list(FUNCTIONS), "first_depth": 3}
-    problem, compared = build_problem({"kind": "symbolic_regression", **given}), 0
-    for tree in problem.encoding.random(30, 5):
-        if not np.isfinite(problem.evaluate(tree[None]).objective[0]):
+    task, compared = load_task({"kind": "symbolic_regression", **given}), 0
+    for tree in task.encoding.random(30, 5):
+        if not np.isfinite(task.evaluate(tree[None]).objectives[0]):
             continue
-        texts, space = {text.title: text.content for text in problem.texts(tree)}, {}
+        texts, space = {text.title: text.content for text in task.texts(tree)}, {}
         exec(texts["Python"], space)
         sheet = formulas.Parser().ast(texts["Excel"])[1].compile()
         assert texts["LaTeX"].count("{") == texts["LaTeX"].count("}") and "<b>" not in texts["LaTeX"]
         for x, word, z, _ in rows[::3]:
-            own = problem.model(tree, np.array([[x], [word == "p"], [word == "q"], [z]], float))[0]
-            own = problem.classes[int(own)] if problem.classes else pytest.approx(own, rel=1e-7, abs=1e-7)
+            own = task.model(tree, np.array([[x], [word == "p"], [word == "q"], [z]], float))[0]
+            own = task.classes[int(own)] if task.classes else pytest.approx(own, rel=1e-7, abs=1e-7)
             cells = {"A2": x, "B2": word, "C2": z}
             with warnings.catch_warnings(action="ignore"):
                 in_sheet = np.ravel(sheet(*(cells[name] for name in sheet.inputs)))[0]
             assert space["predict"](dict(zip(NAMES, (x, word, z), strict=True))) == own
             # Classes with one centre are a tie, which either side may break its own way.
-            centres = problem.details(tree).get("centres", {})
+            centres = task.details(tree).get("centres", {})
             assert in_sheet == own or (centres and centres[in_sheet] == pytest.approx(centres[own]))
             compared += 1
     assert compared > 100

@@ -43,10 +43,10 @@ def test_exhaustive_search_finds_the_shortest_tour_and_refuses_a_large_space():
     result = gadesk.run(
         settings("tsp", problem={"cities": 6}, stop={"evaluations": 720}, method="exhaustive")
     )
-    problem = recipe("tsp", problem={"cities": 6}).problem
+    task = recipe("tsp", problem={"cities": 6}).task
     assert (
         result.best
-        == problem.evaluate(np.array(list(itertools.permutations(range(6))), np.int32)).objective.min()
+        == task.evaluate(np.array(list(itertools.permutations(range(6))), np.int32)).objectives.min()
     )
     with pytest.raises(gadesk.InputError, match="does not suit"):
         recipe(method="exhaustive")

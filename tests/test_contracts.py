@@ -36,7 +36,7 @@ def test_runs_are_valid_repeatable_and_resume_exactly(case, tmp_path):
         before, genomes, scores = run.current, run.current.genomes.copy(), run.current.scores.copy()
         save_session(Session.of(run), tmp_path / "run.gadesk")
         while run.current.number < 10:
-            recipe.problem.encoding.check(run_to(run.current.number + 1, run).current.genomes)
+            recipe.task.encoding.check(run_to(run.current.number + 1, run).current.genomes)
             assert len(run.current.genomes) == 13
         np.testing.assert_array_equal(before.genomes, genomes)
         np.testing.assert_array_equal(before.scores, scores)
@@ -52,8 +52,8 @@ def test_runs_are_valid_repeatable_and_resume_exactly(case, tmp_path):
 @pytest.mark.parametrize("case", CASES, ids=NAMES)
 def test_a_genomes_score_does_not_depend_on_its_batch(case):
     run = run_to(2, small(case))
-    problem, genomes = run.recipe.problem, run.current.genomes
-    alone = np.concatenate([problem.evaluate(genome[None]).objective for genome in genomes])
-    np.testing.assert_array_equal(problem.evaluate(genomes).objective, alone)
-    assert 0 <= problem.encoding.diversity(genomes) <= 1.5
-    assert problem.encoding.diversity(genomes[[3, 3, 3]]) == pytest.approx(0, abs=1e-6)
+    task, genomes = run.recipe.task, run.current.genomes
+    alone = np.concatenate([task.evaluate(genome[None]).objectives for genome in genomes])
+    np.testing.assert_array_equal(task.evaluate(genomes).objectives, alone)
+    assert 0 <= task.encoding.diversity(genomes) <= 1.5
+    assert task.encoding.diversity(genomes[[3, 3, 3]]) == pytest.approx(0, abs=1e-6)

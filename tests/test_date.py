@@ -13,12 +13,12 @@ from tests.support import bits, recipe, settings
     st.integers(0, 15), st.integers(0, 31) | st.just(29), st.integers(0, 2047) | st.sampled_from([1900, 2000])
 )
 def test_the_cost_is_the_distance_on_the_calendar(month, day, year):
-    problem = recipe("date", problem={"date": "1975-06-01"}).problem
+    task = recipe("date", problem={"date": "1975-06-01"}).task
     try:
         expected = abs((datetime.date(year, month, day) - datetime.date(1975, 6, 1)).days)
     except ValueError:
         expected = np.nan
-    np.testing.assert_equal(problem.evaluate(bits(f"{month:04b}{day:05b}{year:011b}")).objective, [expected])
+    np.testing.assert_equal(task.evaluate(bits(f"{month:04b}{day:05b}{year:011b}")).objectives, [expected])
 
 
 @pytest.mark.parametrize("date", ["1859-11-24", "1024-01-01", "2000-02-29"])

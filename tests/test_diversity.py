@@ -62,7 +62,7 @@ def test_the_wheel_shows_the_chances_that_islands_and_sharing_really_give():
 def test_in_crowding_a_child_meets_the_parent_that_it_is_like():
     parents, children = bits("000000", "111100"), bits("111110", "000001")
     births = Births(children, scores_of([5, 1]), np.array([0, 1]))
-    survivors, *_ = Crowding().replace(parents, scores_of([0, 4]), births, recipe().problem, 2, False)
+    survivors, *_ = Crowding().replace(parents, scores_of([0, 4]), births, recipe().task, 2, False)
     np.testing.assert_array_equal(survivors, children[::-1])
 
 

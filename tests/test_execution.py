@@ -141,7 +141,7 @@ def test_runs_are_not_recalled_once_an_imported_file_has_changed(tmp_path):
 
     def journal():
         experiment = plan({"seed": 1, "problem": {"kind": "python", "file": script}}, Design())
-        experiment.variants[0].recipe.problem.allow()
+        experiment.variants[0].recipe.task.allow()
         return Journal(experiment)
 
     (first := journal()).write(np.arange(3))

@@ -10,7 +10,7 @@ from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import fit, predict
 from gadesk.encodings.tree.nodes import CODE_BITS, CONSTANT, FIRST_VARIABLE, FUNCTIONS, constant_values
 from gadesk.encodings.tree.notation import ordinary
-from gadesk.engine.resolve import build_problem
+from gadesk.engine.resolve import load_task
 from gadesk.problems.regression.algebra import simplified
 from gadesk.problems.regression.constants import FitConstants
 from gadesk.problems.regression.fitting import Bench, descend
@@ -75,12 +75,12 @@ def test_each_function_passes_the_slope_on(text):
 
 
 def test_terms_get_the_weights_of_least_squares_and_useless_ones_go():
-    problem = build_problem({"kind": "symbolic_regression", **FRIEDMAN})
-    (x, y, *_), targets = problem.parts[0]
+    task = load_task({"kind": "symbolic_regression", **FRIEDMAN})
+    (x, y, *_), targets = task.parts[0]
     trees = postfix("x x multiply x add x 2 multiply subtract y sin add 4 add", 50)[None]
-    FitConstants().improve(trees, problem, 0)
+    FitConstants().improve(trees, task, 0)
     squares = np.linalg.lstsq(np.stack([x * x, x, np.sin(y), 0 * x + 1], axis=1), targets)[1][0]
-    assert fit(trees, *problem.parts[0], scaled=True).mean_squared_error[0] == pytest.approx(squares / len(x))
+    assert fit(trees, *task.parts[0], scaled=True).mean_squared_error[0] == pytest.approx(squares / len(x))
     assert np.count_nonzero(trees) == 12
 
 

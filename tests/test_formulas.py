@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gadesk
-from gadesk.engine.resolve import build_problem
+from gadesk.engine.resolve import load_task
 from gadesk.formulas.syntax import FormulaError
 from tests.support import recipe, run_to, settings
 
@@ -37,7 +37,7 @@ TRUSS = {
 
 
 def formula(objective, **more):
-    return build_problem({"kind": "formula", "objective": objective, "variables": VARIABLES, **more})
+    return load_task({"kind": "formula", "objective": objective, "variables": VARIABLES, **more})
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def formula(objective, **more):
     ],
 )
 def test_what_people_type(text, value):
-    np.testing.assert_allclose(formula(text).evaluate(POINT).objective, [value], rtol=1e-14)
+    np.testing.assert_allclose(formula(text).evaluate(POINT).objectives, [value], rtol=1e-14)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,9 @@ def test_what_people_type(text, value):
     ],
 )
 def test_a_constraints_violation(text, violation):
-    assert formula("x", constraints=[text]).evaluate(POINT).violation == pytest.approx([violation], abs=0)
+    assert formula("x", constraints=[text]).evaluate(POINT).constraints[0] == pytest.approx(
+        [violation], abs=0
+    )
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ WORDS += " and not if else for in .. i sum min length round 'a' ²"
 def test_any_text_gives_a_value_or_a_clear_message(texts):
     for text in texts:
         try:
-            assert formula(text).evaluate(POINT).objective.shape == (1,)
+            assert formula(text).evaluate(POINT).objectives.shape == (1,)
         except FormulaError as error:
             assert 0 <= error.start <= error.end <= len(text)
 

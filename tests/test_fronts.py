@@ -4,15 +4,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gadesk
-from gadesk.evaluation.fronts import Tradeoff, hypervolume, rank_fronts, tabulate_several
-from gadesk.evaluation.scores import NO_VIOLATION
+from gadesk.evaluation.fronts import hypervolume, on_front, rank_fronts
+from gadesk.evaluation.scores import tabulate
+from gadesk.evaluation.task import Constraints, Evaluation
 from tests.support import settings
 
 
 @given(st.integers(0, 10**6), st.integers(2, 4), st.integers(1, 25))
 def test_fronts_and_crowding_match_debs_definitions(seed, count, size):
     values, signs = np.random.default_rng(seed).random((size, count)), np.resize([1.0, -1], count)
-    rank_fronts(scores := tabulate_several(values, NO_VIOLATION), Tradeoff((), signs, signs))
+    scores = tabulate(Evaluation(values), True, Constraints())
+    rank_fronts(scores, signs)
     costs, left, number = values * signs, set(range(size)), 0
     while left:
         front = [one for one in left if not any((costs[other] < costs[one]).all() for other in left)]
@@ -26,13 +28,24 @@ def test_fronts_and_crowding_match_debs_definitions(seed, count, size):
         left, number = left - set(front), number + 1
 
 
-def test_hypervolume_of_a_staircase():
-    assert (
-        hypervolume(
-            np.array([[1.0, 1], [2, 3], [9, 9]]), Tradeoff((), np.array([1.0, -1]), np.array([4.0, 0]))
+@given(st.integers(0, 10**6), st.integers(2, 3), st.integers(1, 25))
+def test_the_front_holds_exactly_the_feasible_that_no_feasible_one_dominates(seed, count, size):
+    generator = np.random.default_rng(seed)
+    values, signs = generator.integers(0, 4, (size, count)).astype(float), np.resize([1.0, -1], count)
+    limits = generator.random((size, 1)) - 0.8
+    scores = tabulate(Evaluation(values, limits), True, Constraints(1))
+    costs, feasible = values * signs, np.flatnonzero(limits <= 0)
+
+    def is_dominated(one):
+        return any(
+            (costs[other] <= costs[one]).all() and (costs[other] < costs[one]).any() for other in feasible
         )
-        == 7
-    )
+
+    assert on_front(scores, signs).tolist() == [one for one in feasible if not is_dominated(one)]
+
+
+def test_hypervolume_of_a_staircase():
+    assert hypervolume(np.array([[1.0, -1], [2, -3], [9, -9]]), np.array([4.0, 0])) == 7
 
 
 @pytest.mark.parametrize(

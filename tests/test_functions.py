@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gadesk
-from gadesk.engine.resolve import build_problem, revise
+from gadesk.engine.resolve import load_task, revise
 from tests.support import bits, recipe, run_to, settings
 
 HOLES = [(across, up) for up in range(-32, 33, 16) for across in range(-32, 33, 16)]
@@ -40,22 +40,22 @@ LITERAL = {
 
 
 def function(**given):
-    return build_problem({"kind": "function", **given})
+    return load_task({"kind": "function", **given})
 
 
 @pytest.mark.parametrize("name", LITERAL)
 def test_functions_match_their_formulas_and_published_optima(name):
-    problem, (formula, best) = function(name=name), LITERAL[name]
-    points = np.vstack([best, problem.encoding.random(50, 1)])
-    values = problem.evaluate(points).objective
+    task, (formula, best) = function(name=name), LITERAL[name]
+    points = np.vstack([best, task.encoding.random(50, 1)])
+    values = task.evaluate(points).objectives
     assert values == pytest.approx([formula(*point) for point in points], abs=1e-5)
-    assert values[0] == pytest.approx(problem.optimum, abs=1e-6) and values.min() == values[0]
+    assert values[0] == pytest.approx(task.optimum, abs=1e-6) and values.min() == values[0]
 
 
 def test_michalewiczs_example():
-    problem = function()
-    assert problem.encoding.length == 22
-    assert problem.solution(bits("1000101110110101000111")[0]) == pytest.approx([0.637197], abs=1e-6)
+    task = function()
+    assert task.encoding.length == 22
+    assert task.solution(bits("1000101110110101000111")[0]) == pytest.approx([0.637197], abs=1e-6)
     given = settings(
         "function", population=50, crossover__rate=0.25, mutation__rate=0.01, stop={"generations": 300}
     )
@@ -66,7 +66,7 @@ def test_michalewiczs_example():
 def test_gray_code_and_the_tenth_power(number):
     gray = function(name="sphere", dimensions=1, encoding="gray", bits=12, low=0, high=4095)
     assert gray.solution(bits(f"{number ^ number >> 1:012b}")[0]) == pytest.approx([number])
-    assert function(name="power", bits=12).evaluate(bits(f"{number:012b}")).objective == pytest.approx(
+    assert function(name="power", bits=12).evaluate(bits(f"{number:012b}")).objectives == pytest.approx(
         (number / 4096) ** 10
     )
 
@@ -77,8 +77,8 @@ def test_bits_follow_from_the_precision(span, precision, count):
 
 
 def test_another_function_brings_its_own_defaults():
-    problem = revise(recipe("function"), {"problem.name": "schwefel"}).problem
-    assert (problem.low, problem.goal, problem.dimensions, problem.encoding.name) == (
+    task = revise(recipe("function"), {"problem.name": "schwefel"}).task
+    assert (task.problem.low, task.problem.goal, task.problem.dimensions, task.encoding.name) == (
         -500,
         "minimise",
         2,
@@ -104,8 +104,8 @@ def test_under_noise_elites_are_scored_again():
 
 
 def test_under_noise_the_answer_is_a_mean_and_not_the_luckiest_draw():
-    problem = {"name": "sphere", "noise": 1}
-    results = [gadesk.run(settings("function", seed, problem=problem, elites=2)) for seed in range(60)]
+    task = {"name": "sphere", "noise": 1}
+    results = [gadesk.run(settings("function", seed, problem=task, elites=2)) for seed in range(60)]
     errors = [result.best - np.sum(np.square(result.solution)) for result in results]
     assert (
         abs(np.mean(errors)) < 3 * np.std(errors) / np.sqrt(60) < 0.1

@@ -103,7 +103,7 @@ VALUES = [
 def use(session):
     """Whatever is accepted must then work. The tests' bounds checks would catch a kernel that strays."""
     for run in (entry.run for entry in session.entries[:3]):
-        if run.recipe.algorithm.population * run.recipe.problem.encoding.length < 100_000:
+        if run.recipe.algorithm.population * run.recipe.task.encoding.length < 100_000:
             try:
                 run.advance(), run.advance()
             except ScoresWanted:

@@ -17,7 +17,7 @@ from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
 from tests.support import assert_same_generation, bits, judge, recipe, run_to, settings
 
-TIC_TAC_TOE = recipe("tic_tac_toe").problem
+TIC_TAC_TOE = recipe("tic_tac_toe").task
 
 
 def risk(genome, board):
@@ -36,7 +36,7 @@ def percent_lost(genome):
 def test_a_strategy_is_scored_on_every_line_of_play():
     genomes = TIC_TAC_TOE.encoding.random(5, 1)
     assert genomes.shape[1] == 627
-    assert TIC_TAC_TOE.evaluate(genomes).objective == pytest.approx(list(map(percent_lost, genomes)))
+    assert TIC_TAC_TOE.evaluate(genomes).objectives == pytest.approx(list(map(percent_lost, genomes)))
 
 
 def test_a_strategy_that_never_loses_is_found_in_9_of_10_seeds():
@@ -60,13 +60,13 @@ def test_the_robot_obeys_its_words(words, rooms):
     plan = np.zeros((5, 5), np.uint8)
     plan[1::2, 1::2], plan[1, 2], plan[2, 3], plan[3, 2] = GAP, DOOR, GAP, GAP
     genome = np.array([list(map(WORDS.index, words.split()))], np.int32)
-    maze = type(recipe("maze").problem)(size=2, words=genome.size).adopt({"plan": plan})
-    assert maze.evaluate(genome).objective == [rooms]
+    maze = type(recipe("maze").problem)(size=2, words=genome.size).load({"plan": plan})
+    assert maze.evaluate(genome).objectives == [rooms]
 
 
 def test_the_recommended_presets_solve_the_maze_the_phrase_and_xor():
-    def solved(kind, **problem):
-        return gadesk.run(settings(kind, preset="recommended", problem=problem))
+    def solved(kind, **task):
+        return gadesk.run(settings(kind, preset="recommended", problem=task))
 
     walk = solved("maze")
     assert walk.best == 0 < walk.history["best"][0] and "open" in walk.solution
@@ -81,13 +81,13 @@ def test_the_recommended_presets_solve_the_maze_the_phrase_and_xor():
 def test_the_wiring_is_the_sum_of_city_block_distances():
     result = gadesk.run(settings("circuit"))
     cells = np.array(result.solution)
-    wires = recipe("circuit").problem.data["wires"]
+    wires = recipe("circuit").task.data["wires"]
     assert len(set(map(tuple, cells))) == 20
     assert result.best == sum(np.abs(cells[one] - cells[other]).sum() for one, other in wires)
 
 
 def test_the_network_computes_what_its_weights_say():
-    problem = recipe("neural_network", problem={"hidden": [2]}).problem
+    task = recipe("neural_network", problem={"hidden": [2]}).task
     weights = [1, -2, 3, 0.5, 0.25, -1, 2, -3, 0.5]
 
     def output(x, y):
@@ -95,7 +95,7 @@ def test_the_network_computes_what_its_weights_say():
         return 1 / (1 + math.exp(-total))
 
     expected = np.mean([(output(x, y) - (x != y)) ** 2 for x in (-1, 1) for y in (-1, 1)])
-    assert problem.evaluate(np.array([weights])).objective == pytest.approx([expected])
+    assert task.evaluate(np.array([weights])).objectives == pytest.approx([expected])
 
 
 def test_the_box_asks_once_for_each_answer_and_replays_without_asking(tmp_path):
@@ -120,7 +120,7 @@ def test_the_box_says_that_it_needs_the_window():
 @given(st.permutations(range(7)))
 def test_queens_count_the_pairs_on_one_diagonal(rows):
     expected = sum(abs(rows[one] - rows[other]) == other - one for other in range(7) for one in range(other))
-    assert recipe("queens", problem={"queens": 7}).problem.evaluate(np.array([rows], np.int32)).objective == [
+    assert recipe("queens", problem={"queens": 7}).task.evaluate(np.array([rows], np.int32)).objectives == [
         expected
     ]
 
@@ -131,8 +131,8 @@ def test_fifty_queens_are_placed():
 
 def test_royal_road_and_trap_score_block_by_block():
     genome, shape = bits("1111" + "1110" + "0000" + "0100"), {"blocks": 4, "block_size": 4}
-    assert recipe("royal_road", problem=shape).problem.evaluate(genome).objective == [4]
-    assert recipe("trap", problem=shape).problem.evaluate(genome).objective == [4 + 0 + 3 + 2]
+    assert recipe("royal_road", problem=shape).task.evaluate(genome).objectives == [4]
+    assert recipe("trap", problem=shape).task.evaluate(genome).objectives == [4 + 0 + 3 + 2]
 
 
 def test_mitchells_royal_road_takes_the_published_number_of_evaluations():

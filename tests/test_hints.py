@@ -8,9 +8,7 @@ from tests.support import recipe, run_to
 
 def hint_now(run):
     generation, settings = run.current, run.recipe
-    chances = settings.algorithm.selection.probabilities(
-        generation.scores, settings.problem, generation.number
-    )
+    chances = settings.algorithm.selection.probabilities(generation.scores, settings.task, generation.number)
     return hint(generation, settings, run.history.rows, chances)
 
 

@@ -62,19 +62,17 @@ def test_bad_files_are_refused_with_the_cause_and_place(tmp_path, content, messa
 
 def knapsack(values, weights, capacity):
     arrays = {"values": values, "weights": [weights], "capacity": [capacity]}
-    return Knapsack().adopt({name: np.array(numbers, float) for name, numbers in arrays.items()})
+    return Knapsack().load({name: np.array(numbers, float) for name, numbers in arrays.items()})
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=7), st.integers(0, 30))
 def test_scores_are_literal_sums_and_repair_leaves_a_full_knapsack(items, capacity):
-    problem = knapsack(*zip(*items, strict=True), capacity)
+    task = knapsack(*zip(*items, strict=True), capacity)
     genomes = np.array(list(itertools.product((0, 1), repeat=len(items))), np.uint8)
     value, weight = (genomes @ np.array(items)).T
-    assert [list(part) for part in problem.evaluate(genomes)] == [
-        list(value),
-        list(np.maximum(weight - capacity, 0)),
-    ]
-    Repair().improve(genomes, problem, 0)
+    worth, excess = task.evaluate(genomes)
+    assert (list(worth), list(excess[:, 0])) == (list(value), list(weight - capacity))
+    Repair().improve(genomes, task, 0)
     for genome in genomes:
         room = capacity - sum(item[1] for item in itertools.compress(items, genome))
         assert room >= 0
@@ -82,7 +80,7 @@ def test_scores_are_literal_sums_and_repair_leaves_a_full_knapsack(items, capaci
 
 
 def test_decimal_weights_that_exactly_fill_the_knapsack_fit():
-    assert knapsack([1, 1], [0.1, 0.2], 0.3).evaluate(np.ones((1, 2), np.uint8)).violation == [0]
+    assert knapsack([1, 1], [0.1, 0.2], 0.3).evaluate(np.ones((1, 2), np.uint8)).constraints <= 0
 
 
 def test_the_textbook_preset_climbs_into_a_tiny_knapsack():

@@ -25,7 +25,7 @@ def best(run):
 
 
 def chances(run, number):
-    return run.recipe.algorithm.selection.probabilities(run.at(number).scores, run.recipe.problem, number)
+    return run.recipe.algorithm.selection.probabilities(run.at(number).scores, run.recipe.task, number)
 
 
 def simple(run):
@@ -40,8 +40,7 @@ def convergence(run):
 
 def encoding(penalty, repair, permutation):
     mostly_no_tours = (
-        np.mean([penalty.recipe.problem.penalised_violation(each) > 0 for each in penalty.at(0).genomes])
-        > 0.9
+        np.mean([penalty.recipe.task.penalised_violation(each) > 0 for each in penalty.at(0).genomes]) > 0.9
     )
     return mostly_no_tours and best(permutation) < min(best(repair), best(penalty))
 
@@ -84,7 +83,7 @@ def deception(two_points, uniform):
 
 
 def programming(run):
-    return run.stopped_by() == "target" and run.recipe.problem.details(run.current.best.genome)["hits"] == 20
+    return run.stopped_by() == "target" and run.recipe.task.details(run.current.best.genome)["hits"] == 20
 
 
 def niches(plain, crowding, sharing):

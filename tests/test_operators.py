@@ -169,7 +169,7 @@ def test_steady_state_replaces_the_worst_a_pair_at_a_time(size):
     assert after.objectives[:, 0].tolist() == [everyone[who] for who in trace(after.broods, size)[0]]
 
 
-@pytest.mark.parametrize("replacement", operators("replacement", recipe().problem))
+@pytest.mark.parametrize("replacement", operators("replacement", recipe().task))
 def test_the_population_can_grow_and_shrink_mid_run(replacement):
     run = run_to(1, recipe(replacement=replacement.kind, population=4))
     for size, elites in ((40, 20), (3, 1)):

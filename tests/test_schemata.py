@@ -60,7 +60,7 @@ def test_each_broken_assumption_is_named(settings, expected):
 
 
 def test_the_block_that_spread_is_suggested_first():
-    earlier = recipe(population=200).problem.encoding.random(200, 1)
+    earlier = recipe(population=200).task.encoding.random(200, 1)
     later = earlier.copy()
     later[:150, 9:13] = (1, 0, 1, 1)
     best = fastest_growing(earlier, later)[0]

@@ -14,7 +14,7 @@ from gadesk.operators.selection.roulette import Roulette, Universal
 from gadesk.operators.selection.tournament import Tournament
 from tests.support import recipe, scores_of
 
-MAXIMISING, MINIMISING = recipe().problem, recipe("date").problem
+MAXIMISING, MINIMISING = recipe().task, recipe("date").task
 NAN = float("nan")
 SELECTIONS = [selection() for selection in operators("selection")] + [
     Tournament(size=4, probability=0.6),
@@ -23,7 +23,7 @@ SELECTIONS = [selection() for selection in operators("selection")] + [
 
 
 @pytest.mark.parametrize(
-    ("problem", "values", "violations", "weights", "caption"),
+    ("task", "values", "violations", "weights", "caption"),
     [
         (MAXIMISING, [10, 10, 11], None, [10, 10, 11], "proportion to fitness"),
         (MAXIMISING, [169, 576, 64, 361], None, [169, 576, 64, 361], "proportion to fitness"),
@@ -37,10 +37,10 @@ SELECTIONS = [selection() for selection in operators("selection")] + [
         (MAXIMISING, [1.5e308, -1.5e308, 0], None, [2, 0, 1], "distance from the worst"),
     ],
 )
-def test_roulette_shares(problem, values, violations, weights, caption):
-    scores = scores_of(values, violations, problem.maximises)
-    assert Roulette().probabilities(scores, problem, 0) == pytest.approx(np.divide(weights, sum(weights)))
-    assert caption in Roulette().caption(scores, problem, 0)
+def test_roulette_shares(task, values, violations, weights, caption):
+    scores = scores_of(values, violations, task.maximises)
+    assert Roulette().probabilities(scores, task, 0) == pytest.approx(np.divide(weights, sum(weights)))
+    assert caption in Roulette().caption(scores, task, 0)
 
 
 @pytest.mark.parametrize(("size", "probability"), [(1, 1.0), (2, 1.0), (3, 0.7), (4, 0.0)])
@@ -57,14 +57,12 @@ def test_tournament_probabilities_match_an_enumeration_of_all_contests(size, pro
 
 
 @pytest.mark.parametrize("selection", SELECTIONS, ids=repr)
-@pytest.mark.parametrize("problem", [MAXIMISING, MINIMISING], ids=["maximising", "minimising"])
+@pytest.mark.parametrize("task", [MAXIMISING, MINIMISING], ids=["maximising", "minimising"])
 @pytest.mark.parametrize("violations", [None, [0, 1, 0, 2, 0, 0, 0], [1, 1, 2, 3, 3, 4, 5]])
-def test_draws_fit_the_stated_probabilities(selection, problem, violations):
-    scores = scores_of([5, 9, 5, 1, NAN, 12, 7], violations, problem.maximises)
-    expected = 30_000 * selection.probabilities(scores, problem, 3)
-    drawn = np.concatenate(
-        [selection.select(scores, problem, 3, 10, 256 * key).parents for key in range(3000)]
-    )
+def test_draws_fit_the_stated_probabilities(selection, task, violations):
+    scores = scores_of([5, 9, 5, 1, NAN, 12, 7], violations, task.maximises)
+    expected = 30_000 * selection.probabilities(scores, task, 3)
+    drawn = np.concatenate([selection.select(scores, task, 3, 10, 256 * key).parents for key in range(3000)])
     counts, possible = np.bincount(drawn, minlength=7), expected > 1e-9
     assert not counts[~possible].any()
     assert possible.sum() == 1 or stats.chisquare(counts[possible], expected[possible]).pvalue > 1e-4
@@ -75,12 +73,12 @@ individuals = st.lists(st.tuples(st.floats(), st.sampled_from([0, 0, 1, 2.5])), 
 
 @pytest.mark.parametrize("selection", SELECTIONS, ids=repr)
 @given(individuals, st.sampled_from([MAXIMISING, MINIMISING]))
-def test_any_scores_give_a_distribution_that_never_favours_the_worse(selection, individuals, problem):
-    scores = scores_of(*zip(*individuals, strict=True), problem.maximises)
-    chances = selection.probabilities(scores, problem, 10**6)
+def test_any_scores_give_a_distribution_that_never_favours_the_worse(selection, individuals, task):
+    scores = scores_of(*zip(*individuals, strict=True), task.maximises)
+    chances = selection.probabilities(scores, task, 10**6)
     assert chances.sum() == pytest.approx(1) and chances.min() >= 0
     assert (np.diff(chances[ranking(scores)]) <= 1e-12).all()
-    assert (chances[selection.select(scores, problem, 10**6, 20, 0).parents] > 0).all()
+    assert (chances[selection.select(scores, task, 10**6, 20, 0).parents] > 0).all()
 
 
 @given(individuals, st.integers(0, 12))

@@ -6,6 +6,7 @@ import pytest
 import gadesk
 from gadesk.encodings.binary import Binary
 from gadesk.engine.resolve import revise
+from gadesk.evaluation.scoring import score
 from gadesk.operators.crossover.points import OnePoint, draw_cuts
 from tests.support import assert_same_run, bits, recipe, run_to, settings
 
@@ -141,7 +142,7 @@ def test_a_changed_problem_scores_the_elites_and_the_best_again():
     run = run_to(30, recipe("date", elites=2))
     run.change(revise(run.recipe, {"problem.date": "0100-01-01"}))
     generation = run.advance()
-    np.testing.assert_array_equal(generation.scores, run.recipe.problem.score(generation.genomes))
+    np.testing.assert_array_equal(generation.scores, score(run.recipe.task, generation.genomes))
     np.testing.assert_array_equal(
-        generation.best.scores, run.recipe.problem.score(generation.best.genome[None])
+        generation.best.scores, score(run.recipe.task, generation.best.genome[None])
     )

@@ -12,7 +12,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 import gadesk
 from gadesk.core import interruption
-from gadesk.engine.resolve import build_problem, resolve
+from gadesk.engine.resolve import build_problem, load_task, resolve
 from gadesk.engine.run import Run
 from gadesk.problems.job_shop.critical_path import CriticalPath
 from gadesk.problems.tsp.distances import EUC_2D, EXPLICIT, GEO, Roads, leg_lengths
@@ -28,7 +28,7 @@ SEEDS = st.integers(0, 10**6)
 def matrix_problem(seed, count, directed):
     table = np.random.default_rng(seed).integers(0, 30, (count, count)).astype(float)
     data = {"metric": np.array([EXPLICIT]), "table": table if directed else table + table.T}
-    return build_problem("tsp").adopt(data | {"numbers": np.arange(count), "positions": np.empty((0, 2))})
+    return build_problem("tsp").load(data | {"numbers": np.arange(count), "positions": np.empty((0, 2))})
 
 
 def roads(tour, directed):
@@ -38,8 +38,8 @@ def roads(tour, directed):
     }
 
 
-def lengths(problem, tours):
-    return problem.evaluate(np.ascontiguousarray(tours)).objective
+def lengths(task, tours):
+    return task.evaluate(np.ascontiguousarray(tours)).objectives
 
 
 @pytest.mark.parametrize("metric", [EUC_2D, GEO])
@@ -71,13 +71,13 @@ def test_the_cycles_are_exactly_the_roads_in_which_the_parents_differ(seed, coun
 
 @given(SEEDS, st.integers(2, 60), st.booleans(), st.sampled_from(["diversity", "shortest"]))
 def test_edge_assembly_gives_shorter_tours_or_the_parents(seed, count, directed, keeps):
-    problem = matrix_problem(seed, count, directed)
-    tours = problem.encoding.random(8, seed)
+    task = matrix_problem(seed, count, directed)
+    tours = task.encoding.random(8, seed)
     for step in range(5):
         parents = tours.copy()
-        EdgeAssembly(rate=1, keeps=keeps).cross(tours, problem, seed + 8 * step)
-        problem.encoding.check(tours)
-        assert ((lengths(problem, tours) < lengths(problem, parents)) | (tours == parents).all(axis=1)).all()
+        EdgeAssembly(rate=1, keeps=keeps).cross(tours, task, seed + 8 * step)
+        task.encoding.check(tours)
+        assert ((lengths(task, tours) < lengths(task, parents)) | (tours == parents).all(axis=1)).all()
 
 
 def test_keeping_diversity_keeps_more_roads():
@@ -90,34 +90,34 @@ def test_keeping_diversity_keeps_more_roads():
 
 @given(SEEDS, st.integers(2, 40), st.booleans(), st.sampled_from(["random", "nearest"]))
 def test_local_search_never_lengthens_a_tour(seed, count, directed, start):
-    problem = matrix_problem(seed, count, directed)
-    for operator in (OrOpt, TwoOpt)[: 2 - problem.one_way]:
-        operator(start=start).found(tours := problem.encoding.random(4, seed), problem, seed)
-        problem.encoding.check(tours)
-        before = lengths(problem, tours := problem.encoding.random(4, seed))
-        operator().improve(tours, problem, seed)
-        problem.encoding.check(tours)
-        assert (lengths(problem, tours) <= before).all()
+    task = matrix_problem(seed, count, directed)
+    for operator in (OrOpt, TwoOpt)[: 2 - task.one_way]:
+        operator(start=start).found(tours := task.encoding.random(4, seed), task, seed)
+        task.encoding.check(tours)
+        before = lengths(task, tours := task.encoding.random(4, seed))
+        operator().improve(tours, task, seed)
+        task.encoding.check(tours)
+        assert (lengths(task, tours) <= before).all()
 
 
 def test_two_opt_ends_where_no_reversal_helps():
-    problem = build_problem({"kind": "tsp", "cities": 30})
-    tours = problem.encoding.random(5, 1)
+    task = load_task({"kind": "tsp", "cities": 30})
+    tours = task.encoding.random(5, 1)
     for _ in range(4):  # It looks again only at cities whose roads have changed, so it may miss a last move.
-        TwoOpt(neighbours=40).improve(tours, problem, 1)
+        TwoOpt(neighbours=40).improve(tours, task, 1)
     for tour in tours:
         turned = [
             np.concatenate([tour[:i], tour[i:j][::-1], tour[j:]])
             for i, j in itertools.combinations(range(31), 2)
         ]
-        assert lengths(problem, turned).min() == lengths(problem, [tour])[0]
+        assert lengths(task, turned).min() == lengths(task, [tour])[0]
 
 
 @pytest.mark.parametrize("directed", [False, True])
 def test_the_preset_finds_the_tour_that_brute_force_does(directed):
-    problem = matrix_problem(5, 9, directed)
+    task = matrix_problem(5, 9, directed)
     everything = np.array([(8, *each) for each in itertools.permutations(range(8))], np.int32)
-    assert gadesk.run({"seed": 1, "problem": problem}).best == lengths(problem, everything).min()
+    assert gadesk.run({"seed": 1, "problem": task}).best == lengths(task, everything).min()
 
 
 def test_the_shares_of_a_tours_roads():
@@ -128,15 +128,13 @@ def test_the_shares_of_a_tours_roads():
 
 @given(SEEDS, st.integers(2, 6), st.integers(1, 5), st.sampled_from([0, 1]))
 def test_critical_path_search_gives_schedules_no_longer_than_it_got(seed, jobs, machines, shortest):
-    data = dict(
-        build_problem({"kind": "job_shop", "jobs": jobs, "machines": machines, "instance": seed}).data
-    )
+    data = dict(load_task({"kind": "job_shop", "jobs": jobs, "machines": machines, "instance": seed}).data)
     data["durations"] = data["durations"] % 3 * 0.1 + shortest  # Ties, and operations that take no time.
-    problem = build_problem("job_shop").adopt(data)
-    before = lengths(problem, genomes := problem.encoding.random(4, seed))
-    CriticalPath(steps=60).improve(genomes, problem, seed)
-    problem.encoding.check(genomes)
-    assert (lengths(problem, genomes) <= before + 1e-9).all()
+    task = build_problem("job_shop").load(data)
+    before = lengths(task, genomes := task.encoding.random(4, seed))
+    CriticalPath(steps=60).improve(genomes, task, seed)
+    task.encoding.check(genomes)
+    assert (lengths(task, genomes) <= before + 1e-9).all()
 
 
 @pytest.mark.parametrize("limits", [1, 3, 5])
@@ -154,9 +152,9 @@ def test_a_knapsack_reaches_the_optimum_of_an_integer_program(limits):
         bounds=Bounds(0, 1),
         options={"mip_rel_gap": 0},
     )
-    problem = build_problem("knapsack").adopt({"values": values, "weights": weights, "capacity": capacity})
+    task = build_problem("knapsack").load({"values": values, "weights": weights, "capacity": capacity})
     result = gadesk.run(
-        {"seed": 1, "problem": problem, "stop": {"generations": 100, "target": round(-exact.fun)}}
+        {"seed": 1, "problem": task, "stop": {"generations": 100, "target": round(-exact.fun)}}
     )
     assert result.best == round(-exact.fun) and result.feasible and result.trials > result.evaluations
 
@@ -182,11 +180,9 @@ def test_the_presets_reach_published_optima(data, kind, name):
     ("name", "count"), [("rastrigin", 30), ("rosenbrock", 30), ("ackley", 30), ("ellipsoid", 10)]
 )
 def test_shifted_and_rotated_functions_are_solved(name, count):
-    problem = {"name": name, "dimensions": count, "shifted": True, "rotated": name == "ellipsoid"}
+    task = {"name": name, "dimensions": count, "shifted": True, "rotated": name == "ellipsoid"}
     result = gadesk.run(
-        settings(
-            "function", preset="recommended", problem=problem, stop={"target": 1e-6, "generations": 20_000}
-        )
+        settings("function", preset="recommended", problem=task, stop={"target": 1e-6, "generations": 20_000})
     )
     assert result.best < 1e-6 and np.std(result.solution) > 0.2
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.engine.resolve import build_problem
+from gadesk.engine.resolve import load_task
 from gadesk.readers.table import read_table
 from tests.support import optima
 
@@ -17,8 +17,8 @@ def saved(tmp_path, content, name="t.csv"):
     return tmp_path / name
 
 
-def run(path, generations=30, **problem):
-    return gadesk.run({"seed": 1, "problem": {"file": path, **problem}, "stop": {"generations": generations}})
+def run(path, generations=30, **task):
+    return gadesk.run({"seed": 1, "problem": {"file": path, **task}, "stop": {"generations": generations}})
 
 
 def test_public_tables_give_their_published_sizes_and_linear_fits(data):
@@ -26,13 +26,11 @@ def test_public_tables_give_their_published_sizes_and_linear_fits(data):
         table = read_table(path)
         assert f"{len(table)}x{len(table.columns)}" == row["size"], path.name
         given = {"kind": "symbolic_regression", "file": path, "target": TARGETS.get(path.name, row["target"])}
-        problem = build_problem(given | {"predicts": "class" if "classification" in row["kind"] else "auto"})
-        inputs, targets = problem.data["inputs"], problem.data["targets"]
-        assert problem.left_out()["rows_left_out"] == {"penguins.csv": 11, "auto-mpg.data": 6}.get(
-            path.name, 0
-        )
-        if problem.classes:
-            assert len(problem.classes) == 3
+        task = load_task(given | {"predicts": "class" if "classification" in row["kind"] else "auto"})
+        inputs, targets = task.data["inputs"], task.data["targets"]
+        assert task.left_out()["rows_left_out"] == {"penguins.csv": 11, "auto-mpg.data": 6}.get(path.name, 0)
+        if task.classes:
+            assert len(task.classes) == 3
         else:
             design = np.vstack([inputs, np.ones(len(targets))]).T
             error = np.sqrt(np.mean((design @ np.linalg.lstsq(design, targets)[0] - targets) ** 2))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from gadesk.evaluation.scoring import score
 from gadesk.operators.improvement.base import NoImprovement
 from gadesk.teaching.pedigree import pedigree
 from gadesk.teaching.recall import Recall
@@ -21,12 +22,12 @@ def recent(made_from, generations=3):
 
 @pytest.mark.parametrize("case", CASES, ids=[kind for kind, _ in CASES])
 def test_the_child_drawn_is_the_child_in_the_population(case):
-    for each in (each for each in recipes_of(case) if each.algorithm.method.breeds):
-        transition, encoding, explained = recent(each)[-1], each.problem.encoding, set()
+    for each in (each for each in recipes_of(case).values() if each.algorithm.method.breeds):
+        transition, encoding, explained = recent(each)[-1], each.task.encoding, set()
         for index in range(transition.mating_count):
             mating = transition.mating(index)
             parents = mating.pool.genomes[mating.parents]
-            np.testing.assert_array_equal(mating.pool.scores, each.problem.score(mating.pool.genomes))
+            np.testing.assert_array_equal(mating.pool.scores, score(each.task, mating.pool.genomes))
             if isinstance(each.algorithm.improvement, NoImprovement):
                 np.testing.assert_array_equal(mating.mutated, mating.children)
             for child, row in enumerate(mating.rows):

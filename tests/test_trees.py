@@ -88,29 +88,29 @@ def test_ramped_half_and_half():
 
 
 def test_crossover_exchanges_the_chosen_subtrees():
-    problem = recipe("symbolic_regression").problem
+    task = recipe("symbolic_regression").task
     pair = np.zeros((2, 25), np.int64)
     pair[0, :5], pair[1, :3] = [X, X, X, DIVIDE, ADD], [X, FUNCTIONS["sin"], FUNCTIONS["exp"]]
-    Subtree().apply(pair, np.array([0]), np.array([[[1, 4], [0, 2]]]), problem)
-    assert list(map(problem.encoding.text, pair)) == ["(+ x (sin x))", "(exp (/ x x))"]
+    Subtree().apply(pair, np.array([0]), np.array([[[1, 4], [0, 2]]]), task)
+    assert list(map(task.encoding.text, pair)) == ["(+ x (sin x))", "(exp (/ x x))"]
 
 
 def test_node_mutation_keeps_the_shape():
-    problem = recipe("symbolic_regression", problem={"example": "friedman"}).problem
-    before = problem.encoding.random(200, 1)
-    NodeMutation(rate=1).mutate(after := before.copy(), problem, 0)
+    task = recipe("symbolic_regression", problem={"example": "friedman"}).task
+    before = task.encoding.random(200, 1)
+    NodeMutation(rate=1).mutate(after := before.copy(), task, 0)
     assert np.array_equal(arities(before), arities(after))
     assert (before != after).sum(axis=1).max() == 1 and (before != after).sum() > 100
 
 
 @given(st.integers(3, 30), st.integers(1, 6), st.sets(st.sampled_from(sorted(FUNCTIONS)), min_size=1))
 def test_limits_and_the_checklist_always_hold(size, depth, functions):
-    problem = {"largest_size": size, "largest_depth": depth, "functions": sorted(functions), "constants": 1}
+    task = {"largest_size": size, "largest_depth": depth, "functions": sorted(functions), "constants": 1}
     run = run_to(
         6,
-        recipe("symbolic_regression", problem=problem, population=30, mutation="subtree", mutation__rate=0.5),
+        recipe("symbolic_regression", problem=task, population=30, mutation="subtree", mutation__rate=0.5),
     )
-    encoding = run.recipe.problem.encoding
+    encoding = run.recipe.task.encoding
     encoding.check(run.current.genomes)
     assert max(max(leaf_depths(parse(encoding.text(tree)))) for tree in run.current.genomes) <= depth
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.engine.resolve import build_problem
+from gadesk.engine.resolve import load_task
 from gadesk.problems.tsp.distances import EUC_2D, Roads, tour_lengths
 from gadesk.problems.tsp.routes import positions_from_distances, scattered
 from tests.support import bits, optima, settings
@@ -14,11 +14,11 @@ SQUARE = (
 
 
 def salesman(path):
-    return build_problem({"kind": "tsp", "file": path})
+    return load_task({"kind": "tsp", "file": path})
 
 
-def length(problem, cities):
-    return problem.evaluate(np.array([cities], np.int32) - 1).objective[0]
+def length(task, cities):
+    return task.evaluate(np.array([cities], np.int32) - 1).objectives[0]
 
 
 def test_public_instances_measure_their_published_lengths(data):
@@ -28,12 +28,12 @@ def test_public_instances_measure_their_published_lengths(data):
             with pytest.raises(gadesk.InputError, match=r"line \d+: FIXED_EDGES_SECTION is not supported"):
                 gadesk.run(path)
             continue
-        problem = salesman(path)
+        task = salesman(path)
         in_order = int(row["note"].split("has length ")[1].split(";")[0])
-        assert length(problem, range(1, int(row["size"]) + 1)) == in_order, path.name
+        assert length(task, range(1, int(row["size"]) + 1)) == in_order, path.name
         if (tour := path.with_suffix(".opt.tour")).exists():
             cities = tour.read_text().split("TOUR_SECTION")[1].split("-1")[0].split()
-            assert length(problem, list(map(int, cities))) == int(row["best_known"]), path.name
+            assert length(task, list(map(int, cities))) == int(row["best_known"]), path.name
             checked += 1
     assert checked == len(list((data / "tsplib").glob("*.opt.tour")))
     assert salesman(data / "tsplib/gr96.tsp").roads.table[2, 94] == 9849
@@ -87,16 +87,16 @@ def test_a_matrix_of_flat_distances_gives_its_map_back():
 
 def test_sixteen_cities_by_penalty_repair_and_permutation():
     penalty, repair, plain = (
-        build_problem({"kind": "sixteen_cities", "encoding": name})
+        load_task({"kind": "sixteen_cities", "encoding": name})
         for name in ("penalty", "repair", "permutation")
     )
     stops = [6, 11, 2, 2, 15, 15, *[0] * 10]
     genome = bits("".join(f"{stop:04b}" for stop in stops))
     walked = tour_lengths(Roads(EUC_2D, plain.data["positions"]), np.array([stops], np.int32))
-    assert penalty.evaluate(genome).objective == walked + 11 * 1500
+    assert penalty.evaluate(genome).objectives == walked + 11 * 1500
     assert repair.solution(genome[0]) == [7, 12, 3, 4, 16, 1, 2, 5, 6, 8, 9, 10, 11, 13, 14, 15]
-    assert repair.evaluate(genome).objective == length(plain, repair.solution(genome[0]))
-    assert penalty.subject == plain.subject
+    assert repair.evaluate(genome).objectives == length(plain, repair.solution(genome[0]))
+    assert penalty.problem.subject == plain.problem.subject
 
 
 def test_a_tour_that_misses_cities_is_not_called_feasible():

@@ -15,7 +15,7 @@ from gadesk.engine.resolve import assign_all, resolve
 from gadesk.engine.result import Result, result_of
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import INTERRUPTED
-from gadesk.problems.parts.learning import predictions
+from gadesk.problems.answers import described, predictions
 from gadesk.storage.answers import write_answer, write_sheet
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
@@ -48,11 +48,11 @@ def command(options: argparse.Namespace) -> int:
     if options.history:
         write_csv(options.history, by_column(run.history.rows))
     assert run.current is not None
-    problem = run.recipe_of(run.current.number).problem
+    task = run.recipe_of(run.current.number).task
     if options.answer:
-        write_answer(options.answer, problem, run.current)
+        write_answer(options.answer, task, run.current)
     if new_rows and predicted:
-        write_sheet(predicted, predictions(problem, run.current.best.genome, new_rows))
+        write_sheet(predicted, predictions(task, run.current.best.genome, new_rows))
     return INTERRUPTED_STATUS if stopped_by == INTERRUPTED else 0
 
 
@@ -75,18 +75,18 @@ def _watching(run: Run) -> Iterator[Callable[[], bool]]:
 
 def _report(result: Result, run: Run) -> str:
     assert run.current is not None
-    problem, best = run.recipe.problem, run.current.best
+    task, best = run.recipe.task, run.current.best
     lines = [
-        f"{problem.label}, seed {result.seed}, {run.recipe.algorithm.preset} preset",
-        f"{problem.quantity}: {number(result.best)}, found in generation {best.generation:,}",
-        f"Solution: {shorten(problem.meaning(best.genome), 400)}",
-        f"Genome: {shorten(problem.encoding.text(best.genome), 400)}",
+        f"{run.recipe.problem.label}, seed {result.seed}, {run.recipe.algorithm.preset} preset",
+        f"{task.quantity}: {number(result.best)}, found in generation {best.generation:,}",
+        f"Solution: {shorten(described(task).meaning(best.genome), 400)}",
+        f"Genome: {shorten(task.encoding.text(best.genome), 400)}",
         f"Stopped after {counted(result.generations, 'generation')}, {result.evaluations:,} evaluations"
         f"{f', {result.trials:,} trial changes' * bool(result.trials)} "
         f"and {result.seconds:.3g} s: {run.recipe.stop.explain(result.stopped_by)}.",
     ]
-    if best.samples > 1 and problem.noise_deviation:
-        error = problem.noise_deviation / best.samples**0.5
+    if best.samples > 1 and task.noise:
+        error = task.noise / best.samples**0.5
         lines[1] += f" (a mean of {best.samples:,} noisy scores, give or take {error:.2g})"
     figures = {name: value for name, value in result.details.items() if isinstance(value, int | float)}
     if figures:

@@ -13,10 +13,11 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, ValidationError
 from pydantic.fields import FieldInfo
+from pydantic_core import core_schema
 
 from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import number
@@ -31,6 +32,13 @@ ADVANCED = "advanced"
 
 IN_EDITOR = "in editor"
 """Put there to leave it out of the form, because the problem's own dialog sets it."""
+
+
+Value = TypeVar("Value")
+Hidden = Annotated[
+    Value, GetPydanticSchema(lambda *_: core_schema.any_schema()), Field(default=None, exclude=True)
+]
+"""A field that is no setting. Code fills it in with `model_copy`, and it is never shown or stored."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +135,9 @@ class Spec(BaseModel):
         """Whether a parameter has any effect, given the others. The form hides those that have none."""
         return True
 
+    def default_of(self, name: str) -> Any:
+        return self.parameters()[name].default
+
     def settings(self) -> Settings:
         return {name: getattr(self, parameter.attribute) for name, parameter in self.parameters().items()}
 
@@ -166,6 +177,11 @@ class Component(Spec):
     def dump(self) -> Settings:
         return {"kind": self.kind, **super().dump()}
 
+    def identity(self) -> Settings:
+        """The settings that decide what it computes. Where a file lies does not."""
+        files = {name: value.name for name, value in self.settings().items() if isinstance(value, Path)}
+        return self.dump() | files
+
 
 def _unwrap(text: str) -> str:
     return re.sub(r"(?<!\n)\n(?!\n)", " ", text)
@@ -173,7 +189,8 @@ def _unwrap(text: str) -> str:
 
 @cache
 def _parameters(spec: type[Spec]) -> dict[str, Parameter]:
-    return {field.alias or name: _describe(name, field) for name, field in spec.model_fields.items()}
+    fields = spec.model_fields.items()
+    return {field.alias or name: _describe(name, field) for name, field in fields if not field.exclude}
 
 
 def _describe(name: str, field: FieldInfo) -> Parameter:

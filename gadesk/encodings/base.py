@@ -89,11 +89,17 @@ class Encoding(ABC):
         not."""
         return genomes
 
+    def simplest(self, genomes: Genomes) -> int:
+        """Of genomes that score the same, the one to give as the answer."""
+        return 0
+
     def diversity(self, genomes: Genomes) -> float:
         """0 when all genomes are alike, near 1 when they are random."""
         # Individuals half a population apart are compared, since neighbours are siblings.
         half = len(genomes) // 2
-        return int(np.count_nonzero(genomes[:half] != genomes[-half:])) / (half * self.length)
+        return (
+            int(np.count_nonzero(genomes[:half] != genomes[-half:])) / (half * self.length) if half else 0.0
+        )
 
     def alleles(self, genome: Genomes) -> list[str]:
         """Each gene as text."""

@@ -1,7 +1,8 @@
 """Bit strings, a byte a bit."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -73,6 +74,33 @@ class Binary(Encoding):
         ones = np.zeros(self.length, np.int32)
         _count_ones(genomes, ones)
         return ones
+
+
+class NumberCoding(NamedTuple):
+    """How a stretch of bits stands for a number between `low` and `high`."""
+
+    bits: int
+    gray: bool
+    steps: int
+    """The whole number that stands for `high`."""
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class BinaryNumbers(Binary):
+    """Numbers written in bits. Two genomes are alike if their numbers are."""
+
+    coding: NumberCoding = field(compare=False)
+
+    def decode(self, genomes: Genomes) -> Floats:
+        coding = self.coding
+        bits = genomes.reshape(*genomes.shape[:-1], self.length // coding.bits, coding.bits)
+        shares = whole_numbers(from_gray(bits) if coding.gray else bits) / coding.steps
+        return np.asarray(np.minimum(coding.low + (coding.high - coding.low) * shares, coding.high))
+
+    def traits(self, genomes: Genomes) -> Floats:
+        return (self.decode(genomes) - self.coding.low) / (self.coding.high - self.coding.low)
 
 
 def whole_numbers(bits: Genomes) -> Array:

@@ -6,6 +6,7 @@ from gadesk.core.discovery import discover
 from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import plain_name
 from gadesk.engine.recipe import Algorithm
+from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
 from gadesk.problems.base import Problem
 
@@ -28,9 +29,9 @@ def _all_operators(stage: str) -> list[type[Operator]]:
     return sorted(found, key=lambda operator: (operator.order, operator.kind))
 
 
-def operators(stage: str, problem: Problem | None = None) -> list[type[Operator]]:
-    """The operators of a stage, or only those that suit a problem."""
-    return [operator for operator in _all_operators(stage) if problem is None or operator.suits(problem)]
+def operators(stage: str, task: Task | None = None) -> list[type[Operator]]:
+    """The operators of a stage, or only those that suit a task."""
+    return [operator for operator in _all_operators(stage) if task is None or operator.suits(task)]
 
 
 def find_problem(kind: object) -> type[Problem]:
@@ -40,14 +41,14 @@ def find_problem(kind: object) -> type[Problem]:
     return known[name]
 
 
-def find_operator(stage: str, kind: object, problem: Problem) -> type[Operator]:
+def find_operator(stage: str, kind: object, task: Task) -> type[Operator]:
     name, place = plain_name(kind), f"algorithm.{stage}.kind"
     named = [operator for operator in operators(stage) if operator.kind == name]
     for operator in named:
-        if operator.suits(problem):
+        if operator.suits(task):
             return operator
-    suitable = [operator.kind for operator in operators(stage, problem)]
+    suitable = [operator.kind for operator in operators(stage, task)]
     if named:
-        subject = f"{problem.kind} with its {problem.encoding.name} encoding"
+        subject = f"{task.problem.kind} with its {task.encoding.name} encoding"
         raise InputError(f"{name} does not suit {subject}; choose from {', '.join(suitable)}", place)
     raise unknown(stage, kind, suitable, place)

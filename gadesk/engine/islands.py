@@ -31,7 +31,7 @@ def as_candidates(genomes: Genomes, scores: Floats, recipe: Recipe) -> Floats:
     """The scores by which parents are chosen on one island."""
     if (radius := recipe.algorithm.sharing) is None:
         return scores
-    return shared(recipe.problem.traits(genomes), scores, radius, recipe.problem.maximises)
+    return shared(recipe.task.encoding.traits(genomes), scores, radius, recipe.task.maximises)
 
 
 def chances(generation: Generation, recipe: Recipe) -> Floats:
@@ -39,7 +39,5 @@ def chances(generation: Generation, recipe: Recipe) -> Floats:
     size, selection, parts = len(generation.scores), recipe.algorithm.selection, []
     for rows in shores(size, recipe.algorithm.islands):
         scores = as_candidates(generation.genomes[rows], generation.scores[rows], recipe)
-        parts.append(
-            selection.probabilities(scores, recipe.problem, generation.number) * (len(scores) / size)
-        )
+        parts.append(selection.probabilities(scores, recipe.task, generation.number) * (len(scores) / size))
     return np.concatenate(parts)

@@ -5,14 +5,13 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.engine.generation import Best
 from gadesk.evaluation.scores import FITNESS, VIOLATION
-from gadesk.problems.base import Problem
+from gadesk.evaluation.scoring import score
+from gadesk.evaluation.task import Task
 
 SAMPLES = 16
 
 
-def confirmed_best(
-    problem: Problem, champion: Best | None, challenger: Genomes, number: int, key: int
-) -> Best:
+def confirmed_best(task: Task, champion: Best | None, challenger: Genomes, number: int, key: int) -> Best:
     """A champion holds until fresh scores show a challenger to be better.
 
     Scores that decide a contest lean to the winner's side, so the value that is reported is the mean of
@@ -20,7 +19,7 @@ def confirmed_best(
     """
 
     def means(genome: Genomes, draw: int) -> tuple[Floats, float]:
-        scores = problem.score(np.tile(genome, (2 * SAMPLES, 1)), key + draw)
+        scores = score(task, np.tile(genome, (2 * SAMPLES, 1)), key + draw)
         return scores[:SAMPLES].mean(axis=0, keepdims=True), float(scores[SAMPLES:, FITNESS].mean())
 
     scores, standing = means(challenger, 0)

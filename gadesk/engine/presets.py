@@ -1,17 +1,17 @@
 """The settings that fill in what a recipe does not give."""
 
 from gadesk.core.spec import Settings
+from gadesk.evaluation.task import PresetName, Task
 from gadesk.operators.mutation.base import per_genome
-from gadesk.problems.base import PresetName, Problem
 
 
-def preset(problem: Problem, name: PresetName) -> tuple[Settings, Settings]:
+def preset(task: Task, name: PresetName) -> tuple[Settings, Settings]:
     """The settings of the algorithm and the stop rules: the encoding's, then the problem's own."""
-    encoding = problem.encoding
+    encoding = task.encoding
     settings = _textbook(encoding.name, encoding.length)
     if name == "recommended":
         settings |= _recommended(encoding.name, encoding.length)
-    if problem.tradeoff:
+    if task.has_front:
         settings |= {"population": 100, "elites": 0, "selection": {"kind": "tournament", "size": 2}}
         settings |= {
             "replacement": {"kind": "nsga2"},
@@ -20,7 +20,7 @@ def preset(problem: Problem, name: PresetName) -> tuple[Settings, Settings]:
         if encoding.name == "value":
             settings["crossover"] = {"kind": "sbx", "rate": 0.9}
             settings["mutation"] = {"kind": "polynomial", "rate": per_genome(1, encoding.length)}
-    settings |= problem.preset(name)
+    settings |= task.preset(name)
     settings["population"] = max(2, min(settings["population"], encoding.most_individuals // 4))
     stop = settings.pop("stop")
     return settings, stop

@@ -5,15 +5,17 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from gadesk.core.errors import InputError
-from gadesk.core.spec import ADVANCED, Seed, Settings, Spec, Unset
+from gadesk.core.spec import ADVANCED, Hidden, Seed, Settings, Spec, Unset
 from gadesk.engine.stopping import Stop
+from gadesk.evaluation.task import PresetName, Task
 from gadesk.operators.crossover.base import Crossover
 from gadesk.operators.improvement.base import Improvement
 from gadesk.operators.method.base import Method
 from gadesk.operators.mutation.base import Mutation
 from gadesk.operators.replacement.base import Replacement
 from gadesk.operators.selection.base import Selection
-from gadesk.problems.base import PresetName, Problem
+from gadesk.problems.answers import described
+from gadesk.problems.base import Problem
 
 
 class Algorithm(Spec):
@@ -105,22 +107,10 @@ class Recipe(Spec):
 
     stop: Stop
     """When the run ends."""
-
-    @model_validator(mode="after")
-    def _fit_in_memory(self) -> Self:
-        encoding = self.problem.encoding
-        most = encoding.most_individuals
-        if self.algorithm.population > most:
-            cause = f"with genomes of {encoding.length:,} genes, the limit is {most:,} individuals"
-            raise InputError(cause, "algorithm.population")
-        return self
-
-    @model_validator(mode="after")
-    def _need_one_fitness(self) -> Self:
-        for name in ("sharing", "restart") if self.problem.tradeoff else ():
-            if getattr(self.algorithm, name):
-                raise InputError("suits only problems with one objective", f"algorithm.{name}")
-        return self
+    task: Hidden[Task]
+    """The problem, loaded."""
+    choices: Hidden[Settings]
+    """What the user chose of the problem, the algorithm and the stop rules. A preset gave the rest."""
 
     def dump_for_others(self) -> Settings:
         """Sessions and reports are handed around, and need not tell their author's folders."""
@@ -128,13 +118,31 @@ class Recipe(Spec):
         settings["problem"] |= {name: path.name for name, path in self.problem.files.items()}
         return settings
 
-    def breeds_like(self, other: "Recipe") -> bool:
+    def in_force(self) -> Settings:
+        settings = super().in_force()
+        settings["problem"] |= described(self.task).settings_found()
+        return settings
+
+    def with_task(self, task: Task) -> "Recipe":
+        return self.model_copy(update={"problem": task.problem, "task": task})
+
+    def with_seed(self, seed: int) -> "Recipe":
+        return self.model_copy(update={"seed": seed})
+
+    def with_stop(self, stop: Stop) -> "Recipe":
+        """The same recipe with other stop rules, which then count as the user's choice."""
+        if stop == self.stop:
+            return self
+        return self.model_copy(update={"stop": stop, "choices": self.choices | {"stop": stop.dump()}})
+
+    def runs_like(self, other: "Recipe") -> bool:
         """Whether both give the same generations. Stop rules only decide how many."""
-        return (self.seed, self.algorithm) == (other.seed, other.algorithm) and self.problem is other.problem
+        return (self.seed, self.algorithm) == (other.seed, other.algorithm) and self.task is other.task
 
     def can_continue(self, other: "Recipe") -> bool:
         """Whether this recipe can take over a population that `other` made."""
-        own, others = (
-            (each.kind, each.encoding, len(each.objective_names)) for each in (self.problem, other.problem)
+        return (
+            self.problem.kind == other.problem.kind
+            and self.task.encoding == other.task.encoding
+            and len(self.task.goals) == len(other.task.goals)
         )
-        return own == others

@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import Any, get_args
+from copy import deepcopy
+from typing import Any, cast, get_args
 
 from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
@@ -10,59 +11,111 @@ from gadesk.engine.catalogue import STAGES, find_operator, find_problem, operato
 from gadesk.engine.presets import preset
 from gadesk.engine.recipe import Algorithm, Recipe
 from gadesk.engine.stopping import Stop
-from gadesk.problems.base import PresetName, Problem
+from gadesk.evaluation.task import PresetName, Task
+from gadesk.problems.base import Problem
 
 
 def new_seed() -> int:
     return secrets.randbelow(1_000_000)
 
 
-def resolve(given: Mapping[str, Any], *, at_hand: Problem | None = None) -> Recipe:
-    """A whole recipe. The problem `at_hand` lends its data, if that is the data which is asked for."""
+def resolve(given: Mapping[str, Any], *, at_hand: Task | None = None) -> Recipe:
+    """A whole recipe. The task `at_hand` lends its data, if that is the data which is asked for."""
     settings = table(given, "recipe")
     for name in settings.keys() - Recipe.parameters().keys():
         raise unknown("setting", name, Recipe.parameters(), name)
-    given_problem = settings.get("problem", {})
-    problem = given_problem if isinstance(given_problem, Problem) else build_problem(given_problem)
-    if at_hand is not None and problem.origin == at_hand.origin:
-        problem = at_hand if problem == at_hand else problem.adopt(at_hand.data)
-    _ = problem.data  # A bad file is reported here, and not in the middle of validating something else.
 
-    algorithm = table(settings.get("algorithm", {}), "algorithm")
-    preset_name: Any = plain_name(algorithm.get("preset", "recommended"))
+    problem = settings.get("problem", {})
+    task = problem if isinstance(problem, Task) else load_task(problem, at_hand)
+    choices = {
+        "problem": _chosen_settings(task, problem),
+        "algorithm": _plain_algorithm(settings.get("algorithm", {})),
+        "stop": table(settings.get("stop", {}), "stop"),
+    }
+    algorithm, preset_stop = _filled_in(choices["algorithm"], task)
+    seed = settings["seed"] if "seed" in settings else new_seed()
+    return restore(
+        {"seed": seed, "algorithm": algorithm, "stop": choices["stop"] or preset_stop}, task, choices
+    )
+
+
+def load_task(given: object, at_hand: Task | None = None) -> Task:
+    problem = build_problem(given)
+    if at_hand is None:
+        return problem.load()
+    lender = cast(Problem, at_hand.problem)
+    if problem == lender:
+        return at_hand
+    return problem.load(at_hand.data, at_hand.folder) if problem.origin == lender.origin else problem.load()
+
+
+def _chosen_settings(task: Task, given: object) -> Settings:
+    """The problem's settings that were given, as plain values."""
+    problem, values = task.problem, task.problem.dump()
+    if isinstance(given, Task):
+        names = [name for name, value in problem.settings().items() if value != problem.default_of(name)]
+    else:
+        names = list(kind_table(given, "problem"))
+    return {name: values[name] for name in ("kind", *names) if name in values}
+
+
+def _plain_algorithm(given: object) -> Settings:
+    algorithm = table(given, "algorithm")
+    for stage in algorithm.keys() & STAGES.keys():
+        algorithm[stage] = kind_table(algorithm[stage], f"algorithm.{stage}")
+    return algorithm
+
+
+def _filled_in(chosen: Settings, task: Task) -> tuple[Settings, Settings]:
+    """All settings of the algorithm, with the preset's where none is chosen; and the preset's stop rules."""
+    preset_name: Any = plain_name(chosen.get("preset", "recommended"))
     if preset_name not in get_args(PresetName):
         raise unknown("preset", preset_name, get_args(PresetName), "algorithm.preset")
-    usual, usual_stop = preset(problem, preset_name)
+    defaults, stop = preset(task, preset_name)
+    if isinstance(chosen.get("population"), int):
+        defaults["elites"] = max(0, min(defaults["elites"], chosen["population"] // 2))
+
+    algorithm = defaults | chosen
     for stage in STAGES:
-        chosen = kind_table(algorithm.get(stage, {}), f"algorithm.{stage}")
-        operator = find_operator(stage, chosen.pop("kind", usual[stage]["kind"]), problem)
+        own, default = chosen.get(stage, {}), defaults[stage]
+        operator = find_operator(stage, own.get("kind", default["kind"]), task)
         # Another kind keeps only the preset's rate; its other parameters mean something else.
-        same_kind = operator.kind == usual[stage]["kind"]
-        kept = {
-            name: value
-            for name, value in usual[stage].items()
-            if name in operator.parameters() and (same_kind or name == "rate")
-        }
-        algorithm[stage] = {"kind": operator.kind} | kept | chosen
-    if isinstance(size := algorithm.get("population"), int):
-        usual["elites"] = max(0, min(usual["elites"], size // 2))
-    seed = settings["seed"] if "seed" in settings else new_seed()
-    stop = table(settings.get("stop", {}), "stop") or usual_stop
-    return restore({"seed": seed, "algorithm": usual | algorithm, "stop": stop}, problem)
+        inherited = default.keys() if operator.kind == default["kind"] else default.keys() & {"rate"}
+        kept = {name: default[name] for name in inherited if name in operator.parameters()}
+        algorithm[stage] = kept | own | {"kind": operator.kind}
+    return algorithm, stop
 
 
-def restore(stored: Settings, problem: Problem) -> Recipe:
-    """A recipe from settings that are whole. No preset is asked: a saved run must not follow a newer one."""
+def restore(stored: Settings, task: Task, choices: Settings | None = None) -> Recipe:
+    """A recipe from settings that are whole. No preset is asked: a saved run must not follow a newer one.
+
+    Without `choices`, every value counts as chosen.
+    """
     algorithm = table(stored.get("algorithm"), "algorithm")
     for stage in STAGES:
         chosen = table(algorithm.get(stage), f"algorithm.{stage}")
-        algorithm[stage] = find_operator(stage, chosen.pop("kind", ""), problem).build(
-            chosen, f"algorithm.{stage}"
-        )
-    stop = Stop.build(table(stored.get("stop"), "stop"), "stop")
-    return Recipe.build(
-        stored | {"problem": problem, "algorithm": Algorithm.build(algorithm, "algorithm"), "stop": stop}
-    )
+        operator = find_operator(stage, chosen.pop("kind", ""), task)
+        algorithm[stage] = operator.build(chosen, f"algorithm.{stage}")
+    parts = {
+        "problem": task.problem,
+        "algorithm": Algorithm.build(algorithm, "algorithm"),
+        "stop": Stop.build(table(stored.get("stop"), "stop"), "stop"),
+    }
+    recipe = Recipe.build(stored | parts)
+    _check_fit(recipe.algorithm, task)
+    if choices is None:
+        choices = {name: part.dump() for name, part in parts.items()}
+    return recipe.model_copy(update={"task": task, "choices": choices})
+
+
+def _check_fit(algorithm: Algorithm, task: Task) -> None:
+    encoding = task.encoding
+    if algorithm.population > encoding.most_individuals:
+        limit = f"the limit is {encoding.most_individuals:,} individuals"
+        raise InputError(f"with genomes of {encoding.length:,} genes, {limit}", "algorithm.population")
+    for name in ("sharing", "restart"):
+        if task.has_front and getattr(algorithm, name):
+            raise InputError("suits only problems with one objective", f"algorithm.{name}")
 
 
 def build_problem(given: object) -> Problem:
@@ -98,63 +151,78 @@ def assign_all(settings: Settings, changes: Mapping[str, object]) -> Settings:
 def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
     """A recipe with some values changed by their dotted paths.
 
-    Choosing a preset resets the algorithm and the stop rules. When the problem changes, the values that
-    came from the preset follow it, and the user's own stay where they still make sense.
+    Choosing a preset resets the algorithm and the stop rules. When the problem or the method changes, the
+    values that came from the preset follow it, and the user's own stay where they still make sense. Any
+    other change leaves all other values as they are.
     """
-    settings = recipe.dump()
-    paths = {plain_name(path) for path in changes}
-    if "algorithm.preset" in paths:
-        del settings["algorithm"], settings["stop"]
-    elif problem_changes := {
-        path: changes[path] for path in changes if plain_name(path).startswith("problem")
-    }:
-        plain = {"problem": settings["problem"], "algorithm": {"preset": recipe.algorithm.preset}}
-        before = resolve(plain, at_hand=recipe.problem)
-        if f"problem.{recipe.problem.leading_setting}" in paths:
-            for name, value in recipe.problem.usual(plain["problem"]).items():
-                own_coding = (
-                    name in recipe.problem.coding_settings and recipe.problem.settings()[name] != value
-                )
-                if not own_coding:
-                    del plain["problem"][name]
-        after = resolve(assign_all(plain, problem_changes), at_hand=recipe.problem)
-        settings["algorithm"] = _own_choices(recipe, before, after.problem)
-        settings["problem"] = after.problem.dump()
-        if recipe.stop == before.stop:
-            settings["stop"] = after.stop.dump()
-        others = {path: value for path, value in changes.items() if path not in problem_changes}
-        return resolve(assign_all(settings, others), at_hand=after.problem)
-    return resolve(assign_all(settings, changes), at_hand=recipe.problem)
+    changes = {plain_name(path): value for path, value in changes.items()}
+    of_problem = {path: value for path, value in changes.items() if path.partition(".")[0] == "problem"}
+    others = {path: value for path, value in changes.items() if path not in of_problem}
+
+    choices = {"seed": recipe.seed, **recipe.choices}
+    if "algorithm.preset" in others:
+        choices |= {"algorithm": {}, "stop": {}}
+    elif any(path.startswith("stop.") for path in others):  # If any rule is given, only those given apply.
+        choices["stop"] = recipe.stop.dump()
+    for stage in STAGES:
+        changes_parameter = any(path.startswith(f"algorithm.{stage}.") for path in others)
+        if changes_parameter and "algorithm.preset" not in others and not of_problem:
+            _pin_operator(choices, recipe, stage, others)
+
+    task = recipe.task
+    if of_problem:
+        choices["problem"] = assign_all({"problem": _lasting_choices(recipe, of_problem)}, of_problem)[
+            "problem"
+        ]
+        task = load_task(choices["problem"], at_hand=task)
+        choices["algorithm"] = suitable_choices(choices["algorithm"], task)
+    assign_all(choices, others)
+
+    if of_problem or others.keys() & {"algorithm.preset", "algorithm.method", "algorithm.method.kind"}:
+        revised = resolve(choices | {"problem": task})
+    else:
+        revised = resolve(assign_all(recipe.dump(), others) | {"problem": task})
+    kept = {
+        "problem": _chosen_settings(task, choices["problem"]),
+        "algorithm": _plain_algorithm(choices["algorithm"]),
+        "stop": table(choices["stop"], "stop"),
+    }
+    return revised.model_copy(update={"choices": kept})
 
 
-def _own_choices(recipe: Recipe, usual: Recipe, problem: Problem) -> Settings:
-    choices: Settings = {"preset": recipe.algorithm.preset}
-    for name, value in recipe.algorithm.dump().items():
-        chosen = getattr(recipe.algorithm, name)
-        still_suits = name not in STAGES or type(chosen) in operators(name, problem)
-        if chosen != getattr(usual.algorithm, name) and still_suits:
-            choices[name] = value
-    return choices
+def _pin_operator(choices: Settings, recipe: Recipe, stage: str, changes: Settings) -> None:
+    """Whoever sets a parameter of an operator has chosen that operator."""
+    in_force = getattr(recipe.algorithm, stage).dump()
+    pinned = {"kind": in_force["kind"]} | choices["algorithm"].get(stage, {})
+    if "rate" in in_force and f"algorithm.{stage}.kind" in changes:  # It passes to the other kind.
+        pinned["rate"] = in_force["rate"]
+    choices["algorithm"] = choices["algorithm"] | {stage: pinned}
+
+
+def _lasting_choices(recipe: Recipe, changes: Settings) -> Settings:
+    """The problem's chosen settings. A new leading setting brings back the defaults that depend on it."""
+    problem, chosen = recipe.problem, dict(recipe.choices["problem"])
+    if f"problem.{problem.leading_setting}" in changes:
+        for name in problem.dependent_defaults(problem.settings()).keys() - problem.coding_settings:
+            chosen.pop(name, None)
+    return chosen
+
+
+def suitable_choices(algorithm: object, task: Task) -> Settings:
+    """An operator that was chosen for one encoding gives way to the preset's on another."""
+    chosen = _plain_algorithm(algorithm)
+    for stage in chosen.keys() & STAGES.keys():
+        kind = plain_name(chosen[stage].get("kind"))
+        known = any(each.kind == kind for each in operators(stage))
+        if known and all(each.kind != kind for each in operators(stage, task)):
+            del chosen[stage]
+    return chosen
 
 
 def own_settings(recipe: Recipe) -> Settings:
-    """The shortest way to write a recipe: without what its preset and problem would fill in."""
-    problem = recipe.problem
-    usual = resolve({"problem": problem, "algorithm": {"preset": recipe.algorithm.preset}})
-    defaults = {name: each.default for name, each in problem.parameters().items()} | problem.usual(
-        problem.settings()
-    )
-    chosen = {name for name, value in problem.settings().items() if value != defaults[name]}
-    return {
-        "seed": recipe.seed,
-        "problem": {
-            name: value
-            for name, value in problem.dump().items()
-            if name in {"kind", problem.leading_setting, *chosen}
-        },
-        "algorithm": _own_choices(recipe, usual, problem),
-        "stop": {} if recipe.stop == usual.stop else recipe.stop.dump(),
-    }
+    """The recipe as its user wrote it: without what its preset and problem fill in."""
+    algorithm = {"preset": recipe.algorithm.preset} | recipe.choices["algorithm"]
+    return {"seed": recipe.seed, **deepcopy(recipe.choices | {"algorithm": algorithm})}
 
 
 def differences(before: Recipe, after: Recipe) -> Settings:

@@ -13,8 +13,8 @@ from gadesk.core.spec import Settings
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
 from gadesk.engine.tradeoffs import front_details
-from gadesk.problems.base import Problem
-from gadesk.problems.parts.learning import predictions
+from gadesk.evaluation.task import Task
+from gadesk.problems.answers import described, predictions, violation_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Result:
     recipe: Settings = field(repr=False)
     details: Settings
     _rows: Floats = field(repr=False)
-    _problem: Problem = field(repr=False)
+    _task: Task = field(repr=False)
     _genome: Genomes = field(repr=False)
 
     @cached_property
@@ -45,7 +45,7 @@ class Result:
 
     def predict(self, table: str | os.PathLike[str]) -> list[Any]:
         """A fitted model's value or class for each row of a table file; None where a cell is missing."""
-        return [row[-1] for row in predictions(self._problem, self._genome, Path(table)).rows]
+        return [row[-1] for row in predictions(self._task, self._genome, Path(table)).rows]
 
     def as_dict(self) -> Settings:
         """Everything but the history, as plain JSON values."""
@@ -55,15 +55,15 @@ class Result:
 def result_of(run: Run, stopped_by: str) -> Result:
     if (generation := run.current) is None:
         raise InputError("the run was interrupted before its first generation was scored")
-    problem, best = run.recipe_of(generation.number).problem, generation.best
+    task, best = run.recipe_of(generation.number).task, generation.best
     if math.isnan(best.objective):
-        example = problem.meaning(best.genome)
+        example = described(task).meaning(best.genome)
         cause = f"every individual is invalid (such as {example}); try a larger population or another seed"
         raise InputError(cause, f"generation {generation.number}")
-    violation = best.violation + problem.penalised_violation(best.genome)
+    violation = violation_of(task, best.genome, best.scores[0])
     return Result(
         best=best.objective,
-        solution=problem.solution(best.genome),
+        solution=described(task).solution(best.genome),
         feasible=violation == 0,
         violation=violation,
         generations=generation.number,
@@ -73,8 +73,8 @@ def result_of(run: Run, stopped_by: str) -> Result:
         stopped_by=stopped_by,
         seed=run.recipe.seed,
         recipe=run.recipe.dump(),
-        details=problem.details(best.genome) | front_details(problem, generation),
-        _problem=problem,
+        details=described(task).details(best.genome) | front_details(task, generation),
+        _task=task,
         _genome=best.genome,
         _rows=run.history.rows,
     )

@@ -69,7 +69,7 @@ class Run:
         """A generation with the scores by which its children's parents are chosen."""
         recipe = self.recipe_of(generation.number + 1)
         before = self.recipe_of(generation.number)
-        if recipe.problem is not before.problem:
+        if recipe.task is not before.task:
             return rescored(generation, recipe)
         # What one method remembers means nothing to another.
         same_method = type(recipe.algorithm.method) is type(before.algorithm.method)
@@ -80,11 +80,9 @@ class Run:
             return None
         start, recipe = self.edits[-1]
         # After a change of the problem, the scores at hand belong to the problem as it was.
-        stale = start > self.current.number and recipe.problem is not self.recipe_of(start - 1).problem
+        stale = start > self.current.number and recipe.task is not self.recipe_of(start - 1).task
         rule = (
-            None
-            if stale
-            else recipe.stop.achieved(self.current, recipe.problem, recipe.algorithm.method.breeds)
+            None if stale else recipe.stop.achieved(self.current, recipe.task, recipe.algorithm.method.breeds)
         )
         return rule or recipe.stop.spent(self.current, self.seconds)
 
@@ -110,9 +108,9 @@ class Run:
             raise InputError("this change gives other genomes, so the run cannot continue with it", "problem")
         start = self.current.number + 1
         *earlier, last = [edit for edit in self.edits if edit.generation < start]
-        if recipe.problem == last.recipe.problem and recipe.problem.data is last.recipe.problem.data:
-            recipe = recipe.model_copy(update={"problem": last.recipe.problem})
-        if recipe.breeds_like(last.recipe):
+        if recipe.problem == last.recipe.problem and recipe.task.is_same_as(last.recipe.task):
+            recipe = recipe.with_task(last.recipe.task)
+        if recipe.runs_like(last.recipe):
             self.edits = [*earlier, Edit(last.generation, recipe)]
         else:
             self.edits = [*earlier, last, Edit(start, recipe)]
@@ -149,5 +147,5 @@ class Run:
             history=History(rows[: number + 1].copy()),
             checkpoints=Checkpoints(self.checkpoints.up_to(number), self.checkpoints.spacing),
         )
-        branch.change(branch.recipe.model_copy(update={"stop": self.recipe.stop}))
+        branch.change(branch.recipe.with_stop(self.recipe.stop))
         return branch

@@ -13,9 +13,10 @@ from gadesk.engine.restarts import is_stuck, watched
 from gadesk.engine.tradeoffs import front_as_best
 from gadesk.evaluation.fronts import rank_fronts
 from gadesk.evaluation.scores import ranking
+from gadesk.evaluation.scoring import score
+from gadesk.evaluation.task import Task
 from gadesk.operators.method.base import REMEMBERED, Memory, Trail
 from gadesk.operators.replacement.base import Births
-from gadesk.problems.base import Problem
 
 CREATE, SELECT, CROSS, MUTATE, IMPROVE, SCORE, RESCORE, CONFIRM = range(0, 8 * KEYS_PER_STAGE, KEYS_PER_STAGE)
 
@@ -27,7 +28,7 @@ def first_generation(recipe: Recipe) -> Generation:
 
 
 def next_generation(previous: Generation, recipe: Recipe) -> Generation:
-    problem, algorithm = recipe.problem, recipe.algorithm
+    task, algorithm = recipe.task, recipe.algorithm
     if not algorithm.method.breeds:
         return _searched(previous, recipe)
     if algorithm.restart and is_stuck(previous, algorithm.restart):
@@ -41,11 +42,11 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
     key, trials = broods[-1].key, previous.trials
     for brood in broods:
         trials += brood.trials
-    if problem.noisy:  # Otherwise a survivor would keep one lucky score for ever.
+    if task.noisy:  # Otherwise a survivor would keep one lucky score for ever.
         carried = trace(broods, len(previous.genomes))[0] < len(previous.genomes)
-        scores[carried] = problem.score(genomes[carried], key + RESCORE)
+        scores[carried] = score(task, genomes[carried], key + RESCORE)
     generation = _conclude(
-        problem,
+        task,
         number,
         genomes,
         scores,
@@ -56,7 +57,7 @@ def next_generation(previous: Generation, recipe: Recipe) -> Generation:
         broods,
         key,
     )
-    return watched(generation, previous.memory, problem.maximises) if algorithm.restart else generation
+    return watched(generation, previous.memory, task.maximises) if algorithm.restart else generation
 
 
 def _breed(
@@ -64,22 +65,22 @@ def _breed(
 ) -> tuple[Genomes, Floats]:
     """The next `size` individuals of one island, which begins at row `start`. Adds its records to
     `broods`."""
-    problem, algorithm, earlier = recipe.problem, recipe.algorithm, len(broods)
+    task, algorithm, earlier = recipe.task, recipe.algorithm, len(broods)
     for births in algorithm.replacement.rounds(size, min(algorithm.elites, len(genomes), size - 1)):
         key, pool = derive_key(recipe.seed, number, len(broods)), slice(start, start + len(genomes))
         merits = scores if algorithm.sharing is None else as_candidates(genomes, scores, recipe)
-        selected = algorithm.selection.select(merits, problem, number - 1, births + births % 2, key + SELECT)
+        selected = algorithm.selection.select(merits, task, number - 1, births + births % 2, key + SELECT)
         offspring = genomes.take(selected.parents, axis=0)
-        crossed = algorithm.crossover.cross(offspring, problem, key + CROSS)
+        crossed = algorithm.crossover.cross(offspring, task, key + CROSS)
         offspring = offspring[:births]  # With an odd number of places the last child is dropped.
-        mutated = algorithm.mutation.mutate(offspring, problem, key + MUTATE)
-        trials = crossed.trials + algorithm.improvement.improve(offspring, problem, key + IMPROVE)
-        offspring_scores = problem.score(offspring, key + SCORE)
+        mutated = algorithm.mutation.mutate(offspring, task, key + MUTATE)
+        trials = crossed.trials + algorithm.improvement.improve(offspring, task, key + IMPROVE)
+        offspring_scores = score(task, offspring, key + SCORE)
         genomes, scores, placed = algorithm.replacement.replace(
             genomes,
             scores,
             Births(offspring, offspring_scores, selected.parents),
-            problem,
+            task,
             size,
             len(broods) > earlier,
         )
@@ -109,23 +110,23 @@ def _breed_apart(previous: Generation, recipe: Recipe, broods: list[Brood]) -> t
     if len(after) > 1 and algorithm.migrants and number % algorithm.migration == 0:
         rows = broods[-1].migration = migration(scores, after, algorithm.migrants)
         genomes, scores = genomes[rows], scores[rows]
-    if tradeoff := recipe.problem.tradeoff:  # Each island has ranked only its own.
-        rank_fronts(scores, tradeoff)
+    if recipe.task.has_front:  # Each island has ranked only its own.
+        rank_fronts(scores, recipe.task.signs)
     return genomes, scores
 
 
 def _founded(previous: Generation | None, recipe: Recipe) -> Generation:
     """A random population: the first, or that of a restart."""
-    problem, algorithm = recipe.problem, recipe.algorithm
+    task, algorithm = recipe.task, recipe.algorithm
     number, evaluations, trials, restarts, best = _after(previous)
     key = derive_key(recipe.seed, number)
-    genomes = problem.encoding.random(algorithm.population, key + CREATE)
-    if (seeds := problem.seeds()) is not None:
+    genomes = task.encoding.random(algorithm.population, key + CREATE)
+    if (seeds := task.starting_genomes()) is not None:
         genomes[: len(seeds)] = seeds
-    trials += algorithm.improvement.found(genomes, problem, key + IMPROVE)
-    scores = problem.score(genomes, key + SCORE)
+    trials += algorithm.improvement.found(genomes, task, key + IMPROVE)
+    scores = score(task, genomes, key + SCORE)
     generation = _conclude(
-        problem,
+        task,
         number,
         genomes,
         scores,
@@ -136,7 +137,7 @@ def _founded(previous: Generation | None, recipe: Recipe) -> Generation:
         [],
         key,
     )
-    return watched(generation, None, problem.maximises) if algorithm.restart else generation
+    return watched(generation, None, task.maximises) if algorithm.restart else generation
 
 
 def _after(previous: Generation | None) -> tuple[int, int, int, int, Best | None]:
@@ -148,27 +149,27 @@ def _after(previous: Generation | None) -> tuple[int, int, int, int, Best | None
 
 def _searched(previous: Generation | None, recipe: Recipe) -> Generation:
     """A generation of a baseline. One that takes over from another search starts at the best so far."""
-    problem, algorithm = recipe.problem, recipe.algorithm
+    task, algorithm = recipe.task, recipe.algorithm
     (number, earlier, trials, restarts, best), memory = _after(previous), None
     if previous and best:
         memory = previous.memory or Memory(best.genome[None], best.scores, np.zeros(REMEMBERED))
-    trail = Trail(problem, algorithm.mutation, recipe.seed, number, earlier, algorithm.population)
+    trail = Trail(task, algorithm.mutation, recipe.seed, number, earlier, algorithm.population)
     memory = algorithm.method.search(trail, memory)
     key = derive_key(recipe.seed, number)
     generation = _conclude(
-        problem, number, trail.genomes, trail.scores, best, earlier + trail.done, trials, restarts, [], key
+        task, number, trail.genomes, trail.scores, best, earlier + trail.done, trials, restarts, [], key
     )
     return generation._replace(memory=memory)
 
 
 def rescored(generation: Generation, recipe: Recipe) -> Generation:
     """The same individuals under a changed problem, for which the old scores mean nothing."""
-    problem, number, genomes = recipe.problem, generation.number, generation.genomes
+    task, number, genomes = recipe.task, generation.number, generation.genomes
     key = derive_key(recipe.seed, number, -1)
-    best = Best(generation.best.genome, problem.score(generation.best.genome[None], key + RESCORE), number)
-    scores = problem.score(genomes, key + SCORE)
+    best = Best(generation.best.genome, score(task, generation.best.genome[None], key + RESCORE), number)
+    scores = score(task, genomes, key + SCORE)
     return _conclude(
-        problem,
+        task,
         number,
         genomes,
         scores,
@@ -182,7 +183,7 @@ def rescored(generation: Generation, recipe: Recipe) -> Generation:
 
 
 def _conclude(
-    problem: Problem,
+    task: Task,
     number: int,
     genomes: Genomes,
     scores: Floats,
@@ -194,18 +195,21 @@ def _conclude(
     key: int,
 ) -> Generation:
     summary = np.empty(_WIDTH)
-    if (tradeoff := problem.tradeoff) is not None and not broods:  # Later, replacement does this.
-        rank_fronts(scores, tradeoff)
+    if task.has_front and not broods:  # Later, replacement does this.
+        rank_fronts(scores, task.signs)
     record = _NO_RECORD if best is None else best.scores
     leader, all_invalid = survey(
-        scores, record, number, evaluations, trials, restarts, problem.diversity(genomes), summary
+        scores, record, number, evaluations, trials, restarts, task.encoding.diversity(genomes), summary
     )
-    if tradeoff is not None:
-        best = front_as_best(tradeoff, genomes, scores, best if broods else None, number, summary)
-    elif problem.noisy:
-        best = confirmed_best(problem, best, genomes[ranking(scores)[0]], number, key + CONFIRM)
+    if task.has_front:
+        best = front_as_best(task, genomes, scores, best if broods else None, number, summary)
+    elif task.noisy:
+        best = confirmed_best(task, best, genomes[ranking(scores)[0]], number, key + CONFIRM)
         summary[COLUMN["best_ever"]] = best.objective
     elif best is None or leader >= 0:
+        if not task.encoding.linear:
+            equals = np.flatnonzero((scores[:, :2] == scores[leader, :2]).all(axis=1))
+            leader = equals[task.encoding.simplest(genomes[equals])]
         best = Best(genomes[leader].copy(), scores[leader : leader + 1].copy(), number)
     return Generation(
         number, genomes, scores, best, evaluations, all_invalid, summary, broods, None, trials, restarts

@@ -7,7 +7,7 @@ from pydantic import Field
 from gadesk.core.spec import ADVANCED, Settings, Spec
 from gadesk.core.text import counted, number
 from gadesk.engine.generation import Generation
-from gadesk.problems.base import Problem
+from gadesk.evaluation.task import Task
 
 ALL_INVALID = "invalid"
 INTERRUPTED = "interrupted"
@@ -34,16 +34,16 @@ class Stop(Spec):
     evaluations: Annotated[int | None, ADVANCED] = Field(None, ge=1, examples=[10_000])
     """Stop once this many fitness evaluations are made. Each generation counts its whole population."""
 
-    def achieved(self, generation: Generation, problem: Problem, breeds: bool) -> str | None:
+    def achieved(self, generation: Generation, task: Task, breeds: bool) -> str | None:
         """The name of the rule about the population that ends the run here, if any does."""
         best = generation.best
-        sign = 1 if self.target is None or problem.maximises else -1
+        sign = 1 if self.target is None or task.maximises else -1
         if self.target is not None and best.feasible and sign * best.objective >= sign * self.target:
             return "target"
         if generation.all_invalid and breeds:  # A baseline needs no valid parents to go on.
             return ALL_INVALID
         tau = self.convergence
-        if tau and generation.number >= 1 and problem.encoding.agreement(generation.genomes).min() >= tau:
+        if tau and generation.number >= 1 and task.encoding.agreement(generation.genomes).min() >= tau:
             return "convergence"
         if self.stall is not None and generation.number - best.generation >= self.stall:
             return "stall"

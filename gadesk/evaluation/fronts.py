@@ -1,11 +1,9 @@
 """Several objectives at once: Pareto fronts, crowding and hypervolume.
 
-Fitness is then minus the number of an individual's front, plus less than one for the room around it. So
-whatever compares fitness makes NSGA-II's crowded comparison.
+`signs` turn objectives into costs, so that less is better in each.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,23 +13,6 @@ from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION
 
 MOST_OBJECTIVES = 10
 _MOST_MEASURED_EXACTLY = 4
-
-
-class Tradeoff(NamedTuple):
-    names: tuple[str, ...]
-    signs: Floats
-    """1 for an objective that is minimised and -1 for one that is maximised."""
-    reference: Floats
-    """The corner from which the hypervolume is measured, in the objectives' own units."""
-
-
-def tabulate_several(objectives: Floats, violation: Floats) -> Floats:
-    """The fitness stays 0 until the individuals are ranked together."""
-    scores = np.zeros((len(objectives), OBJECTIVE + objectives.shape[1]))
-    scores[:, OBJECTIVE:], scores[:, VIOLATION] = objectives, violation if len(violation) else 0
-    if not (finite := np.isfinite(scores)).all():
-        scores[~finite.all(axis=1)] = [-np.inf, np.inf, *[np.nan] * objectives.shape[1]]
-    return scores
 
 
 @kernel
@@ -56,32 +37,64 @@ def _crowd(costs: Floats, fronts: Array, orders: Integers, scratch: Floats, fitn
         fitness[who] = 0.9 * (1 - 1 / (1 + fitness[who])) - fronts[who]
 
 
-def rank_fronts(scores: Floats, tradeoff: Tradeoff) -> None:
-    """Fills in the fitness of the feasible. The others are told apart by their violation alone."""
+def rank_fronts(scores: Floats, signs: Floats) -> None:
+    """Writes NSGA-II's crowded comparison into the fitness of the feasible: minus the number of the front,
+    plus less than one for the room around the individual. The others are told apart by their violation."""
     import moocore
 
     feasible = np.flatnonzero(scores[:, VIOLATION] == 0)
     if len(feasible):
-        costs, fitness = scores[feasible, OBJECTIVE:] * tradeoff.signs, np.zeros(len(feasible))
-        fronts = moocore.pareto_rank(costs)
-        _crowd(
-            costs, fronts - fronts.min(), costs.T.argsort(kind="stable"), np.empty((3, len(costs))), fitness
-        )
+        costs = scores[feasible, OBJECTIVE : OBJECTIVE + len(signs)] * signs
+        fitness, fronts = np.zeros(len(feasible)), moocore.pareto_rank(costs)
+        orders = costs.T.argsort(kind="stable")
+        _crowd(costs, fronts - fronts.min(), orders, np.empty((3, len(costs))), fitness)
         scores[feasible, FITNESS] = fitness
 
 
-def on_front(scores: Floats) -> Integers:
-    """Of ranked individuals, the feasible ones that no other beats on every objective."""
-    return np.flatnonzero((scores[:, VIOLATION] == 0) & (scores[:, FITNESS] >= 0))
+@kernel
+def _sweep(scores: Floats, signs: Floats, order: Integers, members: Array) -> None:
+    """With two objectives, those on the front set a new record in the second when sorted by the first."""
+    first = second = math.inf
+    for who in order:
+        own_first, own_second = signs[0] * scores[who, OBJECTIVE], signs[1] * scores[who, OBJECTIVE + 1]
+        if scores[who, VIOLATION] == 0 and (
+            own_second < second or (own_first, own_second) == (first, second)
+        ):
+            members[who] = True
+            first, second = own_first, own_second
 
 
-def hypervolume(objectives: Floats, tradeoff: Tradeoff) -> float:
+def on_front(scores: Floats, signs: Floats) -> Integers:
+    """The feasible individuals that no other beats on every objective."""
+    if len(signs) == 2:
+        members = np.zeros(len(scores), bool)
+        order = np.lexsort((signs[1] * scores[:, OBJECTIVE + 1], signs[0] * scores[:, OBJECTIVE]))
+        _sweep(scores, signs, order, members)
+        return members.nonzero()[0]
+
+    import moocore
+
+    feasible = np.flatnonzero(scores[:, VIOLATION] == 0)
+    costs = scores[feasible, OBJECTIVE : OBJECTIVE + len(signs)] * signs
+    return feasible[moocore.is_nondominated(costs, keep_weakly=True)] if len(costs) else feasible
+
+
+def corner_beyond(objectives: Floats, signs: Floats) -> Floats:
+    """A reference point for hypervolumes, a little beyond the worst of some solutions."""
+    costs = objectives * signs
+    costs = costs[np.isfinite(costs).all(axis=1)]
+    if not len(costs):
+        return np.zeros(len(signs))
+    return np.asarray((costs.max(axis=0) + 0.1 * np.ptp(costs, axis=0) + 1e-12) * signs)
+
+
+def hypervolume(costs: Floats, corner: Floats) -> float:
     """Above four objectives it is an estimate, from fixed directions, since the exact cost explodes."""
     import moocore
 
-    costs, reference = objectives * tradeoff.signs, tradeoff.reference * tradeoff.signs
-    if not len(costs := costs[(costs < reference).all(axis=1)]):
+    costs = costs[(costs < corner).all(axis=1)]
+    if not len(costs):
         return 0.0
-    if len(reference) <= _MOST_MEASURED_EXACTLY:
-        return float(moocore.hypervolume(costs, ref=reference))
-    return float(moocore.hv_approx(costs, ref=reference, nsamples=2048, method="DZ2019-HW"))
+    if len(corner) <= _MOST_MEASURED_EXACTLY:
+        return float(moocore.hypervolume(costs, ref=corner))
+    return float(moocore.hv_approx(costs, ref=corner, nsamples=2048, method="DZ2019-HW"))

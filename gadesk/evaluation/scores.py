@@ -1,7 +1,8 @@
 """How individuals are compared.
 
-A table of scores has a row an individual: its fitness, its constraint violation, then its objectives.
-Objectives are in the problem's own units. Fitness is turned so that more is always better. An invalid
+A table of scores has a row an individual: its fitness, its constraint violation, its objectives, and
+the value of each constraint. Objectives are in the problem's own units. Fitness is the objective turned so
+that more is better, or 0 if there are several, since ranking those is up to the method. An invalid
 individual has the worst fitness and violation there are, so no comparison has to think about NaN.
 """
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import helper, kernel
+from gadesk.evaluation.task import Constraints, Evaluation, Task
 
 FITNESS, VIOLATION, OBJECTIVE = range(3)
 
@@ -25,23 +27,58 @@ def beats(scores: Floats, one: int, rival_scores: Floats, rival: int) -> bool:
 
 
 @kernel
-def _tabulate(objective: Floats, violation: Floats, sign: float, scores: Floats) -> None:
+def _tabulate(objectives: Floats, sign: float, scores: Floats) -> None:
+    """`objectives` has all of one individual's, and then the next one's."""
+    count = len(objectives) // max(len(scores), 1)
     for individual in range(len(scores)):
-        value = objective[individual]
-        excess = violation[individual] if len(violation) else 0.0
-        valid = math.isfinite(value) and math.isfinite(excess)
-        scores[individual, FITNESS] = sign * value if valid else -math.inf
-        scores[individual, VIOLATION] = excess if valid else math.inf
-        scores[individual, OBJECTIVE] = value if valid else math.nan
+        valid = True
+        for goal in range(count):
+            valid &= math.isfinite(objectives[individual * count + goal])
+        for goal in range(count):
+            scores[individual, OBJECTIVE + goal] = (
+                objectives[individual * count + goal] if valid else math.nan
+            )
+        fitness = sign * objectives[individual] if count == 1 else 0.0
+        scores[individual, FITNESS] = fitness if valid else -math.inf
+        scores[individual, VIOLATION] = 0.0 if valid else math.inf
 
 
-NO_VIOLATION: Floats = np.empty(0)
+@kernel
+def _add_constraints(values: Floats, inequalities: int, tolerance: float, scores: Floats) -> None:
+    first = scores.shape[1] - values.shape[1]
+    for individual in range(len(scores)):
+        violation = scores[individual, VIOLATION]
+        for constraint in range(values.shape[1]):
+            value = scores[individual, first + constraint] = values[individual, constraint]
+            excess = value if constraint < inequalities else abs(value) - tolerance
+            violation += 0.0 if excess <= 0 else excess  # NaN is added too.
+        scores[individual, VIOLATION] = violation
+        if not violation < math.inf:
+            for column in range(scores.shape[1]):
+                scores[individual, column] = math.nan
+            scores[individual, FITNESS], scores[individual, VIOLATION] = -math.inf, math.inf
 
 
-def tabulate(objective: Floats, violation: Floats, maximises: bool) -> Floats:
-    scores = np.empty((len(objective), OBJECTIVE + 1))
-    _tabulate(objective, violation, 1.0 if maximises else -1.0, scores)
+def tabulate(evaluation: Evaluation, maximises: bool, constraints: Constraints) -> Floats:
+    """The table of scores. What is feasible is decided here alone."""
+    objectives, values = evaluation
+    goals = 1 if objectives.ndim == 1 else objectives.shape[1]
+    scores = np.empty((len(objectives), OBJECTIVE + goals + constraints.count))
+    _tabulate(objectives.ravel(), 1.0 if maximises else -1.0, scores)
+    if values.size:
+        _add_constraints(
+            np.ascontiguousarray(values), constraints.inequalities, constraints.tolerance, scores
+        )
     return scores
+
+
+def width_of(task: Task) -> int:
+    """The number of columns in a task's table of scores."""
+    return OBJECTIVE + len(task.goals) + task.constraints.count
+
+
+def objectives_of(scores: Floats, task: Task) -> Floats:
+    return scores[..., OBJECTIVE : OBJECTIVE + len(task.goals)]
 
 
 def ranking(scores: Floats) -> Integers:

@@ -18,10 +18,11 @@ from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Run
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
+from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import goal_of
-from gadesk.problems.base import Problem
+from gadesk.problems.answers import described, violation_of
 from gadesk.problems.parts.judged import Judged
-from gadesk.problems.python import PythonFitness
+from gadesk.problems.python import PythonTask
 
 _LONGEST_SECONDS = 0.5
 _OBJECTIVES = [COLUMN[name] for name in ("best", "mean", "worst")]
@@ -43,19 +44,19 @@ class Outcomes(NamedTuple):
     seconds: float
 
 
-def pack(problem: Problem) -> bytes:
+def pack(task: Task) -> bytes:
     """A problem with its data and code, for gadesk's own workers. It is never stored."""
-    code = problem.code if isinstance(problem, PythonFitness) else None
-    return bytes(cloudpickle.dumps((problem.dump(), dict(problem.data), code)))
+    code = task.code if isinstance(task, PythonTask) else None
+    return bytes(cloudpickle.dumps((task.problem.dump(), dict(task.data), code)))
 
 
-def _unpack(parcel: bytes | Path) -> Problem:
+def _unpack(parcel: bytes | Path) -> Task:
     settings, data, code = pickle.loads(parcel.read_bytes() if isinstance(parcel, Path) else parcel)
-    problem = build_problem(settings).adopt(data)
-    if isinstance(problem, PythonFitness):
+    task = build_problem(settings).load(data)
+    if isinstance(task, PythonTask):
         sys.stdout = sys.stderr  # What the user prints must not get among the results.
-        problem.call_here(code)
-    return problem
+        task.call_here(code)
+    return task
 
 
 _unpacked = lru_cache(16)(_unpack)
@@ -69,8 +70,8 @@ def carry_out(batch: Batch, *parcels: bytes | Path) -> Outcomes:
         if variant not in recipes:
             recipes[variant] = restore(settings, _unpacked(parcels[place]))
         changes: Settings = {"seed": seed}
-        if isinstance(recipes[variant].problem, Judged):  # Its log of scores would grow from run to run.
-            changes["problem"] = _unpack(parcels[place])
+        if isinstance(recipes[variant].task, Judged):  # Its log of scores would grow from run to run.
+            changes["task"] = _unpack(parcels[place])
         own, curve = outcome(recipes[variant].model_copy(update=changes), batch.rows)
         figures.append(own)
         curves.append(curve)
@@ -85,7 +86,7 @@ def outcome(recipe: Recipe, rows: int) -> tuple[list[float], Floats]:
     rule = run.finish()
     assert run.current is not None
     history, best = run.history.rows, run.current.best
-    violation = best.violation + (recipe.problem.penalised_violation(best.genome) if best.feasible else 0)
+    violation = violation_of(recipe.task, best.genome, best.scores[0])
     feasible_yet = np.minimum.accumulate(history[:, COLUMN["violation"]]) == 0
     places = _sampled(len(history), rows)
     curve = history[places]
@@ -101,7 +102,7 @@ def outcome(recipe: Recipe, rows: int) -> tuple[list[float], Floats]:
         _evaluations_to_goal(run, feasible_yet) if violation == 0 else np.nan,
         rule == "convergence" and history[-1, COLUMN["best"]] == best.objective,
         rule == "seconds",
-        recipe.problem.held_out(best.genome) if violation == 0 else np.nan,
+        described(recipe.task).held_out(best.genome) if violation == 0 else np.nan,
     ]
     return figures, curve
 
@@ -118,13 +119,13 @@ def _sampled(count: int, rows: int) -> Array:
 def _evaluations_to_goal(run: Run, feasible_yet: Array) -> float:
     if (goal := goal_of(run.recipe)) is None:
         return np.nan
-    history, sign = run.history.rows, 1 if run.recipe.problem.maximises else -1
+    history, sign = run.history.rows, 1 if run.recipe.task.maximises else -1
     reached = feasible_yet & (sign * history[:, COLUMN["best_ever"]] >= sign * goal)
     if not reached[-1]:
         return np.nan
     number = int(reached.argmax())
     evaluations = float(history[number, COLUMN["evaluations"]])
-    if run.recipe.algorithm.method.breeds or run.recipe.problem.noisy:
+    if run.recipe.algorithm.method.breeds or run.recipe.task.noisy:
         return evaluations
     scores = run.at(number).scores  # A baseline tries its candidates one after another.
     hits = (scores[:, VIOLATION] == 0) & (sign * scores[:, OBJECTIVE] >= sign * goal)

@@ -89,7 +89,7 @@ def curves_picture(
     drawn, caption = shown(contest, chosen, _MOST_CURVES)
     if not drawn:
         return Picture(caption="The course of the runs will appear here.", waiting=True)
-    problem, across, up = drawn[0][0].variant.recipe.problem, COLUMN[look.course], COLUMN[look.column]
+    task, across, up = drawn[0][0].variant.recipe.task, COLUMN[look.course], COLUMN[look.column]
     end = max(experiment.curves[summary.runs, -1, across].max() for summary, _ in drawn)
     bands, lines, spots = list[Mark](), list[Mark](), list[tuple[Floats, Floats, Summary, int | None]]()
     levels: list[Floats] = []
@@ -113,7 +113,7 @@ def curves_picture(
         grid = np.append(grid, end) if look.column == "best_ever" else grid
         values = np.empty((len(grid), len(summary.runs)))
         _resample(experiment.curves, summary.runs, across, up, grid, values)
-        middle, low, high = _band(values, look.style, -np.inf if problem.maximises else np.inf)
+        middle, low, high = _band(values, look.style, -np.inf if task.maximises else np.inf)
         if (whole := np.isfinite(low) & np.isfinite(high)).any():
             outline = [np.stack([grid, edge], axis=1)[whole] for edge in (low, high)]
             bands.append(Polygons([np.concatenate([outline[0], outline[1][::-1]])], colour, opacity=0.18))
@@ -128,7 +128,7 @@ def curves_picture(
     y_axis = Axis.around(
         finite.min(),
         finite.max(),
-        f"{problem.quantity}: {title.lower()}" if look.column in _OBJECTIVES else title,
+        f"{task.quantity}: {title.lower()}" if look.column in _OBJECTIVES else title,
     )
 
     def read(*pointer: float) -> Reading | None:

@@ -13,11 +13,11 @@ from gadesk.core.errors import InputError
 from gadesk.core.interruption import Interrupted
 from gadesk.core.text import counted, duration
 from gadesk.engine.run import Run
+from gadesk.evaluation.task import Task
 from gadesk.experiments.batches import Batch, Outcomes
 from gadesk.experiments.experiment import Experiment, planned_generations
 from gadesk.experiments.journal import Journal
 from gadesk.experiments.workers import Workers
-from gadesk.problems.base import Problem
 from gadesk.problems.parts.judged import Judged
 
 _BATCH_SECONDS, _MOST_LOSSES = 0.1, 3
@@ -64,18 +64,18 @@ def execute(
             journal.close()
 
 
-def _batch(experiment: Experiment, runs: list[int]) -> tuple[Batch, list[Problem]]:
-    problems: dict[int, tuple[int, Problem]] = {}
+def _batch(experiment: Experiment, runs: list[int]) -> tuple[Batch, list[Task]]:
+    problems: dict[int, tuple[int, Task]] = {}
     recipes, count = {}, len(experiment.variants)
     for variant in {run % count for run in runs}:
         recipe = experiment.variants[variant].recipe
-        place, _ = problems.setdefault(id(recipe.problem), (len(problems), recipe.problem))
+        place, _ = problems.setdefault(id(recipe.task), (len(problems), recipe.task))
         recipes[variant] = (
             place,
             {"seed": 0, "algorithm": recipe.algorithm.dump(), "stop": recipe.stop.dump()},
         )
     seeds = [(run % count, experiment.seed_of(run)) for run in runs]
-    return Batch(recipes, seeds, experiment.curves.shape[1]), [problem for _, problem in problems.values()]
+    return Batch(recipes, seeds, experiment.curves.shape[1]), [task for _, task in problems.values()]
 
 
 class Estimate(NamedTuple):
@@ -96,7 +96,7 @@ def estimate(experiment: Experiment, cores: int) -> Estimate:
     times, at_most, deadline = list[float](), False, time.monotonic() + 20
     for place in np.unique(np.linspace(0, len(variants) - 1, _PILOTS).astype(int)).tolist():
         recipe = variants[place].recipe
-        if isinstance(recipe.problem, Judged):
+        if isinstance(recipe.task, Judged):
             return Estimate(runs, None)
         run, stop = Run.of(recipe), recipe.stop
         may_end_early = (stop.target, stop.stall, stop.convergence) != (None, None, None)

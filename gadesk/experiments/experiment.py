@@ -124,7 +124,7 @@ class Experiment:
             stop = stop.build(
                 stop.dump() | {"seconds": None, "generations": int(figures[FIGURE["generations"]])}
             )
-        return recipe.model_copy(update={"seed": self.seed_of(run), "stop": stop})
+        return recipe.with_seed(self.seed_of(run)).with_stop(stop)
 
 
 def planned_generations(recipe: Recipe) -> float:
@@ -136,10 +136,10 @@ def planned_generations(recipe: Recipe) -> float:
 
 def goal_of(recipe: Recipe) -> float | None:
     """What counts as success: the target or, failing that, the optimum to within a millionth."""
-    problem, optimum = recipe.problem, recipe.problem.optimum
-    if recipe.stop.target is not None or optimum is None or problem.noisy:
+    task, optimum = recipe.task, recipe.task.optimum
+    if recipe.stop.target is not None or optimum is None or task.noisy:
         return recipe.stop.target
-    return optimum + (-1e-6 if problem.maximises else 1e-6) * max(1, abs(optimum))
+    return optimum + (-1e-6 if task.maximises else 1e-6) * max(1, abs(optimum))
 
 
 def short_name(path: str) -> str:

@@ -14,16 +14,16 @@ from gadesk.core.arrays import Integers
 from gadesk.core.resources import state_folder
 from gadesk.experiments.batches import pack
 from gadesk.experiments.experiment import Experiment
-from gadesk.problems.python import PythonFitness
+from gadesk.problems.python import PythonTask
 
 _KEPT_SECONDS = 30 * 86_400
 
 
-def _code_of(problem: PythonFitness) -> bytes:
+def _code_of(task: PythonTask) -> bytes:
     """A caller's own function, or the files that a script can import from its folder."""
-    if callable(problem.code):
-        return pack(problem)
-    neighbours = sorted(problem.file.parent.glob("*.py")) if problem.file else []
+    if callable(task.code):
+        return pack(task)
+    neighbours = sorted(task.problem.file.parent.glob("*.py")) if task.problem.file else []
     return b"".join(path.read_bytes() for path in neighbours if os.access(path, os.R_OK) and path.is_file())
 
 
@@ -38,11 +38,11 @@ class Journal:
             [each.recipe.dump_for_others() for each in variants],
         ]
         digest = hashlib.sha256(json.dumps(settings).encode())
-        for problem in {id(each.recipe.problem): each.recipe.problem for each in variants}.values():
-            for array in problem.data.values():
+        for task in {id(each.recipe.task): each.recipe.task for each in variants}.values():
+            for array in task.data.values():
                 digest.update(array.tobytes())
-            if isinstance(problem, PythonFitness):
-                digest.update(_code_of(problem))
+            if isinstance(task, PythonTask):
+                digest.update(_code_of(task))
         self.path = state_folder("experiments") / digest.hexdigest()[:32]
         self._database: sqlite3.Connection | None = None
         self.fault = ""

@@ -3,14 +3,23 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.core.text import number, shorten
 from gadesk.engine.catalogue import STAGES, operators
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.resolve import assign_all, build_problem, kind_table, own_settings, resolve
+from gadesk.engine.resolve import (
+    assign_all,
+    build_problem,
+    kind_table,
+    load_task,
+    own_settings,
+    resolve,
+    suitable_choices,
+)
+from gadesk.evaluation.task import Task
 from gadesk.experiments.design import MOST_RUNS, MOST_VARIANTS, Design, combinations, count_settings
 from gadesk.experiments.experiment import Experiment, Variant, planned_generations, short_name
 from gadesk.problems.base import Problem
@@ -19,8 +28,8 @@ AS_SET_UP = "As set up"
 _USUAL_GENERATIONS = 200
 
 
-def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Problem] = ()) -> Experiment:
-    """`given` is a recipe as a user writes it. The problems `at_hand` lend their data."""
+def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Task] = ()) -> Experiment:
+    """`given` is a recipe as a user writes it. The tasks `at_hand` lend their data."""
     base = {"seed": 1} | table(given, "recipe")
     own = [base.get("problem", {})] if "problem" in base or not design.problems else []
     check_size((len(own) + len(design.problems)) * count_settings(design), design.repeats)
@@ -45,17 +54,17 @@ def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Problem] = 
     return Experiment.of(design, _with_subjects(variants))
 
 
-def plan_around(recipe: Recipe, design: Design, at_hand: Iterable[Problem] = ()) -> Experiment:
+def plan_around(recipe: Recipe, design: Design, at_hand: Iterable[Task] = ()) -> Experiment:
     """For a recipe that was set up in the window. Populations of different sizes get the same evaluations."""
     given, stop = own_settings(recipe), recipe.stop
-    usual = resolve({"problem": recipe.problem, "algorithm": {"preset": recipe.algorithm.preset}}).stop
+    usual = resolve({"problem": recipe.task, "algorithm": {"preset": recipe.algorithm.preset}}).stop
     if given["stop"] or not design.problems:
         rules = stop.dump() if stop.seconds not in (None, usual.seconds) else repeatable_stop(recipe)
         resized = {"algorithm.population", "algorithm.preset"} & design.vary.keys()
         if resized and stop.generations is not None and design.measure not in ("generations", "takeover"):
             rules |= {"generations": None, "evaluations": budget_of(recipe)}
         given["stop"] = rules
-    return plan(given, design, [recipe.problem, *at_hand])
+    return plan(given, design, [recipe.task, *at_hand])
 
 
 def check_size(settings: int, repeats: int) -> None:
@@ -87,10 +96,10 @@ def repeatable_stop(recipe: Recipe) -> Settings:
 
 
 class _Planner:
-    def __init__(self, design: Design, at_hand: Iterable[Problem]) -> None:
+    def __init__(self, design: Design, at_hand: Iterable[Task]) -> None:
         self._design = design
-        self._lenders = {problem.origin: problem for problem in at_hand}
-        self._problems: dict[str, Problem] = {}
+        self._lenders = {cast(Problem, task.problem).origin: task for task in at_hand}
+        self._tasks: dict[str, Task] = {}
 
     def variants(self, base: Settings) -> Iterator[Variant]:
         design, plain = self._design, self._recipe(base, {})
@@ -114,7 +123,7 @@ class _Planner:
             except InputError as error:
                 raise InputError(f"{error.cause} (with {shorten(label, 80)})", error.place) from None
             if "seed" in changes:  # Or the repeats of neighbouring seeds would be the same runs.
-                recipe = recipe.model_copy(update={"seed": recipe.seed * design.repeats})
+                recipe = recipe.with_seed(recipe.seed * design.repeats)
             if design.combine == "one_at_a_time" and changes and recipe == plain:
                 continue
             label = label[:1].upper() + label[1:] or (
@@ -126,7 +135,7 @@ class _Planner:
                 contests[recipe.problem.subject] = variant
             yield variant
         for rival in contests.values() if design.baselines else ():
-            usual = self._recipe(base, {"problem": rival.recipe.problem})
+            usual = self._recipe(base, {"problem": rival.recipe.task})
             yield from self._baselines(
                 rival, plain if plain.problem.subject == usual.problem.subject else usual
             )
@@ -137,7 +146,7 @@ class _Planner:
             raise InputError(
                 "need a budget; give stop.evaluations or stop.generations", "experiment.baselines"
             )
-        if usual.problem.tradeoff:
+        if usual.task.has_front:
             raise InputError("suit only problems with one objective", "experiment.baselines")
         stop = {
             "evaluations": budget,
@@ -145,14 +154,14 @@ class _Planner:
             "seconds": rival.recipe.stop.seconds,
         }
         changes = {path: text for path, text in rival.changes.items() if path.startswith("problem")}
-        for method in operators("method", usual.problem):
-            too_many = method.kind == "exhaustive" and usual.problem.encoding.space > budget
+        for method in operators("method", usual.task):
+            too_many = method.kind == "exhaustive" and usual.task.encoding.space > budget
             if method.kind in self._design.baselines and not too_many:
                 own = {"kind": method.kind} | dict.fromkeys(method.parameters(), budget)
                 algorithm = usual.algorithm.dump() | {"method": own}
                 settings = {
                     "seed": usual.seed,
-                    "problem": usual.problem,
+                    "problem": usual.task,
                     "algorithm": algorithm,
                     "stop": stop,
                 }
@@ -161,25 +170,21 @@ class _Planner:
     def _recipe(self, base: Settings, changes: Settings) -> Recipe:
         own = {path: value for path, value in changes.items() if path.partition(".")[0] == "problem"}
         settings = assign_all(dict(base), own)
-        problem = settings["problem"] = self._problem(settings["problem"])
-        algorithm = settings["algorithm"] = table(settings.get("algorithm", {}), "algorithm")
-        for stage in STAGES if own or self._design.problems else ():
-            # An operator that was chosen for one encoding gives way to the preset's on another.
-            kind = plain_name(kind_table(algorithm.get(stage, {}), f"algorithm.{stage}").get("kind"))
-            known, suitable = ([each.kind for each in operators(stage, on)] for on in (None, problem))
-            if kind in known and kind not in suitable:
-                del algorithm[stage]
+        task = settings["problem"] = self._task(settings["problem"])
+        if own or self._design.problems:
+            settings["algorithm"] = suitable_choices(settings.get("algorithm", {}), task)
         return resolve(assign_all(settings, {path: changes[path] for path in changes if path not in own}))
 
-    def _problem(self, given: object) -> Problem:
+    def _task(self, given: object) -> Task:
         """Each file is read once."""
-        if isinstance(given, Problem):
+        if isinstance(given, Task):
             return given
-        if (key := repr(given)) not in self._problems:
-            problem = self._problems[key] = build_problem(given)
-            if (lender := self._lenders.setdefault(problem.origin, problem)) is not problem:
-                problem.adopt(lender.data)
-        return self._problems[key]
+        key = repr(given)
+        if key not in self._tasks:
+            origin = build_problem(given).origin
+            self._tasks[key] = load_task(given, self._lenders.get(origin))
+            self._lenders.setdefault(origin, self._tasks[key])
+        return self._tasks[key]
 
 
 def _idle(changes: Settings) -> list[str]:

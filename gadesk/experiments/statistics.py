@@ -72,13 +72,13 @@ class Contest:
 
     @property
     def quantity(self) -> str:
-        return MEASURES[self.measure].name or self.summaries[0].variant.recipe.problem.quantity
+        return MEASURES[self.measure].name or self.summaries[0].variant.recipe.task.quantity
 
     @property
     def sign(self) -> int:
         """What turns the measure into a cost."""
         of_problem = self.measure in ("best", "mean")
-        return -1 if of_problem and self.summaries[0].variant.recipe.problem.maximises else 1
+        return -1 if of_problem and self.summaries[0].variant.recipe.task.maximises else 1
 
     @property
     def ranked(self) -> list[Summary]:
@@ -122,7 +122,7 @@ def _ranks(contest: Contest) -> list[Floats]:
     figures, values = (
         np.concatenate([getattr(each, name) for each in summaries]) for name in ("figures", "values")
     )
-    sign, failed = -1 if summaries[0].variant.recipe.problem.maximises else 1, np.isnan(values)
+    sign, failed = -1 if summaries[0].variant.recipe.task.maximises else 1, np.isnan(values)
     keys = [contest.sign * values, failed * figures[:, FIGURE["violation"]].clip(max=1e300)]
     keys.append(failed * sign * figures[:, FIGURE["best"]])
     _, groups, sizes = np.unique(

@@ -45,7 +45,7 @@ def tune(
         recipe = revise(recipe, {"stop.generations": None, "stop.evaluations": budget})
     racing_ends, ends = began + _RACING_SHARE * design.tune, began + design.tune
     presets = [revise(recipe, {"algorithm.preset": name}) for name in ("recommended", "textbook")]
-    strong = list(dict.fromkeys(each.model_copy(update={"stop": recipe.stop}) for each in (recipe, *presets)))
+    strong = list(dict.fromkeys(each.with_stop(recipe.stop) for each in (recipe, *presets)))
     size, leaders, seconds = 8, list[Recipe](), dict[Recipe, float]()
     for number in range(_ROUNDS):
         field = dict.fromkeys(strong)
@@ -94,7 +94,7 @@ def _contest(
     variants = [
         Variant(
             label,
-            each.model_copy(update={"seed": each.seed + number * _MOST_REPEATS}),
+            each.with_seed(each.seed + number * _MOST_REPEATS),
             {},
             each.problem.label,
         )
@@ -126,7 +126,7 @@ def _changes(recipe: Recipe, chance: random.Random) -> Iterator[Settings]:
         yield {"algorithm.elites": chance.choice([0, 1, 2, algorithm.population // 10])}
     for stage in (name for name in STAGES if name != "method"):
         operator = getattr(algorithm, stage)
-        if others := [each.kind for each in operators(stage, recipe.problem) if each is not type(operator)]:
+        if others := [each.kind for each in operators(stage, recipe.task) if each is not type(operator)]:
             yield {f"algorithm.{stage}.kind": chance.choice(others)}
         for name, parameter in operator.parameters().items():
             value = getattr(operator, parameter.attribute)

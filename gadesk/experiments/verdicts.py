@@ -105,9 +105,9 @@ def cautions(experiment: Experiment, contest: Contest) -> Iterator[str]:
         yield f"Budgets differ, from {min(budgets):,} to {max(budgets):,} evaluations. Stop by those instead."
     if clocked := sum(int(each.column("clocked").sum()) for each in contest.summaries):
         yield f"The clock stopped {counted(clocked, 'run')}, so a repeat will differ."
-    problem, target = recipes[0].problem, recipes[0].stop.target
-    sign = 1 if problem.maximises else -1
-    if target is not None and problem.optimum is not None and sign * target > sign * problem.optimum:
+    task, target = recipes[0].task, recipes[0].stop.target
+    sign = 1 if task.maximises else -1
+    if target is not None and task.optimum is not None and sign * target > sign * task.optimum:
         yield "The target lies beyond the optimum."
     if contest.measure == "takeover" and recipes[0].stop.convergence is None:
         yield "A takeover is seen only if the run stops at convergence."

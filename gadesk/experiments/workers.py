@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from gadesk.core.errors import InputError
 from gadesk.core.loading import quick_loading
+from gadesk.evaluation.task import Task
 from gadesk.evaluation.user_code import end_with_parent
 
 if TYPE_CHECKING:
     from gadesk.experiments.batches import Batch, Outcomes
-    from gadesk.problems.base import Problem
 
 MOST_WORKERS = 1000
 _PATIENCE_SECONDS = 15
@@ -49,14 +49,14 @@ class Workers(ABC):
         self._executor = self._executor or self._open()
         return self._executor
 
-    def submit(self, batch: "Batch", problems: "list[Problem]") -> "Future[Outcomes]":
+    def submit(self, batch: "Batch", tasks: "list[Task]") -> "Future[Outcomes]":
         from gadesk.experiments.batches import carry_out, pack
 
         executor = self.start()
-        for problem in problems:
-            if id(problem) not in self._parcels:  # Holding the problem keeps its id from being used again.
-                self._parcels[id(problem)] = self._post(pack(problem)), problem
-        return executor.submit(carry_out, batch, *(self._parcels[id(each)][0] for each in problems))
+        for task in tasks:
+            if id(task) not in self._parcels:  # Holding the problem keeps its id from being used again.
+                self._parcels[id(task)] = self._post(pack(task)), task
+        return executor.submit(carry_out, batch, *(self._parcels[id(each)][0] for each in tasks))
 
     def close(self) -> None:
         self._executor, self._parcels = None, {}

@@ -112,7 +112,7 @@ class Document(QObject):
         if not _same_generation(frame, self.frame):
             focus = focus._replace(selected=None)
         self._published, self.frame = frame, replace(frame, focus=focus)
-        if caught_up and (frame.recipe != self.recipe or frame.recipe.problem is not self.recipe.problem):
+        if caught_up and (frame.recipe != self.recipe or frame.recipe.task is not self.recipe.task):
             self._show_recipe(frame.recipe)
         self.frame_changed.emit(self.frame)
 
@@ -225,7 +225,7 @@ class Document(QObject):
 def _same_generation(one: Frame, other: Frame) -> bool:
     if one.generation is None or other.generation is None:
         return False
-    same_start = one.run.entry is other.run.entry and one.run.edits[0].recipe.breeds_like(
+    same_start = one.run.entry is other.run.entry and one.run.edits[0].recipe.runs_like(
         other.run.edits[0].recipe
     )
     return same_start and one.generation.number == other.generation.number

@@ -4,13 +4,13 @@ from typing import ClassVar
 
 from gadesk.core.spec import Component
 from gadesk.encodings.base import Encoding
-from gadesk.problems.base import Problem
+from gadesk.evaluation.task import Task
 
 
 class Operator(Component):
     encodings: ClassVar[tuple[type[Encoding], ...]] = (Encoding,)
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
+    def suits(cls, task: Task) -> bool:
         """Whether the operator can work on this problem. The form offers only those that can."""
-        return isinstance(problem.encoding, cls.encodings)
+        return isinstance(task.encoding, cls.encodings)

@@ -6,13 +6,17 @@ from functools import cached_property
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Array, Genomes
+from gadesk.core.arrays import Array, Data, Genomes
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.operators.mutation.base import per_genome
 from gadesk.pictures.colours import Colour, either
 from gadesk.pictures.picture import Axis, Boxes, Cells, Key, Labels, Mark, Panel, Picture
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 
 
 class _Blocks(Problem):
@@ -26,54 +30,64 @@ class _Blocks(Problem):
     def worth(self, ones: Array) -> Array:
         """What a block scores, given its number of ones."""
 
+    def task_for(self, data: Data) -> Task:
+        return BlocksTask(self, data)
+
+
+class BlocksTask(Task, Described, Drawn):
+    problem: _Blocks
+    goals = (Goal("Score", maximises=True),)
+
     @cached_property
     def encoding(self) -> Binary:
-        return Binary(self.blocks * self.block_size)
-
-    @property
-    def maximises(self) -> bool:
-        return True
-
-    @property
-    def quantity(self) -> str:
-        return "Score"
+        return Binary(self.problem.blocks * self.problem.block_size)
 
     @property
     def optimum(self) -> float:
         return self.encoding.length
 
     def _ones(self, genomes: Genomes) -> Array:
-        return np.asarray(np.einsum("ijk->ij", genomes.reshape(-1, self.blocks, self.block_size)), np.int64)
+        return np.asarray(
+            np.einsum("ijk->ij", genomes.reshape(-1, self.problem.blocks, self.problem.block_size)), np.int64
+        )
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        return Evaluation(self.worth(self._ones(genomes)).sum(axis=1, dtype=float))
+        return Evaluation(self.problem.worth(self._ones(genomes)).sum(axis=1, dtype=float))
 
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
             return {"population": 60}
         return {
-            "population": min(5000, 60 * 2**self.block_size),
+            "population": min(5000, 60 * 2**self.problem.block_size),
             "crossover": {"kind": "two_point", "rate": 0.9},
             "mutation": {"kind": "bit_flip", "rate": per_genome(0.3, self.encoding.length)},
             "stop": {"target": self.optimum, "stall": 1000, "seconds": 10},
         }
 
     def meaning(self, genome: Genomes) -> str:
-        complete = np.count_nonzero(self._ones(genome) == self.block_size)
-        return f"{complete:,} of {self.blocks:,} blocks are all ones"
+        complete = np.count_nonzero(self._ones(genome) == self.problem.block_size)
+        return f"{complete:,} of {self.problem.blocks:,} blocks are all ones"
 
     def picture(self, scene: Scene) -> Picture:
         """A column a block, with what it scores above it."""
-        ones, middles, size = self._ones(scene.genome)[0], np.arange(1, self.blocks + 1), self.block_size
+        ones, middles, size = (
+            self._ones(scene.genome)[0],
+            np.arange(1, self.problem.blocks + 1),
+            self.problem.block_size,
+        )
         colours = either(ones == size, scene.colour, Colour.FAINT)
-        bits = self.encoding.colours(scene.genome.reshape(self.blocks, size).T)
+        bits = self.encoding.colours(scene.genome.reshape(self.problem.blocks, size).T)
         marks: list[Mark] = [
-            Cells(bits, (0.5, self.blocks + 0.5), (0, size), ruled=True),
+            Cells(bits, (0.5, self.problem.blocks + 0.5), (0, size), ruled=True),
             Boxes(middles - 0.5, -0.05 * size, middles + 0.5, -0.25 * size, colours, Colour.PAPER),
         ]
-        worths = Labels(middles, -0.15 * size, list(map(str, self.worth(ones))), room=(1, size), on=colours)
+        worths = Labels(
+            middles, -0.15 * size, list(map(str, self.problem.worth(ones))), room=(1, size), on=colours
+        )
         panel = Panel(
-            [*marks, worths], Axis(0.5, self.blocks + 0.5, "Block", whole=True), Axis(size, -0.25 * size)
+            [*marks, worths],
+            Axis(0.5, self.problem.blocks + 0.5, "Block", whole=True),
+            Axis(size, -0.25 * size),
         )
         return Picture([panel], legend=[*self.encoding.legend, Key("a complete block's score", scene.colour)])
 

@@ -4,36 +4,41 @@ from functools import cached_property
 
 import numpy as np
 
-from gadesk.core.arrays import Genomes
+from gadesk.core.arrays import Data, Genomes
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary
+from gadesk.evaluation.task import Goal, PresetName, Task
 from gadesk.pictures.colours import ZERO, either
 from gadesk.pictures.picture import Axis, Cells, Panel, Picture
-from gadesk.problems.base import PresetName, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 from gadesk.problems.parts.judged import Judged, Record, ScoresWanted
 
 _ROWS, _HALF = 6, 3
 
 
-class Box(Judged):
+class Box(Problem):
     """You are the fitness function. Think of a mirrored shape, such as a face or a T, and score each answer
     by how like it it is. The box never learns what you want, and still gets closer."""
 
     kind = "box"
     title = "The box: you are the judge"
     order = 23
+    scored_outside = True
+
+    def task_for(self, data: Data) -> Task:
+        return BoxTask(self, data)
+
+
+class BoxTask(Judged, Described, Drawn):
+    problem: Box
+    goals = (Goal("Your score", maximises=True),)
 
     @cached_property
     def encoding(self) -> Binary:
         return Binary(_ROWS * _HALF)
-
-    @property
-    def maximises(self) -> bool:
-        return True
-
-    @property
-    def quantity(self) -> str:
-        return "Your score"
 
     def judge(self, genomes: Genomes, record: Record) -> None:
         raise ScoresWanted(genomes, record)

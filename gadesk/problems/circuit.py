@@ -11,9 +11,13 @@ from gadesk.core.errors import InputError
 from gadesk.core.random import derive_key, shuffled, uniforms
 from gadesk.core.spec import ADVANCED, Seed, Settings
 from gadesk.encodings.permutation import Permutation
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Boxes, Key, Labels, Mark, Panel, Picture, segments
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 
 
 class Circuit(Problem):
@@ -38,7 +42,7 @@ class Circuit(Problem):
     instance: Annotated[Seed, ADVANCED] = 1
     """Another number generates another circuit."""
 
-    def load(self) -> Data:
+    def read_data(self) -> Data:
         key = derive_key(self.instance, -1)
         parts = shuffled(key, self.rows * self.columns).reshape(self.rows, self.columns)
         ends = [np.append(parts[:, :-1], parts[:-1]), np.append(parts[:, 1:], parts[1:])]
@@ -46,22 +50,22 @@ class Circuit(Problem):
         draws = uniforms(key + 1, len(wires))
         return {"wires": wires[draws <= max(self.wiring, draws.min())]}
 
-    def check(self, data: Data) -> None:
+    def check_data(self, data: Data) -> None:
         wires = require(data, "wires", np.int64, None, 2)
-        if not ((wires >= 0) & (wires < self.encoding.length)).all():
+        if not ((wires >= 0) & (wires < self.rows * self.columns)).all():
             raise InputError("a wire leads to a part that does not exist")
+
+    def task_for(self, data: Data) -> Task:
+        return CircuitTask(self, data)
+
+
+class CircuitTask(Task, Described, Drawn):
+    problem: Circuit
+    goals = (Goal("Length of the wiring"),)
 
     @cached_property
     def encoding(self) -> Permutation:
-        return Permutation(self.rows * self.columns)
-
-    @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
-    def quantity(self) -> str:
-        return "Length of the wiring"
+        return Permutation(self.problem.rows * self.problem.columns)
 
     @property
     def optimum(self) -> float:
@@ -69,7 +73,7 @@ class Circuit(Problem):
 
     def _wire_lengths(self, genomes: Genomes) -> Array:
         first, second = self.data["wires"].T
-        row, column = np.divmod(genomes.astype(np.int16), self.columns)
+        row, column = np.divmod(genomes.astype(np.int16), self.problem.columns)
         return np.asarray(
             np.abs(row[..., first] - row[..., second]) + np.abs(column[..., first] - column[..., second])
         )
@@ -91,14 +95,14 @@ class Circuit(Problem):
 
     def solution(self, genome: Genomes) -> Any:
         """Each part's row and column, from 1."""
-        return (np.stack(np.divmod(genome, self.columns), axis=1) + 1).tolist()
+        return (np.stack(np.divmod(genome, self.problem.columns), axis=1) + 1).tolist()
 
     def meaning(self, genome: Genomes) -> str:
         lengths = self._wire_lengths(genome)
         return f"{np.count_nonzero(lengths == 1):,} of {len(lengths):,} wires join neighbours"
 
     def picture(self, scene: Scene) -> Picture:
-        y, x = np.divmod(scene.genome, self.columns)
+        y, x = np.divmod(scene.genome, self.problem.columns)
         places = np.stack([x, y], axis=1).astype(float)
         wires, short = self.data["wires"], self._wire_lengths(scene.genome) == 1
         starts, ends = places[wires[:, 0]], places[wires[:, 1]]
@@ -116,7 +120,9 @@ class Circuit(Problem):
             Boxes(x - 0.22, y + 0.22, x + 0.22, y - 0.22, Colour.EDIT),
             Labels(x, y, [str(part + 1) for part in range(len(x))], room=(0.62, 0.62), on=Colour.EDIT),
         ]
-        panel = Panel(marks, Axis(-0.4, self.columns - 0.4), Axis(self.rows - 0.4, -0.4), square=True)
+        panel = Panel(
+            marks, Axis(-0.4, self.problem.columns - 0.4), Axis(self.problem.rows - 0.4, -0.4), square=True
+        )
         legend = [
             Key("wire between neighbours", scene.colour, "line"),
             Key("longer wire", Colour.MUTED, "line"),

@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Array, Genomes
+from gadesk.core.arrays import Array, Data, Genomes
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary, whole_numbers
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Dots, Key, Panel, Picture
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 
 _LAST_YEAR = 2047
 _MONTHS = [(0, "Jan"), (90, "Apr"), (181, "Jul"), (273, "Oct")]
@@ -52,24 +56,26 @@ class DateSearch(Problem):
     date: datetime.date = Field(datetime.date(1859, 11, 24), le=datetime.date(_LAST_YEAR, 12, 31))
     """The secret date, as year-month-day. Eleven bits reach the year 2047."""
 
+    def task_for(self, data: Data) -> Task:
+        return DateTask(self, data)
+
+
+class DateTask(Task, Described, Drawn):
+    problem: DateSearch
+    goals = (Goal("Distance in days"),)
+
     @cached_property
     def encoding(self) -> Binary:
         return Binary(20)
-
-    @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
-    def quantity(self) -> str:
-        return "Distance in days"
 
     @property
     def optimum(self) -> float:
         return 0
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        return Evaluation(np.abs((_dates(genomes) - np.datetime64(self.date)) / np.timedelta64(1, "D")))
+        return Evaluation(
+            np.abs((_dates(genomes) - np.datetime64(self.problem.date)) / np.timedelta64(1, "D"))
+        )
 
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
@@ -94,13 +100,13 @@ class DateSearch(Problem):
     def picture(self, scene: Scene) -> Picture:
         marks = [
             Dots(*_positions(_dates(scene.population)), Colour.POPULATION),
-            Dots(*_positions(np.array([self.date], "datetime64[D]")), Colour.GOAL, 18, hollow=True),
+            Dots(*_positions(np.array([self.problem.date], "datetime64[D]")), Colour.GOAL, 18, hollow=True),
             Dots(*_positions(_dates(scene.genome[None])), scene.colour, 10),
         ]
         years = Axis(-40, _LAST_YEAR + 60, "Year", ticks=[(year, str(year)) for year in range(0, 2001, 500)])
         legend = [
             Key("this guess", scene.colour, "dot"),
             Key("population", Colour.POPULATION, "dot"),
-            Key(f"secret date, {self.date}", Colour.GOAL, "ring"),
+            Key(f"secret date, {self.problem.date}", Colour.GOAL, "ring"),
         ]
         return Picture([Panel(marks, years, Axis(-20, 385, "Day of the year", ticks=_MONTHS))], legend=legend)

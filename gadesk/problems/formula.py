@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import cycle
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.arrays import Array, Data, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Settings, dotted
@@ -15,13 +16,16 @@ from gadesk.core.text import number, shorten
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.tree.evaluation import predict_all
 from gadesk.encodings.values import Values
-from gadesk.evaluation.fronts import MOST_OBJECTIVES, Tradeoff
-from gadesk.evaluation.scores import NO_VIOLATION
+from gadesk.evaluation.fronts import MOST_OBJECTIVES, corner_beyond
+from gadesk.evaluation.task import Constraints, Evaluation, Goal, PresetName, Task
 from gadesk.formulas.compiler import Code, Compiler, assemble
 from gadesk.formulas.syntax import FormulaError
 from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.pictures.picture import Picture
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 from gadesk.problems.parts.front import front_picture
 from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.variables import Layout, Variable
@@ -80,7 +84,7 @@ class Formula(Problem):
             ]
         problem = super().build(given, place)
         try:
-            _ = problem._programs
+            _ = problem.programs
         except FormulaError as error:
             raise FormulaError(error.reason, error.start, error.end, dotted(place, error.place)) from None
         return problem
@@ -90,7 +94,7 @@ class Formula(Problem):
         if len(self.goal) not in (1, len(self.objective)):
             raise InputError(f"must be one word, or {len(self.objective)}", "goal")
         given = [bool(variable.present.strip()) for variable in self.variables]
-        _ = self._layout
+        _ = self.layout
         if any(given) and not all(given):
             raise InputError(
                 "give a present value for every variable or for none",
@@ -99,12 +103,12 @@ class Formula(Problem):
         return self
 
     @cached_property
-    def _layout(self) -> Layout:
+    def layout(self) -> Layout:
         return Layout(self.variables)
 
     @cached_property
-    def _programs(self) -> tuple[Array, int]:
-        compiler, programs = Compiler(self._layout.slots), list[Code]()
+    def programs(self) -> tuple[Array, int]:
+        compiler, programs = Compiler(self.layout.slots), list[Code]()
         for name, formulas in (("objective", self.objective), ("constraints", self.constraints)):
             for index, text in enumerate(formulas, 1):
                 try:
@@ -117,65 +121,69 @@ class Formula(Problem):
                     raise FormulaError(error.reason, error.start, error.end, f"{name}.{index}") from None
         return assemble(programs)
 
-    @cached_property
-    def encoding(self) -> Binary | Values:
-        return self._layout.encoding()
+    def task_for(self, data: Data) -> Task:
+        return FormulaTask(self, data)
+
+
+class FormulaTask(Task, Described, Drawn):
+    problem: Formula
 
     @cached_property
-    def tradeoff(self) -> Tradeoff | None:
-        if len(self.objective) == 1:
-            return None
-        signs = np.resize([1.0 if goal == "minimise" else -1.0 for goal in self.goal], len(self.objective))
-        # A fixed sample sets the corner, so that the hypervolumes of all runs can be compared.
-        costs = self._values(self.encoding.random(500, 0))[: len(signs)].T * signs
-        costs = costs[np.isfinite(costs).all(axis=1)]
-        corner = (
-            costs.max(axis=0) + 0.1 * np.ptp(costs, axis=0) + 1e-12 if len(costs) else np.zeros(len(signs))
+    def goals(self) -> tuple[Goal, ...]:
+        return tuple(
+            Goal(name, goal == "maximise") for name, goal in zip(self._titles, cycle(self.problem.goal))
         )
-        return Tradeoff(self._titles, signs, corner * signs)
+
+    @cached_property
+    def encoding(self) -> Binary | Values:
+        return self.problem.layout.encoding()
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        return Constraints(len(self.problem.constraints))
+
+    @cached_property
+    def reference(self) -> Floats:
+        # A fixed sample sets the corner, so that the hypervolumes of all runs can be compared.
+        return corner_beyond(self.evaluate(self.encoding.random(500, 0)).objectives, self.signs)
 
     @property
     def _titles(self) -> tuple[str, ...]:
-        return tuple(shorten(text.strip(), 32) for text in self.objective)
-
-    @property
-    def maximises(self) -> bool:
-        return len(self.objective) > 1 or self.goal[0] == "maximise"
-
-    @property
-    def quantity(self) -> str:
-        return "Hypervolume" if len(self.objective) > 1 else "Objective"
+        if len(self.problem.objective) == 1:
+            return ("Objective",)
+        return tuple(shorten(text.strip(), 32) for text in self.problem.objective)
 
     @property
     def looks(self) -> tuple[str, ...]:
-        return (_FRONT, _VARIABLES) if self.tradeoff else ()
+        return (_FRONT, _VARIABLES) if self.has_front else ()
 
     def _values(self, genomes: Genomes) -> Floats:
         """A row for each objective, then for each constraint's violation."""
-        programs, height = self._programs
-        return predict_all(programs, self._layout.inputs(genomes), height)
+        programs, height = self.problem.programs
+        return predict_all(programs, self.problem.layout.inputs(genomes), height)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        values, count = self._values(genomes), len(self.objective)
-        violation = values[count:].sum(axis=0) if self.constraints else NO_VIOLATION
-        return Evaluation(values[0] if count == 1 else values[:count].T, violation)
+        values, count = self._values(genomes), len(self.problem.objective)
+        return Evaluation(values[0] if count == 1 else values[:count].T, values[count:].T)
 
-    def seeds(self) -> Genomes | None:
-        if not self.variables[0].present.strip():
+    def starting_genomes(self) -> Genomes | None:
+        if not self.problem.variables[0].present.strip():
             return None
         return np.array(
-            [[gene for each in self.variables for gene in each.present_genes()]], self.encoding.dtype
+            [[gene for each in self.problem.variables for gene in each.present_genes()]], self.encoding.dtype
         )
 
     def preset(self, name: PresetName) -> Settings:
-        suited = name == "recommended" and len(self.objective) == 1 and isinstance(self.encoding, Values)
+        suited = (
+            name == "recommended" and len(self.problem.objective) == 1 and isinstance(self.encoding, Values)
+        )
         return differential_evolution(self.encoding.length) if suited else {}
 
     def solution(self, genome: Genomes) -> Any:
-        return self._layout.shown(genome)
+        return self.problem.layout.shown(genome)
 
     def _assignments(self, genome: Genomes) -> list[str]:
-        pairs = zip(self._layout.names()[:MOST_DRAWN], self.solution(genome), strict=False)
+        pairs = zip(self.problem.layout.names()[:MOST_DRAWN], self.solution(genome), strict=False)
         return [f"{name} = {_text(value)}" for name, value in pairs]
 
     def meaning(self, genome: Genomes) -> str:
@@ -185,25 +193,25 @@ class Formula(Problem):
         return [value if np.isfinite(value) else None for value in self._values(genome[None])[:, 0].tolist()]
 
     def details(self, genome: Genomes) -> Settings:
-        count = len(self.objective)
+        count = len(self.problem.objective)
 
         def describe(each: Genomes) -> Settings:
-            variables = dict(zip(self._layout.names(), self.solution(each), strict=True))
+            variables = dict(zip(self.problem.layout.names(), self.solution(each), strict=True))
             return {
                 "variables": variables,
                 "objectives": self._figures(each)[:count],
                 "violations": self._figures(each)[count:],
             }
 
-        present = self.seeds()
+        present = self.starting_genomes()
         return describe(genome) | ({} if present is None else {"present": describe(present[0])})
 
     def answer(self, genome: Genomes) -> Sheet:
-        present = self.seeds()
+        present = self.starting_genomes()
         names = [
-            *self._layout.names(),
-            *self.objective,
-            *(f"Violation of {text}" for text in self.constraints),
+            *self.problem.layout.names(),
+            *self.problem.objective,
+            *(f"Violation of {text}" for text in self.problem.constraints),
         ]
         columns = [
             self.solution(each) + self._figures(each)
@@ -215,20 +223,20 @@ class Formula(Problem):
         )
 
     def picture(self, scene: Scene) -> Picture:
-        present, count = self.seeds(), len(self.objective)
+        present, count = self.starting_genomes(), len(self.problem.objective)
         own = self._values(scene.genome[None])[:, 0]
         before = None if present is None else self._values(present)[:, 0]
-        if self.tradeoff and scene.look != _VARIABLES:
-            return front_picture(
-                self.tradeoff, scene, own[:count], None if before is None else before[:count]
-            )
+        if self.has_front and scene.look != _VARIABLES:
+            return front_picture(self.goals, scene, own[:count], None if before is None else before[:count])
         broken = [
-            text for text, violation in zip(self.constraints, own[count:], strict=True) if violation != 0
+            text
+            for text, violation in zip(self.problem.constraints, own[count:], strict=True)
+            if violation != 0
         ]
         caption = (
             f"Not met: {shorten('; '.join(broken), 60)}. "
             if broken
-            else "All constraints are met. " * bool(self.constraints)
+            else "All constraints are met. " * bool(self.problem.constraints)
         )
         if before is not None:
             flaw = " (infeasible)" * bool(before[count:].any())

@@ -13,9 +13,13 @@ from gadesk.core.random import derive_key, uniforms
 from gadesk.core.spec import ADVANCED, Probability, Seed, Settings
 from gadesk.core.text import counted
 from gadesk.encodings.symbols import Symbols
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Dots, Key, Line, Mark, Panel, Picture, segments
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 
 WORDS = ("walk", "back", "left", "right", "open", "close")
 WALK, BACK, LEFT, RIGHT, OPEN, CLOSE = range(len(WORDS))
@@ -70,7 +74,7 @@ class Maze(Problem):
     instance: Annotated[Seed, ADVANCED] = 1
     """Another number generates another maze."""
 
-    def load(self) -> Data:
+    def read_data(self) -> Data:
         """Kruskal's method: walls fall in a random order, unless the rooms are joined already."""
         side, key = 2 * self.size + 1, derive_key(self.instance, -1)
         plan, region = np.full((side, side), WALL, np.uint8), np.arange(side * side).reshape(side, side)
@@ -86,10 +90,18 @@ class Maze(Problem):
                 plan[row, column] = DOOR if has_door[index] else GAP
         return {"plan": plan}
 
-    def check(self, data: Data) -> None:
+    def check_data(self, data: Data) -> None:
         plan = require(data, "plan", np.uint8, 2 * self.size + 1, 2 * self.size + 1)
         if plan.max() > DOOR or plan[[0, -1]].any() or plan[:, [0, -1]].any():
             raise InputError("the maze has no outer wall")
+
+    def task_for(self, data: Data) -> Task:
+        return MazeTask(self, data)
+
+
+class MazeTask(Task, Described, Drawn):
+    problem: Maze
+    goals = (Goal("Rooms from the exit"),)
 
     @cached_property
     def _rooms_to_exit(self) -> Integers:
@@ -109,15 +121,7 @@ class Maze(Problem):
 
     @cached_property
     def encoding(self) -> Symbols:
-        return Symbols(self.words, WORDS, " ")
-
-    @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
-    def quantity(self) -> str:
-        return "Rooms from the exit"
+        return Symbols(self.problem.words, WORDS, " ")
 
     @property
     def optimum(self) -> float:
@@ -125,7 +129,11 @@ class Maze(Problem):
 
     def _follow(self, genomes: Genomes) -> tuple[Bytes, Integers, Integers]:
         plan = self.data["plan"]
-        results = plan.copy(), np.empty((self.words, 2), np.int64), np.empty((len(genomes), 2), np.int64)
+        results = (
+            plan.copy(),
+            np.empty((self.problem.words, 2), np.int64),
+            np.empty((len(genomes), 2), np.int64),
+        )
         _walk(genomes, plan, *results)
         return results
 

@@ -8,16 +8,17 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.random import derive_key, normals
 from gadesk.core.spec import ADVANCED, Settings
 from gadesk.core.text import shorten
 from gadesk.encodings.values import Values
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.operators.mutation.base import per_genome
 from gadesk.pictures.colours import Colour, Scale, either, shade
 from gadesk.pictures.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture, segments
-from gadesk.problems.base import Evaluation, PresetName, Scene
-from gadesk.problems.parts.learning import FROM_TABLE, Learning
+from gadesk.pictures.scene import Scene
+from gadesk.problems.parts.learning import FROM_TABLE, Learning, LearningTask
 
 _POINTS, _GRID = 60, 128
 _MOST_ACTIVATIONS = 1_000_000
@@ -49,12 +50,8 @@ class NeuralNetwork(Learning):
     """Each weight lies between this and its negative."""
 
     @classmethod
-    def usual(cls, settings: Mapping[str, Any]) -> Settings:
+    def dependent_defaults(cls, settings: Mapping[str, Any]) -> Settings:
         return {"largest_weight": 3} if settings.get("file") else {}
-
-    @property
-    def _layers(self) -> list[int]:
-        return [len(self.data["inputs"]), *self.hidden, len(self.classes) if len(self.classes) > 2 else 1]
 
     def example_data(self) -> tuple[Floats, Floats, Sequence[str], Sequence[str]]:
         names = ["Input 1", "Input 2", "Class"]
@@ -70,6 +67,22 @@ class NeuralNetwork(Learning):
         jitter = 0.07 * normals(derive_key(1, -1), 2 * _POINTS).reshape(-1, 2).T
         return np.array([points.real, points.imag]) + jitter, second.astype(float), names, ("0", "1")
 
+    def task_for(self, data: Data) -> Task:
+        return NetworkTask(self, data)
+
+
+class NetworkTask(LearningTask):
+    problem: NeuralNetwork
+    goals = (Goal("Mean squared error"),)
+
+    @property
+    def _layers(self) -> list[int]:
+        return [
+            len(self.data["inputs"]),
+            *self.problem.hidden,
+            len(self.classes) if len(self.classes) > 2 else 1,
+        ]
+
     @cached_property
     def _scales(self) -> tuple[Floats, Floats]:
         """The mean and deviation of each input and, last, of the target."""
@@ -80,7 +93,7 @@ class NeuralNetwork(Learning):
         )
         return (
             (means, np.where(deviations > 0, deviations, 1))
-            if self.file
+            if self.problem.file
             else (0 * means, np.ones(len(means)))
         )
 
@@ -98,11 +111,7 @@ class NeuralNetwork(Learning):
     @cached_property
     def encoding(self) -> Values:
         weights = sum((inputs + 1) * outputs for inputs, outputs in pairwise(self._layers))
-        return Values.alike(weights, -self.largest_weight, self.largest_weight)
-
-    @property
-    def quantity(self) -> str:
-        return "Mean squared error"
+        return Values.alike(weights, -self.problem.largest_weight, self.problem.largest_weight)
 
     def _weights(self, genomes: Genomes) -> Iterator[Floats]:
         """For each layer: a row for each input and one of biases, and a column for each neuron."""
@@ -188,7 +197,7 @@ class NeuralNetwork(Learning):
         marks: list[Mark] = []
         for (sources, targets), layer in zip(pairwise(neurons), self._weights(genome[None]), strict=True):
             weights = layer[0, :-1]
-            strength = np.copysign(np.ceil(3 * np.abs(weights) / self.largest_weight), weights)
+            strength = np.copysign(np.ceil(3 * np.abs(weights) / self.problem.largest_weight), weights)
             for level in (-3, -2, -1, 1, 2, 3):
                 source, target = (each[:300] for each in np.nonzero(strength == level))
                 colour = Colour.POPULATION if level > 0 else Colour.FAULT

@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Array, Genomes
+from gadesk.core.arrays import Array, Data, Genomes
 from gadesk.core.spec import Settings
 from gadesk.core.text import shorten
 from gadesk.encodings.symbols import Symbols
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour, either
 from gadesk.pictures.picture import Axis, Boxes, Key, Labels, Mark, Panel, Picture
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 
 
 class Phrase(Problem):
@@ -29,26 +33,28 @@ class Phrase(Problem):
     phrase: str = Field("small steps add up", min_length=1, max_length=10_000)
     """The text to be found. A gene can be a space, a small letter or any other character that this has."""
 
+    def task_for(self, data: Data) -> Task:
+        return PhraseTask(self, data)
+
+
+class PhraseTask(Task, Described, Drawn):
+    problem: Phrase
+    goals = (Goal("Characters right", maximises=True),)
+
     @cached_property
     def encoding(self) -> Symbols:
-        return Symbols(len(self.phrase), tuple(sorted(set(f" {string.ascii_lowercase}{self.phrase}"))))
+        return Symbols(
+            len(self.problem.phrase), tuple(sorted(set(f" {string.ascii_lowercase}{self.problem.phrase}")))
+        )
 
     @cached_property
     def _target(self) -> Array:
         places = {character: place for place, character in enumerate(self.encoding.alphabet)}
-        return np.array([places[character] for character in self.phrase], self.encoding.dtype)
-
-    @property
-    def maximises(self) -> bool:
-        return True
-
-    @property
-    def quantity(self) -> str:
-        return "Characters right"
+        return np.array([places[character] for character in self.problem.phrase], self.encoding.dtype)
 
     @property
     def optimum(self) -> float:
-        return len(self.phrase)
+        return len(self.problem.phrase)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         return Evaluation((genomes == self._target).sum(axis=1, dtype=float))
@@ -56,7 +62,7 @@ class Phrase(Problem):
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
             return {"population": 200, "stop": {"generations": 200}}
-        return {"stop": {"target": len(self.phrase), "seconds": 60}}
+        return {"stop": {"target": len(self.problem.phrase), "seconds": 60}}
 
     def solution(self, genome: Genomes) -> Any:
         return self.encoding.alleles(genome)
@@ -65,7 +71,7 @@ class Phrase(Problem):
         return f'"{shorten(self.encoding.text(genome), 200)}"'
 
     def picture(self, scene: Scene) -> Picture:
-        count = len(self.phrase)
+        count = len(self.problem.phrase)
         columns = min(count, max(20, math.ceil(math.sqrt(3 * count))))
         row, column = np.divmod(np.arange(count), columns)
         colours, top = either(scene.genome == self._target, scene.colour, Colour.FAINT), 1.6 * row

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -14,7 +14,6 @@ from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.resources import RESOURCES
 from gadesk.core.spec import ADVANCED, Settings, Unset
-from gadesk.core.text import number
 from gadesk.encodings.base import Encoding
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.permutation import Permutation
@@ -22,12 +21,12 @@ from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import predict
 from gadesk.encodings.values import Values
+from gadesk.evaluation.task import Goal, PresetName, Task
 from gadesk.evaluation.user_code import Job, Script, call, call_in_workers
 from gadesk.operators.crossover.differential import differential_evolution
-from gadesk.pictures.picture import Axis, Panel, Picture
-from gadesk.problems.base import PresetName, Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
 from gadesk.problems.parts.judged import Judged, Record
-from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.tabular import require_names
 from gadesk.readers.text import read_text
 
@@ -37,10 +36,10 @@ _allowed: set[tuple[Path | None, str]] = set()
 
 
 class PermissionWanted(InputError):
-    def __init__(self, problem: "PythonFitness") -> None:
+    def __init__(self, task: "PythonTask") -> None:
         cause = "is Python code; if you trust it, pass --allow-code (allow_code=True) to run it"
-        super().__init__(cause, str(problem.file))
-        self.problem = problem
+        super().__init__(cause, str(task.problem.file))
+        self.task = task
 
 
 @dataclass
@@ -52,7 +51,7 @@ class _Caller:
     stays: bool = False
 
 
-class PythonFitness(Judged):
+class PythonFitness(Problem):
     """Your own fitness function, in a Python file. Without a file, the template for the encoding is used.
 
     It takes one individual, or a batch, and returns a score, or a score and a constraint violation.
@@ -63,6 +62,7 @@ class PythonFitness(Judged):
     order = 41
     editor = "code"
     for_users_data = True
+    scored_outside = True
     data_settings = ("file", "function", "batch", "encoding", "length", "low", "high", "words", "noisy")
     live_settings = ("workers",)
     coding_settings = ("workers",)
@@ -138,29 +138,44 @@ class PythonFitness(Judged):
         )
         return head + (one.replace("def fitness", "def score") + many if self.batch else one)
 
-    def load(self) -> Data:
-        return {**super().load(), "source": np.array([read_text(self.file) if self.file else ""])}
+    def read_data(self) -> Data:
+        return {"source": np.array([read_text(self.file) if self.file else ""])}
 
-    def check(self, data: Data) -> None:
-        super().check(data)
+    def check_data(self, data: Data) -> None:
         require_names(data, "source", 1)
+
+    def task_for(self, data: Data) -> Task:
+        return PythonTask(self, data)
+
+
+class PythonTask(Judged, Described):
+    problem: PythonFitness
+
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        return (Goal("Score", self.problem.goal == "maximise"),)
 
     @property
     def source(self) -> str:
-        return str(self.data["source"][0]) if self.file else self.template
+        return str(self.data["source"][0]) if self.problem.file else self.problem.template
 
     @property
     def _is_allowed(self) -> bool:
-        return (self.file, self.source) in _allowed
+        return (self.problem.file, self.source) in _allowed
 
     def allow(self) -> None:
-        _allowed.add((self.file, self.source))
+        _allowed.add((self.problem.file, self.source))
 
     def refreshed(self) -> Self:
         """Someone who has let a file run, and mends it, means the mended one."""
-        if not (self.file and self.file.is_absolute() and self.file.is_file() and self._is_allowed):
+        if not (
+            self.problem.file
+            and self.problem.file.is_absolute()
+            and self.problem.file.is_file()
+            and self._is_allowed
+        ):
             return self
-        fresh = self.build(self.settings())
+        fresh = cast(Self, self.problem.load())
         if fresh.source == self.source:
             return self
         fresh.allow()
@@ -168,92 +183,81 @@ class PythonFitness(Judged):
 
     @cached_property
     def encoding(self) -> Encoding:
-        match self.coding:
+        match self.problem.coding:
             case "real":
-                return Values.alike(self.length, self.low, self.high)
+                return Values.alike(self.problem.length, self.problem.low, self.problem.high)
             case "integer":
-                return Values.alike(self.length, np.ceil(self.low), np.floor(self.high), whole=True)
+                return Values.alike(
+                    self.problem.length, np.ceil(self.problem.low), np.floor(self.problem.high), whole=True
+                )
             case "words":
-                return Symbols(self.length, tuple(self.words.split()), " ")
+                return Symbols(self.problem.length, tuple(self.problem.words.split()), " ")
             case "tree":
-                return Tree(max(3, self.length), ("add", "subtract", "multiply", "divide"), ("x",), 5, 4, 17)
-        return Binary(self.length) if self.coding == "binary" else Permutation(self.length)
-
-    @property
-    def maximises(self) -> bool:
-        return self.goal == "maximise"
+                return Tree(
+                    max(3, self.problem.length), ("add", "subtract", "multiply", "divide"), ("x",), 5, 4, 17
+                )
+        return (
+            Binary(self.problem.length)
+            if self.problem.coding == "binary"
+            else Permutation(self.problem.length)
+        )
 
     @cached_property
     def noisy(self) -> bool:
-        return self.varies
-
-    @property
-    def quantity(self) -> str:
-        return "Score"
+        return self.problem.varies
 
     def _individuals(self, genomes: Genomes) -> Sequence[Any]:
-        if self.coding == "tree":
+        if self.problem.coding == "tree":
             return [partial(_formula, tree) for tree in genomes]
-        if self.coding == "words":
+        if self.problem.coding == "words":
             return list(map(self.encoding.alleles, genomes))
-        return genomes.astype(float if self.coding == "real" else int)  # type: ignore[return-value]
+        return genomes.astype(float if self.problem.coding == "real" else int)  # type: ignore[return-value]
 
     @property
     def code(self) -> Script | Callable[..., Any]:
-        if self._caller.function is None and self.file and not self._is_allowed:
+        if self.problem._caller.function is None and self.problem.file and not self._is_allowed:
             raise PermissionWanted(self)
-        return self._caller.function or Script(self.source, str(self.file or "template"), self.function)
+        return self.problem._caller.function or Script(
+            self.source, str(self.problem.file or "template"), self.problem.function
+        )
 
     def call_here(self, code: Script | Callable[..., Any]) -> None:
         """For a process that is a worker already."""
-        self._caller.function, self._caller.stays = code, True
+        self.problem._caller.function, self.problem._caller.stays = code, True
 
     def judge(self, genomes: Genomes, record: Record) -> None:
-        caller, individuals, done = self._caller, self._individuals(genomes), 0
-        job = Job(self.code, self.batch)
+        caller, individuals, done = self.problem._caller, self._individuals(genomes), 0
+        job = Job(self.code, self.problem.batch)
         # A caller's own function is called here for as long as it is too quick to gain from other processes.
         while (
             caller.function
             and done < len(genomes)
-            and (caller.stays or (self.workers or 1 + (caller.slow_calls >= 2)) == 1)
+            and (caller.stays or (self.problem.workers or 1 + (caller.slow_calls >= 2)) == 1)
         ):
-            rows, began = slice(done, None if self.batch else done + 1), time.perf_counter()
+            rows, began = slice(done, None if self.problem.batch else done + 1), time.perf_counter()
             record(rows, verdicts := call(job, individuals[rows]))
             done += len(verdicts)
-            slow = not self.batch and time.perf_counter() - began > _SLOW_SECONDS
+            slow = not self.problem.batch and time.perf_counter() - began > _SLOW_SECONDS
             caller.slow_calls = (caller.slow_calls + 1) * slow
 
         def record_rest(rows: slice, verdicts: Floats) -> None:
             record(slice(done + rows.start, done + rows.stop), verdicts)
 
         if done < len(genomes):
-            call_in_workers(job, individuals[done:], self.workers, record_rest)
+            call_in_workers(job, individuals[done:], self.problem.workers, record_rest)
 
     def preset(self, name: PresetName) -> Settings:
         # Each score may be costly, so the population is small and the effort is bounded.
-        frugal = {"population": 100 if self.coding == "tree" else 50, "stop": {"generations": 200}}
+        frugal = {"population": 100 if self.problem.coding == "tree" else 50, "stop": {"generations": 200}}
         suited = name == "recommended" and isinstance(self.encoding, Values) and not self.noisy
-        return (differential_evolution(self.length) if suited else {}) | frugal
+        return (differential_evolution(self.problem.length) if suited else {}) | frugal
 
     def solution(self, genome: Genomes) -> Any:
         return (
             self.encoding.text(genome)
-            if self.coding == "tree"
+            if self.problem.coding == "tree"
             else np.asarray(self._individuals(genome[None])[0]).tolist()
         )
-
-    def meaning(self, genome: Genomes) -> str:
-        return self.encoding.text(genome)
-
-    def picture(self, scene: Scene) -> Picture:
-        if isinstance(self.encoding, Values):
-            labels = [
-                f"x[{index}] = {number(value, 5)}" for index, value in enumerate(scene.genome[:MOST_DRAWN])
-            ]
-            return ranges_picture(self.encoding, scene, labels)
-        marks = self.encoding.figure(scene.genome, self.encoding.colours(scene.genome))
-        up = Axis(-1.5, 2.5) if self.encoding.linear else Axis(0, 1)
-        return Picture([Panel(marks, Axis(0, 1), up)], legend=self.encoding.legend)
 
 
 def _formula(tree: Genomes, x: Any) -> Any:

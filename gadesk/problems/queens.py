@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.arrays import Data, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.spec import Settings
 from gadesk.encodings.permutation import Permutation
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour, either
 from gadesk.pictures.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture, segments
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 
 
 @kernel
@@ -41,17 +45,17 @@ class Queens(Problem):
     queens: int = Field(12, ge=4, le=100_000)
     """The number of queens, and of the board's rows and columns."""
 
+    def task_for(self, data: Data) -> Task:
+        return QueensTask(self, data)
+
+
+class QueensTask(Task, Described, Drawn):
+    problem: Queens
+    goals = (Goal("Pairs on one diagonal"),)
+
     @cached_property
     def encoding(self) -> Permutation:
-        return Permutation(self.queens)
-
-    @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
-    def quantity(self) -> str:
-        return "Pairs on one diagonal"
+        return Permutation(self.problem.queens)
 
     @property
     def optimum(self) -> float:
@@ -59,7 +63,7 @@ class Queens(Problem):
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         attacks = np.empty(len(genomes))
-        _count_attacks(genomes, np.empty(4 * self.queens, np.int64), attacks)
+        _count_attacks(genomes, np.empty(4 * self.problem.queens, np.int64), attacks)
         return Evaluation(attacks)
 
     def preset(self, name: PresetName) -> Settings:
@@ -79,7 +83,7 @@ class Queens(Problem):
         return f"rows {self.encoding.text(genome[:100])}"
 
     def picture(self, scene: Scene) -> Picture:
-        size = self.queens
+        size = self.problem.queens
         places = np.stack([np.arange(size), scene.genome], axis=1) + 0.5
         attacks, attacked = [], np.zeros(size, bool)
         for diagonal in (places[:, 1] + places[:, 0], places[:, 1] - places[:, 0]):

@@ -12,9 +12,13 @@ from gadesk.core.spec import ADVANCED, Seed, Settings
 from gadesk.core.text import percent
 from gadesk.encodings.binary import Binary, whole_numbers
 from gadesk.encodings.permutation import Permutation
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Dots, Key, Picture
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 from gadesk.problems.tsp.distances import EUC_2D, Roads, tour_lengths
 from gadesk.problems.tsp.routes import MAP, route_panel, scattered
 
@@ -59,35 +63,42 @@ class SixteenCities(Problem):
     def applies(self, name: str) -> bool:
         return name != "penalty" or self.coding == "penalty"
 
-    def load(self) -> Data:
+    def read_data(self) -> Data:
         return {"positions": scattered(CITIES, self.instance)}
 
-    def check(self, data: Data) -> None:
+    def check_data(self, data: Data) -> None:
         require(data, "positions", float, CITIES, 2)
+
+    def task_for(self, data: Data) -> Task:
+        return SixteenCitiesTask(self, data)
+
+
+class SixteenCitiesTask(Task, Described, Drawn):
+    problem: SixteenCities
+
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        return (Goal("Length plus penalty" if self.problem.coding == "penalty" else "Tour length"),)
 
     @cached_property
     def encoding(self) -> Binary | Permutation:
-        return Permutation(CITIES) if self.coding == "permutation" else Binary(4 * CITIES)
-
-    @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
-    def quantity(self) -> str:
-        return "Length plus penalty" if self.coding == "penalty" else "Tour length"
+        return Permutation(CITIES) if self.problem.coding == "permutation" else Binary(4 * CITIES)
 
     def _as_written(self, genomes: Genomes) -> Array:
-        return genomes if self.coding == "permutation" else whole_numbers(genomes.reshape(-1, CITIES, 4))
+        return (
+            genomes if self.problem.coding == "permutation" else whole_numbers(genomes.reshape(-1, CITIES, 4))
+        )
 
     def tours(self, genomes: Genomes) -> Array:
         written = self._as_written(genomes).astype(np.int32)
-        return _repaired(written) if self.coding == "repair" else written
+        return _repaired(written) if self.problem.coding == "repair" else written
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         tours = self.tours(genomes)
         missed = CITIES - _visited(tours).sum(axis=1)
-        return Evaluation(tour_lengths(Roads(EUC_2D, self.data["positions"]), tours) + self.penalty * missed)
+        return Evaluation(
+            tour_lengths(Roads(EUC_2D, self.data["positions"]), tours) + self.problem.penalty * missed
+        )
 
     def penalised_violation(self, genome: Genomes) -> float:
         return CITIES - len(set(self.solution(genome)))
@@ -95,7 +106,11 @@ class SixteenCities(Problem):
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":  # The same effort for each encoding.
             return {"population": 50, "stop": {"generations": 200}}
-        return {} if self.coding == "permutation" else {"population": 400, "crossover": {"kind": "two_point"}}
+        return (
+            {}
+            if self.problem.coding == "permutation"
+            else {"population": 400, "crossover": {"kind": "two_point"}}
+        )
 
     def solution(self, genome: Genomes) -> Any:
         return (self.tours(genome[None])[0] + 1).tolist()
@@ -112,7 +127,9 @@ class SixteenCities(Problem):
             panel, marks=[*panel.marks, Dots(missed[:, 0], missed[:, 1], Colour.FAULT, 15, hollow=True)]
         )
         valid = percent(_visited(self._as_written(scene.population)).all(axis=1).mean())
-        caption = f"Valid tours in the population{' before repair' * (self.coding == 'repair')}: {valid}."
+        caption = (
+            f"Valid tours in the population{' before repair' * (self.problem.coding == 'repair')}: {valid}."
+        )
         return Picture(
             [panel], caption, [Key("route", scene.colour, "line"), Key("missed", Colour.FAULT, "ring")]
         )

@@ -7,15 +7,19 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings, plain_name
 from gadesk.core.text import number
 from gadesk.encodings.values import Values
-from gadesk.evaluation.fronts import MOST_OBJECTIVES, Tradeoff
+from gadesk.evaluation.fronts import MOST_OBJECTIVES
+from gadesk.evaluation.task import Evaluation, Goal, Task
 from gadesk.pictures.picture import Picture
-from gadesk.problems.base import Evaluation, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 from gadesk.problems.parts.front import front_picture
 
 
@@ -39,7 +43,7 @@ class Tradeoffs(Problem):
     """The number of variables, each from 0 to 1."""
 
     @classmethod
-    def usual(cls, settings: Mapping[str, Any]) -> Settings:
+    def dependent_defaults(cls, settings: Mapping[str, Any]) -> Settings:
         count = {"dtlz1": 7, "dtlz2": 12}.get(plain_name(settings.get("name")))
         return {"objectives": 3 if count else 2, "dimensions": count or 30}
 
@@ -56,43 +60,45 @@ class Tradeoffs(Problem):
     def applies(self, name: str) -> bool:
         return name != "objectives" or self.name.startswith("dtlz")
 
-    @cached_property
-    def encoding(self) -> Values:
-        return Values.alike(self.dimensions, 0, 1)
-
-    @cached_property
-    def tradeoff(self) -> Tradeoff:
-        names = tuple(f"f{index + 1}" for index in range(self.objectives))
-        return Tradeoff(names, np.ones(self.objectives), np.full(self.objectives, 1.1))
-
-    @property
-    def maximises(self) -> bool:
-        return True
-
-    @property
-    def quantity(self) -> str:
-        return "Hypervolume"
-
     @property
     def label(self) -> str:
         return self.name.upper()
 
+    def task_for(self, data: Data) -> Task:
+        return TradeoffsTask(self, data)
+
+
+class TradeoffsTask(Task, Described, Drawn):
+    problem: Tradeoffs
+
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        return tuple(Goal(f"f{index + 1}") for index in range(self.problem.objectives))
+
+    @cached_property
+    def encoding(self) -> Values:
+        return Values.alike(self.problem.dimensions, 0, 1)
+
+    @cached_property
+    def reference(self) -> Floats:
+        return np.full(self.problem.objectives, 1.1)
+
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        return Evaluation(self._dtlz(genomes) if self.name.startswith("dtlz") else self._zdt(genomes))
+        return Evaluation(self._dtlz(genomes) if self.problem.name.startswith("dtlz") else self._zdt(genomes))
 
     def _zdt(self, x: Floats) -> Floats:
         values = np.empty((len(x), 2))
-        distance = 1 + 9 / (self.dimensions - 1) * np.einsum("ij->i", x[:, 1:])
+        distance = 1 + 9 / (self.problem.dimensions - 1) * np.einsum("ij->i", x[:, 1:])
         ratio = x[:, 0] / distance
-        shape = ratio * ratio if self.name == "zdt2" else np.sqrt(ratio)
-        if self.name == "zdt3":
+        shape = ratio * ratio if self.problem.name == "zdt2" else np.sqrt(ratio)
+        if self.problem.name == "zdt3":
             shape += ratio * np.sin(10 * np.pi * x[:, 0])
         values[:, 0], values[:, 1] = x[:, 0], distance * (1 - shape)
         return values
 
     def _dtlz(self, x: Floats) -> Floats:
-        along, off = x[:, : self.objectives - 1], x[:, self.objectives - 1 :] - 0.5
-        if self.name == "dtlz1":
+        along, off = x[:, : self.problem.objectives - 1], x[:, self.problem.objectives - 1 :] - 0.5
+        if self.problem.name == "dtlz1":
             radius = 0.5 + 50 * (off * off + 1 - np.cos(20 * np.pi * off)).sum(axis=1)
             onward, aside = along, 1 - along
         else:
@@ -103,7 +109,7 @@ class Tradeoffs(Problem):
         return np.asarray(radius[:, None] * shares[:, ::-1])
 
     def meaning(self, genome: Genomes) -> str:
-        return f"f = ({', '.join(number(value, 4) for value in self.evaluate(genome[None]).objective[0])})"
+        return f"f = ({', '.join(number(value, 4) for value in self.evaluate(genome[None]).objectives[0])})"
 
     def answer(self, genome: Genomes) -> Sheet:
         return Sheet(
@@ -111,4 +117,4 @@ class Tradeoffs(Problem):
         )
 
     def picture(self, scene: Scene) -> Picture:
-        return front_picture(self.tradeoff, scene, self.evaluate(scene.genome[None]).objective[0])
+        return front_picture(self.goals, scene, self.evaluate(scene.genome[None]).objectives[0])

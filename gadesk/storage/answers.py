@@ -13,8 +13,8 @@ from gadesk.core.text import number
 from gadesk.encodings.tree.translation import latex_text
 from gadesk.engine.generation import Generation
 from gadesk.engine.tradeoffs import front_sheet
-from gadesk.evaluation.scores import VIOLATION
-from gadesk.problems.base import Problem
+from gadesk.evaluation.task import Task
+from gadesk.problems.answers import described, violation_of
 from gadesk.storage.writing import check_suffix, writing
 
 SHEET_FORMATS = {"xlsx": "Excel workbook", "csv": "CSV table"}
@@ -110,10 +110,11 @@ def write_sheet(path: Path, sheet: Sheet) -> None:
         file.write(content)
 
 
-def solution_sheet(problem: Problem, genome: Genomes, scores: Floats) -> Sheet:
+def solution_sheet(task: Task, genome: Genomes, scores: Floats) -> Sheet:
     """A solution that breaks a constraint says so in its last row."""
-    header, rows = problem.answer(genome)
-    if violation := float(scores[VIOLATION]) + problem.penalised_violation(genome):
+    header, rows = described(task).answer(genome)
+    violation = violation_of(task, genome, scores)
+    if violation:
         rows = [*rows, [f"Not feasible: the violation is {number(violation)}", *[None] * (len(header) - 1)]]
     return Sheet(header, rows)
 
@@ -123,18 +124,18 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
-def write_answer(path: Path, problem: Problem, generation: Generation) -> None:
+def write_answer(path: Path, task: Task, generation: Generation) -> None:
     """The suffix picks the form. With several objectives, a table holds the whole front."""
     genome = generation.best.genome
-    texts = {f".{text.suffix}": text.content for text in problem.texts(genome)}
+    texts = {f".{text.suffix}": text.content for text in described(task).texts(genome)}
     if path.suffix.lower() in texts:
         write_text(path, texts[path.suffix.lower()])
     elif path.suffix.lower()[1:] in SHEET_FORMATS:
         write_sheet(
             path,
-            front_sheet(problem, generation)
-            if problem.tradeoff
-            else solution_sheet(problem, genome, generation.best.scores[0]),
+            front_sheet(task, generation)
+            if task.has_front
+            else solution_sheet(task, genome, generation.best.scores[0]),
         )
     else:
         raise InputError(

@@ -18,12 +18,12 @@ from gadesk.engine.history import COLUMN, COLUMNS, History
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Edit, Run
-from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, width_of
+from gadesk.evaluation.task import Task
 from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import FIGURE, Experiment, Variant
 from gadesk.experiments.planning import check_size
 from gadesk.operators.method.base import REMEMBERED, Memory
-from gadesk.problems.base import Problem
 from gadesk.storage.layout import (
     FORMAT,
     LARGEST_LAYOUT,
@@ -100,7 +100,7 @@ class _Unpacker:
         self._copied = 0
         self._members = set(archive.namelist())
         self._arrays: dict[Member, Array] = {}
-        self._problems: dict[str, Problem] = {}
+        self._tasks: dict[str, Task] = {}
         self._data: dict[str, Data] = {}
 
     def array(self, name: Member) -> Array:
@@ -126,10 +126,10 @@ class _Unpacker:
         # A run tells that its problem changed by identity, so what was one object must be one again.
         settings = stored.recipe.get("problem", {})
         identity = json.dumps([settings, stored.data])
-        if identity not in self._problems:
+        if identity not in self._tasks:
             data = self._data.setdefault(json.dumps(stored.data), self.arrays(stored.data))
-            self._problems[identity] = build_problem(settings).adopt(data)
-        return restore(stored.recipe, self._problems[identity])
+            self._tasks[identity] = build_problem(settings).load(data)
+        return restore(stored.recipe, self._tasks[identity])
 
     def experiment(self, stored: StoredExperiment) -> Experiment:
         design = Design.build(stored.design)
@@ -178,16 +178,17 @@ class _Unpacker:
         return run
 
     def generation(self, stored: StoredGeneration, run: Run) -> Generation:
-        encoding = run.recipe.problem.encoding
+        task = run.recipe_of(stored.number).task
+        encoding = task.encoding
         genomes, genome = self.array(stored.genomes), self.array(stored.best_genome)
         encoding.check(genomes)
         encoding.check(genome[None])
         if len(genomes) < 2 or stored.best_generation > stored.number:
             raise InputError(f"generation {stored.number} is not whole")
-        scores = self.scores(stored.scores, len(genomes), len(run.recipe.problem.objective_names))
+        scores = self.scores(stored.scores, len(genomes), width_of(task))
         best = Best(
             genome,
-            self.scores(stored.best_scores, 1),
+            self.scores(stored.best_scores, 1, OBJECTIVE + 1 if task.has_front else width_of(task)),
             stored.best_generation,
             stored.best_samples,
             stored.best_standing,
@@ -200,7 +201,7 @@ class _Unpacker:
             encoding.check(self.array(kept))
             memory = Memory(
                 self.array(kept),
-                self.scores(kept_scores, max(1, len(self.array(kept)))),
+                self.scores(kept_scores, max(1, len(self.array(kept))), width_of(task)),
                 require({numbers: self.array(numbers)}, numbers, float, REMEMBERED),
             )
             if len(memory.genomes) != len(memory.scores):
@@ -218,12 +219,14 @@ class _Unpacker:
             *(int(np.clip(summary[COLUMN[name]], 0, 2**61)) for name in ("trials", "restarts")),
         )
 
-    def scores(self, name: Member, count: int, objectives: int = 1) -> Array:
-        scores = require({name: self.array(name)}, name, float, count, OBJECTIVE + objectives, finite=False)
-        valid = np.isfinite(scores).all(axis=1) & (scores[:, VIOLATION] >= 0)
+    def scores(self, name: Member, count: int, width: int) -> Array:
+        scores = require({name: self.array(name)}, name, float, count, None, finite=False)
+        if not OBJECTIVE < scores.shape[1] <= width:
+            raise InputError(f"{name} has the wrong type or shape")
+        valid = np.isfinite(scores[:, : OBJECTIVE + 1]).all(axis=1) & (scores[:, VIOLATION] >= 0)
         if not (scores[~valid, :OBJECTIVE] == (-np.inf, np.inf)).all():
             raise InputError(f"{name} holds impossible scores")
-        return scores
+        return np.pad(scores, ((0, 0), (0, width - scores.shape[1])), constant_values=np.nan)
 
 
 def _rises_from_zero(numbers: list[int]) -> bool:

@@ -11,8 +11,8 @@ from gadesk.core.errors import InputError
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
 from gadesk.engine.run import Edit
+from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import FIGURE, Experiment
-from gadesk.problems.base import Problem
 from gadesk.storage.layout import (
     FORMAT,
     LARGEST_LAYOUT,
@@ -83,15 +83,16 @@ class _Packer:
         return StoredEdit(
             generation=edit.generation,
             recipe=edit.recipe.dump_for_others(),
-            data=self.data(edit.recipe.problem),
+            data=self.data(edit.recipe.task),
         )
 
-    def data(self, problem: Problem) -> dict[str, Member]:
-        if id(problem) not in self._data:
-            self._data[id(problem)] = {
-                name: self.array(array) for name, array in problem.data_to_save().items()
+    def data(self, task: Task) -> dict[str, Member]:
+        if id(task) not in self._data:
+            self._data[id(task)] = {
+                name: self.array(array)
+                for name, array in getattr(task, "data_to_save", lambda: task.data)().items()
             }
-        return self._data[id(problem)]
+        return self._data[id(task)]
 
     def experiment(self, experiment: Experiment) -> StoredExperiment:
         done = experiment.done.copy()  # It may be running.
@@ -100,7 +101,7 @@ class _Packer:
             variants=[
                 StoredVariant.model_validate(
                     each._asdict()
-                    | {"recipe": each.recipe.dump_for_others(), "data": self.data(each.recipe.problem)}
+                    | {"recipe": each.recipe.dump_for_others(), "data": self.data(each.recipe.task)}
                 )
                 for each in experiment.variants
             ],

@@ -14,7 +14,8 @@ from gadesk.engine.resolve import assign_all, resolve, revise
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
 from gadesk.experiments.design import Design
-from gadesk.problems.python import PythonFitness
+from gadesk.problems.base import RecognisesFiles
+from gadesk.problems.python import PythonTask
 from gadesk.problems.tsp.places import guess_places
 from gadesk.readers.text import WORKBOOKS, read_bytes, read_text
 from gadesk.storage.opening import open_session
@@ -41,7 +42,11 @@ def kind_of(path: Path) -> str:
     head = read_text(path, head=200_000)
     if "[problem]" in head.lower() or "[experiment]" in head.lower():
         return RECIPE
-    confidence, kind = max((problem.claim(head), problem.kind) for problem in problems())
+    confidence, kind = max(
+        (problem.recognise(head), problem.kind)
+        for problem in problems()
+        if issubclass(problem, RecognisesFiles)
+    )
     if confidence > (suffix in _TABLES):
         return kind
     rows_with_numbers = sum(
@@ -153,5 +158,5 @@ def check_outputs(
 def allow(recipes: Iterable[Recipe]) -> None:
     """The user agrees to run any Python files that these name."""
     for recipe in recipes:
-        if isinstance(recipe.problem, PythonFitness):
-            recipe.problem.allow()
+        if isinstance(recipe.task, PythonTask):
+            recipe.task.allow()

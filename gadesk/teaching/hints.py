@@ -29,10 +29,10 @@ class Hint(NamedTuple):
 
 def hint(generation: Generation, recipe: Recipe, history: Floats, chances: Floats) -> Hint | None:
     """The most basic trouble that the settings in force have not yet answered."""
-    problem, best = recipe.problem, generation.best
-    if problem.optimum is not None and best.feasible and abs(best.objective - problem.optimum) < 1e-5:
+    task, best = recipe.task, generation.best
+    if task.optimum is not None and best.feasible and abs(best.objective - task.optimum) < 1e-5:
         return None
-    if (problem.tradeoff and best.feasible) or not recipe.algorithm.method.breeds:
+    if (task.has_front and best.feasible) or not recipe.algorithm.method.breeds:
         return None
     signs = _Signs(generation, recipe, history[: generation.number + 1], chances)
     checks = (signs.infeasible, signs.owned, signs.drowned, signs.uniform, signs.flat, signs.lost)
@@ -64,10 +64,10 @@ class _Signs:
 
     @property
     def _changes_per_child(self) -> float:
-        return self.recipe.algorithm.mutation.changes_per_child(self.recipe.problem.encoding.length)
+        return self.recipe.algorithm.mutation.changes_per_child(self.recipe.task.encoding.length)
 
     def _mutating(self, changes: float) -> tuple[str, Settings]:
-        rate = self.recipe.algorithm.mutation.rate_for(changes, self.recipe.problem.encoding.length)
+        rate = self.recipe.algorithm.mutation.rate_for(changes, self.recipe.task.encoding.length)
         return f"Set the mutation rate to {rate:g}", {"algorithm.mutation.rate": rate}
 
     def infeasible(self) -> Hint | None:
@@ -75,7 +75,7 @@ class _Signs:
         if best.feasible or self.generation.number < PATIENCE:
             return None
         text = f"Nothing is feasible yet: the least violation is {number(best.violation, 4)}."
-        offered = operators("improvement", self.recipe.problem)
+        offered = operators("improvement", self.recipe.task)
         if type(algorithm.improvement) is offered[0] and len(offered) > 1:
             remedy = f"Switch on {offered[1].title.lower()}"
             return Hint("infeasible", text, remedy, {"algorithm.improvement.kind": offered[1].kind})
@@ -96,7 +96,7 @@ class _Signs:
         return Hint("owned", text, "Use rank selection", {"algorithm.selection.kind": "rank"})
 
     def drowned(self) -> Hint | None:
-        first, length = self.history[0], self.recipe.problem.encoding.length
+        first, length = self.history[0], self.recipe.task.encoding.length
         scattered = self._lately("diversity").min() > 0.75 * first[COLUMN["diversity"]]
         heavy = self._changes_per_child >= max(2, min(0.05 * length, 5))
         if not (self._stalled and scattered and heavy and self._best_is_lost()):
@@ -131,7 +131,7 @@ class _Signs:
     def lost(self) -> Hint | None:
         if isinstance(self.recipe.algorithm.selection, Boltzmann):  # It is meant to wander while it is hot.
             return None
-        if self._keeps_best or self.recipe.problem.noisy or not (self._stalled and self._best_is_lost()):
+        if self._keeps_best or self.recipe.task.noisy or not (self._stalled and self._best_is_lost()):
             return None
         missing = np.count_nonzero(self._lately("best") != self._lately("best_ever"))
         text = f"The best keeps being lost: {missing} of the last {PATIENCE} generations had nothing as good."

@@ -102,12 +102,12 @@ def _mean(values: Floats) -> float:
 
 def broken_assumptions(generation: Generation, recipe: Recipe) -> list[str]:
     """The ways in which the next step departs from the algorithm that the theorem is about."""
-    problem, algorithm, scores = recipe.problem, recipe.algorithm, generation.scores
+    task, algorithm, scores = recipe.task, recipe.algorithm, generation.scores
     on_raw_fitness = isinstance(algorithm.selection, Roulette) and algorithm.selection.scaling == "none"
     departures = {
         "selection is not in proportion to raw fitness": not on_raw_fitness,
-        "the score is minimised": not problem.maximises,
-        "some scores are negative": problem.maximises and bool((scores[:, OBJECTIVE] < 0).any()),
+        "the score is minimised": not task.maximises,
+        "some scores are negative": task.maximises and bool((scores[:, OBJECTIVE] < 0).any()),
         "some individuals are infeasible or invalid": bool(scores[:, VIOLATION].any()),
         "crossover is not one-point": type(algorithm.crossover) is not OnePoint
         and algorithm.crossover.rate > 0,

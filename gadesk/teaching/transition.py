@@ -106,7 +106,7 @@ class Transition:
 
     @cached_property
     def profile(self) -> Floats:
-        return self.recipe.problem.encoding.profile(self.after.genomes)
+        return self.recipe.task.encoding.profile(self.after.genomes)
 
     @cached_property
     def _matings(self) -> list[tuple[int, int, int]]:
@@ -142,7 +142,7 @@ class Transition:
     def mating(self, index: int) -> Mating:
         """The engine's own operators carry out the recorded choices again, stopping between stages."""
         round_number, pair, first_child = self._matings[index]
-        problem, algorithm = self.recipe.problem, self.recipe.algorithm
+        task, algorithm = self.recipe.task, self.recipe.algorithm
         brood, two = self.after.broods[round_number], slice(2 * pair, 2 * pair + 2)
         pool = self.before
         if round_number or brood.pool.stop < self.size:
@@ -151,9 +151,9 @@ class Transition:
 
         if self._replayed.get("round", (-1,))[0] != round_number:  # A crossover may be costly.
             offspring = pool.genomes[brood.selected.parents]
-            algorithm.crossover.apply(offspring, brood.crossed.pairs, brood.crossed.choices, problem)
+            algorithm.crossover.apply(offspring, brood.crossed.pairs, brood.crossed.choices, task)
             changed = offspring[: len(brood.scores)].copy()
-            algorithm.mutation.apply(changed, brood.mutated, problem, brood.key + MUTATE + APPLYING)
+            algorithm.mutation.apply(changed, brood.mutated, task, brood.key + MUTATE + APPLYING)
             self._replayed["round"] = round_number, offspring, changed
         _, all_crossed, offspring = self._replayed["round"]
         parents, crossed = pool.genomes[brood.selected.parents[two]], all_crossed[two]
@@ -164,7 +164,7 @@ class Transition:
             exchanged = algorithm.crossover.exchanged(parents, crossed, choice)
             origins = algorithm.crossover.origins(parents, crossed, choice)
         mutated = offspring[two]
-        sources = np.array(list(map(problem.encoding.align, crossed, mutated)))
+        sources = np.array(list(map(task.encoding.align, crossed, mutated)))
         rows = [np.flatnonzero(self.survivors == first_child + child) for child in range(len(mutated))]
         marbles, contestants = brood.selected.marbles, brood.selected.contestants
         return Mating(

@@ -13,7 +13,8 @@ from gadesk.core.random import KEYS_PER_STAGE, derive_key
 from gadesk.core.resources import render
 from gadesk.core.spec import Probability, Seed, Spec
 from gadesk.encodings.binary import whole_numbers
-from gadesk.evaluation.scores import NO_VIOLATION, tabulate
+from gadesk.evaluation.scores import tabulate
+from gadesk.evaluation.task import Evaluation
 from gadesk.operators.crossover.points import OnePoint
 from gadesk.operators.mutation.bit_flip import BitFlip
 from gadesk.operators.selection.roulette import Roulette
@@ -92,26 +93,28 @@ def work_out(sheet: Worksheet) -> Solution:
     """An error's place is the name of the field."""
     genomes = _population(sheet.strings)
     size, length = genomes.shape
-    pair_count, problem, key = (size + 1) // 2, OneMax.build({"length": length}), derive_key(sheet.seed, 1)
+    pair_count, task, key = (
+        (size + 1) // 2,
+        OneMax.build({"length": length}).load(),
+        derive_key(sheet.seed, 1),
+    )
     population = _group(genomes, sheet)
-    scores, wheel = tabulate(population.fitness, NO_VIOLATION, maximises=True), Roulette.build({})
+    scores, wheel = tabulate(Evaluation(population.fitness), True, task.constraints), Roulette.build({})
 
     parents = _whole_numbers(sheet.parents, "parents", 2 * pair_count, 1, size) - 1
     if not len(parents):
-        parents = wheel.select(scores, problem, 0, 2 * pair_count, key).parents
+        parents = wheel.select(scores, task, 0, 2 * pair_count, key).parents
     offspring, crossover = genomes[parents], OnePoint(rate=sheet.crossover_rate)
     cuts = _whole_numbers(sheet.cuts, "cuts", pair_count, 0, length - 1)
     if len(cuts):
         pairs = np.flatnonzero(cuts)
-        crossover.apply(
-            offspring, pairs, np.stack([cuts[pairs], np.full(len(pairs), length)], axis=1), problem
-        )
+        crossover.apply(offspring, pairs, np.stack([cuts[pairs], np.full(len(pairs), length)], axis=1), task)
     else:
-        crossed = crossover.cross(offspring, problem, key + KEYS_PER_STAGE)
+        crossed = crossover.cross(offspring, task, key + KEYS_PER_STAGE)
         cuts = np.zeros(pair_count, np.int64)
         cuts[crossed.pairs] = crossed.choices[:, 0]
     offspring = offspring[:size]
-    sites = BitFlip(rate=sheet.mutation_rate).mutate(offspring, problem, key + 2 * KEYS_PER_STAGE)
+    sites = BitFlip(rate=sheet.mutation_rate).mutate(offspring, task, key + 2 * KEYS_PER_STAGE)
 
     try:
         schemata = [Schema.parse(word, length) for word in _words(sheet.schemata)]
@@ -121,7 +124,7 @@ def work_out(sheet: Worksheet) -> Solution:
     return Solution(
         sheet=sheet,
         population=population,
-        shares=wheel.probabilities(scores, problem, 0),
+        shares=wheel.probabilities(scores, task, 0),
         parents=parents,
         cuts=cuts,
         flips=[(sites[sites // length == child] % length + 1).tolist() for child in range(size)],

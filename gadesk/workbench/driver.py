@@ -15,7 +15,7 @@ from gadesk.engine.resolve import differences
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import ALL_INVALID
 from gadesk.problems.parts.judged import ScoresWanted
-from gadesk.problems.python import PythonFitness
+from gadesk.problems.python import PythonTask
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.recall import Recall
@@ -105,7 +105,7 @@ class Driver:
 
     def prepare(self) -> None:
         # A user's code waits for Run. The others show their first population at once.
-        if self.run.current is None and not isinstance(self.run.recipe.problem, PythonFitness):
+        if self.run.current is None and not isinstance(self.run.recipe.task, PythonTask):
             self.announce()
             self._advance()
 
@@ -116,11 +116,12 @@ class Driver:
     def start(self) -> None:
         """Run on from the newest generation. A stop rule that is already met is eased."""
         self.past = None
-        if (fresh := self.run.recipe.problem.refreshed()) is not self.run.recipe.problem:
-            self.run.change(self.run.recipe.model_copy(update={"problem": fresh}))
+        task = self.run.recipe.task
+        if isinstance(task, PythonTask) and (fresh := task.refreshed()) is not task:
+            self.run.change(self.run.recipe.with_task(fresh))
         while (rule := self.run.stopped_by()) not in (None, ALL_INVALID):
             assert rule is not None
-            self.run.change(self.run.recipe.model_copy(update={"stop": self.run.recipe.stop.eased(rule)}))
+            self.run.change(self.run.recipe.with_stop(self.run.recipe.stop.eased(rule)))
         if rule == ALL_INVALID:
             self._advance()
         self.running, self._due = True, time.monotonic()
@@ -153,7 +154,7 @@ class Driver:
         changed = differences(before, recipe)
         self.changes += 1
         if not changed:
-            self.run.change(self.run.recipe.model_copy(update={"stop": recipe.stop}))
+            self.run.change(self.run.recipe.with_stop(recipe.stop))
             return
         live = [f"problem.{name}" for name in recipe.problem.live_settings]
         carries_on = all(path.startswith("algorithm.") or path in live for path in changed)

@@ -17,11 +17,12 @@ from gadesk.engine.history import COLUMN
 from gadesk.engine.islands import chances, shores
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Edit
-from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, ranking, standings
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, objectives_of, ranking, standings
+from gadesk.evaluation.task import Task
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import Reading
 from gadesk.pictures.plotted import columns
-from gadesk.problems.base import Problem
+from gadesk.problems.answers import described
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.recall import Recall
 from gadesk.teaching.transition import Transition
@@ -55,8 +56,8 @@ class Frame:
     runs: Sequence[RunSnapshot]
     generation: Generation | None
     """The one on show, which may lie in the past."""
-    problem: Problem
-    """The problem that scored it."""
+    task: Task
+    """The task that scored it."""
     recipe: Recipe
     """The recipe that breeds from it."""
     stopped_by: str | None
@@ -85,8 +86,8 @@ class Frame:
             runs[session.entries.index(session.active)],
             runs,
             generation,
-            run.recipe_of(shown).problem,
-            run.recipe_of(shown + 1).model_copy(update={"stop": run.recipe.stop}),
+            run.recipe_of(shown).task,
+            run.recipe_of(shown + 1).with_stop(run.recipe.stop),
             run.stopped_by(),
             run.replays_exactly,
             running,
@@ -159,7 +160,7 @@ class Frame:
             # By rank, since one outlier would give everyone else the same colour.
             better, equal = standings(scores[feasible])
             colours[feasible] = shade(Scale.FITNESS, 1 - (better + equal / 2) / len(better))
-            if not self.problem.tradeoff:
+            if not self.task.has_front:
                 colours[self.order[0]] = Colour.BEST
         return colours
 
@@ -167,8 +168,8 @@ class Frame:
         genome, scores = self.shown.genomes[individual], self.shown.scores[individual]
         lines = [
             f"Rank {self.places[individual] + 1:,} of {len(self.order):,}: "
-            f"{shorten(self.problem.encoding.text(genome), 50)}",
-            shorten(self.problem.meaning(genome), 72),
+            f"{shorten(self.task.encoding.text(genome), 50)}",
+            shorten(described(self.task).meaning(genome), 72),
             self.score_text(scores),
         ]
         if self.recipe.algorithm.method.breeds:
@@ -179,23 +180,28 @@ class Frame:
 
     def table(self) -> Sheet:
         """A row an individual, from best to worst."""
-        order, encoding, scores = self.order, self.problem.encoding, self.shown.scores[self.order]
+        order, encoding, scores = self.order, self.task.encoding, self.shown.scores[self.order]
         named: dict[str, ArrayLike] = {"Rank": np.arange(1, len(order) + 1)}
         if len(self.islands) > 1:
             named["Island"] = [self.island_of(each) for each in order]
-        named |= dict(zip(self.problem.objective_names, scores[:, OBJECTIVE:].T, strict=True))
+        for column, goal in enumerate(self.task.goals, OBJECTIVE):
+            named[goal.name] = scores[:, column]
         named |= {"Violation": scores[:, VIOLATION], "Chance of selection": self.chances[order]}
         return columns(named | {"Genome": list(map(encoding.spaced, self.shown.genomes[order]))})
 
     def score_text(self, scores: Floats) -> str:
-        fault = f" (infeasible by {number(scores[VIOLATION])})" if 0 < scores[VIOLATION] < np.inf else ""
-        names = self.problem.objective_names if len(scores) > OBJECTIVE + 1 else (self.problem.quantity,)
-        return (
-            ", ".join(
-                f"{name}: {number(value)}" for name, value in zip(names, scores[OBJECTIVE:], strict=True)
-            )
-            + fault
+        values = zip(self.task.goals, objectives_of(scores, self.task), strict=True)
+        return ", ".join(f"{goal.name}: {number(value)}" for goal, value in values) + _shortfall(
+            scores[VIOLATION]
         )
+
+    def best_text(self) -> str:
+        best = self.shown.best
+        return f"{self.task.quantity}: {number(best.objective)}{_shortfall(best.violation)}"
+
+    def brief_score(self, scores: Floats) -> str:
+        text = " / ".join(number(value, 4) for value in objectives_of(scores, self.task)[:2])
+        return f"{text} infeasible" if 0 < scores[VIOLATION] < np.inf else text
 
 
 def with_past(frame: Frame, recall: Recall, seconds: float = math.inf) -> Frame:
@@ -204,7 +210,5 @@ def with_past(frame: Frame, recall: Recall, seconds: float = math.inf) -> Frame:
     return replace(frame, recent=recall.recent(frame.generation), samples=recall.samples(seconds))
 
 
-def brief_score(scores: Floats) -> str:
-    return " / ".join(number(value, 4) for value in scores[OBJECTIVE:][:2]) + " infeasible" * bool(
-        0 < scores[VIOLATION] < np.inf
-    )
+def _shortfall(violation: float) -> str:
+    return f" (infeasible by {number(violation)})" if 0 < violation < np.inf else ""

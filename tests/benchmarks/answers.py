@@ -11,6 +11,7 @@ import sys
 import time
 from pathlib import Path
 
+from gadesk.engine.resolve import load_task
 from tests.benchmarks.measuring import use_one_core
 
 
@@ -27,14 +28,12 @@ def load(kind, path):
     """Some files list their cities in a good order, so the order is shuffled."""
     import numpy as np
 
-    from gadesk.engine.resolve import build_problem
-
-    problem = build_problem({"kind": kind, "file": path})
+    task = load_task({"kind": kind, "file": path})
     if path.stem != "pr2392":
-        return problem
-    order = np.random.default_rng(1).permutation(problem.encoding.length)
-    data = {name: array[order] if len(array) == len(order) else array for name, array in problem.data.items()}
-    return problem.adopt(data)
+        return task
+    order = np.random.default_rng(1).permutation(task.encoding.length)
+    data = {name: array[order] if len(array) == len(order) else array for name, array in task.data.items()}
+    return task.load(data)
 
 
 def solve(kind, path, optimum, seconds, seed):
@@ -115,7 +114,7 @@ def functions():
     import gadesk
 
     for name, count in (("rastrigin", 30), ("rosenbrock", 30), ("ackley", 30), ("ellipsoid", 10)):
-        problem = {
+        task = {
             "kind": "function",
             "name": name,
             "dimensions": count,
@@ -123,7 +122,7 @@ def functions():
             "rotated": count == 10,
         }
         results = [
-            gadesk.run({"seed": seed, "problem": problem, "stop": {"target": 1e-6, "seconds": 5}})
+            gadesk.run({"seed": seed, "problem": task, "stop": {"target": 1e-6, "seconds": 5}})
             for seed in range(1, 11)
         ]
         print(

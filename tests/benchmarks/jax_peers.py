@@ -11,7 +11,7 @@ import optax
 from evosax.algorithms import SimpleGA
 from jax import random
 
-from gadesk.engine.resolve import build_problem
+from gadesk.engine.resolve import load_task
 from tests.benchmarks.workloads import (
     BOUND,
     CLOSENESS,
@@ -23,12 +23,12 @@ from tests.benchmarks.workloads import (
 
 
 def cost_function(workload):
-    problem = build_problem(workload.problem)
-    data = problem.data
-    if problem.kind == "function":
+    task = load_task(workload.problem)
+    data = task.data
+    if task.kind == "function":
         return lambda x: 10 * workload.length + jnp.sum(x * x - 10 * jnp.cos(2 * jnp.pi * x), axis=1)
-    if problem.kind == "tsp":
-        distances = jnp.array(problem.roads.table, jnp.int32)
+    if task.kind == "tsp":
+        distances = jnp.array(task.roads.table, jnp.int32)
         return lambda tours: distances[tours, jnp.roll(tours, -1, axis=1)].sum(axis=1).astype(jnp.float32)
     if workload.problem["kind"] == "onemax":
         return lambda genomes: -jnp.sum(genomes, axis=1, dtype=jnp.float32)

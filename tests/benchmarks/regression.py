@@ -9,6 +9,7 @@ import statistics
 import sys
 from pathlib import Path
 
+from gadesk.engine.resolve import load_task
 from tests.benchmarks.measuring import use_one_core
 
 SECONDS = 5
@@ -23,11 +24,11 @@ TABLES = {
 }
 
 
-def operon(problem, seed, seconds):
+def operon(task, seed, seconds):
     """The held-out R², the nodes as Operon counts them, and the nodes of its formula as written."""
     from pyoperon.sklearn import SymbolicRegressor
 
-    (inputs, targets), (test_inputs, test_targets) = problem.parts
+    (inputs, targets), (test_inputs, test_targets) = task.parts
     peer = SymbolicRegressor(
         allowed_symbols="add,sub,mul,div,sin,exp,logabs,sqrtabs,square,constant,variable",
         optimizer="lm",
@@ -72,18 +73,15 @@ def cases(folder):
 def main(seeds):
     import tempfile
 
-    from gadesk.engine.resolve import build_problem
-
     with tempfile.TemporaryDirectory() as folder:
         for place, settings in enumerate(cases(folder)):
-            problem, longer = build_problem(settings), SECONDS * (1 + (place == 0))
+            task, longer = load_task(settings), SECONDS * (1 + (place == 0))
             rows = [
-                (*own(settings, seed, SECONDS), *operon(problem, seed, longer))
-                for seed in range(1, seeds + 1)
+                (*own(settings, seed, SECONDS), *operon(task, seed, longer)) for seed in range(1, seeds + 1)
             ]
             score, size, rival, length, written = map(statistics.median, zip(*rows, strict=True))
             print(
-                f"{problem.label}: R² {score:.6f}, {size:g} nodes; "
+                f"{task.label}: R² {score:.6f}, {size:g} nodes; "
                 f"Operon {rival:.6f}, {length:g} or {written:g} nodes"
             )
 

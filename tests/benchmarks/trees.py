@@ -7,6 +7,7 @@ untimed run of the same seed. Operon computes in 32 bits, gadesk in 64.
 from functools import partial
 from unittest.mock import patch
 
+from gadesk.engine.resolve import load_task
 from tests.benchmarks.measuring import median_seconds, use_one_core
 from tests.benchmarks.workloads import CROSSOVER_RATE, TREES
 
@@ -46,10 +47,9 @@ def main():
     from pyoperon.sklearn import SymbolicRegressor
 
     import gadesk
-    from gadesk.engine.resolve import build_problem
 
     data, work, seconds = (
-        build_problem(TREES.problem).data,
+        load_task(TREES.problem).data,
         {"gadesk": 0, "operon": 0},
         {"gadesk": 0, "operon": 0},
     )

@@ -149,7 +149,7 @@ def test_an_engineer_fits_a_table_and_saves_the_answer_by_keyboard(user, tmp_pat
     user.dialog(TableDialog)
     user.settle()
     keys(user, "Return")
-    user.wait(lambda: user.frame.problem.kind == "symbolic_regression")
+    user.wait(lambda: user.frame.task.problem.kind == "symbolic_regression")
     keys(user, "F5")
     user.wait(lambda: user.frame.stopped_by and not user.document.running)
     keys(user, "Ctrl+Shift+A")

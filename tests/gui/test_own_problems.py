@@ -7,17 +7,17 @@ from gadesk.gui.forms.table_dialog import TableDialog
 from tests.test_formulas import TRUSS, VESSEL
 
 
-def type_in(user, problem):
+def type_in(user, task):
     user.menu("Type a formula…")
     dialog = user.dialog(FormulaDialog)
-    for name, lines in problem.items():
+    for name, lines in task.items():
         if name != "variables":
             user.fill(dialog.texts[name], "", finish=None)
             for line in [lines] if isinstance(lines, str) else lines:
                 user.qtbot.keyClicks(dialog.texts[name], line + "\r")
     for _ in range(2):
         user.press("Remove", dialog)
-    for row, variable in enumerate(problem["variables"]):
+    for row, variable in enumerate(task["variables"]):
         user.press("Add a variable", dialog)
         for name, value in variable.items():
             user.fill(dialog.cell(row, name), str(value), finish=None)
@@ -102,7 +102,7 @@ def test_a_dropped_table_is_previewed_fitted_and_predicts(user, data, tmp_path):
     user.settle()
     user.type("stop.generations", "40")
     user.run()
-    assert "held out" in user.canvas("solution").picture.caption and user.frame.problem.classes[0] == "Adelie"
+    assert "held out" in user.canvas("solution").picture.caption and user.frame.task.classes[0] == "Adelie"
     user.press("Answer…")
     answer = user.dialog(AnswerDialog)
     user.press("Predict new rows…", answer)

@@ -19,26 +19,26 @@ def drag(user, start, end):
 
 def test_every_problem_steps_and_offers_only_the_operators_that_suit_it(user):
     user.press("Show all settings")
-    for problem in problems():
-        user.choose("problem.kind", problem.title)
+    for task in problems():
+        user.choose("problem.kind", task.title)
         user.press("Step")
         user.settle()
-        waits_for_run = problem.kind == "python"
-        assert user.frame.unscored is not None or user.frame.shown.number == 1 - waits_for_run, problem.kind
+        waits_for_run = task.kind == "python"
+        assert user.frame.unscored is not None or user.frame.shown.number == 1 - waits_for_run, task.kind
         for stage in STAGES.keys() - {"improvement", "method"}:
             box = user.window.form.row(f"algorithm.{stage}.kind").editor
-            suitable = [operator.kind for operator in operators(stage, user.document.recipe.problem)]
+            suitable = [operator.kind for operator in operators(stage, user.document.recipe.task)]
             assert [box.itemData(index) for index in range(box.count())] == suitable
 
 
 def test_cities_are_dragged_mid_run_added_and_removed(user):
     user.choose("problem.kind", "Travelling salesman")
     user.run()
-    drag(user, user.frame.problem.data["positions"][3], (990, 500))
+    drag(user, user.frame.task.data["positions"][3], (990, 500))
     user.press("Step")
     user.settle()
     assert user.frame.shown.number == 201
-    assert np.abs(user.frame.problem.data["positions"][3] - (990, 500)).max() < 8
+    assert np.abs(user.frame.task.data["positions"][3] - (990, 500)).max() < 8
     user.pick(user.window.desk.docks["solution"].looks, "Place cities")
     for count in (21, 20):
         user.click("solution", 20, 20)
@@ -85,7 +85,7 @@ def test_the_checklist_of_functions(user):
     for name in ("sin", "cos", "exp", "log", "sqrt"):
         user.press(name.capitalize())
     user.settle()
-    assert user.frame.problem.encoding.functions == ("add", "subtract", "multiply", "divide", "sqrt")
+    assert user.frame.task.encoding.functions == ("add", "subtract", "multiply", "divide", "sqrt")
 
 
 def test_a_dropped_matrix_file_gets_a_map(user, data):

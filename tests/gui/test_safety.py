@@ -10,7 +10,8 @@ from tests.support import assert_same_run, run_to
 CRASH = """
 import os
 from PySide6.QtCore import QTimer
-from gadesk.gui import autosave, launch
+from gadesk.gui import launch
+from gadesk.gui.shell import autosave
 
 autosave.SECONDS = 1
 window = launch.make_window()

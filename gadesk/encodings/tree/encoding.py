@@ -80,8 +80,11 @@ class Tree(Encoding):
         leaves = either(genomes & CODE_BITS == CONSTANT, _CONSTANT_COLOUR, _VARIABLE_COLOUR)
         return either(arities(genomes) > 0, _FUNCTION_COLOUR, leaves)
 
+    def simplest(self, genomes: Genomes) -> int:
+        return int(np.count_nonzero(genomes, axis=1).argmin())
+
     def diversity(self, genomes: Genomes) -> float:
-        half = len(genomes) // 2
+        half = max(len(genomes) // 2, 1)
         some, others = genomes[:half], genomes[-half:]
         return int(np.count_nonzero(some != others)) / int(np.count_nonzero(some | others))
 

@@ -19,7 +19,7 @@ from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.forms.sheet_view import SheetView
 from gadesk.gui.messages import plain_label
-from gadesk.problems.parts.learning import Learning, predictions
+from gadesk.problems.answers import Predicting, described, predictions
 from gadesk.storage.answers import SHEET_FORMATS, as_text, solution_sheet, write_sheet, write_text
 
 
@@ -30,19 +30,19 @@ class AnswerDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(860, 520)
         frame, self._document = document.frame, document
-        self._problem, generation = frame.problem, frame.shown
+        self._task, generation = frame.task, frame.shown
         self._genome = (
             generation.best.genome if frame.selected is None else generation.genomes[frame.selected]
         )
         scores = generation.best.scores[0] if frame.selected is None else generation.scores[frame.selected]
         self.tabs, self._forms = QTabWidget(), list[Sheet | Text]()
-        self._add("Solution", solution_sheet(self._problem, self._genome, scores))
-        if self._problem.tradeoff:
-            self._add("Whole front", front_sheet(self._problem, generation))
-        elif others := self._problem.alternatives(generation.genomes, generation.scores):
+        self._add("Solution", solution_sheet(self._task, self._genome, scores))
+        if self._task.has_front:
+            self._add("Whole front", front_sheet(self._task, generation))
+        elif others := described(self._task).alternatives(generation.genomes, generation.scores):
             header = [name.replace("_", " ").capitalize() for name in others[0]]
             self._add("Accuracy and size", Sheet(header, [list(each.values()) for each in others]), 4)
-        for text in self._problem.texts(self._genome):
+        for text in described(self._task).texts(self._genome):
             self._add(text.title, text)
 
         buttons, acting = (
@@ -52,18 +52,15 @@ class AnswerDialog(QDialog):
         buttons.rejected.connect(self.reject)
         buttons.addButton("&Copy", acting).clicked.connect(self._copy)
         buttons.addButton("&Save…", acting).clicked.connect(self._save)
-        if isinstance(self._problem, Learning):
+        if isinstance(self._task, Predicting):
             predict = buttons.addButton("&Predict new rows…", acting)
             predict.clicked.connect(
                 lambda: ask_to_open(self, "A table with the same columns", "All files (*)", self._predict)
             )
+        figures = frame.best_text() if frame.selected is None else frame.score_text(scores)
         whose = "The best solution so far" if frame.selected is None else "The selected individual"
         layout = QVBoxLayout(self)
-        layout.addWidget(
-            plain_label(
-                f"{whose}, at generation {generation.number:,}. {frame.score_text(scores)}", wrap=True
-            )
-        )
+        layout.addWidget(plain_label(f"{whose}, at generation {generation.number:,}. {figures}", wrap=True))
         layout.addWidget(self.tabs)
         layout.addWidget(buttons)
 
@@ -105,7 +102,7 @@ class AnswerDialog(QDialog):
         closed: list[int] = []
         self.finished.connect(closed.append)
         self._document.send(
-            lambda _: predictions(self._problem, self._genome, path),
+            lambda _: predictions(self._task, self._genome, path),
             lambda sheet: None if closed else self.tabs.setCurrentIndex(self._add("Predictions", sheet)),
             activity=f"Reading {path.name}…",
         )

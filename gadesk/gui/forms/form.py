@@ -25,7 +25,6 @@ from gadesk.engine.recipe import Recipe
 from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import Option, make_editor, tick_box
 from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
-from gadesk.problems.base import Problem
 
 _EDITORS = {"formula": "Edit the formulas…", "table": "Use a table…", "code": "Save a template…"}
 
@@ -53,7 +52,7 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
         if not spec.applies(name) or parameter.in_editor:
             continue
         if name in STAGES and isinstance(value, Component):
-            offered = operators(name, recipe.problem)
+            offered = operators(name, recipe.task)
             if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
                 folded = parameter.advanced and type(value) is operators(name)[0]
                 yield Setting(
@@ -63,14 +62,13 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
                 if recipe.algorithm.method.breeds or setting.parameter.name != "rate":
                     yield setting
         else:
-            usual = spec.usual(spec.settings()) if isinstance(spec, Problem) else {}
             # What a preset or the user has switched on stays in sight.
             yield Setting(
                 path,
                 parameter,
                 value,
                 choices_of(parameter),
-                folded=parameter.advanced and value == usual.get(name, parameter.default),
+                folded=parameter.advanced and value == spec.default_of(name),
             )
 
 
@@ -115,7 +113,7 @@ class Row(QWidget):
         self.setToolTip(plain_tooltip(f"{setting.parameter.help}\n\n{setting.help}".strip()))
 
     def _switch(self, on: bool) -> None:
-        optimum = self._document.recipe.problem.optimum
+        optimum = self._document.recipe.task.optimum
         usual = optimum if self._setting.path == "stop.target" and optimum is not None else None
         self._commit((self._setting.parameter.example if usual is None else usual) if on else None)
 

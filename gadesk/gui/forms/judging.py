@@ -21,7 +21,8 @@ from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.messages import plain_label, sentence
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.pictures.colours import ONE
-from gadesk.problems.base import Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.drawing import drawn
 from gadesk.readers.numbers import parse_number
 from gadesk.workbench.frame import Frame
 
@@ -87,7 +88,7 @@ class Judging(QWidget):
             self.setVisible(self.isVisible() and frame.running)  # While it runs, more are about to come.
         if genomes is None or genomes is earlier:
             return
-        same_problem, self._problem = frame.recipe.problem is self._problem, frame.recipe.problem
+        same_problem, self._problem = frame.recipe.task is self._problem, frame.recipe.task
         more = f" {len(genomes) - _CARDS:,} more will follow." if len(genomes) > _CARDS else ""
         self.prompt.setText(_PROMPT + more)
         for index, card in enumerate(self.cards):
@@ -95,7 +96,7 @@ class Judging(QWidget):
             if index < len(genomes):
                 card.score.setText(self._typed.get(genomes[index].tobytes(), "") if same_problem else "")
                 scene = Scene(genomes[index], genomes, np.empty(0), ONE)
-                card.canvas.show_picture(frame.recipe.problem.picture(scene))
+                card.canvas.show_picture(drawn(frame.recipe.task).picture(scene))
         self.show()
         self.cards[0].score.setFocus()
 

@@ -16,7 +16,7 @@ from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import message_box, show_error
 from gadesk.problems.formula import Formula
 from gadesk.problems.parts.tabular import Tabular
-from gadesk.problems.python import PythonFitness
+from gadesk.problems.python import PythonFitness, PythonTask
 from gadesk.storage.answers import write_text
 from gadesk.storage.sources import TABLE, kind_of
 
@@ -36,7 +36,7 @@ class OwnProblems:
             self._save_template(problem)
         elif not isinstance(problem, Tabular):
             self.type_formula()
-        elif problem.file and problem.file.is_absolute() and problem.left_out():
+        elif problem.file and problem.file.is_absolute() and "left_out" in self._document.recipe.task.data:
             TableDialog(self._window, self._document, problem.dump()).open()
         else:
             ask_to_open(self._window, "Choose a table", "All files (*)", self.use_file)
@@ -75,16 +75,15 @@ class OwnProblems:
 
         ask_to_save(self._window, "Save a template to edit", "fitness", {"py": "Python file"}, write)
 
-    def ask_permission(self, problem: PythonFitness, then: Callable[[], object]) -> None:
+    def ask_permission(self, task: PythonTask, then: Callable[[], object]) -> None:
         def agree() -> None:
-            problem.allow()
+            task.allow()
             then()
 
-        text = (
-            f"Run the Python code in {problem.label}?\n\nIt can do anything on this computer that you can. "
-        )
+        question = f"Run the Python code in {task.problem.label}?"
+        text = f"{question}\n\nIt can do anything on this computer that you can. "
         box = message_box(self._window, QMessageBox.Icon.Warning, text + "Run it only if you trust it.")
-        box.setDetailedText(problem.source)
+        box.setDetailedText(task.source)
         box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
         box.setDefaultButton(QMessageBox.StandardButton.Cancel)
         box.accepted.connect(agree)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 from gadesk.core.resources import RESOURCES
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
+from gadesk.evaluation.task import Task
 from gadesk.experiments.design import Design
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document, teaching_recipe
@@ -18,7 +19,6 @@ from gadesk.gui.forms.fields import finish_typing
 from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import message_box
 from gadesk.gui.shell.autosave import Autosave, newest_orphan
-from gadesk.problems.base import Problem
 from gadesk.storage.session import Session
 from gadesk.storage.sources import SESSION, TABLE, kind_of, open_source
 from gadesk.storage.writing import write_csv
@@ -37,7 +37,7 @@ def _stamp_of(path: Path | None) -> tuple[int, int] | None:
 
 class Files:
     def __init__(
-        self, window: QWidget, document: Document, propose: Callable[[Design, list[Problem]], None]
+        self, window: QWidget, document: Document, propose: Callable[[Design, list[Task]], None]
     ) -> None:
         self._window, self._document, self._propose = window, document, propose
         self.autosave = Autosave(document)

@@ -44,7 +44,7 @@ class HintLine(QWidget):
             and now < self._shown_at + _READING_SECONDS
         ):
             return
-        scored = frame.generation is not None and frame.problem is frame.recipe.problem
+        scored = frame.generation is not None and frame.task is frame.recipe.task
         self.hint = hint(frame.shown, frame.recipe, frame.run.history, frame.chances) if scored else None
         self._subject, self._shown_at = subject, now
         self.text.setText(f"Hint: {self.hint.text}" if self.hint else "")

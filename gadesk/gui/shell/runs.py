@@ -74,9 +74,7 @@ class RunList(QWidget):
     def _fill(self, item: QTreeWidgetItem, run: RunSnapshot, *, active: bool) -> None:
         recipe = run.recipe
         item.setText(1, recipe.problem.label)
-        item.setText(
-            2, number(run.history[-1, COLUMN["best" if recipe.problem.tradeoff else "best_ever"]], 6)
-        )
+        item.setText(2, number(run.history[-1, COLUMN["best" if recipe.task.has_front else "best_ever"]], 6))
         about = f"{recipe.problem.label}, seed {recipe.seed}, generation {len(run.history) - 1:,}"
         font = self.font()
         font.setBold(active)

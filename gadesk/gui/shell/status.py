@@ -74,7 +74,7 @@ class Status(QStatusBar):
             self.timeline.setMaximum(len(frame.run.history) - 1)
             self.timeline.setValue(generation.number)
             self.timeline.blockSignals(False)
-        best, optimum = generation.best, frame.problem.optimum
+        best, optimum = generation.best, frame.task.optimum
         answer = f"best {number(best.objective)}" if best.feasible else "nothing feasible"
         if best.feasible and optimum is not None:
             answer += f" (optimum {number(optimum)})"

@@ -134,7 +134,7 @@ class Window(QMainWindow):
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, PermissionWanted):
-            self.own.ask_permission(error.problem, partial(self.document.set_running, True))
+            self.own.ask_permission(error.task, partial(self.document.set_running, True))
         else:
             show_error(self, error)
 

@@ -84,7 +84,7 @@ class Histogram(View):
             span = number(low + index) if whole else f"{number(edges[index])} to {number(edges[index + 1])}"
             return Reading(f"{span}: {counted(int(everyone[index]), 'individual')}")
 
-        x = Axis.around(edges[0], edges[-1], frame.problem.objective_names[0], whole=whole)
+        x = Axis.around(edges[0], edges[-1], frame.task.goals[0].name, whole=whole)
         panel = Panel(marks, x, Axis(0, 1.05 * everyone.max(), "Individuals", whole=True), read=read)
         legend = [Key(f"generation {frame.shown.number:,}", Colour.POPULATION)]
         return Picture(
@@ -109,7 +109,7 @@ class HeatMap(View):
         return bool(frame.samples)
 
     def draw(self, frame: Frame) -> Picture:
-        encoding, samples = frame.problem.encoding, frame.samples
+        encoding, samples = frame.task.encoding, frame.samples
         numbers = np.array([each.after.number for each in samples])
         stride = int(np.diff(numbers).min()) if len(numbers) > 1 else 1
         # While replays are still to come, a column shows the nearest earlier sample.

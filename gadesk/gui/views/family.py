@@ -22,7 +22,7 @@ from gadesk.pictures.picture import (
 from gadesk.pictures.plotted import columns
 from gadesk.teaching.pedigree import Ancestor, pedigree
 from gadesk.teaching.transition import CROSSOVER, CROSSOVER_AND_MUTATION, MAKERS, MUTATION
-from gadesk.workbench.frame import Frame, brief_score
+from gadesk.workbench.frame import Frame
 
 _DEPTH, _POINTS = 3, 16
 _EVERY_CHANGE = "Every change"
@@ -105,7 +105,7 @@ class Family(View):
             segments(ends[:, :2], ends[:, 2:], Colour.MUTED),
             Boxes(x - 0.43, y + 0.44, x + 0.43, y - 0.44, colours),
             Boxes(-0.43, 0.44, 0.43, -0.44, None, Colour.BEST if frame.selected is None else Colour.SELECTED),
-            Labels(x, y, list(map(_label, people)), room=(0.9, 1), on=colours),
+            Labels(x, y, [_label(frame, each) for each in people], room=(0.9, 1), on=colours),
         ]
 
         def read(across: float, up: float) -> Reading | None:
@@ -128,7 +128,7 @@ class Family(View):
         named = {
             "Steps back": np.abs(x),
             "Generation": [each.generation for each in people],
-            "Ancestor": list(map(_label, people)),
+            "Ancestor": [_label(frame, each) for each in people],
         }
         return Picture(
             [panel],
@@ -138,8 +138,8 @@ class Family(View):
         )
 
 
-def _label(ancestor: Ancestor) -> str:
-    score = brief_score(ancestor.scores)
+def _label(frame: Frame, ancestor: Ancestor) -> str:
+    score = frame.brief_score(ancestor.scores)
     if ancestor.maker is None:
         return f"{score} · " + (
             f"alive in gen. {ancestor.generation:,}" if ancestor.generation else "random start"

@@ -35,7 +35,7 @@ class Fitness(View):
         self._notes: dict[int, str] = {}
 
     def draw(self, frame: Frame) -> Picture:
-        history, problem, shown = frame.run.history, frame.problem, frame.shown.number
+        history, task, shown = frame.run.history, frame.task, frame.shown.number
         overlays = other_runs(frame)
         marks: list[Mark] = [
             Series(history[:, BEST], Colour.SPREAD, fill_to=history[:, WORST]),
@@ -47,19 +47,19 @@ class Fitness(View):
         ]
         legend = [Key("best", Colour.BEST, "line"), Key("mean", Colour.POPULATION, "line")]
         legend.append(Key("best to worst", Colour.SPREAD))
-        if problem.tradeoff:
+        if task.has_front:
             legend = [Key("the front", Colour.BEST, "line")]
         if sample(history)[:, VIOLATION].any():
             legend.append(Key("none feasible", Colour.FAULT, "line"))
         levels = [sample(history)[:, BEST], np.array([frame.shown.best.objective])]
         levels += [sample(run.history)[:, BEST] for run, _ in overlays]
-        if problem.optimum is not None:
-            marks.append(Rule("y", problem.optimum, Colour.GOAL))
+        if task.optimum is not None:
+            marks.append(Rule("y", task.optimum, Colour.GOAL))
             legend.append(Key("optimum", Colour.GOAL, "dashes"))
-            levels.append(np.array([problem.optimum]))
+            levels.append(np.array([task.optimum]))
         legend += [Key(shorten(run.name, 30), colour, "line") for run, colour in overlays]
         x = generation_axis(frame, overlays)
-        y = _steady_axis(np.concatenate(levels), sample(history)[:, WORST], problem.quantity)
+        y = _steady_axis(np.concatenate(levels), sample(history)[:, WORST], task.quantity)
 
         if frame.run.edits is not self._edits:
             self._edits = frame.run.edits
@@ -69,7 +69,7 @@ class Fitness(View):
         notes = self._notes
         if notes:
             heights = y.start + (y.end - y.start) * np.abs(
-                (not problem.maximises) - 0.06 - 0.09 * (np.arange(len(notes)) % 3)  # Away from the good end.
+                (not task.maximises) - 0.06 - 0.09 * (np.arange(len(notes)) % 3)  # Away from the good end.
             )
             texts = [f" {shorten(text, 40)}" for text in notes.values()]
             marks += [

@@ -26,11 +26,11 @@ class Population(View):
     pages = (DESK, FAMILY)
 
     def draw(self, frame: Frame) -> Picture:
-        return self.matrix(frame) if frame.problem.encoding.linear else self._gallery(frame)
+        return self.matrix(frame) if frame.task.encoding.linear else self._gallery(frame)
 
     def _gallery(self, frame: Frame) -> Picture:
         """Individuals from evenly spaced ranks, each drawn whole."""
-        encoding, size = frame.problem.encoding, len(frame.order)
+        encoding, size = frame.task.encoding, len(frame.order)
         places = np.unique(np.linspace(0, size - 1, _GALLERY_COLUMNS * _GALLERY_ROWS).astype(int))
         if frame.selected is not None:
             places[np.abs(places - frame.places[frame.selected]).argmin()] = frame.places[frame.selected]
@@ -53,7 +53,7 @@ class Population(View):
         return Picture(panels, caption, encoding.legend, data=frame.table)
 
     def matrix(self, frame: Frame) -> Picture:
-        genomes, encoding = frame.shown.genomes, frame.problem.encoding
+        genomes, encoding = frame.shown.genomes, frame.task.encoding
         size, length = genomes.shape
         ranks, genes = (size + 0.5, 0.5), (0.5, length + 0.5)
 
@@ -108,7 +108,7 @@ class Population(View):
         ]
         legend = [
             *encoding.legend,
-            Key(frame.problem.objective_names[0].lower(), Colour.POPULATION),
+            Key(frame.task.goals[0].name.lower(), Colour.POPULATION),
             Key(f"tau {tau:g}", Colour.GOAL, "dashes"),
         ]
         legend += [Key("just migrated", Colour.MUTATION, "line")] * bool(len(arrivals))
@@ -124,7 +124,7 @@ def _arrivals(frame: Frame) -> Integers:
 
 
 def _profile(frame: Frame, genes: tuple[float, float], tau: float) -> Panel:
-    encoding = frame.problem.encoding
+    encoding = frame.task.encoding
     shares, stride = encoding.profile(frame.shown.genomes), 1 + encoding.length // _MOST_BARS
     middles, half = np.arange(1, len(shares) + 1, stride), 0.42 if len(shares) <= 64 else 0.5 * stride
     marks: list[Mark] = [

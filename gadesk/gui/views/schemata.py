@@ -36,15 +36,15 @@ from gadesk.workbench.frame import Frame
 
 
 def has_bits(frame: Frame) -> bool:
-    return isinstance(frame.problem.encoding, Binary)
+    return isinstance(frame.task.encoding, Binary)
 
 
 def schema_of(frame: Frame) -> Schema:
     """A template that does not fit is explained beside its field, and counts as empty here."""
     try:
-        return Schema.parse(frame.focus.template, frame.problem.encoding.length)
+        return Schema.parse(frame.focus.template, frame.task.encoding.length)
     except InputError:
-        return Schema.parse("", frame.problem.encoding.length)
+        return Schema.parse("", frame.task.encoding.length)
 
 
 class Members(View):
@@ -93,7 +93,7 @@ class Members(View):
         return Picture(
             panels,
             caption,
-            [*frame.problem.encoding.legend, Key("fixed places, and members", Colour.SELECTED)],
+            [*frame.task.encoding.legend, Key("fixed places, and members", Colour.SELECTED)],
             data=data,
         )
 

@@ -1,7 +1,7 @@
 """How the generation on show was made, one mating and one stage at a time."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from gadesk.pictures.colours import Colour, either
 from gadesk.pictures.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule
 from gadesk.pictures.plotted import columns
 from gadesk.teaching.transition import Mating, Transition
-from gadesk.workbench.frame import Focus, Frame, brief_score
+from gadesk.workbench.frame import Focus, Frame
 
 STAGE_NAMES = ("Evaluate", "Select", "Cross", "Mutate", "Accept")
 EVALUATE, SELECT, CROSS, MUTATE, ACCEPT = range(len(STAGE_NAMES))
@@ -33,9 +33,7 @@ def _mating(frame: Frame) -> tuple[Mating, Frame]:
     transition = frame.recent[-1]
     mating, recipe = _explained(transition, mating_index(frame)), transition.recipe
     recipe = recipe.model_copy(update={"algorithm": recipe.algorithm.model_copy(update={"islands": 1})})
-    return mating, replace(
-        frame, generation=mating.pool, recipe=recipe, problem=recipe.problem, focus=Focus()
-    )
+    return mating, replace(frame, generation=mating.pool, recipe=recipe, task=recipe.task, focus=Focus())
 
 
 class _StageView(View):
@@ -145,7 +143,7 @@ class Breeding(_StageView):
 
     def draw(self, frame: Frame) -> Picture:
         (mating, pool), stage = _mating(frame), frame.focus.stage
-        encoding, parents = pool.problem.encoding, mating.pool.genomes[mating.parents]
+        encoding, parents = pool.task.encoding, mating.pool.genomes[mating.parents]
         heading = f"Generation {frame.shown.number:,}, pair {mating_index(frame) + 1:,}. "
         if len(frame.islands) > 1:
             heading = f"Island {frame.island_of(mating.first_row)}. {heading}"
@@ -154,7 +152,7 @@ class Breeding(_StageView):
         if stage == EVALUATE:
             places = np.unique(np.linspace(0, len(pool.order) - 1, 4).astype(int))
             genomes = mating.pool.genomes[pool.order[places]]
-            names = [_name(f"Rank {row + 1:,}", mating.pool.scores[pool.order[row]]) for row in places]
+            names = [_name(frame, f"Rank {row + 1:,}", mating.pool.scores[pool.order[row]]) for row in places]
             caption = f"All {len(pool.order):,} individuals are scored. Here are some, from best to worst."
             return self._arrange(
                 pool, list(zip(names, genomes, encoding.colours(genomes), strict=True)), heading + caption
@@ -162,14 +160,14 @@ class Breeding(_StageView):
 
         own = np.broadcast_to(_ORIGINS[:2, None], parents.shape)
         names = [
-            _name(f"Parent {side + 1}", scores)
+            _name(frame, f"Parent {side + 1}", scores)
             for side, scores in enumerate(mating.pool.scores[mating.parents])
         ]
         if stage == CROSS and mating.was_crossed:
             own = either(mating.exchanged, own, Colour.FAINT)
         rows = list(zip(names, parents, own, strict=True))
         if stage >= CROSS:
-            rows += _children(mating, stage)
+            rows += _children(frame, mating, stage)
         legend = [Key("from parent 1", _ORIGINS[0]), Key("from parent 2", _ORIGINS[1])]
         legend += [Key("made from both", _ORIGINS[2])] * bool(stage >= CROSS and (mating.origins == 2).any())
         legend += [Key("mutated", Colour.MUTATION)] * (stage >= MUTATE)
@@ -193,7 +191,7 @@ class Breeding(_StageView):
         self, pool: Frame, rows: list[tuple[str, Genomes, Bytes]], caption: str, cuts: Array | None = None
     ) -> Picture:
         """Rows of genes go under each other and trees side by side. There are always four places."""
-        encoding, panels = pool.problem.encoding, []
+        encoding, panels = pool.task.encoding, []
         for index in range(4):
             title: list[Mark] = []
             marks: list[Mark] = []
@@ -217,11 +215,11 @@ class Breeding(_StageView):
         )
 
 
-def _name(title: str, scores: Array) -> str:
-    return f"{title} scores {brief_score(scores)}"
+def _name(frame: Frame, title: str, scores: Array) -> str:
+    return f"{title} scores {frame.brief_score(scores)}"
 
 
-def _children(mating: Mating, stage: int) -> list[tuple[str, Genomes, Bytes]]:
+def _children(frame: Frame, mating: Mating, stage: int) -> list[tuple[str, Genomes, Bytes]]:
     names = [f"Child {side + 1}" for side in range(len(mating.children))]
     if stage == CROSS:
         return list(zip(names, mating.crossed, _ORIGINS[mating.origins], strict=False))
@@ -229,7 +227,7 @@ def _children(mating: Mating, stage: int) -> list[tuple[str, Genomes, Bytes]]:
     if stage == MUTATE:
         return list(zip(names, mating.mutated, colours, strict=True))
     colours = either(mating.children != mating.mutated, Colour.GOAL, colours)
-    return list(zip(map(_name, names, mating.scores), mating.children, colours, strict=True))
+    return list(zip(map(partial(_name, frame), names, mating.scores), mating.children, colours, strict=True))
 
 
 def _story(mating: Mating, pool: Frame, stage: int, selected: int | None) -> str:
@@ -245,7 +243,7 @@ def _story(mating: Mating, pool: Frame, stage: int, selected: int | None) -> str
     if stage == MUTATE:
         changed = int(mating.mutated_genes.sum())
         return (
-            f"Mutation changes {counted(changed, pool.problem.encoding.gene)}."
+            f"Mutation changes {counted(changed, pool.task.encoding.gene)}."
             if changed
             else "By chance nothing mutates."
         )

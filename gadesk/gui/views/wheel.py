@@ -27,7 +27,7 @@ class Wheel(View):
         size = len(frame.arrangement)
         edges = np.append(0, np.cumsum(frame.chances[frame.arrangement]))
         selection = frame.recipe.algorithm.selection
-        caption = selection.caption(frame.shown.scores, frame.problem, frame.shown.number)
+        caption = selection.caption(frame.shown.scores, frame.task, frame.shown.number)
 
         if frame.recipe.algorithm.sharing:
             caption += " Fitness is first shared among neighbours."

@@ -4,8 +4,8 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.encodings.binary import Binary
+from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import Crossover
-from gadesk.problems.base import Problem
 
 
 class Arithmetic(Crossover):
@@ -18,9 +18,9 @@ class Arithmetic(Crossover):
     title = "Arithmetic"
     encodings = (Binary,)
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return np.empty((len(pairs), 0))
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         first, second = offspring[2 * pairs], offspring[2 * pairs + 1]
         offspring[2 * pairs], offspring[2 * pairs + 1] = first & second, first | second

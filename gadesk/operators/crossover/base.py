@@ -12,8 +12,8 @@ from gadesk.core.spec import Probability
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.values import Values
+from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
-from gadesk.problems.base import Problem
 
 OWN, BOTH = np.array([[0], [1]]), 2
 
@@ -36,18 +36,18 @@ class Crossover(Operator):
     """The chance that a pair of parents is crossed; otherwise the children are copies. The rule of thumb
     is 0.8 to 0.95, though some problems do best near 0.6."""
 
-    def cross(self, offspring: Genomes, problem: Problem, key: int) -> Crossed:
+    def cross(self, offspring: Genomes, task: Task, key: int) -> Crossed:
         """Turn copies of the parents into their children, in place."""
         pairs = occurrences(key, len(offspring) // 2, self.rate)
-        choices = self.draw(offspring, pairs, problem, key + 1)
-        return Crossed(pairs, choices, self.apply(offspring, pairs, choices, problem) or 0)
+        choices = self.draw(offspring, pairs, task, key + 1)
+        return Crossed(pairs, choices, self.apply(offspring, pairs, choices, task) or 0)
 
     @abstractmethod
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         """Make every random choice, and change nothing."""
 
     @abstractmethod
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> int | None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> int | None:
         """Carry out the choices, with no randomness of its own. Returns any trials."""
 
     def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:

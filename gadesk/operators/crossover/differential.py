@@ -9,8 +9,8 @@ from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
 from gadesk.encodings.values import Values, settle
+from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import Crossover
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -59,13 +59,13 @@ class Differential(Crossover):
     title = "Differential"
     encodings = (Values,)
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         steps = np.empty((len(pairs), 2, offspring.shape[1]))
         _draw_steps(offspring, key, steps.reshape(-1, offspring.shape[1]))
         return steps
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
-        _take_steps(offspring, pairs, choices, *cast(Values, problem.encoding).bounds)
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
+        _take_steps(offspring, pairs, choices, *cast(Values, task.encoding).bounds)
 
 
 def differential_evolution(length: int) -> dict[str, object]:

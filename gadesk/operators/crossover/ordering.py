@@ -8,9 +8,9 @@ from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.memory import copy
 from gadesk.encodings.permutation import Permutation
+from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import BOTH, OWN, Crossover
 from gadesk.operators.crossover.points import draw_cuts, within
-from gadesk.problems.base import Problem
 
 # Unsigned indices spare each access numba's test for a negative one.
 _index = np.uint32
@@ -104,10 +104,10 @@ class Order(Crossover):
     keeps_stretch: ClassVar[bool] = True
     encodings = (Permutation,)
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=True)
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         _keep_order(offspring, pairs, choices, False, _scratch(offspring))
 
     def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
@@ -125,10 +125,10 @@ class OnePointOrder(Order):
     order = 1
     keeps_stretch = False
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         _keep_order(offspring, pairs, choices, True, _scratch(offspring))
 
 
@@ -143,7 +143,7 @@ class PartiallyMapped(Order):
     order = 11
     keeps_stretch = False
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         _map_partly(offspring, pairs, choices, _scratch(offspring))
 
     def origins(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
@@ -163,8 +163,8 @@ class Cycle(Crossover):
     order = 12
     encodings = (Permutation,)
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return np.empty((len(pairs), 0))
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         _alternate_cycles(offspring, pairs, _scratch(offspring))

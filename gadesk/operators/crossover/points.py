@@ -6,8 +6,8 @@ from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
 from gadesk.core.random import first_state, next_below, stream_from_state
+from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import FREE_GENES, Crossover
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -55,10 +55,10 @@ class OnePoint(Crossover):
     order = 1
     encodings = FREE_GENES
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         _exchange(offspring, pairs, choices, offspring[0].copy())
 
     def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
@@ -75,5 +75,5 @@ class TwoPoint(OnePoint):
     title = "Two points"
     order = 2
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=True)

@@ -13,8 +13,8 @@ from gadesk.core.jit import kernel
 from gadesk.core.maths import exp, log
 from gadesk.core.random import first_state, to_uniform, uniforms, word_at
 from gadesk.encodings.values import Values, settle
+from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import Crossover
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -42,8 +42,8 @@ def _draw_binary_like(key: int, exponent: float, spreads: Floats) -> None:
 class _Spreading(Crossover):
     encodings = (Values,)
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
-        _spread(offspring, pairs, choices, *cast(Values, problem.encoding).bounds)
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
+        _spread(offspring, pairs, choices, *cast(Values, task.encoding).bounds)
 
 
 class Blend(_Spreading):
@@ -56,7 +56,7 @@ class Blend(_Spreading):
     """How far beyond each parent a child may lie, as a share of the gap between them (alpha). At 0 the
     population shrinks towards its middle; 0.5 is usual."""
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         draws = uniforms(key, len(pairs) * offspring.shape[1]).reshape(-1, offspring.shape[1])
         return (2 * draws - 1) * (1 + 2 * self.reach)
 
@@ -73,7 +73,7 @@ class SimulatedBinary(_Spreading):
     closeness: float = Field(15, ge=0, le=1000)
     """The distribution index (eta). The higher it is, the nearer children stay to their parents."""
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         spreads = np.empty((len(pairs), offspring.shape[1]))
         _draw_binary_like(key, 1 / (self.closeness + 1), spreads.ravel())
         return spreads

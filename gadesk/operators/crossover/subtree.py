@@ -13,9 +13,9 @@ from gadesk.core.spec import ADVANCED, Probability
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.growth import graft
 from gadesk.encodings.tree.nodes import arity, size_of, subtree_start
+from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import OWN, Crossover
 from gadesk.operators.crossover.points import within
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -55,14 +55,14 @@ class Subtree(Crossover):
     inner_share: Annotated[Probability, ADVANCED] = Field(0.9)
     """How often the cut is made above a function and not above a single leaf."""
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         subtrees = np.empty((len(pairs), 2, 2), np.int64)
         _choose(offspring, pairs, self.inner_share, key, subtrees)
         return subtrees
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         scratch = np.empty((4, offspring.shape[1]), np.int64)
-        _exchange(offspring, pairs, choices, cast(Tree, problem.encoding).deepest, scratch)
+        _exchange(offspring, pairs, choices, cast(Tree, task.encoding).deepest, scratch)
 
     def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
         return within(choice, parents.shape[1])

@@ -5,8 +5,8 @@ import numpy as np
 from gadesk.core.arrays import Array, Bytes, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.random import coins
+from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import FREE_GENES, Crossover
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -30,10 +30,10 @@ class Uniform(Crossover):
     order = 3
     encodings = FREE_GENES
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return coins(key, len(pairs), offspring.shape[1])
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> None:
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         _exchange_masked(offspring, pairs, np.unpackbits(choices, axis=1))
 
     def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:

@@ -3,8 +3,8 @@
 from abc import abstractmethod
 
 from gadesk.core.arrays import Genomes
+from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
-from gadesk.problems.base import Problem
 
 
 class Improvement(Operator):
@@ -14,12 +14,12 @@ class Improvement(Operator):
         return False
 
     @abstractmethod
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
+    def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         """Change the offspring in place, before they are scored. Returns how many changes it weighed."""
 
-    def found(self, genomes: Genomes, problem: Problem, key: int) -> int:
+    def found(self, genomes: Genomes, task: Task, key: int) -> int:
         """The same for a random population."""
-        return self.improve(genomes, problem, key)
+        return self.improve(genomes, task, key)
 
 
 class NoImprovement(Improvement):
@@ -33,5 +33,5 @@ class NoImprovement(Improvement):
     def idle(self) -> bool:
         return True
 
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
+    def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         return 0

@@ -7,10 +7,11 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.random import KEYS_PER_STAGE, derive_key
-from gadesk.evaluation.scores import OBJECTIVE
+from gadesk.evaluation.scores import width_of
+from gadesk.evaluation.scoring import score
+from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
 from gadesk.operators.mutation.base import Mutation
-from gadesk.problems.base import Problem
 
 REMEMBERED = 4
 
@@ -28,7 +29,7 @@ class Memory(NamedTuple):
 class Trail:
     """The candidates that make one generation of a baseline, in the order in which they were tried."""
 
-    problem: Problem
+    task: Task
     mutation: Mutation
     seed: int
     number: int
@@ -42,9 +43,9 @@ class Trail:
     scores: Floats = field(init=False)
 
     def __post_init__(self) -> None:
-        encoding = self.problem.encoding
+        encoding = self.task.encoding
         self.genomes = np.empty((self.room, encoding.length), encoding.dtype)
-        self.scores = np.empty((self.room, OBJECTIVE + 1))
+        self.scores = np.empty((self.room, width_of(self.task)))
 
     def key(self) -> int:
         self._rounds += 1
@@ -53,7 +54,7 @@ class Trail:
     def add(self, genomes: Genomes) -> tuple[Genomes, Floats]:
         """Score some candidates and keep them. Returns the last."""
         rows = slice(self.done, self.done + len(genomes))
-        self.genomes[rows], self.scores[rows] = genomes, self.problem.score(genomes, self.key())
+        self.genomes[rows], self.scores[rows] = genomes, score(self.task, genomes, self.key())
         return self.keep(len(genomes))
 
     def look(self, origin: Genomes, moves: Integers) -> Floats:
@@ -61,8 +62,8 @@ class Trail:
         rows, key = slice(self.done, self.done + len(moves)), self.key()
         neighbours = self.genomes[rows]
         neighbours[:] = origin
-        self.mutation.apply(neighbours, self.mutation.sites_of(neighbours, moves), self.problem, key)
-        scores = self.scores[rows] = self.problem.score(neighbours, key + KEYS_PER_STAGE)
+        self.mutation.apply(neighbours, self.mutation.sites_of(neighbours, moves), self.task, key)
+        scores = self.scores[rows] = score(self.task, neighbours, key + KEYS_PER_STAGE)
         return scores
 
     def keep(self, count: int) -> tuple[Genomes, Floats]:
@@ -75,8 +76,8 @@ class Method(Operator):
     mutates: ClassVar[bool] = True
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return cls.breeds or problem.tradeoff is None
+    def suits(cls, task: Task) -> bool:
+        return cls.breeds or not task.has_front
 
     def search(self, trail: Trail, memory: Memory | None) -> Memory | None:
         """Fill the trail."""

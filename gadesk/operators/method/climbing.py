@@ -14,14 +14,13 @@ from gadesk.core.jit import kernel
 from gadesk.core.random import integers, uniforms
 from gadesk.evaluation.scores import FITNESS, VIOLATION, beats, find_leaders
 from gadesk.operators.method.base import REMEMBERED, Memory, Method, Trail
-from gadesk.problems.parts.judged import Judged
 
 _CURSOR, _FAILURES, _LOSS, _LOSSES = range(REMEMBERED)
 _LOSSES_MEASURED, _LAST_WARMTH = 50, 1e-3
 
 
 def _start(trail: Trail) -> tuple[Genomes, Floats]:
-    return trail.add(trail.problem.encoding.random(1, trail.key()))
+    return trail.add(trail.task.encoding.random(1, trail.key()))
 
 
 def _recall(trail: Trail, memory: Memory | None) -> Memory:
@@ -71,7 +70,7 @@ class RandomClimber(Method):
         genome, score, numbers = _recall(trail, memory)
         genome, score = genome[:1], score[:1]
         moves = integers(trail.key(), len(trail.genomes), trail.mutation.moves(genome.shape[1]))
-        tolerances, frugal, reach = self.tolerances(trail), isinstance(trail.problem, Judged), 1
+        tolerances, frugal, reach = self.tolerances(trail), hasattr(trail.task, "judge"), 1
         while trail.room:
             scores = trail.look(genome, moves[trail.done : trail.done + reach])
             taken = _first_tolerated(scores, score, tolerances[trail.done :], numbers)
@@ -114,7 +113,7 @@ class NextAscent(Method):
         genome, score, leader, lead = genomes[:1], scores[:1], genomes[-1:], scores[-1:]
         size = trail.mutation.moves(genome.shape[1])
         cursor, tried = int(numbers[_CURSOR]) % size, int(min(max(numbers[_FAILURES], 0), size))
-        frugal, best = self.hasty and isinstance(trail.problem, Judged), np.empty(1, np.int64)
+        frugal, best = self.hasty and hasattr(trail.task, "judge"), np.empty(1, np.int64)
         while trail.room:
             if tried == size:
                 if _first_better(lead, score) < 0:

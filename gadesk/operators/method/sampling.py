@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gadesk.evaluation.task import Task
 from gadesk.operators.method.base import Memory, Method, Trail
-from gadesk.problems.base import Problem
 
 LARGEST_SPACE = 2**24
 
@@ -17,7 +17,7 @@ class RandomSearch(Method):
     mutates = False
 
     def search(self, trail: Trail, memory: Memory | None) -> None:
-        trail.add(trail.problem.encoding.random(trail.room, trail.key()))
+        trail.add(trail.task.encoding.random(trail.room, trail.key()))
 
 
 class Exhaustive(Method):
@@ -29,9 +29,9 @@ class Exhaustive(Method):
     mutates = False
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return super().suits(problem) and problem.encoding.space <= LARGEST_SPACE
+    def suits(cls, task: Task) -> bool:
+        return super().suits(task) and task.encoding.space <= LARGEST_SPACE
 
     def search(self, trail: Trail, memory: Memory | None) -> None:
-        encoding = trail.problem.encoding
+        encoding = trail.task.encoding
         trail.add(encoding.numbered((trail.earlier + np.arange(trail.room)) % int(encoding.space)))

@@ -9,8 +9,8 @@ from pydantic import Field
 from gadesk.core.arrays import Genomes, Integers
 from gadesk.core.random import occurrences
 from gadesk.core.spec import Probability
+from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
-from gadesk.problems.base import Problem
 
 APPLYING = 4
 """The stage's keys from this one on belong to `apply`."""
@@ -23,10 +23,10 @@ class Mutation(Operator):
     outcomes: ClassVar[int] = 20
     """How many neighbours a hill climber tries at each site, where the change itself is random."""
 
-    def mutate(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
+    def mutate(self, offspring: Genomes, task: Task, key: int) -> Integers:
         """Change the offspring in place."""
-        sites = self.draw(offspring, problem, key)
-        self.apply(offspring, sites, problem, key + APPLYING)
+        sites = self.draw(offspring, task, key)
+        self.apply(offspring, sites, task, key + APPLYING)
         return sites
 
     def moves(self, length: int) -> int:
@@ -46,11 +46,11 @@ class Mutation(Operator):
         return min(changes, 1) / 2
 
     @abstractmethod
-    def draw(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
+    def draw(self, offspring: Genomes, task: Task, key: int) -> Integers:
         """Choose the sites, and change nothing."""
 
     @abstractmethod
-    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None: ...
+    def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None: ...
 
 
 class GeneMutation(Mutation):
@@ -64,7 +64,7 @@ class GeneMutation(Mutation):
     def rate_for(self, changes: float, length: int) -> float:
         return per_genome(changes, length)
 
-    def draw(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
+    def draw(self, offspring: Genomes, task: Task, key: int) -> Integers:
         return occurrences(key, offspring.size, self.rate)
 
 
@@ -72,7 +72,7 @@ class ChildMutation(Mutation):
     rate: Probability = Field(0.2, title="Rate per child")
     """The chance that a child is changed, once."""
 
-    def draw(self, offspring: Genomes, problem: Problem, key: int) -> Integers:
+    def draw(self, offspring: Genomes, task: Task, key: int) -> Integers:
         return self.draw_sites(offspring, occurrences(key, len(offspring), self.rate), key + 1)
 
     @abstractmethod

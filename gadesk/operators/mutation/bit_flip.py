@@ -3,8 +3,8 @@
 from gadesk.core.arrays import Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.encodings.binary import Binary
+from gadesk.evaluation.task import Task
 from gadesk.operators.mutation.base import GeneMutation
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -25,5 +25,5 @@ class BitFlip(GeneMutation):
     encodings = (Binary,)
     outcomes = 1
 
-    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
+    def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
         _flip(offspring.ravel(), sites)

@@ -11,8 +11,8 @@ from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.random import normals, uniforms
 from gadesk.encodings.values import Values, settle
+from gadesk.evaluation.task import Task
 from gadesk.operators.mutation.base import GeneMutation
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -31,8 +31,8 @@ class _Nudging(GeneMutation):
     @abstractmethod
     def steps(self, count: int, key: int) -> Floats: ...
 
-    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
-        nudge(offspring.ravel(), sites, self.steps(len(sites), key), *cast(Values, problem.encoding).bounds)
+    def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
+        nudge(offspring.ravel(), sites, self.steps(len(sites), key), *cast(Values, task.encoding).bounds)
 
 
 class Creep(_Nudging):

@@ -5,8 +5,8 @@ from gadesk.core.jit import kernel
 from gadesk.core.random import integers, uniforms
 from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.values import Values, at_share
+from gadesk.evaluation.task import Task
 from gadesk.operators.mutation.base import GeneMutation
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -27,8 +27,8 @@ class RandomReset(GeneMutation):
     order = 5
     encodings = (Symbols, Values)
 
-    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
-        match problem.encoding:
+    def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
+        match task.encoding:
             case Symbols(alphabet=alphabet):
                 offspring.put(sites, integers(key, len(sites), len(alphabet)))
             case Values(bounds=bounds):

@@ -8,8 +8,8 @@ from gadesk.core.arrays import Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.random import first_state, next_below, stream_from_state
 from gadesk.encodings.permutation import Permutation
+from gadesk.evaluation.task import Task
 from gadesk.operators.mutation.base import ChildMutation
-from gadesk.problems.base import Problem
 
 SWAP, REVERSE, MOVE = range(3)
 
@@ -53,7 +53,7 @@ class _Reordering(ChildMutation):
         _draw_pairs(key, children, offspring.shape[1], sites)
         return sites
 
-    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
+    def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
         _reorder(offspring.ravel(), sites, self.change)
 
 

@@ -12,8 +12,8 @@ from gadesk.core.random import first_state, next_below, next_uniform, stream_fro
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.growth import Kit, graft, grow, random_leaf
 from gadesk.encodings.tree.nodes import ADD, arity, constant_node, size_of, subtree_start
+from gadesk.evaluation.task import Task
 from gadesk.operators.mutation.base import ChildMutation
-from gadesk.problems.base import Problem
 
 _ADDING, _CUTTING, _CONSTANTS = 0.25, 0.15, 0.4
 
@@ -90,8 +90,8 @@ class NodeMutation(ChildMutation):
         nodes = uniforms(key, len(children)) * np.count_nonzero(offspring[children], axis=1)
         return np.asarray(children * offspring.shape[1] + nodes.astype(np.int64))
 
-    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
-        _relabel(offspring.ravel(), sites, cast(Tree, problem.encoding).kit, key)
+    def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
+        _relabel(offspring.ravel(), sites, cast(Tree, task.encoding).kit, key)
 
 
 class SubtreeMutation(NodeMutation):
@@ -104,9 +104,9 @@ class SubtreeMutation(NodeMutation):
     depth: int = Field(2, ge=0, le=20)
     """The greatest depth of the new branch. At 0 it is a single leaf."""
 
-    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
+    def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
         scratch = np.empty((3, offspring.shape[1] + 1), np.int64)
-        _regrow(offspring, sites, cast(Tree, problem.encoding).kit, self.depth, key, scratch)
+        _regrow(offspring, sites, cast(Tree, task.encoding).kit, self.depth, key, scratch)
 
 
 class MixedMutation(NodeMutation):
@@ -117,8 +117,8 @@ class MixedMutation(NodeMutation):
     title = "Mixed"
     order = 22
 
-    def apply(self, offspring: Genomes, sites: Integers, problem: Problem, key: int) -> None:
-        kit, luck = cast(Tree, problem.encoding).kit, uniforms(key, len(sites))
+    def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
+        kit, luck = cast(Tree, task.encoding).kit, uniforms(key, len(sites))
         scratch = np.empty((3, 2 * offspring.shape[1] + 1), np.int64)
         _relabel(offspring.ravel(), sites[luck < 0.15], kit, key + 1)
         _regrow(offspring, sites[(luck >= 0.15) & (luck < 0.3)], kit, 2, key + 2, scratch)

@@ -10,8 +10,8 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
+from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
-from gadesk.problems.base import Problem
 
 
 @dataclass(slots=True)
@@ -34,8 +34,8 @@ class Replacement(Operator):
     uses_elites: ClassVar[bool] = False
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return problem.tradeoff is None
+    def suits(cls, task: Task) -> bool:
+        return not task.has_front
 
     @abstractmethod
     def rounds(self, size: int, elites: int) -> Sequence[int]:
@@ -50,7 +50,7 @@ class Replacement(Operator):
         parents: Genomes,
         parent_scores: Floats,
         births: Births,
-        problem: Problem,
+        task: Task,
         size: int,
         may_overwrite: bool,
     ) -> tuple[Genomes, Floats, Placed]:

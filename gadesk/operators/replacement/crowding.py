@@ -3,10 +3,10 @@
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
+from gadesk.evaluation.task import Task
 from gadesk.operators.niches import gaps
 from gadesk.operators.replacement.against_parent import AgainstParent
 from gadesk.operators.replacement.base import Births, Placed
-from gadesk.problems.base import Problem
 
 
 class Crowding(AgainstParent):
@@ -25,21 +25,21 @@ class Crowding(AgainstParent):
         parents: Genomes,
         parent_scores: Floats,
         births: Births,
-        problem: Problem,
+        task: Task,
         size: int,
         may_overwrite: bool,
     ) -> tuple[Genomes, Floats, Placed]:
         paired = len(births.genomes) // 2 * 2
         couples = births.parents[:paired].reshape(-1, 2)
-        children = problem.traits(births.genomes[:paired]).reshape(len(couples), 2, -1)
-        elders = problem.traits(parents)[couples]
+        children = task.encoding.traits(births.genomes[:paired]).reshape(len(couples), 2, -1)
+        elders = task.encoding.traits(parents)[couples]
         crosswise = gaps(children, elders[:, ::-1]).sum(axis=1) < gaps(children, elders).sum(axis=1)
         rivals = np.append(np.where(crosswise[:, None], couples[:, ::-1], couples), births.parents[paired:])
         return super().replace(
             parents,
             parent_scores,
             Births(births.genomes, births.scores, rivals),
-            problem,
+            task,
             size,
             may_overwrite,
         )

@@ -4,9 +4,9 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.evaluation.fronts import rank_fronts
+from gadesk.evaluation.task import Task
 from gadesk.operators.replacement.base import Births, Placed
 from gadesk.operators.replacement.best_of_both import BestOfBoth
-from gadesk.problems.base import Problem
 
 
 class Nsga2(BestOfBoth):
@@ -19,20 +19,19 @@ class Nsga2(BestOfBoth):
     order = 10
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return problem.tradeoff is not None
+    def suits(cls, task: Task) -> bool:
+        return task.has_front
 
     def replace(
         self,
         parents: Genomes,
         parent_scores: Floats,
         births: Births,
-        problem: Problem,
+        task: Task,
         size: int,
         may_overwrite: bool,
     ) -> tuple[Genomes, Floats, Placed]:
-        assert problem.tradeoff is not None
         everyone = np.concatenate([parent_scores, births.scores])
-        rank_fronts(everyone, problem.tradeoff)
+        rank_fronts(everyone, task.signs)
         births.scores[:] = everyone[len(parents) :]
-        return super().replace(parents, everyone[: len(parents)], births, problem, size, may_overwrite)
+        return super().replace(parents, everyone[: len(parents)], births, task, size, may_overwrite)

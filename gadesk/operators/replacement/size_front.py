@@ -5,9 +5,9 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.evaluation.scores import FITNESS, ranking
+from gadesk.evaluation.task import Task
 from gadesk.operators.replacement.base import Births, Placed, gathered
 from gadesk.operators.replacement.best_of_both import BestOfBoth
-from gadesk.problems.base import Problem
 
 
 class SizeFront(BestOfBoth):
@@ -22,15 +22,15 @@ class SizeFront(BestOfBoth):
     order = 6
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return super().suits(problem) and isinstance(problem.encoding, Tree)
+    def suits(cls, task: Task) -> bool:
+        return super().suits(task) and isinstance(task.encoding, Tree)
 
     def replace(
         self,
         parents: Genomes,
         parent_scores: Floats,
         births: Births,
-        problem: Problem,
+        task: Task,
         size: int,
         may_overwrite: bool,
     ) -> tuple[Genomes, Floats, Placed]:

@@ -6,9 +6,9 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.evaluation.scores import find_leaders
+from gadesk.evaluation.task import Task
 from gadesk.operators.replacement.base import Births, Placed
 from gadesk.operators.replacement.generational import Generational
-from gadesk.problems.base import Problem
 
 
 class SteadyState(Generational):
@@ -30,12 +30,12 @@ class SteadyState(Generational):
         parents: Genomes,
         parent_scores: Floats,
         births: Births,
-        problem: Problem,
+        task: Task,
         size: int,
         may_overwrite: bool,
     ) -> tuple[Genomes, Floats, Placed]:
         if not may_overwrite or len(parents) != size:
-            return super().replace(parents, parent_scores, births, problem, size, may_overwrite)
+            return super().replace(parents, parent_scores, births, task, size, may_overwrite)
         children, child_scores = births.genomes, births.scores
         # Copying the population for each pair would make a generation cost the square of its size.
         worst = np.empty(len(children), np.int64)

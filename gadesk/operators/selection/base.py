@@ -10,8 +10,8 @@ from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import uniforms
 from gadesk.evaluation.scores import FITNESS, VIOLATION
+from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
-from gadesk.problems.base import Problem
 
 
 @dataclass(slots=True)
@@ -25,15 +25,15 @@ class Selected:
 
 class Selection(Operator):
     @abstractmethod
-    def select(self, scores: Floats, problem: Problem, generation: int, count: int, key: int) -> Selected:
+    def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
         """Choose `count` parents among the individuals of `generation`. Neighbours become pairs."""
 
     @abstractmethod
-    def probabilities(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+    def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:
         """Each individual's true chance of being any one parent."""
 
     @abstractmethod
-    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+    def caption(self, scores: Floats, task: Task, generation: int) -> str:
         """What the size of a segment of the wheel stands for."""
 
 
@@ -77,18 +77,18 @@ class WheelSelection(Selection):
     """A selection that gives each individual a weight and throws marbles."""
 
     @abstractmethod
-    def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+    def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         """A new array, with nothing negative and a positive sum."""
 
     def throw(self, count: int, key: int) -> Floats:
         return uniforms(key, count)
 
-    def select(self, scores: Floats, problem: Problem, generation: int, count: int, key: int) -> Selected:
+    def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
         marbles = self.throw(count, key)
         parents = np.zeros(count, np.int64)
-        _land(self.weights(scores, problem, generation), marbles, parents)
+        _land(self.weights(scores, task, generation), marbles, parents)
         return Selected(parents, marbles)
 
-    def probabilities(self, scores: Floats, problem: Problem, generation: int) -> Floats:
-        weights = self.weights(scores, problem, generation)
+    def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:
+        weights = self.weights(scores, task, generation)
         return np.asarray(weights / weights.sum())

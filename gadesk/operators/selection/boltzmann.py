@@ -8,8 +8,8 @@ from pydantic import Field
 from gadesk.core.arrays import Floats
 from gadesk.core.jit import kernel
 from gadesk.core.text import number
+from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import WheelSelection, fill_merits
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -43,11 +43,11 @@ class Boltzmann(WheelSelection):
     def temperature_at(self, generation: int) -> float:
         return self.temperature * math.pow(1 - self.cooling, 1 + 100 * generation / self.generations)
 
-    def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+    def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         weights = np.empty(len(scores))
         _weigh(scores, self.temperature_at(generation), weights)
         return weights
 
-    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+    def caption(self, scores: Floats, task: Task, generation: int) -> str:
         temperature = number(self.temperature_at(generation), 3)
         return f"Each share is exp(−distance from the best / T), with T = {temperature}."

@@ -4,8 +4,8 @@ import numpy as np
 
 from gadesk.core.arrays import Floats
 from gadesk.core.random import shuffled
+from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import Selected, Selection
-from gadesk.problems.base import Problem
 
 
 class Everyone(Selection):
@@ -18,11 +18,11 @@ class Everyone(Selection):
     title = "Everyone once"
     order = 7
 
-    def select(self, scores: Floats, problem: Problem, generation: int, count: int, key: int) -> Selected:
+    def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
         return Selected(np.resize(shuffled(key, len(scores)), count))
 
-    def probabilities(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+    def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:
         return np.full(len(scores), 1 / len(scores))
 
-    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+    def caption(self, scores: Floats, task: Task, generation: int) -> str:
         return "Everyone breeds once. Fitness counts only when children replace parents."

@@ -6,8 +6,8 @@ from pydantic import Field
 from gadesk.core.arrays import Floats
 from gadesk.core.text import percent
 from gadesk.evaluation.scores import standings
+from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import WheelSelection
-from gadesk.problems.base import Problem
 
 
 class Rank(WheelSelection):
@@ -20,11 +20,11 @@ class Rank(WheelSelection):
     title = "Rank"
     order = 2
 
-    def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+    def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         better, equal = standings(scores)
         return len(scores) - better - (equal - 1) / 2
 
-    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+    def caption(self, scores: Floats, task: Task, generation: int) -> str:
         return "Each share is in proportion to rank. Equals share their mean rank."
 
 
@@ -41,10 +41,10 @@ class Truncation(WheelSelection):
     share: float = Field(0.5, gt=0, le=1)
     """The part of the population that may breed."""
 
-    def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+    def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         better, equal = standings(scores)
         places = max(1, round(self.share * len(scores)))
         return np.asarray(np.clip(places - better, 0, equal) / equal)
 
-    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+    def caption(self, scores: Floats, task: Task, generation: int) -> str:
         return f"The best {percent(self.share)} share the wheel. Equals at the edge split what is left."

@@ -11,8 +11,8 @@ from gadesk.core.jit import kernel
 from gadesk.core.random import shuffled, uniforms
 from gadesk.core.spec import ADVANCED
 from gadesk.evaluation.scores import VIOLATION
+from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import WheelSelection, fill_merits
-from gadesk.problems.base import Problem
 
 RAW, FROM_WORST, BY_VIOLATION, EQUAL = range(4)
 
@@ -80,16 +80,16 @@ class Roulette(WheelSelection):
     def applies(self, name: str) -> bool:
         return name != "cap" or self.scaling == "sigma"
 
-    def weights(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+    def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         weights = np.empty(len(scores))
         if self.scaling == "sigma":
             _weigh_by_sigma(scores, self.cap, weights)
         else:
-            _weigh(scores, problem.maximises, weights)
+            _weigh(scores, task.maximises, weights)
         return weights
 
-    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
-        rule = _CAPTIONS[_weigh(scores, problem.maximises, np.empty(len(scores)))]
+    def caption(self, scores: Floats, task: Task, generation: int) -> str:
+        rule = _CAPTIONS[_weigh(scores, task.maximises, np.empty(len(scores)))]
         if self.scaling == "sigma":
             rule = f"Each share is the sigma-scaled fitness, held within 0 and {self.cap:g}."
         left_out = scores[:, VIOLATION].min() == 0 < scores[:, VIOLATION].max()

@@ -10,8 +10,8 @@ from gadesk.core.jit import kernel
 from gadesk.core.random import first_state, integers, next_uniform, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
 from gadesk.evaluation.scores import beats, standings
+from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import Selected, Selection
-from gadesk.problems.base import Problem
 
 
 @kernel
@@ -49,13 +49,13 @@ class Tournament(Selection):
     probability: Annotated[Probability, ADVANCED] = Field(1.0, title="Chance to win")
     """The chance (p) that the best contestant wins. The second wins with p(1-p), and so on."""
 
-    def select(self, scores: Floats, problem: Problem, generation: int, count: int, key: int) -> Selected:
+    def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
         contestants = integers(key, count * self.size, len(scores)).reshape(count, self.size)
         parents = np.empty(count, np.int64)
         _hold(scores, contestants, self.probability, key + 1, parents)
         return Selected(parents, None, contestants)
 
-    def probabilities(self, scores: Floats, problem: Problem, generation: int) -> Floats:
+    def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:
         def winner_among_best(share: Floats) -> Floats:
             # Someone from the best `share` accepts, or all contestants come from there and all decline.
             accepts = 1 - (1 - self.probability * share) ** self.size
@@ -65,5 +65,5 @@ class Tournament(Selection):
         size = len(scores)
         return (winner_among_best((better + equal) / size) - winner_among_best(better / size)) / equal
 
-    def caption(self, scores: Floats, problem: Problem, generation: int) -> str:
+    def caption(self, scores: Floats, task: Task, generation: int) -> str:
         return f"Each share is the chance of winning a tournament of {self.size}."

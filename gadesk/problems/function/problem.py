@@ -8,17 +8,21 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.random import derive_key, normals, uniforms
 from gadesk.core.spec import ADVANCED, Settings, Unset, plain_name
 from gadesk.core.text import number
-from gadesk.encodings.binary import Binary, bits_for, from_gray, whole_numbers
+from gadesk.encodings.binary import BinaryNumbers, NumberCoding, bits_for
 from gadesk.encodings.values import Values
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.pictures.colours import ONE, ZERO, Colour
 from gadesk.pictures.picture import Axis, Dots, Key, Line, Mark, Panel, Picture
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 from gadesk.problems.function.classics import CLASSICS, Classic
 from gadesk.problems.parts.landscape import Angles, Landscape, curve
 
@@ -94,7 +98,7 @@ class Function(Problem):
     """Turn the landscape, so that its valleys no longer run along the variables."""
 
     @classmethod
-    def usual(cls, settings: Mapping[str, Any]) -> Settings:
+    def dependent_defaults(cls, settings: Mapping[str, Any]) -> Settings:
         classic = CLASSICS.get(plain_name(settings.get("name")), CLASSICS["michalewicz"])
         return {
             "dimensions": classic.dimensions or 2,
@@ -105,8 +109,8 @@ class Function(Problem):
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        if self._classic.dimensions not in (None, self.dimensions):
-            raise InputError(f"must be {self._classic.dimensions} for {self.name}", "dimensions")
+        if self.classic.dimensions not in (None, self.dimensions):
+            raise InputError(f"must be {self.classic.dimensions} for {self.name}", "dimensions")
         if self.name == "rosenbrock" and self.dimensions < 2:
             raise InputError("must be at least 2 for rosenbrock", "dimensions")
         if self.rotated and self.dimensions > _MOST_ROTATED:
@@ -115,124 +119,142 @@ class Function(Problem):
             raise InputError(f"must be above low, which is {number(self.low)}", "high")
         if self.coding == "integer" and math.ceil(self.low) > self.high:
             raise InputError("no whole number lies between low and high", "encoding")
-        if self._in_bits and self._bits > _MOST_BITS:
+        if self.in_bits and self.bits_a_variable > _MOST_BITS:
             raise InputError(f"would need more than {_MOST_BITS} bits a variable", "precision")
         return self
 
     def applies(self, name: str) -> bool:
         if name == "dimensions":
-            return self._classic.dimensions is None
+            return self.classic.dimensions is None
         if name in ("shifted", "rotated"):
-            return self._classic.movable
+            return self.classic.movable
         if name == "precision":
-            return self._in_bits and self.bits is None
-        return name != "bits" or self._in_bits
+            return self.in_bits and self.bits is None
+        return name != "bits" or self.in_bits
 
     @property
-    def _classic(self) -> Classic:
+    def classic(self) -> Classic:
         return CLASSICS[self.name]
 
     @property
-    def _in_bits(self) -> bool:
+    def in_bits(self) -> bool:
         return self.coding in ("binary", "gray")
 
     @property
-    def _bits(self) -> int:
+    def bits_a_variable(self) -> int:
         return self.bits or bits_for(self.high - self.low, self.precision)
-
-    @cached_property
-    def encoding(self) -> Binary | Values:
-        if self._in_bits:
-            return Binary(self.dimensions * self._bits)
-        if self.coding == "integer":
-            return Values.alike(self.dimensions, math.ceil(self.low), math.floor(self.high), whole=True)
-        return Values.alike(self.dimensions, self.low, self.high)
-
-    @property
-    def maximises(self) -> bool:
-        return self.goal == "maximise"
-
-    @property
-    def quantity(self) -> str:
-        return "f(x)"
 
     @property
     def label(self) -> str:
         return self.name.capitalize()
 
+    def task_for(self, data: Data) -> Task:
+        return FunctionTask(self, data)
+
+
+class FunctionTask(Task, Described, Drawn):
+    problem: Function
+
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        return (Goal("f(x)", maximises=self.problem.goal == "maximise"),)
+
+    @cached_property
+    def encoding(self) -> BinaryNumbers | Values:
+        if self.problem.in_bits:
+            problem, bits = self.problem, self.problem.bits_a_variable
+            steps = 2**bits if problem.name == "power" else 2**bits - 1  # x / 2^l never quite reaches 1.
+            coding = NumberCoding(bits, problem.coding == "gray", steps, problem.low, problem.high)
+            return BinaryNumbers(problem.dimensions * bits, coding)
+        if self.problem.coding == "integer":
+            return Values.alike(
+                self.problem.dimensions,
+                math.ceil(self.problem.low),
+                math.floor(self.problem.high),
+                whole=True,
+            )
+        return Values.alike(self.problem.dimensions, self.problem.low, self.problem.high)
+
     @property
-    def noise_deviation(self) -> float:
-        return self.noise
+    def noise(self) -> float:
+        return self.problem.noise
 
     @property
     def optimum(self) -> float | None:
-        classic = self._classic
-        as_defined = (self.goal, self.low, self.high) == (classic.goal, classic.low, classic.high)
-        return classic.optimum(self.dimensions) if as_defined and self.coding != "integer" else None
+        classic = self.problem.classic
+        as_defined = (self.problem.goal, self.problem.low, self.problem.high) == (
+            classic.goal,
+            classic.low,
+            classic.high,
+        )
+        return (
+            classic.optimum(self.problem.dimensions)
+            if as_defined and self.problem.coding != "integer"
+            else None
+        )
 
     @property
     def looks(self) -> tuple[str, ...]:
-        return (_CONTOURS, _SURFACE) if self.dimensions == 2 else ()
+        return (_CONTOURS, _SURFACE) if self.problem.dimensions == 2 else ()
 
     def decode(self, genomes: Genomes) -> Floats:
-        if not self._in_bits:
-            return genomes
-        bits = genomes.reshape(*genomes.shape[:-1], self.dimensions, self._bits)
-        steps = 2**self._bits - (self.name != "power")  # x / 2^l never quite reaches 1.
-        shares = whole_numbers(from_gray(bits) if self.coding == "gray" else bits) / steps
-        return np.asarray(np.minimum(self.low + (self.high - self.low) * shares, self.high))
+        return self.encoding.decode(genomes) if isinstance(self.encoding, BinaryNumbers) else genomes
 
     @cached_property
     def _value(self) -> Callable[[Floats], Floats]:
-        classic, count, key = self._classic, self.dimensions, derive_key(0, -1)
-        if not (classic.movable and (self.shifted or self.rotated)):
+        classic, count, key = self.problem.classic, self.problem.dimensions, derive_key(0, -1)
+        if not (classic.movable and (self.problem.shifted or self.problem.rotated)):
             return classic.value
-        shift = (self.high - self.low) * (0.4 * uniforms(key, count) - 0.2) * self.shifted
-        if not self.rotated:
+        shift = (
+            (self.problem.high - self.problem.low) * (0.4 * uniforms(key, count) - 0.2) * self.problem.shifted
+        )
+        if not self.problem.rotated:
             return lambda x: classic.value(x - shift)
         # It turns about the optimum, which so stays within the range.
         turn = np.linalg.qr(normals(key + 1, count * count).reshape(count, count))[0]
-        centre = float(self.name == "rosenbrock")
+        centre = float(self.problem.name == "rosenbrock")
         return lambda x: classic.value(np.einsum("ij,kj->ik", x - shift - centre, turn) + centre)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         return Evaluation(self._value(self.decode(genomes)))
 
-    def traits(self, genomes: Genomes) -> Floats:
-        return (self.decode(genomes) - self.low) / (self.high - self.low)
-
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
             return {}
-        if self.noise:  # The best keeps changing hands, so a run would never stall.
+        if self.problem.noise:  # The best keeps changing hands, so a run would never stall.
             return {"stop": {"generations": 1000}}
-        return differential_evolution(self.dimensions) if self.coding == "real" else {}
+        return differential_evolution(self.problem.dimensions) if self.problem.coding == "real" else {}
 
     def solution(self, genome: Genomes) -> Any:
-        return self.decode(genome).astype(int if self.coding == "integer" else float).tolist()
+        return self.decode(genome).astype(int if self.problem.coding == "integer" else float).tolist()
 
     def meaning(self, genome: Genomes) -> str:
         values = [
-            number(value, 7 if self.dimensions <= 2 else 3) for value in self.decode(genome)[:5].tolist()
+            number(value, 7 if self.problem.dimensions <= 2 else 3)
+            for value in self.decode(genome)[:5].tolist()
         ]
         return (
             f"x = {values[0]}"
-            if self.dimensions == 1
-            else f"x = ({', '.join(values)}{', …' * (self.dimensions > 5)})"
+            if self.problem.dimensions == 1
+            else f"x = ({', '.join(values)}{', …' * (self.problem.dimensions > 5)})"
         )
 
     @cached_property
     def _landscape(self) -> Landscape:
-        return Landscape(self._value, self.low, self.high)
+        return Landscape(self._value, self.problem.low, self.problem.high)
 
     def picture(self, scene: Scene) -> Picture:
-        shown = scene.population[: 2000 if self.dimensions <= 2 else 1 + min(30, 1500 // self.dimensions)]
+        shown = scene.population[
+            : 2000 if self.problem.dimensions <= 2 else 1 + min(30, 1500 // self.problem.dimensions)
+        ]
         points = self.decode(shown), self.decode(scene.genome), scene.colour
         legend = [Key("this solution", scene.colour, "dot"), Key("population", Colour.POPULATION, "dot")]
-        caption = self._classic.formula + (f", in {self._bits} bits a variable." if self._in_bits else ".")
-        if self.dimensions == 1:
-            panel = curve(self._value, np.linspace(self.low, self.high, 500), *points)
-        elif self.dimensions > 2:
+        caption = self.problem.classic.formula + (
+            f", in {self.problem.bits_a_variable} bits a variable." if self.problem.in_bits else "."
+        )
+        if self.problem.dimensions == 1:
+            panel = curve(self._value, np.linspace(self.problem.low, self.problem.high, 500), *points)
+        elif self.problem.dimensions > 2:
             panel = self._profiles(*points)
         elif scene.look == _SURFACE:
             panel, caption = (
@@ -246,12 +268,12 @@ class Function(Problem):
 
     def _profiles(self, population: Floats, chosen: Floats, colour: int) -> Panel:
         """A line through the variables of each of some individuals."""
-        variables = np.arange(1.0, self.dimensions + 1)
+        variables = np.arange(1.0, self.problem.dimensions + 1)
         others = np.pad(population, ((0, 0), (0, 1)), constant_values=np.nan).ravel()
         marks: list[Mark] = [
             Line(np.tile(np.append(variables, 0), len(population)), others, Colour.POPULATION, 0.6),
             Line(variables, chosen, colour, 2),
             Dots(variables, chosen, colour, 8, room=(1, np.inf)),
         ]
-        x = Axis(0.5, self.dimensions + 0.5, "Variable", whole=True)
-        return Panel(marks, x, Axis.around(self.low, self.high, "Value"))
+        x = Axis(0.5, self.problem.dimensions + 0.5, "Variable", whole=True)
+        return Panel(marks, x, Axis.around(self.problem.low, self.problem.high, "Value"))

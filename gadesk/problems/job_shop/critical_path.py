@@ -13,8 +13,8 @@ from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import first_state, next_below, stream_from_state
+from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
-from gadesk.problems.base import Problem
 
 _TABU_SLOTS = 2**16
 _index = np.uint32
@@ -222,11 +222,11 @@ class CriticalPath(Improvement):
     """How many changes are made for each child."""
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return hasattr(type(problem), "shop")
+    def suits(cls, task: Task) -> bool:
+        return hasattr(type(task), "shop")
 
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
-        machines, durations = cast(Shop, problem).shop
+    def improve(self, offspring: Genomes, task: Task, key: int) -> int:
+        machines, durations = cast(Shop, task).shop
         count, width = machines.size, machines.shape[1]
         operations = np.arange(count + 1)
         in_job = [

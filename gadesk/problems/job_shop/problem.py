@@ -17,9 +17,13 @@ from gadesk.core.sheets import Sheet
 from gadesk.core.spec import ADVANCED, Seed, Settings
 from gadesk.core.text import number
 from gadesk.encodings.permutation import Permutation
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour, category
 from gadesk.pictures.picture import Axis, Boxes, Key, Labels, Mark, Panel, Picture, Reading, Rule
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 from gadesk.problems.job_shop.reader import read_job_shop
 from gadesk.readers.numbers import number_lines
 
@@ -75,7 +79,7 @@ class JobShop(Problem):
     """Another number generates other jobs."""
 
     @classmethod
-    def claim(cls, head: str) -> int:
+    def recognise(cls, head: str) -> int:
         # A job's line has a pair for each machine, where a knapsack has one pair a line.
         rows = [re.findall(r"\d[\d.]*", line) for _, line in islice(number_lines(head), 50)]
         if len(rows) < 2 or len(rows[0]) != 2 or not rows[0][1].isdecimal() or len(rows[0][1]) > 9:
@@ -87,7 +91,7 @@ class JobShop(Problem):
             return 3 if whole and {row[0] for row in rows[1:] if row} in ({"0"}, {"1"}) else 0
         return 2 if len(rows[1]) > max(machines, 3) and len(rows[1]) <= 4 * machines else 0
 
-    def load(self) -> Data:
+    def read_data(self) -> Data:
         if self.file is not None:
             return read_job_shop(self.file)
         key = derive_key(self.instance, -1)
@@ -97,7 +101,7 @@ class JobShop(Problem):
             "durations": durations,
         }
 
-    def check(self, data: Data) -> None:
+    def check_data(self, data: Data) -> None:
         machines = require(data, "machines", np.int64, None, None)
         durations = require(data, "durations", float, *machines.shape)
         if machines.size < 2 or durations.min() < 0 or machines.min() not in (0, 1):
@@ -105,17 +109,17 @@ class JobShop(Problem):
         if not Permutation(machines.shape[1]).holds(machines - machines.min()):
             raise InputError("a job does not visit each machine once")
 
+    def task_for(self, data: Data) -> Task:
+        return JobShopTask(self, data)
+
+
+class JobShopTask(Task, Described, Drawn):
+    problem: JobShop
+    goals = (Goal("Makespan"),)
+
     @cached_property
     def encoding(self) -> Permutation:
         return Permutation(self.data["machines"].size)
-
-    @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
-    def quantity(self) -> str:
-        return "Makespan"
 
     def _run(self, genomes: Genomes) -> tuple[Floats, Floats]:
         machines = self.data["machines"]

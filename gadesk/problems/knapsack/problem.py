@@ -16,6 +16,7 @@ from gadesk.core.sheets import Sheet
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Seed, Settings
 from gadesk.core.text import number, shorten
 from gadesk.encodings.binary import Binary
+from gadesk.evaluation.task import Constraints, Evaluation, Goal, PresetName, Task
 from gadesk.operators.mutation.base import per_genome
 from gadesk.pictures.colours import Colour, either
 from gadesk.pictures.picture import (
@@ -31,11 +32,11 @@ from gadesk.pictures.picture import (
     Rule,
     nearest,
 )
-from gadesk.problems.base import Evaluation, PresetName, Scene
+from gadesk.pictures.scene import Scene
 from gadesk.problems.knapsack.items import read_items
 from gadesk.problems.knapsack.reader import MOST_ITEMS, read_knapsack
 from gadesk.problems.knapsack.repair import Packing
-from gadesk.problems.parts.tabular import READING, Tabular, require_names
+from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, require_names
 from gadesk.readers.numbers import number_lines
 from gadesk.readers.text import WORKBOOKS
 
@@ -49,16 +50,17 @@ def _pack(
     """`limits` has a row each for the capacities, the same with room for rounding, and the excess's
     scales."""
     for individual in range(len(genomes)):
-        packed, excess[individual] = genomes[individual], 0.0
+        packed = genomes[individual]
         for limit in range(len(weights)):
             sizes, value, load = weights[limit], 0.0, 0.0
             for item in range(len(packed)):
                 value += values[item] * packed[item]
                 load += sizes[item] * packed[item]
             worth[individual] = value
-            excess[individual] += (
-                (load - limits[0, limit]) * limits[2, limit] if load > limits[1, limit] else 0.0
-            )
+            over = load - limits[0, limit]
+            excess[individual, limit] = (over if load > limits[1, limit] else min(over, 0.0)) * limits[
+                2, limit
+            ]
 
 
 def _prices(values: Floats, shares: Floats) -> Floats:
@@ -108,7 +110,7 @@ class Knapsack(Tabular):
     """Another number generates other items."""
 
     @classmethod
-    def claim(cls, head: str) -> int:
+    def recognise(cls, head: str) -> int:
         rows = [re.findall(r"\d[\d.]*", line) for _, line in number_lines(head)]
         if not rows or not rows[0][0].isdecimal() or len(rows[0][0]) > 9:
             return 0
@@ -117,7 +119,7 @@ class Knapsack(Tabular):
             return 2
         return 1 if all(len(row) <= 4 for row in rows[:3]) or len(rows) == 1 else 0
 
-    def load(self) -> Data:
+    def read_data(self) -> Data:
         if self.file is None:
             values, weights = 1.0 + integers(derive_key(self.instance, -1), 2 * self.items, 100).reshape(
                 2, -1
@@ -131,8 +133,8 @@ class Knapsack(Tabular):
             return read_items(self.read(), self.value, self.limits, self.names)
         return read_knapsack(self.file)
 
-    def check(self, data: Data) -> None:
-        super().check(data)
+    def check_data(self, data: Data) -> None:
+        super().check_data(data)
         values, capacity = require(data, "values", float, None), require(data, "capacity", float, None)
         weights = require(data, "weights", float, len(capacity), len(values))
         if not weights.size or min(values.min(), weights.min(), capacity.min()) < 0:
@@ -140,6 +142,14 @@ class Knapsack(Tabular):
         if "names" in data:
             require_names(data, "names", len(values))
             require_names(data, "columns", 1 + len(capacity))
+
+    def task_for(self, data: Data) -> Task:
+        return KnapsackTask(self, data)
+
+
+class KnapsackTask(TabularTask):
+    problem: Knapsack
+    goals = (Goal("Value packed", maximises=True),)
 
     @cached_property
     def _limits(self) -> Floats:
@@ -176,16 +186,13 @@ class Knapsack(Tabular):
     def encoding(self) -> Binary:
         return Binary(len(self.data["values"]))
 
-    @property
-    def maximises(self) -> bool:
-        return True
-
-    @property
-    def quantity(self) -> str:
-        return "Value packed"
+    @cached_property
+    def constraints(self) -> Constraints:
+        return Constraints(len(self.data["capacity"]))
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        worth, excess = np.empty(len(genomes)), np.empty(len(genomes))
+        worth = np.empty(len(genomes))
+        excess = np.empty((len(genomes), self.constraints.count))
         _pack(genomes, self.data["values"], self.data["weights"], self._limits, worth, excess)
         return Evaluation(worth, excess)
 

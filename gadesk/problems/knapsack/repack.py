@@ -9,7 +9,7 @@ from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
-from gadesk.problems.base import Problem
+from gadesk.evaluation.task import Task
 from gadesk.problems.knapsack.repair import Packing, Packs, Repair, fits, set_item
 
 _MOST_BRANCHES, _PATIENCE, _MOST_ROUNDS = 2000, 2, 30
@@ -102,9 +102,9 @@ class Repack(Repair):
     items: int = Field(24, ge=2, le=200, title="Items at a time")
     """How many are chosen among in each round."""
 
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
-        super().improve(offspring, problem, key)
-        packing, scratch, trials = cast(Packs, problem).packing, np.empty((3, self.items), np.int64), 0
+    def improve(self, offspring: Genomes, task: Task, key: int) -> int:
+        super().improve(offspring, task, key)
+        packing, scratch, trials = cast(Packs, task).packing, np.empty((3, self.items), np.int64), 0
         for child, packed in enumerate(offspring):
             with polled() as flag:
                 trials += _repack(
@@ -117,6 +117,6 @@ class Repack(Repair):
                 )
         return trials
 
-    def found(self, genomes: Genomes, problem: Problem, key: int) -> int:
+    def found(self, genomes: Genomes, task: Task, key: int) -> int:
         genomes[-1] = 0  # Filled by efficiency alone, it is the answer that no run should fall behind.
-        return self.improve(genomes, problem, key)
+        return self.improve(genomes, task, key)

@@ -4,8 +4,8 @@ from typing import NamedTuple, Protocol, cast
 
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import helper, summing_kernel
+from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
-from gadesk.problems.base import Problem
 
 
 class Packing(NamedTuple):
@@ -81,10 +81,10 @@ class Repair(Improvement):
     """Also fill the room that is left, with the items of most value for their weight."""
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return hasattr(type(problem), "packing")
+    def suits(cls, task: Task) -> bool:
+        return hasattr(type(task), "packing")
 
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
-        packing = cast(Packs, problem).packing
+    def improve(self, offspring: Genomes, task: Task, key: int) -> int:
+        packing = cast(Packs, task).packing
         _repair(offspring, self.fill, packing, packing.limits.copy())
         return 0

@@ -1,11 +1,14 @@
 """Drawing a Pareto front: as points for two objectives, and in parallel coordinates for more."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gadesk.core.arrays import Floats
 from gadesk.core.text import number, shorten
-from gadesk.evaluation.fronts import Tradeoff, on_front
+from gadesk.evaluation.fronts import on_front
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
+from gadesk.evaluation.task import Goal, signs_of
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import (
     Axis,
@@ -20,14 +23,15 @@ from gadesk.pictures.picture import (
     Rule,
     nearest,
 )
-from gadesk.problems.base import Scene
+from gadesk.pictures.scene import Scene
 
 _MOST_LINES = 150
 
 
-def front_picture(tradeoff: Tradeoff, scene: Scene, own: Floats, present: Floats | None = None) -> Picture:
+def front_picture(goals: Sequence[Goal], scene: Scene, own: Floats, present: Floats | None = None) -> Picture:
     """`own` and `present` are the objectives of the solution on show and of the user's present design."""
-    values, front = scene.scores[:, OBJECTIVE:], on_front(scene.scores)
+    values = scene.scores[:, OBJECTIVE : OBJECTIVE + len(goals)]
+    front = on_front(scene.scores, signs_of(goals))
     shown = np.vstack([values[front], own, *([] if present is None else [present])])
     shown = shown[np.isfinite(shown).all(axis=1)]
     low, high = (shown.min(axis=0), shown.max(axis=0)) if len(shown) else (0 * own, 0 * own)
@@ -45,7 +49,7 @@ def front_picture(tradeoff: Tradeoff, scene: Scene, own: Floats, present: Floats
             for rows, paint, size in ((feasible, Colour.MUTED, 3), (front, Colour.POPULATION, 6))
         ]
         marks += [] if present is None else [Dots(present[0], present[1], Colour.GOAL, 13, hollow=True)]
-        x, y = (Axis.around(low[index], high[index], tradeoff.names[index]) for index in range(2))
+        x, y = (Axis.around(low[index], high[index], goals[index].name) for index in range(2))
 
         def read_point(*pointer: float) -> Reading | None:
             index = nearest(values[feasible, 0], values[feasible, 1], pointer, x, y)
@@ -74,6 +78,6 @@ def front_picture(tradeoff: Tradeoff, scene: Scene, own: Floats, present: Floats
         misses = np.abs([np.interp(at, axes, line) - height for line in heights])
         return scene.read(int(front[misses.argmin()])) if len(misses) and misses.min() < 0.05 else None
 
-    names = [(place, shorten(name, 60 // len(own))) for place, name in enumerate(tradeoff.names)]
+    names = [(place, shorten(goal.name, 60 // len(own))) for place, goal in enumerate(goals)]
     panel = Panel(marks, Axis(-0.25, axes[-1] + 0.25, "", ticks=names), Axis(-0.14, 1.14), read=read_line)
     return Picture([panel], caption, legend)

@@ -8,8 +8,7 @@ import numpy as np
 
 from gadesk.core.arrays import Data, Floats, Genomes, require
 from gadesk.core.errors import InputError
-from gadesk.evaluation.scores import tabulate
-from gadesk.problems.base import Evaluation, Problem
+from gadesk.evaluation.task import Constraints, Evaluation, Task
 
 Record = Callable[[slice, Floats], None]
 """Takes rows of an objective and a violation for some of the genomes that were asked about."""
@@ -29,29 +28,29 @@ class ScoresWanted(InputError):
         self._record(slice(len(scores)), np.stack([scores, np.zeros(len(scores))], axis=1))
 
 
-class Judged(Problem):
+class Judged(Task):
     """The log's key is the genome and, if scores are noisy, the occasion on which it was scored."""
 
     @abstractmethod
     def judge(self, genomes: Genomes, record: Record) -> None:
         """Record a verdict on each genome, or raise. What is recorded before that is kept."""
 
+    @cached_property
+    def constraints(self) -> Constraints:
+        return Constraints(1)
+
     @property
     def _key_bytes(self) -> int:
-        return (
-            self.encoding.length * np.dtype(self.encoding.dtype).itemsize
-            + 2 * _OCCASION.itemsize * self.noisy
+        return self.encoding.length * np.dtype(self.encoding.dtype).itemsize + 2 * _OCCASION.itemsize * bool(
+            self.noisy
         )
-
-    def load(self) -> Data:
-        return self._as_data({})
-
-    def check(self, data: Data) -> None:
-        keys = require(data, "judged", np.uint8, None, self._key_bytes)
-        require(data, "verdicts", float, len(keys), 2, finite=False)
 
     @cached_property
     def _log(self) -> dict[bytes, list[float]]:
+        if "judged" not in self.data:
+            return {}
+        keys = require(self.data, "judged", np.uint8, None, self._key_bytes)
+        require(self.data, "verdicts", float, len(keys), 2, finite=False)
         return dict(
             zip(map(np.ndarray.tobytes, self.data["judged"]), self.data["verdicts"].tolist(), strict=True)
         )
@@ -76,8 +75,4 @@ class Judged(Problem):
         if wanted := list(unscored):
             self.judge(genomes[list(unscored.values())], record)
         objective, violation = np.array([self._log[each] for each in keys], float).reshape(-1, 2).T
-        return Evaluation(objective.copy(), np.maximum(violation, 0))
-
-    def score(self, genomes: Genomes, key: int = 0) -> Floats:
-        objective, violation = self.evaluate(genomes, key)
-        return tabulate(objective, violation, self.maximises)
+        return Evaluation(objective.copy(), np.maximum(violation, 0)[:, None])

@@ -18,8 +18,8 @@ from gadesk.core.spec import IN_EDITOR, Settings
 from gadesk.core.text import number, percent, shorten
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import Axis, Cells, Dots, Key, Labels, Line, Mark, Panel
-from gadesk.problems.base import Problem
-from gadesk.problems.parts.tabular import READING, Tabular, missed, require_names
+from gadesk.problems.answers import Predicting
+from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, missed, require_names
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
@@ -87,11 +87,7 @@ class Learning(Tabular):
     def example_data(self) -> tuple[Floats, Floats, Sequence[str], Sequence[str]]:
         """Inputs, targets, the names of the inputs and then the target, and any classes."""
 
-    @abstractmethod
-    def model(self, genome: Genomes, inputs: Floats) -> Floats:
-        """The predicted value, or the place of the predicted class, for each column of `inputs`."""
-
-    def load(self) -> Data:
+    def read_data(self) -> Data:
         if self.file is None:
             inputs, targets, names, classes = self.example_data()
             return _as_data(inputs, targets, names[:-1], [""] * len(inputs), names[-1], classes, names)
@@ -128,8 +124,8 @@ class Learning(Tabular):
             **missed(complete),
         }
 
-    def check(self, data: Data) -> None:
-        super().check(data)
+    def check_data(self, data: Data) -> None:
+        super().check_data(data)
         targets, classes = require(data, "targets", float, None), require_names(data, "classes")
         inputs = require(data, "inputs", float, None, len(targets))
         for name, count in (("columns", len(inputs)), ("levels", len(inputs)), ("name", 1)):
@@ -145,6 +141,14 @@ class Learning(Tabular):
             raise InputError("an input is not among the columns")
         if len(classes) and not np.isin(targets, np.arange(len(classes))).all():
             raise InputError("a row has a class that does not exist")
+
+
+class LearningTask(TabularTask, Predicting):
+    problem: Learning
+
+    @abstractmethod
+    def model(self, genome: Genomes, inputs: Floats) -> Floats:
+        """The predicted value, or the place of the predicted class, for each column of `inputs`."""
 
     @property
     def classes(self) -> list[str]:
@@ -163,12 +167,12 @@ class Learning(Tabular):
     def parts(self) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
         """The inputs and targets to learn from, and those that are held out."""
         inputs, targets = self.data["inputs"], self.data["targets"]
-        kept = max(2, len(targets) - round(self.test_fraction * len(targets))) if self.file else len(targets)
+        kept = (
+            max(2, len(targets) - round(self.problem.test_fraction * len(targets)))
+            if self.problem.file
+            else len(targets)
+        )
         return (inputs[:, :kept].copy(), targets[:kept]), (inputs[:, kept:].copy(), targets[kept:])
-
-    @property
-    def maximises(self) -> bool:
-        return False
 
     def errors(self, genome: Genomes, most: int | None = None) -> Settings:
         """None stands for a figure that is undefined because the model is, on some row."""
@@ -195,8 +199,33 @@ class Learning(Tabular):
         error = 1 - figures["test_accuracy"] if "test_accuracy" in figures else figures.get("test_rmse")
         return np.nan if error is None else float(error)
 
-    def in_force(self) -> Settings:
-        return super().in_force() | {"target": self.target_name}
+    def settings_found(self) -> Settings:
+        return {"target": self.target_name}
+
+    def predictions(self, genome: Genomes, path: Path) -> Sheet:
+        """The rows of another table, each with the model's prediction after it."""
+        table = self.problem.read(path)
+        columns = [table.column(name, str(path)) for name in self.data["columns"].tolist()]
+        levels: list[str] = self.data["levels"].tolist()
+        for column in dict.fromkeys(column for column, level in zip(columns, levels, strict=True) if level):
+            known = [level for each, level in zip(columns, levels, strict=True) if each is column]
+            for index in np.flatnonzero(
+                ~column.cells.is_in(known).fill_null(True).to_numpy() & ~column.missing
+            )[:1].tolist():
+                raise column.fault(
+                    index, f"{column.cells[index]!r} did not occur in the table that was learnt from"
+                )
+        complete = table.complete(columns, 1)
+        values = np.where(
+            complete, self.model(genome, np.nan_to_num(_features(columns, levels))), np.nan
+        ).tolist()
+        classes = self.classes
+        answers = [
+            None if not np.isfinite(value) else classes[int(value)] if classes else value for value in values
+        ]
+        cells = [(each.parsed if each.kind == "numbers" else each.texts()).tolist() for each in table.columns]
+        header = [*(column.name for column in table.columns), f"predicted {self.target_name}"]
+        return Sheet(header, list(zip(*cells, answers, strict=True)))
 
     def verdict(self, genome: Genomes) -> str:
         """Both errors in words. On a large table they come from a sample, to keep up with the run."""
@@ -269,31 +298,3 @@ def _as_data(
     texts = {"columns": columns, "levels": levels, "name": [name], "classes": classes, "header": header}
     numbers = {"inputs": np.ascontiguousarray(inputs, float), "targets": targets.astype(float)}
     return numbers | {key: np.array(values, str) for key, values in texts.items()}
-
-
-def predictions(problem: Problem, genome: Genomes, path: Path) -> Sheet:
-    """The rows of another table, each with the model's prediction after it."""
-    if not isinstance(problem, Learning):
-        raise InputError("only a fitted formula or network can predict", "problem")
-    table = problem.read(path)
-    columns = [table.column(name, str(path)) for name in problem.data["columns"].tolist()]
-    levels: list[str] = problem.data["levels"].tolist()
-    for column in dict.fromkeys(column for column, level in zip(columns, levels, strict=True) if level):
-        known = [level for each, level in zip(columns, levels, strict=True) if each is column]
-        for index in np.flatnonzero(~column.cells.is_in(known).fill_null(True).to_numpy() & ~column.missing)[
-            :1
-        ].tolist():
-            raise column.fault(
-                index, f"{column.cells[index]!r} did not occur in the table that was learnt from"
-            )
-    complete = table.complete(columns, 1)
-    values = np.where(
-        complete, problem.model(genome, np.nan_to_num(_features(columns, levels))), np.nan
-    ).tolist()
-    classes = problem.classes
-    answers = [
-        None if not np.isfinite(value) else classes[int(value)] if classes else value for value in values
-    ]
-    cells = [(each.parsed if each.kind == "numbers" else each.texts()).tolist() for each in table.columns]
-    header = [*(column.name for column in table.columns), f"predicted {problem.target_name}"]
-    return Sheet(header, list(zip(*cells, answers, strict=True)))

@@ -9,7 +9,7 @@ from gadesk.encodings.base import Encoding
 from gadesk.encodings.values import Values
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture
-from gadesk.problems.base import Scene
+from gadesk.pictures.scene import Scene
 
 MOST_DRAWN = 40
 

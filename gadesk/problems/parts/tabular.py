@@ -9,7 +9,10 @@ from gadesk.core.arrays import Array, Data, require
 from gadesk.core.errors import InputError
 from gadesk.core.spec import IN_EDITOR, Settings
 from gadesk.core.text import counted
+from gadesk.evaluation.task import Task
+from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Table
@@ -42,16 +45,20 @@ class Tabular(Problem):
         assert self.file is not None
         return read_table(self.file, self.sheet, self.separator, self.decimal, self.header)
 
+    def check_data(self, data: Data) -> None:
+        if "left_out" in data:
+            require(data, "left_out", np.int64, 1)
+
+
+class TabularTask(Task, Described, Drawn):
+    problem: Tabular
+
     def left_out(self) -> Settings:
         return {"rows_left_out": int(self.data["left_out"][0])} if "left_out" in self.data else {}
 
     def left_out_note(self) -> str:
         count = self.left_out().get("rows_left_out")
         return f"{counted(count, 'row')} left out for missing cells. " if count else ""
-
-    def check(self, data: Data) -> None:
-        if "left_out" in data:
-            require(data, "left_out", np.int64, 1)
 
 
 def require_names(data: Data, name: str, count: int | None = None) -> Array:

@@ -27,8 +27,8 @@ from gadesk.encodings.tree.nodes import (
     depth_of,
     size_of,
 )
+from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
-from gadesk.problems.base import Problem
 from gadesk.problems.regression.fitting import (
     MOST_FITTED,
     ROWS,
@@ -213,15 +213,15 @@ class FitConstants(Improvement):
     """The most rows that are used for this. The child is still scored on all."""
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return getattr(problem, "fitted_to", None) is not None
+    def suits(cls, task: Task) -> bool:
+        return getattr(task, "fitted_to", None) is not None
 
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
-        data, length = cast(Fits, problem).fitted_to, offspring.shape[1]
+    def improve(self, offspring: Genomes, task: Task, key: int) -> int:
+        data, length = cast(Fits, task).fitted_to, offspring.shape[1]
         assert data is not None
         bench = Bench.of(data[0][:, : self.rows], data[1][: self.rows], length)
         scratch = np.empty((3, 3 * length + 3), np.int64)
         with polled() as flag:
             return _fit_all(
-                offspring, cast(Tree, problem.encoding).deepest, self.smooth, self.steps, bench, scratch, flag
+                offspring, cast(Tree, task.encoding).deepest, self.smooth, self.steps, bench, scratch, flag
             )

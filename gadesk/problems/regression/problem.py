@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.random import derive_key, uniforms
 from gadesk.core.sheets import Sheet, Text
 from gadesk.core.spec import ADVANCED, Settings, plain_name
@@ -16,10 +16,10 @@ from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import fit, predict, predict_all
 from gadesk.encodings.tree.notation import ordinary
 from gadesk.encodings.tree.translation import translate
-from gadesk.evaluation.scores import FITNESS, OBJECTIVE
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.picture import Axis, Panel, Picture
-from gadesk.problems.base import Evaluation, PresetName, Scene
-from gadesk.problems.parts.learning import FROM_TABLE, Learning
+from gadesk.pictures.scene import Scene
+from gadesk.problems.parts.learning import FROM_TABLE, Learning, LearningTask
 from gadesk.problems.regression.algebra import rounded, simplified
 from gadesk.problems.regression.formula_texts import formula_texts
 from gadesk.problems.regression.size_front import front_picture, size_front
@@ -74,7 +74,7 @@ class SymbolicRegression(Learning):
     """The first population has trees of every depth from 2 to this, half of them full."""
 
     @classmethod
-    def usual(cls, settings: Mapping[str, Any]) -> Settings:
+    def dependent_defaults(cls, settings: Mapping[str, Any]) -> Settings:
         if settings.get("file"):
             return {
                 "functions": (*_ARITHMETIC, "sin", "exp", "log", "sqrt", "square"),
@@ -106,16 +106,28 @@ class SymbolicRegression(Learning):
             targets = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
         return np.array(inputs), targets, names, ()
 
+    def task_for(self, data: Data) -> Task:
+        return RegressionTask(self, data)
+
+
+class RegressionTask(LearningTask):
+    problem: SymbolicRegression
+
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        return (Goal("Share misclassified" if self.classes else "RMS error"),)
+
     @cached_property
     def encoding(self) -> Tree:
         variables = tuple(name if name.isidentifier() else f"[{name}]" for name in self.feature_names)
         return Tree(
-            self.largest_size, self.functions, variables, self.constants, self.first_depth, self.largest_depth
+            self.problem.largest_size,
+            self.problem.functions,
+            variables,
+            self.problem.constants,
+            self.problem.first_depth,
+            self.problem.largest_depth,
         )
-
-    @property
-    def quantity(self) -> str:
-        return "Share misclassified" if self.classes else "RMS error"
 
     @property
     def looks(self) -> tuple[str, ...]:
@@ -124,7 +136,10 @@ class SymbolicRegression(Learning):
     def evaluate(self, genomes: Genomes) -> Evaluation:
         inputs, targets = self.parts[0]
         if not self.classes:
-            return Evaluation(np.sqrt(fit(genomes, inputs, targets, scaled=self.scaled).mean_squared_error))
+            errors = np.sqrt(fit(genomes, inputs, targets, scaled=self.problem.scaled).mean_squared_error)
+            if self.problem.scaled:
+                errors[errors < self._exact] = 0  # An error this small is lost in the scaling's rounding.
+            return Evaluation(errors)
         batch = max(1, _MOST_OUTPUTS // len(targets))
         return Evaluation(
             np.concatenate(
@@ -135,18 +150,9 @@ class SymbolicRegression(Learning):
             )
         )
 
-    def score(self, genomes: Genomes, key: int = 0) -> Floats:
-        scores = super().score(genomes, key)
-        if self.scaled and not self.classes:
-            # An error this small is lost in the scaling's rounding. Of exact formulas, the smallest wins.
-            exact = scores[:, OBJECTIVE] < self._exact
-            scores[exact, OBJECTIVE] = 0
-            scores[exact, FITNESS] = -1e-200 * np.count_nonzero(genomes[exact], axis=1)
-        return scores
-
     @cached_property
     def _exact(self) -> float:
-        return (1e-7 if self.scaled else 1e-9) * float(self.parts[0][1].std())
+        return (1e-7 if self.problem.scaled else 1e-9) * float(self.parts[0][1].std())
 
     def _centres(self, outputs: Floats) -> Floats:
         """Each formula's mean value on each class. A row goes to the class whose centre is nearest."""
@@ -179,7 +185,7 @@ class SymbolicRegression(Learning):
                 if self.classes:
                     formula = simplified(trees[0])
                     return formula, self._centres(predict_all(formula[None], inputs))[0]
-                if not self.scaled:
+                if not self.problem.scaled:
                     return simplified(trees[0]), np.empty(0)
                 _, (slope,), (intercept,) = fit(trees, inputs, targets, scaled=True)
                 return rounded(simplified(trees[0], slope, intercept), inputs), np.empty(0)
@@ -200,8 +206,8 @@ class SymbolicRegression(Learning):
 
     @property
     def fitted_to(self) -> tuple[Floats, Floats] | None:
-        has_sums = self.constants > 0 and {"add", "multiply"} <= set(self.functions)
-        return self.parts[0] if self.scaled and has_sums and not self.classes else None
+        has_sums = self.problem.constants > 0 and {"add", "multiply"} <= set(self.problem.functions)
+        return self.parts[0] if self.problem.scaled and has_sums and not self.classes else None
 
     def preset(self, name: PresetName) -> Settings:
         affordable = max(
@@ -279,7 +285,9 @@ class SymbolicRegression(Learning):
         if scene.look == _TREE:
             return Picture([tree], legend=encoding.legend)
         panel, legend = self.fit_panel(scene.genome, scene.colour)
-        return Picture([tree, panel], self.verdict(scene.genome) if self.file else shorten(lisp, 70), legend)
+        return Picture(
+            [tree, panel], self.verdict(scene.genome) if self.problem.file else shorten(lisp, 70), legend
+        )
 
 
 def _nearest(outputs: Floats, centres: Floats) -> Floats:

@@ -6,10 +6,12 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.evaluation.scores import OBJECTIVE
+from gadesk.evaluation.task import Task
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Dots, Key, Line, Mark, Panel, Picture, Reading, nearest
 from gadesk.pictures.plotted import columns
-from gadesk.problems.base import Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import described
 
 
 def size_front(
@@ -29,7 +31,7 @@ def size_front(
 
 
 def front_picture(
-    problem: Problem, scene: Scene, size_of: Callable[[Genomes], int], held_out: Callable[[Genomes], float]
+    task: Task, scene: Scene, size_of: Callable[[Genomes], int], held_out: Callable[[Genomes], float]
 ) -> Picture:
     who, sizes = size_front(scene.population, scene.scores, size_of)
     if not len(who):
@@ -46,7 +48,7 @@ def front_picture(
     shown = (scene.population[who] == scene.genome).all(axis=1)
     marks.append(Dots(sizes[shown], errors[shown], scene.colour, 12))
     x = Axis.around(0, sizes.max(), "Nodes of the tidied formula", whole=True)
-    y = Axis.around(0, 1.1 * errors.max(), problem.quantity)
+    y = Axis.around(0, 1.1 * errors.max(), task.quantity)
 
     def read(*pointer: float) -> Reading | None:
         place = nearest(sizes, errors, pointer, x, y)
@@ -61,7 +63,7 @@ def front_picture(
                 "Nodes": sizes,
                 "Training error": errors,
                 "Held-out error": unseen,
-                "Formula": [problem.solution(each) for each in scene.population[who]],
+                "Formula": [described(task).solution(each) for each in scene.population[who]],
             }
         ),
     )

@@ -5,14 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.arrays import Data, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.spec import Settings
 from gadesk.core.text import percent
 from gadesk.encodings.values import Values
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Gesture, Line, Mark, Panel, Picture, Reaction, segments
-from gadesk.problems.base import Evaluation, PresetName, Problem, Scene
+from gadesk.pictures.scene import Scene
+from gadesk.problems.answers import Described
+from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn
 from gadesk.problems.tic_tac_toe.board import (
     EMPTY,
     WON,
@@ -57,18 +61,18 @@ class TicTacToe(Problem):
     title = "Tic-tac-toe"
     order = 22
 
+    def task_for(self, data: Data) -> Task:
+        return TicTacToeTask(self, data)
+
+
+class TicTacToeTask(Task, Described, Drawn):
+    problem: TicTacToe
+    goals = (Goal("Games lost (%)"),)
+
     @cached_property
     def encoding(self) -> Values:
         highest = tuple((positions().choices - 1).tolist())
         return Values(len(highest), (0,) * len(highest), highest, (True,) * len(highest))
-
-    @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
-    def quantity(self) -> str:
-        return "Games lost (%)"
 
     @property
     def optimum(self) -> float:

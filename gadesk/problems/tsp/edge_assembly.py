@@ -10,8 +10,8 @@ from gadesk.core.interruption import polled
 from gadesk.core.jit import kernel
 from gadesk.core.memory import copy
 from gadesk.core.random import first_state, integers, next_below, stream_from_state
+from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import BOTH, OWN, Crossover
-from gadesk.problems.base import Problem
 from gadesk.problems.tsp.distances import distance
 from gadesk.problems.tsp.edges.census import Census, entropy_lost
 from gadesk.problems.tsp.edges.cycles import find_cycles
@@ -129,14 +129,14 @@ class EdgeAssembly(Crossover):
     entropy) that the population loses by it, or simply the shortest."""
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return has_network(problem)
+    def suits(cls, task: Task) -> bool:
+        return has_network(task)
 
-    def draw(self, offspring: Genomes, pairs: Integers, problem: Problem, key: int) -> Array:
+    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return integers(key, len(pairs), 2**52)[:, None] << 8
 
-    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, problem: Problem) -> int:
-        network, count, trials = network_of(problem), offspring.shape[1], 0
+    def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> int:
+        network, count, trials = network_of(task), offspring.shape[1], 0
         draft, census = Draft.for_cities(count), Census.of(offspring, network.directed)
         unused, walk, spare, (cities, ends) = (
             np.zeros((rows, 2 * count + 2), np.int32) for rows in (2, 2, 3, 2)

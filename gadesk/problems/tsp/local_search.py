@@ -10,8 +10,8 @@ from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import first_state, next_below, next_uniform, occurrences, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
+from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
-from gadesk.problems.base import Problem
 from gadesk.problems.tsp.distances import Roads, distance, leg_lengths
 from gadesk.problems.tsp.network import Network, has_network, network_of, with_neighbours
 
@@ -156,15 +156,15 @@ class OrOpt(Improvement):
     """To how many of a city's nearest a new road is tried."""
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return has_network(problem)
+    def suits(cls, task: Task) -> bool:
+        return has_network(task)
 
     @property
     def idle(self) -> bool:
         return self.children == 0
 
-    def _shorten_all(self, tours: Genomes, rows: Array, problem: Problem, key: int | None = None) -> int:
-        network, scratch, trials = network_of(problem), np.empty((3, tours.shape[1]), np.int32), 0
+    def _shorten_all(self, tours: Genomes, rows: Array, task: Task, key: int | None = None) -> int:
+        network, scratch, trials = network_of(task), np.empty((3, tours.shape[1]), np.int32), 0
         reach = min(self.neighbours, network.near.shape[1])
         for row in rows.tolist() if tours.shape[1] > 3 else ():
             if key is not None:
@@ -197,12 +197,12 @@ class OrOpt(Improvement):
                 break
         return trials
 
-    def improve(self, offspring: Genomes, problem: Problem, key: int) -> int:
-        return self._shorten_all(offspring, occurrences(key, len(offspring), self.children), problem)
+    def improve(self, offspring: Genomes, task: Task, key: int) -> int:
+        return self._shorten_all(offspring, occurrences(key, len(offspring), self.children), task)
 
-    def found(self, genomes: Genomes, problem: Problem, key: int) -> int:
+    def found(self, genomes: Genomes, task: Task, key: int) -> int:
         return self._shorten_all(
-            genomes, np.arange(len(genomes)), problem, key if self.start == "nearest" else None
+            genomes, np.arange(len(genomes)), task, key if self.start == "nearest" else None
         )
 
 
@@ -216,5 +216,5 @@ class TwoOpt(OrOpt):
     longest_moved = 0
 
     @classmethod
-    def suits(cls, problem: Problem) -> bool:
-        return super().suits(problem) and not problem.one_way  # type: ignore[attr-defined]
+    def suits(cls, task: Task) -> bool:
+        return super().suits(task) and not task.one_way  # type: ignore[attr-defined]

@@ -6,7 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.jit import kernel
-from gadesk.problems.base import Problem
+from gadesk.evaluation.task import Task
 from gadesk.problems.tsp.distances import EXPLICIT, GEO, GREAT_CIRCLE, Roads, distance
 
 _MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS, _MOST_LISTED = 40, 8, 3_000_000
@@ -32,12 +32,12 @@ class _Toured(Protocol):
     def network(self) -> Network: ...
 
 
-def has_network(problem: Problem) -> bool:
-    return hasattr(type(problem), "network")
+def has_network(task: Task) -> bool:
+    return hasattr(type(task), "network")
 
 
-def network_of(problem: Problem) -> Network:
-    return cast(_Toured, problem).network
+def network_of(task: Task) -> Network:
+    return cast(_Toured, task).network
 
 
 @kernel

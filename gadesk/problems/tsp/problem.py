@@ -11,10 +11,10 @@ from gadesk.core.arrays import Array, Data, Floats, Genomes, require
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Sheet, Text
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Seed, Settings
-from gadesk.encodings.permutation import Permutation
+from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.picture import Axis, Gesture, Picture, Reaction, nearest
-from gadesk.problems.base import Evaluation, PresetName, Scene
-from gadesk.problems.parts.tabular import READING, Tabular, require_names
+from gadesk.pictures.scene import Scene
+from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, require_names
 from gadesk.problems.tsp.distances import (
     EUC_2D,
     EXPLICIT,
@@ -26,7 +26,8 @@ from gadesk.problems.tsp.distances import (
     tabulated,
     tour_lengths,
 )
-from gadesk.problems.tsp.network import Network, connect, is_directed, links_of, road_shares
+from gadesk.problems.tsp.encoding import Tours
+from gadesk.problems.tsp.network import Network, connect, is_directed
 from gadesk.problems.tsp.places import read_places
 from gadesk.problems.tsp.routes import MAP, agreed_roads, positions_from_distances, route_panel, scattered
 from gadesk.problems.tsp.tsplib import KEYWORD, MOST_CITIES, read_tsplib
@@ -79,10 +80,10 @@ class Salesman(Tabular):
         return super().applies(name) and (name not in ("cities", "instance") or self.places is None)
 
     @classmethod
-    def claim(cls, head: str) -> int:
+    def recognise(cls, head: str) -> int:
         return 3 if KEYWORD.search(head) else 0
 
-    def load(self) -> Data:
+    def read_data(self) -> Data:
         if self.file is not None:
             if self.file.suffix.lower() not in WORKBOOKS and KEYWORD.search(read_text(self.file)[:100_000]):
                 return read_tsplib(self.file)
@@ -96,10 +97,10 @@ class Salesman(Tabular):
             "positions": table,
         }
 
-    def check(self, data: Data) -> None:
+    def check_data(self, data: Data) -> None:
         metric, count = require(data, "metric", np.int64, 1)[0], len(require(data, "numbers", np.int64, None))
         require(data, "table", float, count, count if metric == EXPLICIT else 2)
-        super().check(data)
+        super().check_data(data)
         if "names" in data:
             require_names(data, "names", count)
         drawn = len(require(data, "positions", float, None, 2))
@@ -110,25 +111,28 @@ class Salesman(Tabular):
         ):
             raise InputError("the cities do not fit together")
 
+    def task_for(self, data: Data) -> Task:
+        return SalesmanTask(self, data)
+
+
+class SalesmanTask(TabularTask):
+    problem: Salesman
+
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        return (Goal("Tour length (km)" if self.data["metric"][0] == GREAT_CIRCLE else "Tour length"),)
+
     @cached_property
     def roads(self) -> Roads:
         return tabulated(Roads(int(self.data["metric"][0]), self.data["table"]))
 
     @cached_property
-    def encoding(self) -> Permutation:
-        return Permutation(len(self.data["numbers"]))
-
-    @property
-    def maximises(self) -> bool:
-        return False
-
-    @property
-    def quantity(self) -> str:
-        return "Tour length (km)" if self.data["metric"][0] == GREAT_CIRCLE else "Tour length"
+    def encoding(self) -> Tours:
+        return Tours(len(self.data["numbers"]), self.one_way)
 
     @property
     def _editable(self) -> bool:
-        return self.file is None and self.encoding.length <= _MOST_BY_HAND
+        return self.problem.file is None and self.encoding.length <= _MOST_BY_HAND
 
     @property
     def looks(self) -> tuple[str, ...]:
@@ -144,14 +148,6 @@ class Salesman(Tabular):
     @cached_property
     def one_way(self) -> bool:
         return is_directed(Roads(int(self.data["metric"][0]), self.data["table"]))
-
-    def traits(self, genomes: Genomes) -> Array:
-        return links_of(genomes, self.one_way)
-
-    def diversity(self, genomes: Genomes) -> float:
-        """The share of one tour's roads that a few others lack."""
-        shares = road_shares(genomes[0], genomes[1 :: 1 + len(genomes) // 8], self.one_way)
-        return 1 - float(shares.sum()) / len(shares)
 
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":

@@ -21,7 +21,7 @@ from gadesk.pictures.picture import (
     nearest,
     segments,
 )
-from gadesk.problems.base import Scene
+from gadesk.pictures.scene import Scene
 from gadesk.problems.tsp.network import road_shares
 
 _CELLS_SURVEYED, _AGREED, _POPULAR = 30_000, 0.9, 0.2

@@ -22,6 +22,7 @@ from gadesk.core.text import counted, shorten
 from gadesk.engine.catalogue import operators
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import revise
+from gadesk.evaluation.task import Task
 from gadesk.experiments.design import Baseline, Design
 from gadesk.experiments.execution import estimate
 from gadesk.experiments.experiment import Experiment, short_name
@@ -35,7 +36,6 @@ from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 from gadesk.gui.pages.experiments.lab import Lab
 from gadesk.gui.pages.experiments.problem_picker import ProblemPicker
 from gadesk.gui.pages.experiments.vary_row import VaryRow, variable_settings
-from gadesk.problems.base import Problem
 
 _LIMITS = ("stop.generations", "stop.evaluations", "stop.target")
 _TEXTS = {"title", "notes", "published"}
@@ -182,7 +182,7 @@ class DesignForm(QWidget):
         foot.addLayout(tuning)
         return foot
 
-    def show_design(self, design: Design, at_hand: list[Problem], *, titled: bool = True) -> None:
+    def show_design(self, design: Design, at_hand: list[Task], *, titled: bool = True) -> None:
         """Its title, notes and published figures hold for as long as the desk's settings stay as they are."""
         self._settings |= {
             name: value

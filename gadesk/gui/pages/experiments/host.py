@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QTabWidget, QVBoxLayout, QWidget
 
+from gadesk.evaluation.task import Task
 from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import Experiment
 from gadesk.gui.document import Document
 from gadesk.gui.pages.experiments.lab import Lab
 from gadesk.gui.shell.appearance import Appearance
-from gadesk.problems.base import Problem
 from gadesk.storage.lessons import ready_experiments
 from gadesk.storage.session import Session
 
@@ -61,14 +61,14 @@ class Experiments(QWidget):
             self._side.setTabVisible(place, shown)
             self._side.setCurrentIndex(place if shown else place + 1)
 
-    def propose(self, design: Design, at_hand: list[Problem]) -> None:
+    def propose(self, design: Design, at_hand: list[Task]) -> None:
         self.wanted.emit(True)
         self.parts[1].show_design(design, at_hand)
         self.parts[0].announce(design)
 
     def _reuse(self, experiment: Experiment) -> None:
         self.parts[1].show_design(
-            experiment.design, [each.recipe.problem for each in experiment.variants], titled=False
+            experiment.design, [each.recipe.task for each in experiment.variants], titled=False
         )
 
     def _take(self, session: Session) -> None:

@@ -117,7 +117,7 @@ class Lab(QObject):
             experiment = self.running
             self._end()
             if isinstance(error, PermissionWanted) and experiment:
-                self.permission_wanted.emit(error.problem, partial(self.conduct, experiment))
+                self.permission_wanted.emit(error.task, partial(self.conduct, experiment))
             else:
                 self._document.failed.emit(error)
 

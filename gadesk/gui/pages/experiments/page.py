@@ -133,8 +133,7 @@ class ExperimentsPage(QWidget):
                 own.problem.subject == recipe.problem.subject
                 and own.algorithm.population == recipe.algorithm.population
             )
-            kept = {"seed": own.seed, "stop": own.stop if alike else recipe.stop}
-            self._document.begin(recipe.model_copy(update=kept))
+            self._document.begin(recipe.with_seed(own.seed).with_stop(own.stop if alike else recipe.stop))
             self.desk_wanted.emit()
 
     def _open_run(self, run: int) -> None:

@@ -11,10 +11,9 @@ from gadesk.core.text import counted, shorten
 from gadesk.engine.catalogue import problems
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import own_settings
+from gadesk.evaluation.task import Task
 from gadesk.gui.dialogs import ask_to_open
 from gadesk.gui.document import Document
-from gadesk.problems.base import Problem
-from gadesk.problems.parts.judged import Judged
 from gadesk.storage.sources import open_source
 
 
@@ -25,7 +24,7 @@ class ProblemPicker(QPushButton):
         super().__init__()
         self._document, self._menu = document, QMenu(self)
         self._chosen: list[tuple[str, Settings]] = []
-        self._read: list[Problem] = []
+        self._read: list[Task] = []
         self._menu.aboutToShow.connect(self._fill)
         self.setMenu(self._menu)
         self.setAccessibleName("Also on these problems")
@@ -36,15 +35,15 @@ class ProblemPicker(QPushButton):
         return [settings for _, settings in self._chosen]
 
     @property
-    def at_hand(self) -> list[Problem]:
+    def at_hand(self) -> list[Task]:
         """The problems whose data is in memory already."""
         return [
-            self._document.recipe.problem,
-            *(run.recipe.problem for run in self._document.frame.runs),
+            self._document.recipe.task,
+            *(run.recipe.task for run in self._document.frame.runs),
             *self._read,
         ]
 
-    def show_value(self, entries: list[Settings], at_hand: list[Problem] | None = None) -> None:
+    def show_value(self, entries: list[Settings], at_hand: list[Task] | None = None) -> None:
         self._chosen = [
             (Path(each["file"]).name if each.get("file") else str(each.get("kind")), each) for each in entries
         ]
@@ -69,7 +68,7 @@ class ProblemPicker(QPushButton):
         examples = [
             (each.title, {"kind": each.kind})
             for each in problems()
-            if not issubclass(each, Judged) and each.kind != own.kind
+            if not each.scored_outside and each.kind != own.kind
         ]
         listed: list[Settings] = []
         for group in (self._chosen, runs, examples):
@@ -91,7 +90,7 @@ class ProblemPicker(QPushButton):
 
     def _read_file(self, path: Path) -> None:
         def add(recipe: Recipe) -> None:
-            self._read.append(recipe.problem)
+            self._read.append(recipe.task)
             if (settings := own_settings(recipe)["problem"]) not in self.value:
                 self._toggle(recipe.problem.label, settings)
 

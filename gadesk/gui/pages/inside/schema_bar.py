@@ -64,7 +64,7 @@ class SchemaBar(QWidget):
         if self.template.text() != frame.focus.template:
             self.template.setText(frame.focus.template)
         try:
-            Schema.parse(frame.focus.template if has_bits(frame) else "", frame.problem.encoding.length)
+            Schema.parse(frame.focus.template if has_bits(frame) else "", frame.task.encoding.length)
             self.error.clear()
         except InputError as error:
             self.error.setText(sentence(error.cause))

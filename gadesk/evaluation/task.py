@@ -1,0 +1,140 @@
+"""A task: what is to be solved, loaded and ready. It never changes."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gadesk.core.arrays import Data, Floats, Genomes
+from gadesk.core.spec import Component, Settings
+from gadesk.encodings.base import Encoding
+
+PresetName = Literal["textbook", "recommended"]
+_NO_CONSTRAINTS: Floats = np.empty(0)
+
+
+class Goal(NamedTuple):
+    name: str
+    """The objective's name, with its unit."""
+    maximises: bool = False
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """An inequality is met where its value is at most 0, and an equality within `tolerance` of 0."""
+
+    inequalities: int = 0
+    equalities: int = 0
+    tolerance: float = 0.0
+
+    @cached_property
+    def count(self) -> int:
+        return self.inequalities + self.equalities
+
+
+class Evaluation(NamedTuple):
+    """A row a genome. NaN marks an invalid one."""
+
+    objectives: Floats
+    """In the problem's own units, with a column for each if there are several."""
+    constraints: Floats = _NO_CONSTRAINTS
+    """A column for each inequality, and then for each equality."""
+
+
+@dataclass(frozen=True, eq=False)
+class Task(ABC):
+    """A subclass needs an encoding, goals and a fitness. Everything else is optional."""
+
+    problem: Component
+    """The settings that it was loaded from."""
+    data: Data
+    """What was read or generated. A session stores it, and so opens without the original file."""
+    folder: Path | None = None
+    """Where the session lies that it came from, if it came from one."""
+
+    @property
+    @abstractmethod
+    def encoding(self) -> Encoding: ...
+
+    @property
+    @abstractmethod
+    def goals(self) -> tuple[Goal, ...]: ...
+
+    @abstractmethod
+    def evaluate(self, genomes: Genomes) -> Evaluation: ...
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        return Constraints()
+
+    @property
+    def optimum(self) -> float | None:
+        """The best possible objective, where the problem's definition gives it."""
+        return None
+
+    @property
+    def reference(self) -> Floats | None:
+        """With several goals, the corner from which the hypervolume is measured."""
+        return None
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of a normal error that is added to each objective."""
+        return 0
+
+    @cached_property
+    def noisy(self) -> bool | None:
+        """Whether one genome can get different scores. None means that the run has to find out."""
+        return self.noise > 0
+
+    def starting_genomes(self) -> Genomes | None:
+        """Solutions that the user has already, for the first population."""
+        return None
+
+    def preset(self, name: PresetName) -> Settings:
+        """Where this task departs from its encoding's preset: settings of the algorithm, and `stop`."""
+        return {}
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for two tasks that give every genome the same scores."""
+        digest = hashlib.sha256(json.dumps(self.problem.identity()).encode())
+        for name, array in sorted(self.data.items()):
+            digest.update(f"{name} {array.dtype} {array.shape}".encode())
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def is_same_as(self, other: "Task") -> bool:
+        return self is other or (
+            self.problem.identity() == other.problem.identity() and self.digest == other.digest
+        )
+
+    @cached_property
+    def has_front(self) -> bool:
+        """Several goals have a Pareto front in place of one best solution."""
+        return len(self.goals) > 1
+
+    @cached_property
+    def signs(self) -> Floats:
+        return signs_of(self.goals)
+
+    @cached_property
+    def maximises(self) -> bool:
+        """Whether more of `quantity` is better."""
+        return self.has_front or self.goals[0].maximises
+
+    @property
+    def quantity(self) -> str:
+        """The name of the one figure by which a run is followed."""
+        return "Hypervolume" if self.has_front else self.goals[0].name
+
+
+def signs_of(goals: Sequence[Goal]) -> Floats:
+    """What turns objectives into costs: 1 for one that is minimised, and -1 for one that is maximised."""
+    return np.array([-1.0 if goal.maximises else 1.0 for goal in goals])

@@ -1,0 +1,25 @@
+"""What a problem is asked to draw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.pictures.picture import Reading
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One solution, and the population around it."""
+
+    genome: Genomes
+    population: Genomes
+    scores: Floats
+    colour: int
+    """Tells the best solution from a selected one."""
+    look: str = ""
+    """One of the problem's `looks`."""
+    state: Any = None
+    """What the picture's last reaction asked to be remembered."""
+    read: Callable[[int], Reading] = lambda individual: Reading("", individual)
+    """Describes a member of the population."""

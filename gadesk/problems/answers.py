@@ -1,0 +1,94 @@
+"""Optional protocols by which a task puts its solutions into words, tables and files."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.errors import InputError
+from gadesk.core.sheets import Sheet, Text
+from gadesk.core.spec import Settings
+from gadesk.encodings.base import Encoding
+from gadesk.evaluation.scores import VIOLATION
+from gadesk.evaluation.task import Task
+
+
+class Described(ABC):
+    """A task overrides whatever it can say better than its encoding does."""
+
+    @property
+    @abstractmethod
+    def encoding(self) -> Encoding: ...
+
+    def meaning(self, genome: Genomes) -> str:
+        """What a genome stands for, in a few words."""
+        return self.encoding.text(genome)
+
+    def solution(self, genome: Genomes) -> Any:
+        """The answer as plain JSON values."""
+        return genome.tolist()
+
+    def details(self, genome: Genomes) -> Settings:
+        """The problem's own figures about an answer."""
+        return {}
+
+    def alternatives(self, genomes: Genomes, scores: Floats) -> list[Settings]:
+        """Members of a population that a user might prefer to the best, each with its figures."""
+        return []
+
+    def held_out(self, genome: Genomes) -> float:
+        """The objective on data that the search never saw, if there is any."""
+        return math.nan
+
+    def penalised_violation(self, genome: Genomes) -> float:
+        """How far an answer is from constraints that the objective handles by a penalty."""
+        return 0
+
+    def answer(self, genome: Genomes) -> Sheet:
+        """The solution as a table, in the user's own names."""
+        solution = self.solution(genome)
+        values = solution if isinstance(solution, list) else [solution]
+        cells = [" ".join(map(str, value)) if isinstance(value, list) else value for value in values]
+        return Sheet(["Number", "Value"], [[index, cell] for index, cell in enumerate(cells, 1)])
+
+    def texts(self, genome: Genomes) -> list[Text]:
+        """Other forms in which the solution can be taken away."""
+        return []
+
+    def settings_found(self) -> Settings:
+        """The values that the data gave to settings that were left open."""
+        return {}
+
+
+class Predicting(ABC):
+    """A task whose solution is a model of a table."""
+
+    @abstractmethod
+    def predictions(self, genome: Genomes, path: Path) -> Sheet:
+        """The rows of another table, each with the model's prediction after it."""
+
+
+@dataclass(frozen=True)
+class _ByEncoding(Described):
+    task: Task
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.task.encoding
+
+
+def described(task: Task) -> Described:
+    return task if isinstance(task, Described) else _ByEncoding(task)
+
+
+def predictions(task: Task, genome: Genomes, path: Path) -> Sheet:
+    if not isinstance(task, Predicting):
+        raise InputError("only a fitted formula or network can predict", "problem")
+    return task.predictions(genome, path)
+
+
+def violation_of(task: Task, genome: Genomes, scores: Floats) -> float:
+    """How far an answer with this row of scores is from being feasible. Every report asks here."""
+    return float(scores[VIOLATION]) + described(task).penalised_violation(genome)

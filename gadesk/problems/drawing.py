@@ -1,0 +1,50 @@
+"""The optional protocol by which a task draws a solution, and the picture that it gets without one."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from gadesk.core.text import number
+from gadesk.encodings.values import Values
+from gadesk.evaluation.scores import OBJECTIVE
+from gadesk.evaluation.task import Task
+from gadesk.pictures.picture import Axis, Panel, Picture
+from gadesk.pictures.scene import Scene
+from gadesk.problems.parts.front import front_picture
+from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
+
+
+class Drawn(ABC):
+    @property
+    def looks(self) -> tuple[str, ...]:
+        """The names of its pictures, if it has several."""
+        return ()
+
+    @abstractmethod
+    def picture(self, scene: Scene) -> Picture: ...
+
+
+@dataclass(frozen=True)
+class _DefaultDrawing(Drawn):
+    """The front if there are several goals, and otherwise the genes."""
+
+    task: Task
+
+    def picture(self, scene: Scene) -> Picture:
+        goals, encoding = self.task.goals, self.task.encoding
+        members = np.flatnonzero((scene.population == scene.genome).all(axis=1))
+        if self.task.has_front and len(members):
+            return front_picture(goals, scene, scene.scores[members[0], OBJECTIVE : OBJECTIVE + len(goals)])
+        if isinstance(encoding, Values):
+            shown = enumerate(scene.genome[:MOST_DRAWN])
+            return ranges_picture(
+                encoding, scene, [f"x[{index}] = {number(value, 5)}" for index, value in shown]
+            )
+        marks = encoding.figure(scene.genome, encoding.colours(scene.genome))
+        up = Axis(-1.5, 2.5) if encoding.linear else Axis(0, 1)
+        return Picture([Panel(marks, Axis(0, 1), up)], legend=encoding.legend)
+
+
+def drawn(task: Task) -> Drawn:
+    return task if isinstance(task, Drawn) else _DefaultDrawing(task)
