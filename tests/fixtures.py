@@ -4,6 +4,7 @@ Run it once for each new format. The files of a released format never change.
 """
 
 import json
+import zlib
 from pathlib import Path
 
 import gadesk
@@ -72,6 +73,16 @@ def contents(session):
     return {"notes": session.notes, "runs": runs, "experiments": experiments}
 
 
+def checksum(generation):
+    return f"{zlib.crc32(generation.genomes.tobytes()):08x}"
+
+
+def checksums(session):
+    """For each run, those of the generations that it has and of those that follow."""
+    runs = [run_to(9, entry.run) for entry in session.entries]
+    return [" ".join(checksum(run.at(number)) for number in range(10)) for run in runs]
+
+
 def session_of(kind):
     cases = [case for case in CASES if case[0] == kind and case[1].get("cities", 0) < 1000]
     made = [small(cases[0], "recommended", population=6), *(small(case, population=6) for case in cases)]
@@ -86,7 +97,8 @@ def session_of(kind):
 
 
 def main():
-    (folder := FOLDER / str(FORMAT)).mkdir(parents=True)
+    folder = FOLDER / str(FORMAT)
+    folder.mkdir()
     for problem in problems():
         save_session(session_of(problem.kind), folder / f"{problem.kind}.gadesk")
     design = {"repeats": 3, "vary": {"algorithm.elites": [0, 1]}, "baselines": True}
@@ -96,8 +108,10 @@ def main():
     session = open_session(folder / "experiment.gadesk")
     session.active.run = run_to(3, session.experiments[0].recipe_of(6))
     save_session(session, folder / "experiment.gadesk")
-    expected = {path.stem: contents(open_session(path)) for path in sorted(folder.glob("*.gadesk"))}
-    for name, content in (("contents", expected), ("fields", stored_fields())):
+    sessions = {path.stem: open_session(path) for path in sorted(folder.glob("*.gadesk"))}
+    expected = {name: contents(session) for name, session in sessions.items()}
+    genomes = {name: checksums(session) for name, session in sessions.items()}
+    for name, content in (("contents", expected), ("genomes", genomes), ("fields", stored_fields())):
         lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
         (folder / f"{name}.json").write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
 

@@ -1,14 +1,19 @@
 """Short ways to say what many tests need."""
 
 import csv
+import io
+import json
+import zipfile
+from contextlib import closing
 
 import numpy as np
 
 from gadesk.engine.resolve import assign_all, resolve
 from gadesk.engine.run import Run
+from gadesk.evaluation.evaluator import evaluator_for, new_log
+from gadesk.evaluation.person import ScoresWanted
 from gadesk.evaluation.scores import tabulate
 from gadesk.evaluation.task import Constraints, Evaluation
-from gadesk.problems.parts.judged import ScoresWanted
 
 
 def settings(kind="onemax", seed=1, preset="textbook", problem=None, stop=None, **algorithm):
@@ -37,6 +42,15 @@ def judge(wanted):
     wanted.answer(wanted.genomes.sum(axis=1, dtype=float))
 
 
+def evaluator(task):
+    return evaluator_for(task, new_log(task))
+
+
+def score(task, genomes):
+    with closing(evaluator(task)) as evaluate:
+        return evaluate(genomes, 0)
+
+
 def bits(*strings):
     return np.array([[int(bit) for bit in string] for string in strings], np.uint8)
 
@@ -63,6 +77,21 @@ def assert_same_generation(one, other):
 def assert_same_run(one, other):
     assert_same_generation(one.current, other.current)
     np.testing.assert_array_equal(one.history.rows, other.history.rows)
+
+
+def rewrite(path, change):
+    """`change` gets the session's JSON and its arrays by name."""
+    with zipfile.ZipFile(path) as archive:
+        raw = json.loads(archive.read("session.json"))
+        arrays = {
+            name: np.load(io.BytesIO(archive.read(name))) for name in archive.namelist() if ".npy" in name
+        }
+    change(raw, arrays)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("session.json", json.dumps(raw))
+        for name, array in arrays.items():
+            with archive.open(name, "w") as member:
+                np.save(member, array)
 
 
 def optima(data, folder):

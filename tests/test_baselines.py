@@ -12,6 +12,7 @@ from gadesk.encodings.binary import Binary
 from gadesk.encodings.permutation import Permutation
 from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.values import Values
+from gadesk.evaluation.scores import OBJECTIVE
 from tests.support import recipe, run_to, settings
 
 
@@ -20,7 +21,7 @@ def tried(kind, method, generations, **more):
     run = run_to(generations, recipe(kind, method=method, population=7, **more))
     past = [run.at(number) for number in range(generations + 1)]
     return np.concatenate([each.genomes for each in past]), np.concatenate(
-        [each.objectives[:, 0] for each in past]
+        [each.scores[:, OBJECTIVE] for each in past]
     )
 
 
@@ -118,4 +119,4 @@ def test_a_users_function_is_called_no_more_often_than_is_counted(method):
     calls = []
     given = settings("python", problem={"workers": 1}, stop={"evaluations": 500}, method=method)
     result = gadesk.run(given, lambda x: calls.append(1) or float((x * x).sum()))
-    assert 400 < len(calls) <= result.evaluations == 500
+    assert result.evaluations == 500 and 400 < len(calls) == result.calls <= 503  # A few look for noise.

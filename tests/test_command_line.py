@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -124,7 +125,7 @@ def test_ctrl_c_keeps_the_run(ran, capsys):
         main(["run", "r.toml", "--json", "--set", "stop.generations=999999999", "--save", "s.gadesk"]) == 130
     )
     assert (
-        open_session("s.gadesk").active.run.current.number
+        open_session(Path("s.gadesk")).active.run.current.number
         == json.loads(capsys.readouterr().out)["generations"]
     )
 

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.engine.generation import trace
 from gadesk.engine.history import by_column
-from gadesk.engine.islands import chances
 from gadesk.engine.resolve import revise
-from gadesk.evaluation.scores import FITNESS
+from gadesk.evaluation.scores import FITNESS, OBJECTIVE
+from gadesk.methods.records import trace
 from gadesk.operators.niches import shared
 from gadesk.operators.replacement.base import Births
 from gadesk.operators.replacement.crowding import Crowding
+from gadesk.storage.session import Session
+from gadesk.workbench.frame import Frame
 from tests.support import bits, recipe, run_to, scores_of
 
 ALONE = {"crossover__rate": 0, "mutation__rate": 0, "selection": "tournament", "elites": 1}
@@ -21,10 +22,10 @@ def test_islands_never_mix_without_migrants_and_pass_their_best_on_with_them():
     apart = run_to(30, recipe(islands=3, migrants=0, **ALONE))
     for rows in (slice(0, 10), slice(10, 20), slice(20, 30)):
         assert set(map(bytes, apart.current.genomes[rows])) <= set(map(bytes, apart.at(0).genomes[rows]))
-        assert apart.current.objectives[rows].min() == apart.at(0).objectives[rows].max()
+        assert apart.current.scores[:, OBJECTIVE][rows].min() == apart.at(0).scores[:, OBJECTIVE][rows].max()
     joined = run_to(5, recipe(islands=3, migration=5, migrants=2, **ALONE)).current
-    before = apart.at(5).objectives.reshape(3, 10)
-    for island, values in enumerate(joined.objectives.reshape(3, 10)):
+    before = apart.at(5).scores[:, OBJECTIVE].reshape(3, 10)
+    for island, values in enumerate(joined.scores[:, OBJECTIVE].reshape(3, 10)):
         assert sorted(values) == sorted([*sorted(before[island])[2:], *sorted(before[island - 1])[-2:]])
 
 
@@ -51,12 +52,12 @@ def test_sharing_divides_by_the_niche_count():
 
 def test_the_wheel_shows_the_chances_that_islands_and_sharing_really_give():
     made = recipe(population=10, islands=3, sharing=0.6, problem={"length": 6})
-    first, counts = run_to(0, made).current, np.zeros(10)
+    counts = np.zeros(10)
     for seed in range(1500):
         run = run_to(0, made)
         run.change(made.model_copy(update={"seed": seed + 2}))
         counts += np.bincount(trace(run.advance().broods, 10)[1][:, 0], minlength=10)
-    assert counts / counts.sum() == pytest.approx(chances(first, made), abs=0.01)
+    assert counts / counts.sum() == pytest.approx(Frame.of(Session.of(run_to(0, made))).chances, abs=0.01)
 
 
 def test_in_crowding_a_child_meets_the_parent_that_it_is_like():

@@ -39,7 +39,7 @@ def tours(folder, repeats=150):
 def alone(tmp_path_factory):
     experiment = tours(tmp_path_factory.mktemp("alone"))
     with Processes(1) as workers:
-        execute(experiment, workers)
+        execute(experiment, workers, lambda: False)
     return experiment
 
 
@@ -77,7 +77,7 @@ def test_cancel_and_resume(alone, tmp_path):
     with Processes(2) as workers:
         execute(experiment, workers, lambda: experiment.finished > 20)
         assert 20 < experiment.finished < 450
-        execute(experiment, workers)
+        execute(experiment, workers, lambda: False)
     assert_same(experiment, alone)
 
 
@@ -151,14 +151,18 @@ def test_runs_are_not_recalled_once_an_imported_file_has_changed(tmp_path):
     assert journal().recall() == 0
 
 
-def test_a_users_function_runs_in_the_workers_and_its_faults_are_named():
+def test_a_function_that_is_passed_in_goes_to_workers_only_if_asked_and_its_faults_are_named(tmp_path):
     given = settings("python", stop={"generations": 3}) | {"experiment": {"repeats": 4}}
-    found = gadesk.experiment(given, lambda x: os.getpid(), workers=1)
-    assert {row["Best"] for row in found.runs}.isdisjoint([os.getpid(), None])
+    caller = os.getpid()
+    assert {row["Best"] for row in gadesk.experiment(given, lambda x: os.getpid()).runs} == {caller}
+    gadesk.experiment(given, lambda x: (tmp_path / str(os.getpid())).touch() or 1, workers=2)
+    assert {each.name for each in tmp_path.glob("[0-9]*")} - {str(caller)}
+    with pytest.raises(gadesk.InputError, match="depends on something that cannot be sent"):
+        gadesk.experiment(given, lambda x: os.getpid(), workers=2)
     with pytest.raises(gadesk.InputError, match="ZeroDivisionError"):
-        gadesk.experiment(given, lambda x: 1 / 0, workers=1)
+        gadesk.experiment(given, lambda x: 1 / 0, workers=2)
     with pytest.raises(gadesk.InputError, match="died three times"):
-        gadesk.experiment(given, lambda x: os._exit(1), workers=1)
+        gadesk.experiment(given, lambda x: os.getpid() == caller or os._exit(1), workers=2)
 
 
 def test_an_experiment_file_runs_no_code_unasked(tmp_path):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import gadesk
 from gadesk.engine.resolve import load_task, revise
+from gadesk.evaluation.scores import OBJECTIVE
 from tests.support import bits, recipe, run_to, settings
 
 HOLES = [(across, up) for up in range(-32, 33, 16) for across in range(-32, 33, 16)]
@@ -100,7 +101,7 @@ def test_under_noise_elites_are_scored_again():
     before, after = run.current, run.advance()
     leader = before.scores[:, 0].argmax()
     assert after.genomes[0].tolist() == before.genomes[leader].tolist()
-    assert after.objectives[0, 0] != before.objectives[leader, 0]
+    assert after.scores[0, OBJECTIVE] != before.scores[leader, OBJECTIVE]
 
 
 def test_under_noise_the_answer_is_a_mean_and_not_the_luckiest_draw():

@@ -14,8 +14,8 @@ import pytest
 
 import gadesk
 from gadesk.engine.result import result_of
+from gadesk.evaluation.person import ScoresWanted
 from gadesk.experiments.report import Report
-from gadesk.problems.parts.judged import ScoresWanted
 from gadesk.storage.comparison import open_experiment
 from gadesk.storage.sources import open_source
 from tests.fixtures import FOLDER

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import gadesk
 from gadesk.engine.run import Run
+from gadesk.evaluation.person import ScoresWanted
 from gadesk.problems.maze import DOOR, GAP, WORDS
-from gadesk.problems.parts.judged import ScoresWanted
 from gadesk.problems.tic_tac_toe.board import EMPTY, free_cells, play, winning_line
 from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session

@@ -6,6 +6,7 @@ import pytest
 from gadesk.engine.history import by_column
 from gadesk.engine.resolve import revise
 from gadesk.engine.run import Run
+from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.storage.lessons import glossary, lessons
 from gadesk.teaching.schemata import Schema
 
@@ -88,7 +89,7 @@ def programming(run):
 
 def niches(plain, crowding, sharing):
     def peaks(run):
-        high = run.current.genomes[run.current.objectives > 0.5]
+        high = run.current.genomes[run.current.scores[:, OBJECTIVE] > 0.5]
         return len(np.unique((5 * high).astype(int)))
 
     return peaks(plain) <= 2 and peaks(crowding) == peaks(sharing) == 5

@@ -10,8 +10,9 @@ from scipy import stats
 
 from gadesk.encodings.values import Values
 from gadesk.engine.catalogue import operators
-from gadesk.engine.generation import trace
 from gadesk.engine.resolve import revise
+from gadesk.evaluation.scores import OBJECTIVE
+from gadesk.methods.records import trace
 from gadesk.operators.crossover.arithmetic import Arithmetic
 from gadesk.operators.crossover.ordering import Cycle, OnePointOrder, Order, PartiallyMapped
 from gadesk.operators.crossover.spreading import Blend, SimulatedBinary
@@ -153,20 +154,20 @@ def test_whole_genes_are_drawn_evenly_including_the_ends():
 def test_best_of_both_keeps_the_best_of_parents_and_children():
     run = run_to(2, recipe(replacement="best_of_both"))
     before, after = run.current, run.advance()
-    everyone = [*before.objectives[:, 0], *after.broods[0].scores[:, 0]]
-    assert sorted(after.objectives[:, 0]) == sorted(everyone)[30:]
+    everyone = [*before.scores[:, OBJECTIVE], *after.broods[0].scores[:, 0]]
+    assert sorted(after.scores[:, OBJECTIVE]) == sorted(everyone)[30:]
 
 
 @pytest.mark.parametrize("size", [2, 3, 9])
 def test_steady_state_replaces_the_worst_a_pair_at_a_time(size):
     run = run_to(2, recipe(replacement="steady_state", population=size))
     before, after = run.current, run.advance()
-    alive, everyone = sorted(before.objectives[:, 0]), list(before.objectives[:, 0])
+    alive, everyone = sorted(before.scores[:, OBJECTIVE]), list(before.scores[:, OBJECTIVE])
     for brood in after.broods:
         alive = sorted([*alive[len(brood.scores) :], *brood.scores[:, 0]])
         everyone += list(brood.scores[:, 0])
-    assert sorted(after.objectives[:, 0]) == alive and len(everyone) == 2 * size
-    assert after.objectives[:, 0].tolist() == [everyone[who] for who in trace(after.broods, size)[0]]
+    assert sorted(after.scores[:, OBJECTIVE]) == alive and len(everyone) == 2 * size
+    assert after.scores[:, OBJECTIVE].tolist() == [everyone[who] for who in trace(after.broods, size)[0]]
 
 
 @pytest.mark.parametrize("replacement", operators("replacement", recipe().task))

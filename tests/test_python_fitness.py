@@ -27,11 +27,9 @@ def test_each_template_runs_and_gives_the_same_run_as_a_batch(encoding):
 
 
 def test_one_worker_two_or_a_callable_give_the_same_run(tmp_path):
-    path = script(tmp_path, "return float((x ** 2).sum()), 1 - x[0]")
-    runs = [
-        gadesk.run(FEW | {"problem": {"kind": "python", "file": path, "workers": count}}) for count in (1, 2)
-    ]
-    runs.append(gadesk.run(FEW, lambda x: (float((x**2).sum()), 1 - x[0])))
+    problem = {"kind": "python", "file": script(tmp_path, "return float((x ** 2).sum()), 1 - x[0]")}
+    runs = [gadesk.run(FEW | {"problem": problem | {"workers": count, "constraints": 1}}) for count in (1, 2)]
+    runs.append(gadesk.run(FEW | {"problem": {"constraints": 1}}, lambda x: (float((x**2).sum()), 1 - x[0])))
     assert len({(*run.history["mean"], *run.solution) for run in runs}) == 1 and runs[0].solution[0] >= 1
 
 
@@ -53,7 +51,7 @@ def test_an_invalid_score_is_counted_and_the_best_of_the_rest_wins():
 
 def test_without_elites_the_answer_is_the_best_of_any_generation():
     bests = iter([5, 9, 7])
-    given = {"problem": {"batch": True, "goal": "maximise"}, "stop": {"generations": 2}}
+    given = {"problem": {"batch": True, "goal": "maximise", "noisy": False}, "stop": {"generations": 2}}
     given["algorithm"] = {"preset": "textbook", "mutation": {"rate": 1}}
     result = gadesk.run(given, lambda batch: np.full(len(batch), next(bests)))
     assert result.history["best"].tolist() == [5, 9, 7] and result.best == 9
@@ -64,7 +62,7 @@ def test_without_elites_the_answer_is_the_best_of_any_generation():
     [
         ("return 1 / 0", r"f.py, line 3: ZeroDivisionError: .*, in `return 1 / 0`"),
         ("return (", r"f.py, line 3: SyntaxError"),
-        ("pass", "must return a number, or a number and a violation, not None"),
+        ("pass", "must return a number, .*None"),
         ("import faulthandler; faulthandler._sigsegv()", r"f.py, line 3: the process that ran it crashed"),
         ("import os; os._exit(3)", "f.py: the process that ran it crashed"),
     ],
@@ -89,7 +87,7 @@ def test_a_file_runs_only_with_the_flag_and_its_session_opens_without_running_it
     best = json.loads(capsys.readouterr().out)["best"]
 
     mark.unlink()
-    monkeypatch.setattr("gadesk.problems.python._allowed", set())
+    monkeypatch.setattr("gadesk.evaluation.python.consent._allowed", set())
     assert gadesk.run(tmp_path / "s.gadesk").best == best
     assert open_session(tmp_path / "s.gadesk").active.run.at(2).number == 2
     assert main(["run", str(tmp_path / "s.gadesk"), "--set", "stop.generations=5"]) == 2 and not mark.exists()
@@ -103,7 +101,7 @@ def test_a_noisy_function_replays_from_its_log(tmp_path):
         ),
     )
     middle = run_to(3, run).current
-    assert run_to(6, run).at(3).scores.tolist() == middle.scores.tolist() and run.replays_exactly
+    assert run_to(6, run).at(3).scores.tolist() == middle.scores.tolist() and run.replays_from == 0
 
 
 def test_a_session_continues_with_a_mended_file_that_imports_its_neighbour(tmp_path, monkeypatch):

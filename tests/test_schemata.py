@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.engine.step import first_generation, next_generation
+from gadesk.engine.step import next_generation
 from gadesk.teaching.schemata import Schema, broken_assumptions, fastest_growing
 from gadesk.teaching.worksheet import Worksheet, work_out
-from tests.support import bits, recipe
+from tests.support import bits, evaluator, recipe, run_to
 
 
 def test_the_slides_schema():
@@ -26,9 +26,10 @@ def test_one_step_from_a_fixed_population_keeps_to_the_theorem(crossover, mutati
     settings = recipe(
         problem={"length": 8}, population=20, crossover__rate=crossover, mutation__rate=mutation
     )
-    start = first_generation(settings)
+    start = run_to(0, settings).current
     children = [
-        next_generation(start, settings.model_copy(update={"seed": seed})).genomes for seed in range(3000)
+        next_generation(start, settings.model_copy(update={"seed": seed}), evaluator(settings.task)).genomes
+        for seed in range(3000)
     ]
     assert not broken_assumptions(start, settings)
     for template in ("1", "*10", "1******0", "**1*1*1"):
@@ -55,7 +56,7 @@ def test_one_step_from_a_fixed_population_keeps_to_the_theorem(crossover, mutati
     ],
 )
 def test_each_broken_assumption_is_named(settings, expected):
-    (text,) = broken_assumptions(first_generation(settings), settings)
+    (text,) = broken_assumptions(run_to(0, settings).current, settings)
     assert expected in text
 
 

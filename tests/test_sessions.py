@@ -1,5 +1,3 @@
-import io
-import json
 import shutil
 import zipfile
 
@@ -13,28 +11,13 @@ from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
 from gadesk.storage.writing import writing
-from tests.support import assert_same_generation, assert_same_run, recipe, run_to
+from tests.support import assert_same_generation, assert_same_run, recipe, rewrite, run_to
 
 
 @pytest.fixture
 def saved(tmp_path):
     save_session(Session.of(run_to(6, recipe("knapsack"))), tmp_path / "saved.gadesk")
     return tmp_path / "saved.gadesk"
-
-
-def rewrite(path, change):
-    """`change` gets the session's JSON and its arrays by name."""
-    with zipfile.ZipFile(path) as archive:
-        raw = json.loads(archive.read("session.json"))
-        arrays = {
-            name: np.load(io.BytesIO(archive.read(name))) for name in archive.namelist() if ".npy" in name
-        }
-    change(raw, arrays)
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("session.json", json.dumps(raw))
-        for name, array in arrays.items():
-            with archive.open(name, "w") as member:
-                np.save(member, array)
 
 
 def newest(raw):
@@ -79,8 +62,9 @@ def test_checkpoints_thin_out_within_their_budget_and_every_generation_replays(m
 def test_a_replay_that_differs_from_the_stored_history_is_noticed(saved):
     rewrite(saved, lambda raw, arrays: raw["runs"][0]["edits"][0]["recipe"].update(seed=99))
     run = open_session(saved).active.run
-    run.at(3)
-    assert not run.replays_exactly
+    with pytest.raises(gadesk.InputError, match="generation 3: is not stored"):
+        run.at(3)
+    assert run.nearest(3).number in [each.number for each in run.stored()]
     assert run.advance().number == 7
 
 
@@ -90,10 +74,13 @@ def test_a_replay_that_differs_from_the_stored_history_is_noticed(saved):
         (lambda raw, arrays: raw.update(format=999), "saved by a newer gadesk"),
         (lambda raw, arrays: raw.clear(), "not a gadesk session"),
         (lambda raw, arrays: raw.pop("runs"), "damaged: runs"),
-        (lambda raw, arrays: arrays.pop(newest(raw)["scores"]), "is missing"),
-        (lambda raw, arrays: arrays[newest(raw)["genomes"]].fill(7), "genomes do not fit"),
-        (lambda raw, arrays: arrays[newest(raw)["scores"]].fill(np.nan), "impossible scores"),
-        (lambda raw, arrays: arrays.update({newest(raw)["genomes"]: np.array([print])}), "allow_pickle"),
+        (lambda raw, arrays: arrays.pop(newest(raw)["population"]["scores"]), "is missing"),
+        (lambda raw, arrays: arrays[newest(raw)["population"]["genomes"]].fill(7), "genomes do not fit"),
+        (lambda raw, arrays: arrays[newest(raw)["population"]["scores"]].fill(np.nan), "impossible scores"),
+        (
+            lambda raw, arrays: arrays.update({newest(raw)["population"]["genomes"]: np.array([print])}),
+            "allow_pickle",
+        ),
         (lambda raw, arrays: newest(raw).update(number=50), "wrong type or shape"),
         (lambda raw, arrays: raw["runs"][0]["edits"][0]["data"].clear(), "'values' is missing"),
     ],

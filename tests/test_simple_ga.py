@@ -6,9 +6,9 @@ import pytest
 import gadesk
 from gadesk.encodings.binary import Binary
 from gadesk.engine.resolve import revise
-from gadesk.evaluation.scoring import score
+from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.operators.crossover.points import OnePoint, draw_cuts
-from tests.support import assert_same_run, bits, recipe, run_to, settings
+from tests.support import assert_same_run, bits, recipe, run_to, score, settings
 
 RUNS = 600
 
@@ -80,7 +80,7 @@ def test_the_records_rebuild_the_next_generation_literally(crossover, population
 def test_the_history_describes_the_population():
     run = run_to(5, recipe("knapsack"))
     generation = run.current
-    feasible = generation.objectives[generation.violation == 0, 0]
+    feasible = generation.scores[generation.violation == 0, OBJECTIVE]
     assert 0 < len(feasible) < 50
     row = dict(zip(gadesk.run(settings()).history, generation.summary, strict=True))
     assert (row["best"], row["worst"], row["evaluations"]) == (feasible.max(), feasible.min(), 300)
@@ -127,7 +127,7 @@ def test_an_edit_takes_effect_at_the_next_generation_and_replays():
     run_to(20, edited)
     np.testing.assert_array_equal(edited.history.rows[:11], straight.history.rows)
     assert [len(edited.at(number).genomes) for number in (10, 11)] == [30, 7]
-    assert edited.replays_exactly
+    assert edited.replays_from == 0
 
 
 def test_an_edit_that_is_taken_back_leaves_no_trace():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from gadesk.engine.run import Run
 from gadesk.experiments.batches import outcome
 from gadesk.experiments.curves import Look, curves_picture
 from gadesk.experiments.design import Design
@@ -44,7 +45,7 @@ def test_a_setting_does_not_differ_from_itself_on_other_seeds():
         design = Design.build({"repeats": 10, "vary": {"seed": [2 * trial, 2 * trial + 1]}})
         experiment = plan(settings(stop={"generations": 10}), design)
         assert len({experiment.seed_of(run) for run in range(20)}) == 20
-        figures = np.array([outcome(experiment.recipe_of(run), 2)[0] for run in range(20)])
+        figures = np.array([outcome(Run.of(experiment.recipe_of(run)), 2)[0] for run in range(20)])
         false += claims(contest_of(experiment, figures[:, FIGURE["best"]]))
     assert false <= ERROR_RATE * trials
 
@@ -87,7 +88,7 @@ def test_infeasible_runs_rank_last():
 def test_a_curve_is_the_middle_of_the_runs(style, middle):
     experiment = blank(1, 9)
     figures, curves = map(
-        np.array, zip(*(outcome(experiment.recipe_of(run), 11) for run in range(9)), strict=True)
+        np.array, zip(*(outcome(Run.of(experiment.recipe_of(run)), 11) for run in range(9)), strict=True)
     )
     experiment.record(np.arange(9), figures, curves)
     line = (
@@ -116,4 +117,6 @@ def test_too_few_repeats_are_pointed_out():
 
 
 def test_a_run_that_never_converges_has_not_taken_over():
-    assert not outcome(plan(settings(elites=1), Design.build({})).recipe_of(0), 2)[0][FIGURE["took_over"]]
+    assert not outcome(Run.of(plan(settings(elites=1), Design.build({})).recipe_of(0)), 2)[0][
+        FIGURE["took_over"]
+    ]

@@ -14,7 +14,7 @@ from gadesk.engine.step import first_generation, next_generation, rescored
 from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
-from tests.support import assert_same_generation, recipe, run_to
+from tests.support import assert_same_generation, evaluator, recipe, run_to
 
 EDITS = [
     {"algorithm.population": 5},
@@ -39,10 +39,15 @@ ACTIONS = st.tuples(
 
 def straight(recipes):
     """Each generation, from the recipe that made it, with no Run, edits or checkpoints."""
-    generations = [first_generation(recipes[0])]
+    evaluate = evaluator(recipes[0].task)
+    generations = [first_generation(recipes[0], evaluate)]
     for earlier, later in itertools.pairwise(recipes):
-        parents = generations[-1] if later.problem == earlier.problem else rescored(generations[-1], later)
-        generations.append(next_generation(parents, later))
+        parents, calls = generations[-1], evaluate.calls
+        evaluate = evaluator(later.task)
+        evaluate.calls = calls
+        if later.problem != earlier.problem:
+            parents = rescored(parents, later, evaluate)
+        generations.append(next_generation(parents, later, evaluate))
     return generations
 
 
@@ -77,4 +82,4 @@ def test_any_sequence_of_actions_matches_a_straight_run(kind, actions):
         np.testing.assert_array_equal(entry.run.history.rows, [generation.summary for generation in expected])
         for generation in expected[::-3]:
             assert_same_generation(entry.run.at(generation.number), generation)
-        assert entry.run.replays_exactly
+        assert entry.run.replays_from == 0

@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 
-from gadesk.evaluation.scoring import score
 from gadesk.operators.improvement.base import NoImprovement
 from gadesk.teaching.pedigree import pedigree
 from gadesk.teaching.recall import Recall
 from gadesk.teaching.transition import COPY, CROSSOVER, MUTATION
-from tests.support import assert_same_generation, recipe, run_to
+from tests.support import assert_same_generation, recipe, run_to, score
 from tests.test_contracts import recipes_of
 
 CASES = [("knapsack", {}), ("tsp", {}), ("phrase", {}), ("function", {"name": "sphere", "dimensions": 6})]
@@ -22,7 +21,7 @@ def recent(made_from, generations=3):
 
 @pytest.mark.parametrize("case", CASES, ids=[kind for kind, _ in CASES])
 def test_the_child_drawn_is_the_child_in_the_population(case):
-    for each in (each for each in recipes_of(case).values() if each.algorithm.method.breeds):
+    for each in (each for each in recipes_of(case).values() if each.algorithm.applies("crossover")):
         transition, encoding, explained = recent(each)[-1], each.task.encoding, set()
         for index in range(transition.mating_count):
             mating = transition.mating(index)

@@ -7,16 +7,14 @@ from collections.abc import Callable
 
 from tqdm import tqdm
 
-from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, printable
+from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, say
 from gadesk.core.sheets import cell_text
 from gadesk.core.text import counted, duration
 from gadesk.engine.resolve import differences
-from gadesk.experiments.execution import estimate, execute
+from gadesk.experiments.execution import estimate
 from gadesk.experiments.experiment import Experiment
-from gadesk.experiments.journal import Journal
 from gadesk.experiments.report import REPORT_FORMATS, Report
 from gadesk.experiments.tables import summary_sheet
-from gadesk.experiments.tuning import tune
 from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.experiments.workers import Workers
 from gadesk.gui.launch import start_unseen
@@ -24,13 +22,14 @@ from gadesk.storage.answers import TABLE_FORMATS
 from gadesk.storage.comparison import Comparison, open_experiment
 from gadesk.storage.sources import allow, check_outputs
 from gadesk.storage.writing import check_suffix
+from gadesk.workbench.conducting import Conductor
 
 _SHOWN = ("Setting", "Runs", "Failed", "Published", "Mean", "Low", "High", "Standing", "p", "Success %")
 _MOST_ROWS = 60
 
 
 def _tell(news: object) -> None:
-    print(news, file=sys.stderr)
+    say(str(news), sys.stderr)
 
 
 def command(options: argparse.Namespace, workers: Workers) -> int:
@@ -42,7 +41,7 @@ def command(options: argparse.Namespace, workers: Workers) -> int:
         if path:
             check_suffix(path, formats)
     session = open_experiment(options.file, assignments(options.set))
-    experiment, journal = session.experiments[-1], None
+    experiment, conductor = session.experiments[-1], Conductor()
     recipes = [each.recipe for each in experiment.variants]
     check_outputs(options.file, recipes, options.save, options.table, options.runs, options.report)
     if options.allow_code:
@@ -51,20 +50,14 @@ def command(options: argparse.Namespace, workers: Workers) -> int:
         if options.estimate:
             print(estimate(experiment, workers.count))
             return 0
-        if experiment.design.tune:
-            _tell(f"Tuning for {duration(experiment.design.tune)}")
-            if (tuned := tune(experiment, workers, interrupted, _tell)) is None:
-                return INTERRUPTED_STATUS
-            session.experiments[-1] = tuned
-        elif not experiment.complete:
-            journal = Journal(experiment)
-            if options.fresh:
-                journal.discard()
-            _conduct(experiment, workers, interrupted, journal)
+        conducted = _conduct(conductor, experiment, workers, interrupted, fresh=options.fresh)
+        if conducted is None:
+            return INTERRUPTED_STATUS
+        session.experiments[-1] = conducted
         cut_short = interrupted()
 
     comparison = Comparison(session)
-    print(printable(_results(comparison)))
+    say(_results(comparison))
     if experiment.design.tune:
         tuned_recipe, own = (each.recipe for each in session.experiments[-1].variants)
         settings = differences(own, tuned_recipe).items()
@@ -83,17 +76,29 @@ def command(options: argparse.Namespace, workers: Workers) -> int:
         from gadesk.gui.drawing.report import write_report
 
         write_report(Report.of(session.experiments[-1]), options.report)
-    if journal and not cut_short:
-        journal.discard()
-    elif journal:
+    if not cut_short:
+        conductor.release()
+    elif not experiment.design.tune:
         _tell("Interrupted. The same command goes on from here.")
     return INTERRUPTED_STATUS if cut_short else 0
 
 
 def _conduct(
-    experiment: Experiment, workers: Workers, interrupted: Callable[[], bool], journal: Journal
-) -> None:
-    if recalled := journal.recall():
+    conductor: Conductor,
+    experiment: Experiment,
+    workers: Workers,
+    interrupted: Callable[[], bool],
+    *,
+    fresh: bool,
+) -> Experiment | None:
+    if experiment.design.tune:
+        _tell(f"Tuning for {duration(experiment.design.tune)}")
+        return conductor.conduct(experiment, workers, interrupted, _tell)
+    if experiment.complete:
+        return experiment
+
+    recalled = conductor.recall(experiment, fresh=fresh)
+    if recalled:
         _tell(f"Going on from {counted(recalled, 'run')} of an interrupted attempt; --fresh starts again")
     workers.start()  # Only then does a cluster tell its size.
     _tell(estimate(experiment, workers.count))
@@ -105,9 +110,10 @@ def _conduct(
             progress.update(experiment.finished - progress.n)
             return interrupted()
 
-        execute(experiment, workers, cancelled, journal)
-    if journal.fault:
-        _tell(journal.fault)
+        conductor.conduct(experiment, workers, cancelled)
+    if conductor.fault:
+        _tell(conductor.fault)
+    return experiment
 
 
 def _results(comparison: Comparison) -> str:

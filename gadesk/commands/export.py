@@ -31,7 +31,7 @@ def command(options: argparse.Namespace) -> None:
     from gadesk.experiments.report import Report
     from gadesk.gui.drawing.export import FORMATS, FigureLayout, Part
     from gadesk.gui.drawing.report import write_report
-    from gadesk.gui.views.base import DESK, views
+    from gadesk.gui.views.base import DESK, NOT_REPLAYED, views
     from gadesk.workbench.frame import Frame, with_past
 
     known, kind = {view.kind: view for view in views()}, plain_name(options.view)
@@ -52,6 +52,10 @@ def command(options: argparse.Namespace) -> None:
     frame = Frame.of(session)
     frame = with_past(frame, Recall(session.active.run)) if chosen[0].needs_past else frame
     parts = [Part(view.title, view.picture(frame)) for view in chosen]
+    if parts[0].picture.caption == NOT_REPLAYED:
+        raise InputError(
+            "cannot be replayed exactly by this gadesk, so that view cannot be drawn", str(options.file)
+        )
     if suffix in SHEET_FORMATS:
         return write_sheet(options.to, data_of(parts[0].picture))
     size = _inches(options.size or ("24x16cm" if kind == "all" else "16x10.5cm"))

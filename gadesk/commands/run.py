@@ -8,13 +8,15 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, printable
+from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, say
+from gadesk.core.errors import InputError
 from gadesk.core.text import counted, number, shorten
-from gadesk.engine.history import by_column
 from gadesk.engine.resolve import assign_all, resolve
-from gadesk.engine.result import Result, result_of
+from gadesk.engine.result import Result, last_generation, result_of, result_so_far
 from gadesk.engine.run import Run
-from gadesk.engine.stopping import INTERRUPTED
+from gadesk.engine.stopping import FAILED, INTERRUPTED
+from gadesk.evaluation.task import Task
+from gadesk.methods.state import Best
 from gadesk.problems.answers import described, predictions
 from gadesk.storage.answers import write_answer, write_sheet
 from gadesk.storage.saving import save_session
@@ -36,23 +38,31 @@ def command(options: argparse.Namespace) -> int:
         allow([run.recipe])
     if (rule := run.stopped_by()) and options.set:
         print(f"gadesk: nothing was run, since {run.recipe.stop.explain(rule)} already", file=sys.stderr)
+    failure = None
     try:
         with _watching(run) as interrupted:
             stopped_by = run.finish(interrupted)
-        result = result_of(run, stopped_by)
-        # Before saving, so that a full disk does not cost the answer.
-        print(json.dumps(result.as_dict()) if options.json else _report(result, run), flush=True)
-    finally:  # A fault in the user's function does not cost the generations before it.
-        if options.save and run.current:
+    except InputError as error:  # A fault in the user's function does not cost what came before it.
+        failure, stopped_by = error, FAILED
+
+    generation = run.outcome()
+    try:
+        result = result_so_far(run, stopped_by) if failure else result_of(run, stopped_by)
+        if result is not None:  # Before saving, so that a full disk does not cost the answer.
+            say(json.dumps(result.as_dict()) if options.json else _report(result, run))
+    finally:
+        if options.save and generation:
             save_session(session, options.save)
-    if options.history:
-        write_csv(options.history, by_column(run.history.rows))
-    assert run.current is not None
-    task = run.recipe_of(run.current.number).task
-    if options.answer:
-        write_answer(options.answer, task, run.current)
-    if new_rows and predicted:
-        write_sheet(predicted, predictions(task, run.current.best.genome, new_rows))
+    if result is not None and generation is not None:
+        task = run.recipe_of(generation.number).task
+        if options.history:
+            write_csv(options.history, result.history)
+        if options.answer:
+            write_answer(options.answer, task, generation)
+        if new_rows and predicted:
+            write_sheet(predicted, predictions(task, generation.best.genome, new_rows))
+    if failure:
+        raise failure
     return INTERRUPTED_STATUS if stopped_by == INTERRUPTED else 0
 
 
@@ -74,33 +84,45 @@ def _watching(run: Run) -> Iterator[Callable[[], bool]]:
 
 
 def _report(result: Result, run: Run) -> str:
-    assert run.current is not None
-    task, best = run.recipe.task, run.current.best
-    lines = [
-        f"{run.recipe.problem.label}, seed {result.seed}, {run.recipe.algorithm.preset} preset",
-        f"{task.quantity}: {number(result.best)}, found in generation {best.generation:,}",
-        f"Solution: {shorten(described(task).meaning(best.genome), 400)}",
-        f"Genome: {shorten(task.encoding.text(best.genome), 400)}",
-        f"Stopped after {counted(result.generations, 'generation')}, {result.evaluations:,} evaluations"
-        f"{f', {result.trials:,} trial changes' * bool(result.trials)} "
-        f"and {result.seconds:.3g} s: {run.recipe.stop.explain(result.stopped_by)}.",
-    ]
-    if best.samples > 1 and task.noise:
-        error = task.noise / best.samples**0.5
-        lines[1] += f" (a mean of {best.samples:,} noisy scores, give or take {error:.2g})"
-    figures = {name: value for name, value in result.details.items() if isinstance(value, int | float)}
-    if figures:
-        lines.insert(
-            -1,
-            ", ".join(
-                f"{name.replace('_', ' ')} {number(value, 5)}" for name, value in figures.items()
-            ).capitalize(),
-        )
+    generation = last_generation(run, result.stopped_by)
+    recipe, task, best = run.recipe, run.recipe_of(generation.number).task, generation.best
+    lines = [f"{recipe.problem.label}, seed {result.seed}, {recipe.algorithm.preset} preset"]
     if not result.feasible:
         finding = (
             "The best answer is not feasible. Its"
             if best.feasible
             else "Nothing feasible was found. The least"
         )
-        lines.insert(1, f"{finding} violation is {number(result.violation)}.")
-    return printable("\n".join(lines))
+        lines.append(f"{finding} violation is {number(result.violation)}.")
+    found = f"found in generation {best.generation:,}{_noise(best, task)}"
+    lines += [
+        f"{task.quantity}: {number(result.best)}, {found}",
+        f"Solution: {shorten(described(task).meaning(best.genome), 400)}",
+        f"Genome: {shorten(task.encoding.text(best.genome), 400)}",
+    ]
+    figures = [
+        f"{name.replace('_', ' ')} {number(value, 5)}"
+        for name, value in result.details.items()
+        if isinstance(value, int | float)
+    ]
+    if figures:
+        lines.append(", ".join(figures).capitalize())
+
+    effort = [counted(result.generations, "generation"), counted(result.evaluations, "evaluation")]
+    if result.trials:
+        effort.append(f"{result.trials:,} trial changes")
+    if recipe.problem.scored_outside or recipe.stop.calls:
+        effort.append(counted(result.calls, "call"))
+    reason = recipe.stop.explain(result.stopped_by)
+    return "\n".join([*lines, f"Stopped after {', '.join(effort)} and {result.seconds:.3g} s: {reason}."])
+
+
+def _noise(best: Best, task: Task) -> str:
+    if best.samples == 1:
+        return " (a single noisy score, which is likely to be a lucky one)" if task.noisy else ""
+    if task.noise:
+        return (
+            f" (a mean of {best.samples:,} noisy scores, give or take {task.noise / best.samples**0.5:.2g})"
+        )
+    noticed = "" if task.noisy else "the function gave one individual different scores, so this is "
+    return f" ({noticed}a mean of {best.samples:,} noisy scores)"

@@ -1,10 +1,13 @@
 """What the subcommands share: `--set`, Ctrl-C and printing."""
 
+import errno
+import os
 import signal
 import sys
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from gadesk.core import interruption
 from gadesk.core.errors import InputError, excerpt
@@ -27,18 +30,22 @@ def assignments(texts: Iterable[str]) -> dict[str, object]:
 
 @contextmanager
 def catching_interrupts() -> Iterator[Callable[[], bool]]:
-    """Gives a function that says whether Ctrl-C was pressed, or the system has asked gadesk to end. A second
-    request does not wait."""
+    """Gives a function that says whether Ctrl-C was pressed, the terminal was closed, or the system has asked
+    gadesk to end. A second request does not wait."""
 
     def restore() -> None:
         for kind, handler in usual.items():
             signal.signal(kind, handler)
 
-    def on_interrupt(*_: object) -> None:
+    def on_interrupt(kind: int, _: object) -> None:
         interruption.ask()
+        if kind == getattr(signal, "SIGHUP", None):  # The shell and the terminal each send one.
+            usual[kind] = signal.SIG_IGN
         restore()
 
-    usual = {kind: signal.signal(kind, on_interrupt) for kind in (signal.SIGINT, signal.SIGTERM)}
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    heeded = [kind for kind in endings if signal.getsignal(kind) != signal.SIG_IGN]  # As under nohup.
+    usual = {kind: signal.signal(kind, on_interrupt) for kind in (signal.SIGINT, *heeded)}
     try:
         with interruption.listening():
             yield interruption.is_asked
@@ -47,6 +54,13 @@ def catching_interrupts() -> Iterator[Callable[[], bool]]:
         restore()
 
 
-def printable(text: str) -> str:
-    encoding = sys.stdout.encoding or "utf-8"
-    return text.encode(encoding, "replace").decode(encoding)
+def say(text: str, stream: TextIO | None = None) -> None:
+    """Print it. If the terminal or the pipe has gone, there are still files to be written."""
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+    except OSError as error:
+        if error.errno not in (errno.EIO, errno.EPIPE):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # Or Python complains as it ends.

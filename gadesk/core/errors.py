@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
     """Bad input. `place` names the setting, or the file and line; `cause` says what is wrong there."""
+
+    result: Any = None
+    """If the user's fitness function failed in `gadesk.run`, the result up to then."""
 
     def __init__(self, cause: str, place: str = "") -> None:
         super().__init__(cause, place)

@@ -32,6 +32,8 @@ ADVANCED = "advanced"
 
 IN_EDITOR = "in editor"
 """Put there to leave it out of the form, because the problem's own dialog sets it."""
+REPEATS = "repeats"
+"""Put there if a list of choices is ordered and may repeat one. Otherwise each choice gets a tick."""
 
 
 Value = TypeVar("Value")
@@ -63,6 +65,7 @@ class Parameter:
     optional: bool
     advanced: bool
     in_editor: bool
+    repeats: bool
     default: Any
     example: Any
     unset: str
@@ -135,8 +138,8 @@ class Spec(BaseModel):
         """Whether a parameter has any effect, given the others. The form hides those that have none."""
         return True
 
-    def default_of(self, name: str) -> Any:
-        return self.parameters()[name].default
+    def defaults(self) -> Settings:
+        return {name: parameter.default for name, parameter in self.parameters().items()}
 
     def settings(self) -> Settings:
         return {name: getattr(self, parameter.attribute) for name, parameter in self.parameters().items()}
@@ -212,6 +215,7 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
         optional=optional,
         advanced=ADVANCED in field.metadata,
         in_editor=IN_EDITOR in field.metadata,
+        repeats=REPEATS in field.metadata,
         default=None if field.is_required() else field.default,
         example=field.examples[0] if field.examples else None,
         unset=next((note.meaning for note in field.metadata if isinstance(note, Unset)), ""),

@@ -1,19 +1,21 @@
-"""The problems and operators that gadesk has."""
+"""The problems, methods and operators that gadesk has."""
 
 from functools import cache
 
 from gadesk.core.discovery import discover
 from gadesk.core.errors import InputError, unknown
-from gadesk.core.spec import plain_name
+from gadesk.core.spec import Component, plain_name
 from gadesk.engine.recipe import Algorithm
 from gadesk.evaluation.task import Task
+from gadesk.methods.base import ListedMethod
 from gadesk.operators.base import Operator
 from gadesk.problems.base import Problem
 
-STAGES: dict[str, type[Operator]] = {
+Stage = Operator | ListedMethod
+STAGES: dict[str, type[Stage]] = {
     name: parameter.type
     for name, parameter in Algorithm.parameters().items()
-    if issubclass(parameter.type, Operator)
+    if issubclass(parameter.type, Component)
 }
 
 
@@ -22,14 +24,14 @@ def problems() -> tuple[type[Problem], ...]:
 
 
 @cache
-def _all_operators(stage: str) -> list[type[Operator]]:
+def _all_operators(stage: str) -> list[type[Stage]]:
     """The generic operators, and the specialists that lie beside their problems."""
-    packages = (f"gadesk.operators.{stage}", "gadesk.problems")
+    packages = ("gadesk.methods" if stage == "method" else f"gadesk.operators.{stage}", "gadesk.problems")
     found = [operator for package in packages for operator in discover(package, STAGES[stage])]
     return sorted(found, key=lambda operator: (operator.order, operator.kind))
 
 
-def operators(stage: str, task: Task | None = None) -> list[type[Operator]]:
+def operators(stage: str, task: Task | None = None) -> list[type[Stage]]:
     """The operators of a stage, or only those that suit a task."""
     return [operator for operator in _all_operators(stage) if task is None or operator.suits(task)]
 
@@ -41,7 +43,7 @@ def find_problem(kind: object) -> type[Problem]:
     return known[name]
 
 
-def find_operator(stage: str, kind: object, task: Task) -> type[Operator]:
+def find_operator(stage: str, kind: object, task: Task) -> type[Stage]:
     name, place = plain_name(kind), f"algorithm.{stage}.kind"
     named = [operator for operator in operators(stage) if operator.kind == name]
     for operator in named:

@@ -1,13 +1,10 @@
 """A row of figures for each generation."""
 
-import math
-import sys
-
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats
 from gadesk.core.jit import kernel
-from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION, beats
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, beats, summarise
 
 COLUMNS = {
     "generation": "The generation's number, from 0.",
@@ -23,55 +20,27 @@ COLUMNS = {
     "invalid": "How many individuals have no valid score.",
     "trials": "Changes that an improvement step or crossover has weighed, apart from the evaluations.",
     "restarts": "How often the population has started again.",
+    "calls": "True calls of the fitness so far. A score that is looked up is no call.",
 }
-_LARGEST = sys.float_info.max
-_COUNTS = ("generation", "evaluations", "invalid", "trials", "restarts")
+_COUNTS = ("generation", "evaluations", "invalid", "trials", "restarts", "calls")
 COLUMN = {name: index for index, name in enumerate(COLUMNS)}
 
 
 @kernel
 def survey(
-    scores: Floats,
-    record: Floats,
-    number: int,
-    evaluations: int,
-    trials: int,
-    restarts: int,
-    diversity: float,
-    row: Floats,
+    scores: Floats, record: Floats, counts: tuple[int, int, int, int, int], diversity: float, row: Floats
 ) -> tuple[int, bool]:
-    """Fills in a row. Returns who beats the `record`, or -1, and whether everyone is invalid."""
-    least, feasible, invalid = math.inf, 0, 0
-    for individual in range(len(scores)):
-        violation = scores[individual, VIOLATION]
-        least = min(least, violation)
-        feasible += violation == 0
-        invalid += violation == math.inf
-    best, fittest = 0, -math.inf
-    for individual in range(len(scores)):
-        if scores[individual, VIOLATION] == least and scores[individual, FITNESS] > fittest:
-            best, fittest = individual, scores[individual, FITNESS]
+    """Fills in a row. `counts` are the generation, evaluations, trials, restarts and calls.
 
-    # Sums are taken from the best value, which keeps the deviation exact when all values are large.
-    origin = scores[best, OBJECTIVE]
-    members, tolerated = (feasible, 0.0) if feasible else (len(scores) - invalid, _LARGEST)
-    worst, unfittest, total, squares = best, fittest, 0.0, 0.0
-    for individual in range(len(scores)):
-        if scores[individual, VIOLATION] <= tolerated:
-            distance = scores[individual, OBJECTIVE] - origin
-            total += distance
-            squares += distance * distance
-            if scores[individual, FITNESS] < unfittest:
-                worst, unfittest = individual, scores[individual, FITNESS]
+    Returns who beats the `record`, or -1, and whether everyone is invalid.
+    """
+    best, worst, mean, deviation, feasible, invalid = summarise(scores)
     improved = len(record) == 0 or beats(scores, best, record, 0)
-
-    row[0], row[1], row[2] = number, evaluations, origin
-    row[3], row[4] = origin + total / members, scores[worst, OBJECTIVE]
-    row[5] = math.sqrt(abs(squares / members - (total / members) * (total / members)))
-    row[6] = origin if improved else record[0, OBJECTIVE]
+    row[0], row[1], row[11], row[12], row[13] = counts
+    row[2], row[3], row[4], row[5] = scores[best, OBJECTIVE], mean, scores[worst, OBJECTIVE], deviation
+    row[6] = scores[best, OBJECTIVE] if improved else record[0, OBJECTIVE]
     row[7], row[8], row[9], row[10] = diversity, feasible / len(scores), scores[best, VIOLATION], invalid
-    row[11], row[12] = trials, restarts
-    return best if improved else -1, members == 0
+    return best if improved else -1, invalid == len(scores)
 
 
 class History:
@@ -96,6 +65,9 @@ class History:
 
 
 def by_column(rows: Floats) -> dict[str, Array]:
+    """Counts are whole numbers, unless an old session did not keep them."""
+    columns = {name: rows[:, index] for name, index in COLUMN.items()}
     return {
-        name: rows[:, index].astype(np.int64 if name in _COUNTS else float) for name, index in COLUMN.items()
+        name: column.astype(np.int64 if name in _COUNTS and np.isfinite(column).all() else float)
+        for name, column in columns.items()
     }

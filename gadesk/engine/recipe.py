@@ -8,9 +8,12 @@ from gadesk.core.errors import InputError
 from gadesk.core.spec import ADVANCED, Hidden, Seed, Settings, Spec, Unset
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.task import PresetName, Task
+from gadesk.methods.base import ListedMethod, Method
+from gadesk.methods.islands import Islands
+from gadesk.methods.resampling import Resampling
+from gadesk.methods.restarts import Restarts
 from gadesk.operators.crossover.base import Crossover
 from gadesk.operators.improvement.base import Improvement
-from gadesk.operators.method.base import Method
 from gadesk.operators.mutation.base import Mutation
 from gadesk.operators.replacement.base import Replacement
 from gadesk.operators.selection.base import Selection
@@ -25,9 +28,9 @@ class Algorithm(Spec):
     """Fills in what is not given. Textbook is the plain genetic algorithm, with no elites, scaling, repair
     or local search. Recommended is the best that gadesk knows for this problem at this size."""
 
-    method: Annotated[Method, ADVANCED]
-    """The genetic algorithm, or a simpler search to compare it with. A generation of such a baseline is as
-    many candidates as the population holds."""
+    method: Annotated[ListedMethod, ADVANCED]
+    """The genetic algorithm, or another way to search. For one without a population, a generation
+    is as many candidates as the population holds."""
 
     population: int = Field(ge=2, le=1_000_000)
     """How many individuals live at once. The rule of thumb is 20 to 30, sometimes 50 to 100. More keep
@@ -53,7 +56,7 @@ class Algorithm(Spec):
     """Who lives on into the next generation."""
 
     islands: Annotated[int, ADVANCED] = Field(1, ge=1, le=1000)
-    """Into how many groups the population is divided. Each breeds apart, with elites of its own, so they can
+    """Into how many groups the population is divided. Each evolves apart, with elites of its own, so they can
     explore different regions."""
 
     migration: int = Field(10, ge=1, title="Migrate every")
@@ -75,15 +78,24 @@ class Algorithm(Spec):
     generations. The best ever seen stays the answer."""
 
     def applies(self, name: str) -> bool:
-        if not self.method.breeds:
-            return name in ("preset", "method", "population") or (name == "mutation" and self.method.mutates)
         if name in ("migration", "migrants"):
             return self.islands > 1
-        return name != "elites" or self.replacement.uses_elites
+        if name == "elites":
+            return self.method.uses(name) and self.replacement.uses_elites
+        if "." in name:
+            return name not in self.method.ignored
+        return name in ("preset", "method", "islands", "restart") or self.method.uses(name)
+
+    def assemble(self, task: Task) -> Method:
+        """The method with the settings that it uses, inside whatever wrappers are switched on."""
+        listed = self.method.configured(self.settings())
+        method = Islands(listed, self.islands, self.migration, self.migrants) if self.islands > 1 else listed
+        restarting = Restarts(method, self.restart) if self.restart else method
+        return restarting if task.noisy is False else Resampling(restarting)
 
     @model_validator(mode="after")
     def _leave_room_for_children(self) -> Self:
-        if self.elites >= self.population:
+        if self.method.uses("elites") and self.elites >= self.population:
             cause = f"{self.elites:,} elites leave no room for a child in a population of {self.population:,}"
             raise InputError(cause, "elites")
         if 2 * self.islands > self.population:
@@ -109,8 +121,33 @@ class Recipe(Spec):
     """When the run ends."""
     task: Hidden[Task]
     """The problem, loaded."""
-    choices: Hidden[Settings]
-    """What the user chose of the problem, the algorithm and the stop rules. A preset gave the rest."""
+    method: Hidden[Method]
+    """The algorithm, put together."""
+    read_only: Hidden[str | None]
+    """If it only stands in for a stored recipe that cannot be rebuilt, a sentence that says so."""
+    chosen: Hidden[frozenset[str]]
+    """The dotted paths of the values that the user chose, and `stop` if they chose its rules."""
+
+    @property
+    def choices(self) -> Settings:
+        """The user's own part of the recipe, without what its preset and problem fill in."""
+        whole = self.dump()
+
+        def chosen_of(settings: Settings, place: str) -> Settings:
+            own = {name: value for name, value in settings.items() if f"{place}.{name}" in self.chosen}
+            # Whoever sets a parameter of an operator has chosen that operator.
+            return {"kind": settings["kind"], **own} if own and "kind" in settings else own
+
+        algorithm = chosen_of(whole["algorithm"], "algorithm") | {"preset": self.algorithm.preset}
+        for name, value in whole["algorithm"].items():
+            if isinstance(value, dict) and chosen_of(value, f"algorithm.{name}"):
+                algorithm[name] = chosen_of(value, f"algorithm.{name}")
+        return {
+            "seed": self.seed,
+            "problem": {"kind": self.problem.kind} | chosen_of(whole["problem"], "problem"),
+            "algorithm": algorithm,
+            "stop": whole["stop"] if "stop" in self.chosen else {},
+        }
 
     def dump_for_others(self) -> Settings:
         """Sessions and reports are handed around, and need not tell their author's folders."""
@@ -124,7 +161,9 @@ class Recipe(Spec):
         return settings
 
     def with_task(self, task: Task) -> "Recipe":
-        return self.model_copy(update={"problem": task.problem, "task": task})
+        return self.model_copy(
+            update={"problem": task.problem, "task": task, "method": self.algorithm.assemble(task)}
+        )
 
     def with_seed(self, seed: int) -> "Recipe":
         return self.model_copy(update={"seed": seed})
@@ -133,7 +172,7 @@ class Recipe(Spec):
         """The same recipe with other stop rules, which then count as the user's choice."""
         if stop == self.stop:
             return self
-        return self.model_copy(update={"stop": stop, "choices": self.choices | {"stop": stop.dump()}})
+        return self.model_copy(update={"stop": stop, "chosen": self.chosen | {"stop"}})
 
     def runs_like(self, other: "Recipe") -> bool:
         """Whether both give the same generations. Stop rules only decide how many."""

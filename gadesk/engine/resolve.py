@@ -1,8 +1,7 @@
 """From the few settings that a user gives to a whole recipe, and from one recipe to a revised one."""
 
 import secrets
-from collections.abc import Mapping
-from copy import deepcopy
+from collections.abc import Iterable, Mapping
 from typing import Any, cast, get_args
 
 from gadesk.core.errors import InputError, unknown
@@ -12,6 +11,7 @@ from gadesk.engine.presets import preset
 from gadesk.engine.recipe import Algorithm, Recipe
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.task import PresetName, Task
+from gadesk.methods.base import ListedMethod
 from gadesk.problems.base import Problem
 
 
@@ -27,16 +27,11 @@ def resolve(given: Mapping[str, Any], *, at_hand: Task | None = None) -> Recipe:
 
     problem = settings.get("problem", {})
     task = problem if isinstance(problem, Task) else load_task(problem, at_hand)
-    choices = {
-        "problem": _chosen_settings(task, problem),
-        "algorithm": _plain_algorithm(settings.get("algorithm", {})),
-        "stop": table(settings.get("stop", {}), "stop"),
-    }
-    algorithm, preset_stop = _filled_in(choices["algorithm"], task)
+    algorithm, preset_stop = _filled_in(_plain_algorithm(settings.get("algorithm", {})), task)
+    stop = table(settings.get("stop", {}), "stop")
     seed = settings["seed"] if "seed" in settings else new_seed()
-    return restore(
-        {"seed": seed, "algorithm": algorithm, "stop": choices["stop"] or preset_stop}, task, choices
-    )
+    chosen = _chosen_paths(settings, task)
+    return restore({"seed": seed, "algorithm": algorithm, "stop": stop or preset_stop}, task, chosen)
 
 
 def load_task(given: object, at_hand: Task | None = None) -> Task:
@@ -49,14 +44,18 @@ def load_task(given: object, at_hand: Task | None = None) -> Task:
     return problem.load(at_hand.data, at_hand.folder) if problem.origin == lender.origin else problem.load()
 
 
-def _chosen_settings(task: Task, given: object) -> Settings:
-    """The problem's settings that were given, as plain values."""
-    problem, values = task.problem, task.problem.dump()
-    if isinstance(given, Task):
-        names = [name for name, value in problem.settings().items() if value != problem.default_of(name)]
-    else:
-        names = list(kind_table(given, "problem"))
-    return {name: values[name] for name in ("kind", *names) if name in values}
+def _chosen_paths(given: Settings, task: Task) -> frozenset[str]:
+    """Of a task that is given ready, the settings that are not at their defaults count as chosen."""
+    problem, own = task.problem, given.get("problem", {})
+    named = {} if isinstance(own, Task) else kind_table(own, "problem")
+    defaults = problem.defaults()
+    paths = {
+        f"problem.{name}"
+        for name, value in problem.settings().items()
+        if name in named or value != defaults[name]
+    }
+    paths.update(flatten(_plain_algorithm(given.get("algorithm", {})), "algorithm."))
+    return frozenset(paths | {"stop"} if given.get("stop") else paths)
 
 
 def _plain_algorithm(given: object) -> Settings:
@@ -72,6 +71,8 @@ def _filled_in(chosen: Settings, task: Task) -> tuple[Settings, Settings]:
     if preset_name not in get_args(PresetName):
         raise unknown("preset", preset_name, get_args(PresetName), "algorithm.preset")
     defaults, stop = preset(task, preset_name)
+    method = find_operator("method", chosen.get("method", {}).get("kind", defaults["method"]["kind"]), task)
+    defaults |= cast(type[ListedMethod], method).preset(task)
     if isinstance(chosen.get("population"), int):
         defaults["elites"] = max(0, min(defaults["elites"], chosen["population"] // 2))
 
@@ -86,16 +87,16 @@ def _filled_in(chosen: Settings, task: Task) -> tuple[Settings, Settings]:
     return algorithm, stop
 
 
-def restore(stored: Settings, task: Task, choices: Settings | None = None) -> Recipe:
+def restore(stored: Settings, task: Task, chosen: Iterable[str] | None = None) -> Recipe:
     """A recipe from settings that are whole. No preset is asked: a saved run must not follow a newer one.
 
-    Without `choices`, every value counts as chosen.
+    Without the paths of the `chosen` values, every value counts as chosen.
     """
     algorithm = table(stored.get("algorithm"), "algorithm")
     for stage in STAGES:
-        chosen = table(algorithm.get(stage), f"algorithm.{stage}")
-        operator = find_operator(stage, chosen.pop("kind", ""), task)
-        algorithm[stage] = operator.build(chosen, f"algorithm.{stage}")
+        parameters = table(algorithm.get(stage), f"algorithm.{stage}")
+        operator = find_operator(stage, parameters.pop("kind", ""), task)
+        algorithm[stage] = operator.build(parameters, f"algorithm.{stage}")
     parts = {
         "problem": task.problem,
         "algorithm": Algorithm.build(algorithm, "algorithm"),
@@ -103,9 +104,10 @@ def restore(stored: Settings, task: Task, choices: Settings | None = None) -> Re
     }
     recipe = Recipe.build(stored | parts)
     _check_fit(recipe.algorithm, task)
-    if choices is None:
-        choices = {name: part.dump() for name, part in parts.items()}
-    return recipe.model_copy(update={"task": task, "choices": choices})
+    paths = frozenset(["stop", *flatten(recipe.dump())] if chosen is None else chosen)
+    return recipe.model_copy(
+        update={"task": task, "method": recipe.algorithm.assemble(task), "chosen": paths}
+    )
 
 
 def _check_fit(algorithm: Algorithm, task: Task) -> None:
@@ -155,48 +157,30 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
     values that came from the preset follow it, and the user's own stay where they still make sense. Any
     other change leaves all other values as they are.
     """
+    if recipe.read_only:
+        raise InputError(recipe.read_only)
     changes = {plain_name(path): value for path, value in changes.items()}
     of_problem = {path: value for path, value in changes.items() if path.partition(".")[0] == "problem"}
     others = {path: value for path, value in changes.items() if path not in of_problem}
 
-    choices = {"seed": recipe.seed, **recipe.choices}
+    choices, task = recipe.choices, recipe.task
     if "algorithm.preset" in others:
         choices |= {"algorithm": {}, "stop": {}}
-    elif any(path.startswith("stop.") for path in others):  # If any rule is given, only those given apply.
-        choices["stop"] = recipe.stop.dump()
-    for stage in STAGES:
-        changes_parameter = any(path.startswith(f"algorithm.{stage}.") for path in others)
-        if changes_parameter and "algorithm.preset" not in others and not of_problem:
-            _pin_operator(choices, recipe, stage, others)
-
-    task = recipe.task
+    if any(path.startswith("stop.") for path in others) and "algorithm.preset" not in others:
+        choices["stop"] = recipe.stop.dump()  # Otherwise only the changed rule would apply.
     if of_problem:
-        choices["problem"] = assign_all({"problem": _lasting_choices(recipe, of_problem)}, of_problem)[
-            "problem"
-        ]
-        task = load_task(choices["problem"], at_hand=task)
+        choices["problem"] = _lasting_choices(recipe, of_problem)
+        task = load_task(assign_all(choices, of_problem)["problem"], at_hand=task)
         choices["algorithm"] = suitable_choices(choices["algorithm"], task)
     assign_all(choices, others)
 
-    if of_problem or others.keys() & {"algorithm.preset", "algorithm.method", "algorithm.method.kind"}:
-        revised = resolve(choices | {"problem": task})
-    else:
-        revised = resolve(assign_all(recipe.dump(), others) | {"problem": task})
-    kept = {
-        "problem": _chosen_settings(task, choices["problem"]),
-        "algorithm": _plain_algorithm(choices["algorithm"]),
-        "stop": table(choices["stop"], "stop"),
+    follows_preset = of_problem or others.keys() & {
+        "algorithm.preset",
+        "algorithm.method",
+        "algorithm.method.kind",
     }
-    return revised.model_copy(update={"choices": kept})
-
-
-def _pin_operator(choices: Settings, recipe: Recipe, stage: str, changes: Settings) -> None:
-    """Whoever sets a parameter of an operator has chosen that operator."""
-    in_force = getattr(recipe.algorithm, stage).dump()
-    pinned = {"kind": in_force["kind"]} | choices["algorithm"].get(stage, {})
-    if "rate" in in_force and f"algorithm.{stage}.kind" in changes:  # It passes to the other kind.
-        pinned["rate"] = in_force["rate"]
-    choices["algorithm"] = choices["algorithm"] | {stage: pinned}
+    settings = choices if follows_preset else assign_all(recipe.dump(), others)
+    return resolve(settings | {"problem": task}).model_copy(update={"chosen": _chosen_paths(choices, task)})
 
 
 def _lasting_choices(recipe: Recipe, changes: Settings) -> Settings:
@@ -217,12 +201,6 @@ def suitable_choices(algorithm: object, task: Task) -> Settings:
         if known and all(each.kind != kind for each in operators(stage, task)):
             del chosen[stage]
     return chosen
-
-
-def own_settings(recipe: Recipe) -> Settings:
-    """The recipe as its user wrote it: without what its preset and problem fill in."""
-    algorithm = {"preset": recipe.algorithm.preset} | recipe.choices["algorithm"]
-    return {"seed": recipe.seed, **deepcopy(recipe.choices | {"algorithm": algorithm})}
 
 
 def differences(before: Recipe, after: Recipe) -> Settings:

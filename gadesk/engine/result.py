@@ -10,9 +10,10 @@ from typing import Any
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
+from gadesk.engine.best import front_details
+from gadesk.engine.generation import Generation
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
-from gadesk.engine.tradeoffs import front_details
 from gadesk.evaluation.task import Task
 from gadesk.problems.answers import described, predictions, violation_of
 
@@ -25,8 +26,12 @@ class Result:
     feasible: bool
     violation: float
     """How far the solution is from meeting the constraints; 0 if it is feasible."""
+    samples: int
+    """How many fresh scores `best` is the mean of. It is above 1 only if the fitness is noisy."""
     generations: int
     evaluations: int
+    calls: int
+    """True calls of the fitness. A score that was looked up is none, and each repeat under noise is one."""
     trials: int
     """Changes that an improvement step or a crossover weighed, apart from the evaluations."""
     seconds: float
@@ -52,9 +57,15 @@ class Result:
         return {item.name: getattr(self, item.name) for item in fields(self) if not item.name.startswith("_")}
 
 
+def last_generation(run: Run, stopped_by: str) -> Generation:
+    generation = run.outcome()
+    if generation is None:
+        raise InputError(f"no call of the fitness had finished when {run.recipe.stop.explain(stopped_by)}")
+    return generation
+
+
 def result_of(run: Run, stopped_by: str) -> Result:
-    if (generation := run.current) is None:
-        raise InputError("the run was interrupted before its first generation was scored")
+    generation = last_generation(run, stopped_by)
     task, best = run.recipe_of(generation.number).task, generation.best
     if math.isnan(best.objective):
         example = described(task).meaning(best.genome)
@@ -68,6 +79,8 @@ def result_of(run: Run, stopped_by: str) -> Result:
         violation=violation,
         generations=generation.number,
         evaluations=generation.evaluations,
+        calls=run.calls,
+        samples=best.samples,
         trials=generation.trials,
         seconds=run.seconds,
         stopped_by=stopped_by,
@@ -76,5 +89,11 @@ def result_of(run: Run, stopped_by: str) -> Result:
         details=described(task).details(best.genome) | front_details(task, generation),
         _task=task,
         _genome=best.genome,
-        _rows=run.history.rows,
+        _rows=run.rows,
     )
+
+
+def result_so_far(run: Run, stopped_by: str) -> Result | None:
+    """After a failure: the result, if anything valid has been scored."""
+    generation = run.outcome()
+    return None if generation is None or math.isnan(generation.best.objective) else result_of(run, stopped_by)

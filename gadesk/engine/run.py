@@ -1,26 +1,44 @@
 """A run: the only part of the engine that changes."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from gadesk.core.arrays import Floats
 from gadesk.core.errors import InputError
 from gadesk.core.interruption import Interrupted
 from gadesk.core.jit import clock
 from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Generation
-from gadesk.engine.history import History
+from gadesk.engine.history import COLUMN, History
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.step import first_generation, next_generation, rescored
-from gadesk.engine.stopping import INTERRUPTED
+from gadesk.engine.replay import REVISION, NotStored, has_same_figures
+from gadesk.engine.step import concluded, first_generation, handed_over, next_generation, rescored
+from gadesk.engine.stopping import INTERRUPTED, NOTHING_NEW, PATIENCE
+from gadesk.evaluation.evaluator import (
+    Evaluator,
+    FitnessChanged,
+    LimitReached,
+    NotLogged,
+    evaluator_for,
+    new_log,
+)
+from gadesk.evaluation.score_log import ScoreLog, digests_of
+from gadesk.evaluation.scores import Population, ranking
+from gadesk.methods.state import Best, State
+
+_CALLS = COLUMN["calls"]
 
 
 class Edit(NamedTuple):
     generation: int
     """The first generation that this recipe makes."""
     recipe: Recipe
+    log: ScoreLog
+    """Edits share one for as long as the fitness stays the same."""
 
 
 @dataclass(eq=False)
@@ -29,91 +47,247 @@ class Run:
     """The recipe of generation 0, then each change of it."""
     current: Generation | None = None
     seconds: float = 0.0
+    calls: int = 0
+    unfinished: Population | None = None
+    """What was scored of a generation that was cut short. The best so far may be among it."""
     history: History = field(default_factory=History)
     checkpoints: Checkpoints = field(default_factory=Checkpoints)
-    replays_exactly: bool = True
-    """False once a replay has differed from the history, as it can on another version or processor."""
+    revisions: dict[int, int] = field(default_factory=lambda: {0: REVISION})
+    """For the first generation that each revision of gadesk made, that revision."""
+    replays_from: int = 0
+    """Before this generation, only the stored ones can be shown."""
+    _evaluator: Evaluator | None = None
+    _verified: set[int] = field(default_factory=set)
 
     @staticmethod
     def of(recipe: Recipe) -> "Run":
-        return Run([Edit(0, recipe)])
+        return Run([Edit(0, recipe, new_log(recipe.task))])
 
     @property
     def recipe(self) -> Recipe:
         """The recipe that will make the next generation."""
         return self.edits[-1].recipe
 
+    def edit_of(self, number: int) -> Edit:
+        """The edit that made, or will make, a generation."""
+        return next(edit for edit in reversed(self.edits) if edit.generation <= number)
+
     def recipe_of(self, number: int) -> Recipe:
-        """The recipe that made, or will make, a generation."""
-        return next(edit.recipe for edit in reversed(self.edits) if edit.generation <= number)
+        return self.edit_of(number).recipe
 
     def advance(self) -> Generation:
-        """Make one more generation, whatever the stop rules say."""
+        """Make one more generation. Of the stop rules, only the calls and seconds can cut it short."""
+        try:
+            return self._advance()
+        except FitnessChanged:
+            self.forget_scores()
+        try:
+            return self._advance()
+        except FitnessChanged as change:
+            cause = "keeps changing while the fitness reads it, so its scores cannot be compared; use a copy"
+            raise InputError(cause, str(change)) from None
+
+    def _advance(self) -> Generation:
+        start, recipe, _ = self.edits[-1]
+        evaluate, stop, current = self._evaluator or self._open_evaluator(), recipe.stop, self.current
+        evaluate.most_calls = stop.calls or math.inf
         began = clock()
-        generation = first_generation(self.recipe) if self.current is None else self.successor(self.current)
+        has_time = stop.seconds is not None and self.seconds < stop.seconds
+        evaluate.deadline = began + cast(float, stop.seconds) - self.seconds if has_time else math.inf
+        try:
+            if current is None:
+                generation = first_generation(recipe, evaluate)
+            elif start <= current.number:
+                generation = next_generation(current, recipe, evaluate)
+            else:
+                generation = next_generation(self._as_parents(current, evaluate), recipe, evaluate)
+        except BaseException:
+            self._keep_unfinished(evaluate.scored)
+            raise
+        finally:
+            self.seconds += clock() - began
+            self.calls = evaluate.calls
+            evaluate.scored.clear()
+
         self.history.append(generation.summary)
         self.current = generation
-        self.seconds += clock() - began
-        if self.seconds >= self.checkpoints.due:
-            self.checkpoints.add(generation, self.seconds)
+        if self.unfinished is not None and self.outcome() is generation:
+            self.unfinished = None
+        computed = self.seconds - evaluate.seconds_waited  # That is what a replay would cost.
+        if computed >= self.checkpoints.due:
+            self.checkpoints.add(generation, computed)
         return generation
 
-    def successor(self, generation: Generation) -> Generation:
-        """The generation after this one, under the recipe in force there."""
-        start, recipe = self.edits[-1]
-        if start <= generation.number:
-            return next_generation(generation, recipe)
-        return next_generation(self.as_parents(generation), self.recipe_of(generation.number + 1))
+    def _open_evaluator(self) -> Evaluator:
+        if self.edits[-1].log.outdated:
+            self.forget_scores()
+        self._evaluator = evaluator_for(self.recipe.task, self.edits[-1].log)
+        self._evaluator.calls = self.calls
+        self.checkpoints.due = 0
+        return self._evaluator
 
-    def as_parents(self, generation: Generation) -> Generation:
-        """A generation with the scores by which its children's parents are chosen."""
-        recipe = self.recipe_of(generation.number + 1)
-        before = self.recipe_of(generation.number)
-        if recipe.task is not before.task:
-            return rescored(generation, recipe)
-        # What one method remembers means nothing to another.
-        same_method = type(recipe.algorithm.method) is type(before.algorithm.method)
-        return generation if same_method else generation._replace(memory=None)
+    def rest(self) -> None:
+        """Let go of any worker processes. They start again when the run goes on."""
+        if self._evaluator is not None:
+            self.calls = self._evaluator.calls
+            self._evaluator.close()
+            self._evaluator = None
+
+    def _keep_unfinished(self, scored: list[Population]) -> None:
+        """All of it if there is no generation to show yet, and otherwise only its best."""
+        parts = [part for part in (self.unfinished, *scored) if part is not None and len(part.genomes)]
+        if parts and not self.edits[-1].log.outdated:
+            joined = Population.joined(parts)
+            rows = np.sort(np.unique(digests_of(joined.genomes), axis=0, return_index=True)[1])
+            self.unfinished = joined.take(rows if self.current is None else ranking(joined.scores)[:1])
+
+    def outcome(self) -> Generation | None:
+        """The newest generation, with the best of everything that has been scored as its answer."""
+        current, unfinished = self.current, self.unfinished
+        if unfinished is None:
+            return current
+        if current is None:
+            reader = self._reader(0)
+            reader.calls = reader.most_calls = self.calls
+            return concluded(State(unfinished), None, 0, reader)
+        # One noisy score would be luck, one point is no front, and old scores cannot be set against new.
+        if current.best.samples > 1 or self.recipe.task.has_front or self._is_rescoring_due():
+            return current
+        leader = ranking(np.concatenate([current.best.scores, unfinished.scores]))[0] - 1
+        return (
+            current if leader < 0 else current._replace(best=Best.of(unfinished, leader, current.number + 1))
+        )
+
+    @property
+    def rows(self) -> Floats:
+        """The history or, until generation 0 is whole, a row for what has been scored of it."""
+        begun = None if self.current else self.outcome()
+        return self.history.rows if begun is None else begun.summary[None]
+
+    def _is_rescoring_due(self) -> bool:
+        """After a change of the fitness, the scores at hand belong to the fitness as it was."""
+        start, _, log = self.edits[-1]
+        return (
+            self.current is not None
+            and start > self.current.number
+            and log is not self.edit_of(start - 1).log
+        )
 
     def stopped_by(self) -> str | None:
-        if self.current is None:
-            return None
-        start, recipe = self.edits[-1]
-        # After a change of the problem, the scores at hand belong to the problem as it was.
-        stale = start > self.current.number and recipe.task is not self.recipe_of(start - 1).task
-        rule = (
-            None if stale else recipe.stop.achieved(self.current, recipe.task, recipe.algorithm.method.breeds)
-        )
-        return rule or recipe.stop.spent(self.current, self.seconds)
+        current, recipe = self.current, self.edits[-1].recipe
+        stop, rule = recipe.stop, None
+        if current is not None and not self._is_rescoring_due():
+            rule = stop.achieved(current, recipe.task, recipe.method)
+            if stop.calls and stop.generations is stop.evaluations is None and current.number >= PATIENCE:
+                rule = rule or (
+                    NOTHING_NEW if self.history.rows[-1 - PATIENCE, _CALLS] == self.calls else None
+                )
+        return rule or stop.spent(current, self.calls, self.seconds)
 
-    def finish(self, interrupted: Callable[[], bool] = bool) -> str:
+    def finish(self, interrupted: Callable[[], bool] | None = None) -> str:
         """Advance until a stop rule is met, and return its name."""
         if not any(value is not None for _, value in self.recipe.stop):
             raise InputError("no rule is switched on, so the run would never end", "stop")
-        while (rule := self.stopped_by()) is None:
-            try:
-                self.advance()
-            except Interrupted:
-                return INTERRUPTED
-            if interrupted():
-                return self.stopped_by() or INTERRUPTED
+        try:
+            while (rule := self.stopped_by()) is None:
+                try:
+                    self.advance()
+                except LimitReached:
+                    continue
+                if interrupted is not None and interrupted():
+                    return self.stopped_by() or INTERRUPTED
+        except Interrupted:
+            return INTERRUPTED
+        finally:
+            self.rest()
         return rule
 
     def change(self, recipe: Recipe) -> None:
         """Use another recipe from the next generation on."""
-        if self.current is None:
-            self.edits = [Edit(0, recipe)]
-            return
-        if not recipe.can_continue(self.recipe):
+        if self.current is not None and not recipe.can_continue(self.recipe):
             raise InputError("this change gives other genomes, so the run cannot continue with it", "problem")
-        start = self.current.number + 1
-        *earlier, last = [edit for edit in self.edits if edit.generation < start]
-        if recipe.problem == last.recipe.problem and recipe.task.is_same_as(last.recipe.task):
-            recipe = recipe.with_task(last.recipe.task)
-        if recipe.runs_like(last.recipe):
-            self.edits = [*earlier, Edit(last.generation, recipe)]
-        else:
-            self.edits = [*earlier, last, Edit(start, recipe)]
+        known = [self.edits[-1], self.edit_of(0 if self.current is None else self.current.number)]
+        for edit in known:
+            if recipe.task.is_same_as(edit.recipe.task) and not edit.log.outdated:
+                same_settings = recipe.problem == edit.recipe.problem
+                return self._use(recipe.with_task(edit.recipe.task) if same_settings else recipe, edit.log)
+        return self._use(recipe, new_log(recipe.task))
+
+    def forget_scores(self) -> None:
+        """The fitness is no longer what it was, so everyone is scored again."""
+        self.edits[-1].log.outdated = True
+        self._use(self.recipe, new_log(self.recipe.task))
+
+    def _use(self, recipe: Recipe, log: ScoreLog) -> None:
+        if log is not self.edits[-1].log:
+            self.unfinished = None
+        if log is not self.edits[-1].log or recipe.task is not self.recipe.task:
+            self.rest()
+        start = 0 if self.current is None else self.current.number + 1
+        earlier = [edit for edit in self.edits if edit.generation < start]
+        if earlier and earlier[-1].log is log and recipe.runs_like(earlier[-1].recipe):
+            start = earlier.pop().generation
+        self.edits = [*earlier, Edit(start, recipe, log)]
+
+    def _as_parents(self, generation: Generation, evaluate: Evaluator) -> Generation:
+        before, after = self.edit_of(generation.number), self.edit_of(generation.number + 1)
+        if after.log is not before.log:
+            return rescored(generation, after.recipe, evaluate)
+        same_method = after.recipe.algorithm.method.kind == before.recipe.algorithm.method.kind
+        return generation if same_method else handed_over(generation)
+
+    def _reader(self, number: int) -> Evaluator:
+        """An evaluator for a generation of the past. It never runs a user's code."""
+        _, recipe, log = self.edit_of(number)
+        return evaluator_for(recipe.task, log, replaying=True)
+
+    def as_parents(self, generation: Generation) -> Generation:
+        """A past generation with the scores by which its children's parents were chosen."""
+        return self._as_parents(generation, self._reader(generation.number + 1))
+
+    def replay(self, generation: Generation) -> Generation:
+        """The generation after a past one, with its records. Raises NotStored if it would differ."""
+        number = generation.number + 1
+        if number <= self.replays_from:
+            raise NotStored(number)
+        made_by = max(first for first in self.revisions if first <= number)
+        try:
+            if self.revisions[made_by] != REVISION:
+                self._verify(self.checkpoints.up_to(generation.number)[-1])
+            return self._replayed(generation)
+        except (NotStored, NotLogged):
+            later = [first - 1 for first in self.revisions if first > made_by]
+            self.replays_from = max(number, min([len(self.history.rows) - 1, *later]))
+            self.checkpoints.pinned = max(
+                self.checkpoints.pinned, len(self.checkpoints.up_to(self.replays_from))
+            )
+            raise NotStored(number) from None
+
+    def _replayed(self, generation: Generation) -> Generation:
+        number = generation.number + 1
+        reader = self._reader(number)
+        following = next_generation(self._as_parents(generation, reader), self.recipe_of(number), reader)
+        if not has_same_figures(following, self.history.rows[number]):
+            raise NotStored(number)
+        following.summary[:] = self.history.rows[number]
+        return following
+
+    def _verify(self, checkpoint: Generation) -> None:
+        """What another revision made counts as replayed only if that leads to the next stored genomes."""
+        if checkpoint.number not in self._verified:
+            goal = next(each for each in self.stored() if each.number > checkpoint.number)
+            generation = checkpoint
+            while generation.number < goal.number:
+                generation = self._replayed(generation)
+            if not np.array_equal(generation.genomes, goal.genomes):
+                raise NotStored(goal.number)
+            self._verified.add(checkpoint.number)
+
+    def stored(self) -> list[Generation]:
+        """The generations that need no replay, in order."""
+        return (
+            [] if self.current is None else [*self.checkpoints.up_to(self.current.number - 1), self.current]
+        )
 
     def at(self, number: int, near: Generation | None = None) -> Generation:
         """A past generation, replayed from the nearest checkpoint, or from `near` if that is nearer."""
@@ -123,29 +297,46 @@ class Run:
         generation = max(
             (each for each in starts if each and each.number <= number), key=lambda each: each.number
         )
-        while generation.number < number:
-            generation = self.successor(generation)
-        if not np.array_equal(generation.summary, self.history.rows[number], equal_nan=True):
-            self.replays_exactly = False
+        try:
+            while generation.number < number:
+                generation = self.replay(generation)
+        except NotStored:
+            raise NotStored(number) from None
         return generation
 
+    def nearest(self, number: int, near: Generation | None = None) -> Generation:
+        """That generation or, if it cannot be replayed, the nearest stored one."""
+        try:
+            return self.at(number, near)
+        except NotStored:
+            return min(self.stored(), key=lambda each: abs(each.number - number))
+
     def snapshot(self) -> "Run":
-        return replace(
-            self,
-            history=History(self.history.rows),
-            checkpoints=Checkpoints(self.checkpoints.kept, self.checkpoints.spacing),
-        )
+        kept = self.checkpoints.copy_up_to(len(self.history.rows))
+        return replace(self, history=History(self.history.rows), checkpoints=kept, _evaluator=None)
 
     def fork(self, number: int) -> "Run":
         """A new run that shares this one's past up to a generation."""
-        generation = self.at(number)
-        rows = self.history.rows
+        generation, rows = self.at(number), self.history.rows
         branch = Run(
             edits=[edit for edit in self.edits if edit.generation <= number],
             current=generation,
             seconds=self.seconds * (number + 1) / len(rows),
+            calls=int(np.nan_to_num(rows[number, _CALLS], nan=min(self.calls, generation.evaluations))),
             history=History(rows[: number + 1].copy()),
-            checkpoints=Checkpoints(self.checkpoints.up_to(number), self.checkpoints.spacing),
+            checkpoints=self.checkpoints.copy_up_to(number - 1),
+            revisions={first: revision for first, revision in self.revisions.items() if first <= number},
+            replays_from=min(self.replays_from, number),
         )
+        branch.checkpoints.add(generation, 0)
+        branch.go_on_in_this_revision()
         branch.change(branch.recipe.with_stop(self.recipe.stop))
         return branch
+
+    def go_on_in_this_revision(self) -> None:
+        """For a run that was opened or forked. What another revision made of it stays as it is stored."""
+        made = len(self.history.rows)
+        self.revisions = {first: revision for first, revision in self.revisions.items() if first < made}
+        if not made or self.revisions[max(self.revisions)] != REVISION:
+            self.revisions[made] = REVISION
+        self.checkpoints.pinned = len(self.checkpoints.up_to(max(self.revisions) - 1))

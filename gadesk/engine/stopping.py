@@ -8,9 +8,20 @@ from gadesk.core.spec import ADVANCED, Settings, Spec
 from gadesk.core.text import counted, number
 from gadesk.engine.generation import Generation
 from gadesk.evaluation.task import Task
+from gadesk.methods.base import Method
 
 ALL_INVALID = "invalid"
 INTERRUPTED = "interrupted"
+FAILED = "failed"
+NOTHING_NEW = "nothing_new"
+PATIENCE = 1000
+"""A run that is to stop by its calls ends when so many generations in a row have needed none."""
+_ENDINGS = {
+    ALL_INVALID: "every individual is invalid, so none can be preferred",
+    INTERRUPTED: "it was interrupted",
+    FAILED: "the fitness function failed",
+    NOTHING_NEW: f"no new solution came up for {PATIENCE:,} generations",
+}
 
 
 class Stop(Spec):
@@ -20,7 +31,8 @@ class Stop(Spec):
     """Stop at this generation. The first, random population is generation 0."""
 
     seconds: float | None = Field(None, gt=0, examples=[10])
-    """Stop after this much computing. Compiling, reading files and waiting at a slow pace do not count."""
+    """Stop after this much computing, even in the middle of a call of your own function. Compiling, reading
+    files and waiting at a slow pace do not count."""
 
     target: float | None = Field(None, examples=[0])
     """Stop when a feasible solution is at least this good."""
@@ -33,14 +45,17 @@ class Stop(Spec):
 
     evaluations: Annotated[int | None, ADVANCED] = Field(None, ge=1, examples=[10_000])
     """Stop once this many fitness evaluations are made. Each generation counts its whole population."""
+    calls: Annotated[int | None, ADVANCED] = Field(None, ge=1, examples=[1000])
+    """Never call the fitness more often than this, even if that cuts a generation short. Unlike the
+    evaluations, it counts repeated scores under noise, and leaves out scores that are looked up."""
 
-    def achieved(self, generation: Generation, task: Task, breeds: bool) -> str | None:
+    def achieved(self, generation: Generation, task: Task, method: Method) -> str | None:
         """The name of the rule about the population that ends the run here, if any does."""
         best = generation.best
         sign = 1 if self.target is None or task.maximises else -1
         if self.target is not None and best.feasible and sign * best.objective >= sign * self.target:
             return "target"
-        if generation.all_invalid and breeds:  # A baseline needs no valid parents to go on.
+        if generation.all_invalid and method.is_at_dead_end(generation.state):
             return ALL_INVALID
         tau = self.convergence
         if tau and generation.number >= 1 and task.encoding.agreement(generation.genomes).min() >= tau:
@@ -49,12 +64,15 @@ class Stop(Spec):
             return "stall"
         return None
 
-    def spent(self, generation: Generation, seconds: float) -> str | None:
+    def spent(self, generation: Generation | None, calls: int, seconds: float) -> str | None:
         """The name of the limit on effort that ends the run here, if any does."""
-        if self.generations is not None and generation.number >= self.generations:
-            return "generations"
-        if self.evaluations is not None and generation.evaluations >= self.evaluations:
-            return "evaluations"
+        if generation is not None:
+            if self.generations is not None and generation.number >= self.generations:
+                return "generations"
+            if self.evaluations is not None and generation.evaluations >= self.evaluations:
+                return "evaluations"
+        if self.calls is not None and calls >= self.calls:
+            return "calls"
         if self.seconds is not None and seconds >= self.seconds:
             return "seconds"
         return None
@@ -74,10 +92,6 @@ class Stop(Spec):
                 return f"the population converged (tau = {self.convergence})"
             case "stall":
                 return f"nothing better was found for {counted(self.stall or 0, 'generation')}"
-            case "generations" | "evaluations" | "seconds":
+            case "generations" | "evaluations" | "calls" | "seconds":
                 return f"the limit of {counted(getattr(self, rule), rule.removesuffix('s'))} was reached"
-        return (
-            "every individual is invalid, so none can be preferred"
-            if rule == ALL_INVALID
-            else "it was interrupted"
-        )
+        return _ENDINGS[rule]

@@ -7,14 +7,18 @@ individual has the worst fitness and violation there are, so no comparison has t
 """
 
 import math
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from gadesk.core.arrays import Floats, Integers
+from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.evaluation.task import Constraints, Evaluation, Task
 
 FITNESS, VIOLATION, OBJECTIVE = range(3)
+_LARGEST = sys.float_info.max
 
 
 @helper
@@ -24,6 +28,35 @@ def beats(scores: Floats, one: int, rival_scores: Floats, rival: int) -> bool:
     fitter = scores[one, FITNESS] > rival_scores[rival, FITNESS]
     # Bitwise operators, because a branch on a coin toss is mispredicted half of the time.
     return (violation < rival_violation) | ((violation == rival_violation) & fitter)  # type: ignore[no-any-return]
+
+
+class Population(NamedTuple):
+    """Some individuals with their scores, a row each."""
+
+    genomes: Genomes
+    scores: Floats
+    ranks: Floats | None = None
+    """The fitness that a method gives each, where the objectives alone do not put them in order."""
+
+    @property
+    def ranked_scores(self) -> Floats:
+        """The table by which these individuals are compared with each other."""
+        if self.ranks is None:
+            return self.scores
+        scores = self.scores.copy()
+        scores[:, FITNESS] = self.ranks
+        return scores
+
+    def take(self, rows: slice | Integers) -> "Population":
+        return Population(
+            self.genomes[rows], self.scores[rows], None if self.ranks is None else self.ranks[rows]
+        )
+
+    @staticmethod
+    def joined(parts: Sequence["Population"]) -> "Population":
+        """Ranks are dropped, since each part's compare only its own members."""
+        genomes = np.concatenate([part.genomes for part in parts])
+        return Population(genomes, np.concatenate([part.scores for part in parts]))
 
 
 @kernel
@@ -108,3 +141,34 @@ def find_leaders(scores: Floats, leaders: Integers) -> None:
             place -= 1
         if place < len(leaders):
             leaders[place] = individual
+
+
+@helper
+def summarise(scores: Floats) -> tuple[int, int, float, float, int, int]:
+    """The best and worst individuals, the mean and deviation of the objective, and how many are feasible and
+    invalid. Only the feasible count towards the figures or, if there are none, the valid."""
+    least, feasible, invalid = math.inf, 0, 0
+    for individual in range(len(scores)):
+        violation = scores[individual, VIOLATION]
+        least = min(least, violation)
+        feasible += violation == 0
+        invalid += violation == math.inf
+    best, fittest = 0, -math.inf
+    for individual in range(len(scores)):
+        if scores[individual, VIOLATION] == least and scores[individual, FITNESS] > fittest:
+            best, fittest = individual, scores[individual, FITNESS]
+
+    # Sums are taken from the best value, which keeps the deviation exact when all values are large.
+    origin = scores[best, OBJECTIVE]
+    members = feasible if feasible else len(scores) - invalid
+    tolerated = 0.0 if feasible else _LARGEST
+    worst, unfittest, total, squares = best, fittest, 0.0, 0.0
+    for individual in range(len(scores)):
+        if scores[individual, VIOLATION] <= tolerated:
+            distance = scores[individual, OBJECTIVE] - origin
+            total += distance
+            squares += distance * distance
+            if scores[individual, FITNESS] < unfittest:
+                worst, unfittest = individual, scores[individual, FITNESS]
+    shift = total / members
+    return best, worst, origin + shift, math.sqrt(abs(squares / members - shift * shift)), feasible, invalid

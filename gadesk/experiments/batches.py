@@ -1,9 +1,10 @@
 """What a worker does: some runs, each boiled down to its figures and a sample of its history."""
 
 import pickle
-import sys
+import secrets
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,18 +12,24 @@ from typing import NamedTuple
 import cloudpickle
 import numpy as np
 
-from gadesk.core.arrays import Array, Floats
+from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.engine.history import COLUMN
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
+from gadesk.engine.result import last_generation
 from gadesk.engine.run import Run
+from gadesk.evaluation.evaluator import evaluator_for, new_log
+from gadesk.evaluation.inputs import FileUse, InputFiles
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import goal_of
 from gadesk.problems.answers import described, violation_of
-from gadesk.problems.parts.judged import Judged
 from gadesk.problems.python import PythonTask
+
+Parcel = bytes | Path | Task
+"""A packed task, the file that holds one, or for this process the task itself."""
 
 _LONGEST_SECONDS = 0.5
 _OBJECTIVES = [COLUMN[name] for name in ("best", "mean", "worst")]
@@ -42,50 +49,67 @@ class Outcomes(NamedTuple):
     figures: Floats
     curves: Floats
     seconds: float
+    files: FileUse
+    """What a Python fitness did with files."""
 
 
 def pack(task: Task) -> bytes:
-    """A problem with its data and code, for gadesk's own workers. It is never stored."""
-    code = task.code if isinstance(task, PythonTask) else None
-    return bytes(cloudpickle.dumps((task.problem.dump(), dict(task.data), code)))
+    """A task with its data and code, for gadesk's own workers. It is never stored."""
+    code = task.code_for_workers() if isinstance(task, PythonTask) else None
+    # A worker that outlives an experiment must not take the next one's for the code that it has loaded.
+    return bytes(cloudpickle.dumps((task.problem.dump(), dict(task.data), code, secrets.token_hex())))
 
 
 def _unpack(parcel: bytes | Path) -> Task:
-    settings, data, code = pickle.loads(parcel.read_bytes() if isinstance(parcel, Path) else parcel)
+    settings, data, code, _ = pickle.loads(parcel.read_bytes() if isinstance(parcel, Path) else parcel)
     task = build_problem(settings).load(data)
-    if isinstance(task, PythonTask):
-        sys.stdout = sys.stderr  # What the user prints must not get among the results.
-        task.call_here(code)
-    return task
+    return task.calling(code) if isinstance(task, PythonTask) else task
 
 
 _unpacked = lru_cache(16)(_unpack)
 
 
-def carry_out(batch: Batch, *parcels: bytes | Path) -> Outcomes:
+def task_of(parcel: Parcel) -> Task:
+    return parcel if isinstance(parcel, Task) else _unpacked(parcel)
+
+
+def carry_out(batch: Batch, *parcels: Parcel) -> Outcomes:
     began, figures, curves = time.perf_counter(), [], []
     recipes: dict[int, Recipe] = {}
+    inputs = InputFiles()
     for variant, seed in batch.runs:
         place, settings = batch.recipes[variant]
         if variant not in recipes:
-            recipes[variant] = restore(settings, _unpacked(parcels[place]))
-        changes: Settings = {"seed": seed}
-        if isinstance(recipes[variant].task, Judged):  # Its log of scores would grow from run to run.
-            changes["task"] = _unpack(parcels[place])
-        own, curve = outcome(recipes[variant].model_copy(update=changes), batch.rows)
+            recipes[variant] = restore(settings, task_of(parcels[place]), ())
+        run = Run.of(recipes[variant].with_seed(seed))
+        own, curve = outcome(run, batch.rows)
         figures.append(own)
         curves.append(curve)
+        changed = inputs.note([edit.log.inputs.use for edit in run.edits])
+        if changed:
+            raise changed_meanwhile(changed)
         if time.perf_counter() > began + _LONGEST_SECONDS:
             break
-    return Outcomes(np.array(figures), np.array(curves), time.perf_counter() - began)
+    return Outcomes(np.array(figures), np.array(curves), time.perf_counter() - began, inputs.use)
 
 
-def outcome(recipe: Recipe, rows: int) -> tuple[list[float], Floats]:
-    run = Run.of(recipe)
+def changed_meanwhile(name: str) -> InputError:
+    cause = "has changed since the experiment began, so old and new runs cannot be compared; start it again"
+    return InputError(cause, name)
+
+
+def values_of(genomes: Genomes, parcel: Parcel) -> Floats:
+    """What a task's fitness gives in the process that calls this."""
+    task = task_of(parcel)
+    with closing(evaluator_for(task, new_log(task))) as evaluate:
+        return evaluate(genomes, 0)[:, OBJECTIVE:]
+
+
+def outcome(run: Run, rows: int) -> tuple[list[float], Floats]:
     run.checkpoints.spacing = np.inf
     rule = run.finish()
-    assert run.current is not None
-    history, best = run.history.rows, run.current.best
+    recipe, last, history = run.recipe, last_generation(run, rule), run.rows
+    best = last.best
     violation = violation_of(recipe.task, best.genome, best.scores[0])
     feasible_yet = np.minimum.accumulate(history[:, COLUMN["violation"]]) == 0
     places = _sampled(len(history), rows)
@@ -96,13 +120,14 @@ def outcome(recipe: Recipe, rows: int) -> tuple[list[float], Floats]:
         best.objective if violation == 0 else np.nan,
         violation,
         curve[-1, COLUMN["mean"]],
-        run.current.number,
-        run.current.evaluations,
+        last.number,
+        last.evaluations,
         round(run.seconds, 5),
         _evaluations_to_goal(run, feasible_yet) if violation == 0 else np.nan,
         rule == "convergence" and history[-1, COLUMN["best"]] == best.objective,
         rule == "seconds",
         described(recipe.task).held_out(best.genome) if violation == 0 else np.nan,
+        run.calls,
     ]
     return figures, curve
 
@@ -119,14 +144,25 @@ def _sampled(count: int, rows: int) -> Array:
 def _evaluations_to_goal(run: Run, feasible_yet: Array) -> float:
     if (goal := goal_of(run.recipe)) is None:
         return np.nan
-    history, sign = run.history.rows, 1 if run.recipe.task.maximises else -1
+    history, sign = run.rows, 1 if run.recipe.task.maximises else -1
     reached = feasible_yet & (sign * history[:, COLUMN["best_ever"]] >= sign * goal)
-    if not reached[-1]:
-        return np.nan
+    if not reached[-1]:  # The answer may still come from a generation that was cut short.
+        last = run.outcome()
+        return (
+            last.evaluations + len(last.genomes)
+            if last and sign * last.best.objective >= sign * goal
+            else np.nan
+        )
     number = int(reached.argmax())
     evaluations = float(history[number, COLUMN["evaluations"]])
-    if run.recipe.algorithm.method.breeds or run.recipe.task.noisy:
+    algorithm = run.recipe.algorithm
+    if (
+        not algorithm.method.sequential
+        or algorithm.islands > 1
+        or run.recipe.task.noisy
+        or run.current is None
+    ):
         return evaluations
-    scores = run.at(number).scores  # A baseline tries its candidates one after another.
+    scores = run.at(number).scores
     hits = (scores[:, VIOLATION] == 0) & (sign * scores[:, OBJECTIVE] >= sign * goal)
     return evaluations - len(scores) + int(hits.argmax()) + 1

@@ -26,6 +26,7 @@ COLUMN_TITLES = {
     "invalid": "Invalid individuals",
     "trials": "Trial changes",
     "restarts": "Restarts",
+    "calls": "Calls",
 }
 COURSES = {"evaluations": "Evaluations", "generation": "Generation"}
 STYLES = {"median": "Median, quartiles", "mean": "Mean, 95% band", "runs": "Each run"}

@@ -13,12 +13,12 @@ from gadesk.core.errors import InputError
 from gadesk.core.interruption import Interrupted
 from gadesk.core.text import counted, duration
 from gadesk.engine.run import Run
+from gadesk.evaluation.evaluator import LimitReached
 from gadesk.evaluation.task import Task
-from gadesk.experiments.batches import Batch, Outcomes
+from gadesk.experiments.batches import Batch, Outcomes, changed_meanwhile
 from gadesk.experiments.experiment import Experiment, planned_generations
 from gadesk.experiments.journal import Journal
 from gadesk.experiments.workers import Workers
-from gadesk.problems.parts.judged import Judged
 
 _BATCH_SECONDS, _MOST_LOSSES = 0.1, 3
 _PILOTS, _PILOT_SECONDS, _START_SECONDS = 10, 0.02, 1.5
@@ -27,7 +27,7 @@ _PILOTS, _PILOT_SECONDS, _START_SECONDS = 10, 0.02, 1.5
 def execute(
     experiment: Experiment,
     workers: Workers,
-    cancelled: Callable[[], bool] = bool,
+    cancelled: Callable[[], bool],
     journal: Journal | None = None,
     until: float = math.inf,
 ) -> None:
@@ -42,16 +42,21 @@ def execute(
                     runs = [waiting.popleft() for _ in range(count)]
                     pending[workers.submit(*_batch(experiment, runs))] = runs
                 for future in wait(pending, 0.03, FIRST_COMPLETED).done:
-                    figures, curves, seconds = future.result()
+                    figures, curves, seconds, files = future.result()
+                    changed = experiment.inputs.note([files])
+                    if changed:
+                        raise changed_meanwhile(changed)
                     runs = pending.pop(future)
                     waiting.extendleft(reversed(runs[len(figures) :]))
-                    experiment.record(finished := np.array(runs[: len(figures)], np.int64), figures, curves)
+                    finished = np.array(runs[: len(figures)], np.int64)
+                    experiment.record(finished, figures, curves)
                     if journal:
                         journal.write(finished)
                     size, losses = min(4 * size, 1 + int(_BATCH_SECONDS * len(figures) / seconds)), 0
             except workers.losses:
                 workers.close()
-                if (losses := losses + 1) == _MOST_LOSSES:
+                losses += 1
+                if losses == _MOST_LOSSES:
                     cause = (
                         "the workers died three times in a row; a run crashes them or needs too much memory"
                     )
@@ -96,16 +101,18 @@ def estimate(experiment: Experiment, cores: int) -> Estimate:
     times, at_most, deadline = list[float](), False, time.monotonic() + 20
     for place in np.unique(np.linspace(0, len(variants) - 1, _PILOTS).astype(int)).tolist():
         recipe = variants[place].recipe
-        if isinstance(recipe.task, Judged):
+        if recipe.problem.scored_outside:
             return Estimate(runs, None)
         run, stop = Run.of(recipe), recipe.stop
         may_end_early = (stop.target, stop.stall, stop.convergence) != (None, None, None)
         patience = _PILOT_SECONDS * (1 + may_end_early * _PILOTS / min(len(variants), _PILOTS))
         try:
-            moments = [run.advance() and run.seconds]
+            run.advance()
+            moments = [run.seconds]
             while not run.stopped_by() and (len(moments) < 3 or run.seconds < moments[1] + patience):
-                moments.append(run.advance() and run.seconds)
-        except Interrupted:
+                run.advance()
+                moments.append(run.seconds)
+        except (Interrupted, LimitReached):
             return Estimate(runs, None)
         if run.stopped_by():
             times.append(run.seconds)

@@ -1,7 +1,7 @@
 """An experiment: its settings, and what is kept of each finished run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.text import shorten
 from gadesk.engine.history import COLUMNS
 from gadesk.engine.recipe import Recipe
+from gadesk.evaluation.inputs import InputFiles
 from gadesk.experiments.design import Design
 
 FIGURES = (
@@ -24,6 +25,7 @@ FIGURES = (
     "took_over",
     "clocked",
     "held_out",
+    "calls",
 )
 """`best` is NaN without a feasible answer, and `to_target` if the target was missed. `took_over` says whether
 the population converged on the best ever seen, and `clocked` whether the clock stopped the run."""
@@ -43,11 +45,13 @@ class Variant(NamedTuple):
     """The problem's name. Only variants with the same one are compared."""
     family: int = 0
     """The place of its problem in the design, before any of that problem's settings were varied."""
+    baseline: bool = False
+    """Whether it is there only as a yardstick for the others."""
 
     @property
     def brief(self) -> str:
         """For plots, where there is no room to name several settings each time."""
-        only_values = len(self.changes) > 1 and self.recipe.algorithm.method.breeds
+        only_values = len(self.changes) > 1 and not self.baseline
         return shorten(", ".join(self.changes.values()) if only_values else self.label, 32)
 
 
@@ -64,6 +68,8 @@ class Experiment:
     figures: Floats
     curves: Floats
     """For each run, rows of its history from the first to the last, which repeats to fill the space."""
+    inputs: InputFiles = field(default_factory=InputFiles)
+    """The files that a Python fitness read in those runs."""
 
     @staticmethod
     def of(design: Design, variants: Sequence[Variant]) -> "Experiment":
@@ -108,7 +114,9 @@ class Experiment:
             self.design.model_copy(update={"repeats": repeats}),
             slice(repeats * len(self.variants)),
         )
-        return Experiment(design, self.variants, self.done[runs], self.figures[runs], self.curves[runs])
+        return Experiment(
+            design, self.variants, self.done[runs], self.figures[runs], self.curves[runs], self.inputs
+        )
 
     def variant_of(self, run: int) -> Variant:
         return self.variants[run % len(self.variants)]
@@ -128,9 +136,10 @@ class Experiment:
 
 
 def planned_generations(recipe: Recipe) -> float:
-    """The last generation that the limits on generations and evaluations allow."""
+    """The last generation that the limits allow, if each evaluation takes a call."""
     stop = recipe.stop
-    affordable = np.inf if stop.evaluations is None else (stop.evaluations - 1) // recipe.algorithm.population
+    budget = min(stop.evaluations or np.inf, stop.calls or np.inf)
+    affordable = np.inf if budget == np.inf else (budget - 1) // recipe.algorithm.population
     return min(affordable, np.inf if stop.generations is None else stop.generations)
 
 

@@ -10,15 +10,8 @@ from gadesk.core.spec import Settings, plain_name, table
 from gadesk.core.text import number, shorten
 from gadesk.engine.catalogue import STAGES, operators
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.resolve import (
-    assign_all,
-    build_problem,
-    kind_table,
-    load_task,
-    own_settings,
-    resolve,
-    suitable_choices,
-)
+from gadesk.engine.resolve import assign_all, build_problem, kind_table, load_task, resolve, suitable_choices
+from gadesk.evaluation.evaluator import refreshed
 from gadesk.evaluation.task import Task
 from gadesk.experiments.design import MOST_RUNS, MOST_VARIANTS, Design, combinations, count_settings
 from gadesk.experiments.experiment import Experiment, Variant, planned_generations, short_name
@@ -56,7 +49,7 @@ def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Task] = ())
 
 def plan_around(recipe: Recipe, design: Design, at_hand: Iterable[Task] = ()) -> Experiment:
     """For a recipe that was set up in the window. Populations of different sizes get the same evaluations."""
-    given, stop = own_settings(recipe), recipe.stop
+    given, stop = recipe.choices, recipe.stop
     usual = resolve({"problem": recipe.task, "algorithm": {"preset": recipe.algorithm.preset}}).stop
     if given["stop"] or not design.problems:
         rules = stop.dump() if stop.seconds not in (None, usual.seconds) else repeatable_stop(recipe)
@@ -79,7 +72,9 @@ def budget_of(recipe: Recipe) -> int | None:
     return (
         None
         if generations > 1e15
-        else recipe.stop.evaluations or (int(generations) + 1) * recipe.algorithm.population
+        else recipe.stop.evaluations
+        or recipe.stop.calls
+        or (int(generations) + 1) * recipe.algorithm.population
     )
 
 
@@ -98,7 +93,7 @@ def repeatable_stop(recipe: Recipe) -> Settings:
 class _Planner:
     def __init__(self, design: Design, at_hand: Iterable[Task]) -> None:
         self._design = design
-        self._lenders = {cast(Problem, task.problem).origin: task for task in at_hand}
+        self._lenders = {cast(Problem, task.problem).origin: refreshed(task) for task in at_hand}
         self._tasks: dict[str, Task] = {}
 
     def variants(self, base: Settings) -> Iterator[Variant]:
@@ -150,6 +145,7 @@ class _Planner:
             raise InputError("suit only problems with one objective", "experiment.baselines")
         stop = {
             "evaluations": budget,
+            "calls": rival.recipe.stop.calls if usual.problem.scored_outside else None,
             "target": rival.recipe.stop.target,
             "seconds": rival.recipe.stop.seconds,
         }
@@ -158,14 +154,14 @@ class _Planner:
             too_many = method.kind == "exhaustive" and usual.task.encoding.space > budget
             if method.kind in self._design.baselines and not too_many:
                 own = {"kind": method.kind} | dict.fromkeys(method.parameters(), budget)
-                algorithm = usual.algorithm.dump() | {"method": own}
+                algorithm = usual.algorithm.dump() | {"method": own, "islands": 1, "restart": None}
                 settings = {
                     "seed": usual.seed,
                     "problem": usual.task,
                     "algorithm": algorithm,
                     "stop": stop,
                 }
-                yield Variant(method.title, resolve(settings), changes)
+                yield Variant(method.title, resolve(settings), changes, baseline=True)
 
     def _recipe(self, base: Settings, changes: Settings) -> Recipe:
         own = {path: value for path, value in changes.items() if path.partition(".")[0] == "problem"}

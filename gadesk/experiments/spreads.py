@@ -141,9 +141,7 @@ def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, s
     family = contest.summaries[0].variant.family
     cells: dict[tuple[str, ...], list[Summary]] = {}
     for summary in (each for other in contests for each in other.summaries if each.variant.family == family):
-        if summary.variant.recipe.algorithm.method.breeds or "algorithm.method" in " ".join(
-            summary.variant.changes
-        ):
+        if not summary.variant.baseline:
             cells.setdefault(tuple(summary.variant.changes[path] for path in paths), []).append(summary)
     columns, rows = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
     means = np.array(

@@ -68,7 +68,6 @@ class Contest:
     measure: str
     summaries: list[Summary]
     complete: bool
-    has_baselines: bool
 
     @property
     def quantity(self) -> str:
@@ -87,8 +86,7 @@ class Contest:
     @property
     def settings(self) -> list[Summary]:
         """Those that have runs and are not there as baselines, best first."""
-        bred = [each for each in self.ranked if each.variant.recipe.algorithm.method.breeds]
-        return bred if self.has_baselines else self.ranked
+        return [each for each in self.ranked if not each.variant.baseline]
 
     @property
     def leader(self) -> Summary | None:
@@ -110,9 +108,7 @@ def _contests(experiment: Experiment, done: Array) -> list[Contest]:
             if measure == "takeover":
                 values = np.where(figures[:, FIGURE["took_over"]] == 1, values, np.nan)
             summaries.append(Summary(variant, runs, figures, values))
-        contests.append(
-            Contest(subject, measure, summaries, bool(done.all()), bool(experiment.design.baselines))
-        )
+        contests.append(Contest(subject, measure, summaries, bool(done.all())))
     return contests
 
 

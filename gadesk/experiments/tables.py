@@ -73,16 +73,25 @@ def _changes(summary: Summary) -> dict[str, Cell]:
 
 
 def runs_sheet(experiment: Experiment, runs: Sequence[int]) -> Sheet:
-    names = ("best", "violation", "mean", "to_target", "generations", "evaluations", "seconds", "held_out")
-    header = ["Problem", "Setting", "Seed", "Best", "Violation", "Last mean", "Evaluations to target"]
-    figures = experiment.figures[list(runs)][:, [FIGURE[name] for name in names]].tolist()
-    rows: list[list[Cell]] = [
-        [(variant := experiment.variant_of(run)).subject, variant.label, experiment.seed_of(run), *own]
-        for run, own in zip(runs, figures, strict=True)
-    ]
-    header += ["Generations", "Evaluations", "Seconds", "Held out"]
-    width = len(header) - all(row[-1] != row[-1] for row in rows)
-    return Sheet(header[:width], [row[:width] for row in rows])
+    titles = {
+        "best": "Best",
+        "violation": "Violation",
+        "mean": "Last mean",
+        "to_target": "Evaluations to target",
+        "generations": "Generations",
+        "evaluations": "Evaluations",
+        "seconds": "Seconds",
+    }
+    figures = experiment.figures[list(runs)]
+    if not np.isnan(figures[:, FIGURE["held_out"]]).all():
+        titles["held_out"] = "Held out"
+    if any(each.recipe.problem.scored_outside or each.recipe.stop.calls for each in experiment.variants):
+        titles["calls"] = "Calls"
+    rows: list[list[Cell]] = []
+    for run, own in zip(runs, figures[:, [FIGURE[name] for name in titles]].tolist(), strict=True):
+        variant = experiment.variant_of(run)
+        rows.append([variant.subject, variant.label, experiment.seed_of(run), *own])
+    return Sheet(["Problem", "Setting", "Seed", *titles.values()], rows)
 
 
 def settings_sheets(experiment: Experiment) -> tuple[Sheet, Sheet]:

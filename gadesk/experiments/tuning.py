@@ -18,6 +18,7 @@ from gadesk.experiments.experiment import FIGURE, Experiment, Variant, short_nam
 from gadesk.experiments.planning import AS_SET_UP, budget_of
 from gadesk.experiments.statistics import standings
 from gadesk.experiments.workers import Workers
+from gadesk.methods.genetic import Genetic
 
 TUNED = "Tuned"
 _ROUNDS, _ROUNDS_WITH_NEWCOMERS, _RACING_SHARE = 6, 4, 0.75
@@ -27,8 +28,8 @@ _MOST_CANDIDATES, _MOST_REPEATS, _CONFIRMING_REPEATS = 60, 200, 100
 def tune(
     planned: Experiment,
     workers: Workers,
-    cancelled: Callable[[], bool] = bool,
-    tell: Callable[[str], object] = bool,
+    cancelled: Callable[[], bool],
+    tell: Callable[[str], object],
 ) -> Experiment | None:
     """Returns the winner's comparison with the planned recipe on seeds that no race has seen, or None if
     cancelled."""
@@ -39,7 +40,7 @@ def tune(
         raise InputError(
             "chooses the settings itself, so leave out vary, baselines and problems", "experiment.tune"
         )
-    if not recipe.algorithm.method.breeds:
+    if not isinstance(recipe.algorithm.method, Genetic):
         raise InputError("only the genetic algorithm can be tuned", "algorithm.method")
     if budget := budget_of(recipe):  # Counted in generations, the largest population would win.
         recipe = revise(recipe, {"stop.generations": None, "stop.evaluations": budget})

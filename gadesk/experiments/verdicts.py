@@ -17,11 +17,7 @@ def verdict(contest: Contest) -> str:
     if (leader := contest.leader) is None:
         return "No run has finished yet."
     others = contest.settings[1:]
-    baselines = [
-        each
-        for each in contest.ranked
-        if contest.has_baselines and each is not leader and not each.variant.recipe.algorithm.method.breeds
-    ]
+    baselines = [each for each in contest.ranked if each is not leader and each.variant.baseline]
     clauses = [_among_settings(contest, leader, others)] if others else []
     if baselines:
         clauses.append(

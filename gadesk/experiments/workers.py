@@ -1,23 +1,23 @@
-"""Where batches run: in processes of this computer, or on a Dask cluster.
+"""Where batches run: in this process, in others of this computer, or on a Dask cluster.
 
 The engine is imported late, so that a command can start its workers first and load beside them.
 """
 
-import os
-import signal
 import tempfile
 import warnings
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from gadesk.core.errors import InputError
 from gadesk.core.loading import quick_loading
+from gadesk.evaluation.processes import start_processes
 from gadesk.evaluation.task import Task
-from gadesk.evaluation.user_code import end_with_parent
 
 if TYPE_CHECKING:
     from gadesk.experiments.batches import Batch, Outcomes
@@ -42,21 +42,35 @@ class Workers(ABC):
     def _open(self) -> Executor: ...
 
     @abstractmethod
-    def _post(self, parcel: bytes) -> Any:
-        """Put a problem where the workers get it once, and return what stands for it in a call."""
+    def _post(self, task: "Task") -> Any:
+        """Put a task where the workers get it once, and return what stands for it in a call."""
 
     def start(self) -> Executor:
         self._executor = self._executor or self._open()
         return self._executor
 
     def submit(self, batch: "Batch", tasks: "list[Task]") -> "Future[Outcomes]":
-        from gadesk.experiments.batches import carry_out, pack
+        from gadesk.experiments.batches import carry_out
 
         executor = self.start()
         for task in tasks:
-            if id(task) not in self._parcels:  # Holding the problem keeps its id from being used again.
-                self._parcels[id(task)] = self._post(pack(task)), task
+            if id(task) not in self._parcels:  # Holding the task keeps its id from being used again.
+                self._parcels[id(task)] = self._post(task), task
+                self._check_arrival(task)
         return executor.submit(carry_out, batch, *(self._parcels[id(each)][0] for each in tasks))
+
+    def _check_arrival(self, task: "Task") -> None:
+        """A caller's function has to mean the same in a worker."""
+        from gadesk.evaluation.python.evaluators import check_same
+        from gadesk.experiments.batches import values_of
+        from gadesk.problems.python import called_here, passed_function
+
+        if passed_function(task) and not task.noisy:
+            genome = task.encoding.random(1, 0)
+            here = partial(values_of, genome, called_here(task))
+            check_same(
+                here(), self.start().submit(values_of, genome, self._parcels[id(task)][0]).result(), here
+            )
 
     def close(self) -> None:
         self._executor, self._parcels = None, {}
@@ -70,8 +84,6 @@ class Workers(ABC):
 
 
 def _prepare_process() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with.
-    end_with_parent()
     with quick_loading():
         from gadesk.engine.catalogue import problems
 
@@ -88,20 +100,19 @@ class Processes(Workers):
         self.count = count or cpu_count()
 
     def _open(self) -> Executor:
-        from loky import ProcessPoolExecutor
-
         self._folder = Path(
             self._resources.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         )
         alone = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-        executor: Any = ProcessPoolExecutor(self.count, initializer=_prepare_process, env=alone)
+        executor = start_processes(self.count, _prepare_process, alone)
         self._resources.callback(executor.shutdown, kill_workers=True)
-        executor.submit(os.getpid)  # The first task starts the processes.
         return executor  # type: ignore[no-any-return]
 
-    def _post(self, parcel: bytes) -> Path:
+    def _post(self, task: "Task") -> Path:
+        from gadesk.experiments.batches import pack
+
         path = self._folder / str(len(self._parcels))
-        path.write_bytes(parcel)
+        path.write_bytes(pack(task))
         return path
 
 
@@ -130,11 +141,38 @@ class Cluster(Workers):
         self.count = sum(client.nthreads().values())
         return client.get_executor(pure=False)  # type: ignore[no-any-return]
 
-    def _post(self, parcel: bytes) -> Any:
-        # As a task, which the scheduler keeps. Scattered data would be lost with the workers that hold it.
+    def _post(self, task: "Task") -> Any:
+        from gadesk.experiments.batches import pack
+
+        # As a job, which the scheduler keeps. Scattered data would be lost with the workers that hold it.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(bytes, parcel, pure=False)
+            return self._client.submit(bytes, pack(task), pure=False)
+
+
+class _AtOnce(Executor):
+    def submit(self, job: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> "Future[Any]":
+        future: Future[Any] = Future()
+        try:
+            future.set_result(job(*arguments, **keywords))
+        except Exception as error:  # Batches that were done before it are still recorded.
+            future.set_exception(error)
+        return future
+
+
+class ThisProcess(Workers):
+    """For a function that was passed in, which may depend on anything in its caller's process."""
+
+    def _open(self) -> Executor:
+        return _AtOnce()
+
+    def _post(self, task: "Task") -> "Task":
+        from gadesk.problems.python import called_here
+
+        return called_here(task)
+
+    def _check_arrival(self, task: "Task") -> None:
+        pass
 
 
 def workers_for(count: int | None = None, scheduler: str | None = None) -> Workers:

@@ -12,25 +12,20 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from gadesk.core.spec import Settings
-from gadesk.engine.catalogue import find_problem
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import resolve, revise
 from gadesk.engine.run import Run
-from gadesk.gui.views.stages import ACCEPT
 from gadesk.gui.worker import Command, Worker
+from gadesk.methods.records import ACCEPT
 from gadesk.storage.session import Session
 from gadesk.workbench.driver import FLAT_OUT, Driver
+from gadesk.workbench.editing import teaching_recipe
 from gadesk.workbench.frame import Frame
 
 WATCHABLE_PACE = 12.0
 # Painting holds the GIL, so a run that is flat out gets fewer frames.
 _PACED_MILLISECONDS, _FLAT_OUT_MILLISECONDS = 32, 46
 _PATIENCE_SECONDS = 0.3
-
-
-def teaching_recipe(kind: str = "onemax", seed: int = 1) -> Recipe:
-    preset = "recommended" if find_problem(kind).for_users_data else "textbook"
-    return resolve({"seed": seed, "problem": {"kind": kind}, "algorithm": {"preset": preset}})
 
 
 class Document(QObject):
@@ -191,7 +186,7 @@ class Document(QObject):
     def set_up(
         self,
         problem: Settings,
-        then: Callable[[], object] = bool,
+        then: Callable[[], object] | None = None,
         otherwise: Callable[[Exception], None] | None = None,
     ) -> None:
         """Begin a run on the user's own problem, from the recommended preset. The worker reads any file."""
@@ -200,7 +195,8 @@ class Document(QObject):
         def read(recipe: Recipe) -> None:
             self.begin(recipe)
             self.send(lambda driver: driver.annotate())  # Setting it up was work, even before it has run.
-            then()
+            if then is not None:
+                then()
 
         self.send(lambda _: resolve(settings), read, otherwise, activity="Reading…")
 

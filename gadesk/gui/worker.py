@@ -69,6 +69,7 @@ class Worker(QThread):
             except queue.Empty:
                 command = Command(Driver.evolve)
             if command is None:
+                self._driver.close()
                 return
             if command.urgent:
                 self._count_urgent(-1)

@@ -63,8 +63,8 @@ class Problem(Component):
                     raise InputError("cannot be used together with a file", dotted(place, name))
         return problem
 
-    def default_of(self, name: str) -> Any:
-        return self.dependent_defaults(self.settings()).get(name, super().default_of(name))
+    def defaults(self) -> Settings:
+        return super().defaults() | self.dependent_defaults(self.settings())
 
     def applies(self, name: str) -> bool:
         return name not in self.generating or not self.files

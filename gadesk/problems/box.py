@@ -7,6 +7,9 @@ import numpy as np
 from gadesk.core.arrays import Data, Genomes
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary
+from gadesk.evaluation.evaluator import LoggedEvaluator, OutsideTask
+from gadesk.evaluation.person import PersonEvaluator
+from gadesk.evaluation.score_log import ScoreLog
 from gadesk.evaluation.task import Goal, PresetName, Task
 from gadesk.pictures.colours import ZERO, either
 from gadesk.pictures.picture import Axis, Cells, Panel, Picture
@@ -14,7 +17,6 @@ from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.drawing import Drawn
-from gadesk.problems.parts.judged import Judged, Record, ScoresWanted
 
 _ROWS, _HALF = 6, 3
 
@@ -32,7 +34,7 @@ class Box(Problem):
         return BoxTask(self, data)
 
 
-class BoxTask(Judged, Described, Drawn):
+class BoxTask(OutsideTask, Described, Drawn):
     problem: Box
     goals = (Goal("Your score", maximises=True),)
 
@@ -40,8 +42,8 @@ class BoxTask(Judged, Described, Drawn):
     def encoding(self) -> Binary:
         return Binary(_ROWS * _HALF)
 
-    def judge(self, genomes: Genomes, record: Record) -> None:
-        raise ScoresWanted(genomes, record)
+    def evaluator(self, log: ScoreLog) -> LoggedEvaluator:
+        return PersonEvaluator(self, log)
 
     def preset(self, name: PresetName) -> Settings:
         # A person can score only a few answers, so each has to bring something new.

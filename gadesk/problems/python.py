@@ -1,19 +1,18 @@
 """A fitness function that the user has written in Python."""
 
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
-from gadesk.core.arrays import Data, Floats, Genomes
+from gadesk.core.arrays import Data, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.resources import RESOURCES
-from gadesk.core.spec import ADVANCED, Settings, Unset
+from gadesk.core.spec import ADVANCED, REPEATS, Hidden, Settings, Unset
 from gadesk.encodings.base import Encoding
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.permutation import Permutation
@@ -21,40 +20,49 @@ from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import predict
 from gadesk.encodings.values import Values
-from gadesk.evaluation.task import Goal, PresetName, Task
-from gadesk.evaluation.user_code import Job, Script, call, call_in_workers
+from gadesk.evaluation.evaluator import LoggedEvaluator, OutsideTask
+from gadesk.evaluation.fronts import MOST_OBJECTIVES
+from gadesk.evaluation.python.calling import Code, UserFunction
+from gadesk.evaluation.python.consent import PermissionWanted, allow_script, is_allowed
+from gadesk.evaluation.python.evaluators import InProcessEvaluator, PoolEvaluator, SentFunctionEvaluator
+from gadesk.evaluation.python.returns import Signature
+from gadesk.evaluation.python.script import Module, Script, find_modules
+from gadesk.evaluation.python.sending import PackedFunction, pack_function
+from gadesk.evaluation.score_log import ScoreLog
+from gadesk.evaluation.task import Constraints, Goal, PresetName, Task
 from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
-from gadesk.problems.parts.judged import Judged, Record
 from gadesk.problems.parts.tabular import require_names
 from gadesk.readers.text import read_text
 
-_SLOW_SECONDS = 0.005
-_allowed: set[tuple[Path | None, str]] = set()
-"""The files, each with its source, that the user has agreed to run, for as long as this process lives."""
+_PASSED = "<passed in>"
 
 
-class PermissionWanted(InputError):
-    def __init__(self, task: "PythonTask") -> None:
-        cause = "is Python code; if you trust it, pass --allow-code (allow_code=True) to run it"
-        super().__init__(cause, str(task.problem.file))
-        self.task = task
+class PassedFunction(str):
+    """What a recipe's `function` is when the fitness was passed in. It is plain text in JSON, and while it
+    stays in memory it also carries the function."""
 
+    function: Callable[..., Any]
 
-@dataclass
-class _Caller:
-    """A function that may be called in this process, and how many calls in a row have been slow."""
+    @staticmethod
+    def of(function: Callable[..., Any]) -> "PassedFunction":
+        text = PassedFunction(f"{_PASSED} {getattr(function, '__name__', type(function).__name__)}")
+        text.function = function
+        return text
 
-    function: Script | Callable[..., Any] | None = None
-    slow_calls: int = 0
-    stays: bool = False
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        return str, (self[:],)
 
 
 class PythonFitness(Problem):
     """Your own fitness function, in a Python file. Without a file, the template for the encoding is used.
 
-    It takes one individual, or a batch, and returns a score, or a score and a constraint violation.
+    It takes one individual, or a batch, and returns a score. With several goals or with constraints, it
+    returns a value for each.
     """
 
     kind = "python"
@@ -63,12 +71,13 @@ class PythonFitness(Problem):
     editor = "code"
     for_users_data = True
     scored_outside = True
-    data_settings = ("file", "function", "batch", "encoding", "length", "low", "high", "words", "noisy")
+    data_settings = ("file",)
     live_settings = ("workers",)
     coding_settings = ("workers",)
 
     file: Path | None = None
-    """A .py file. A session keeps a copy, and never runs it without asking."""
+    """A .py file. A session keeps a copy of it and of the modules that it imports from its folder, and
+    never runs them without asking."""
 
     function: Annotated[str, ADVANCED] = "fitness"
     """The name of the function in that file."""
@@ -94,14 +103,27 @@ class PythonFitness(Problem):
     words: str = Field("left right up down", pattern=r"\S")
     """The words that a gene can be, with spaces between them."""
 
-    goal: Literal["minimise", "maximise"] = "minimise"
-    """Whether a lower or a higher score is better."""
-
-    varies: bool = Field(False, alias="noisy", title="Noisy")
-    """Whether one individual can get different scores. If not, each is scored only once."""
-
+    goal: Annotated[tuple[Literal["minimise", "maximise"], ...], REPEATS] = Field(
+        ("minimise",), min_length=1, max_length=MOST_OBJECTIVES
+    )
+    """Whether a lower or a higher score is better. For several objectives, give a list with one word for
+    each, and return that many values."""
+    constraints: int = Field(0, ge=0, le=10_000)
+    """How many constraints there are. The function then returns (score, g), and a constraint is met where
+    its value in g is at most 0."""
+    equalities: Annotated[int, ADVANCED] = Field(0, ge=0, le=10_000)
+    """How many equalities there are. The function then returns (score, g, h), and an equality is met where
+    its value in h is 0."""
+    tolerance: float = Field(1e-4, ge=0)
+    """How far from 0 the value of an equality may be."""
+    noisy: Annotated[bool | None, Unset("find out")] = None
+    """Whether one individual can get different scores. If not, each is scored only once. By default, gadesk
+    finds out by scoring the best individual again a few times in a run."""
     workers: Annotated[int | None, Unset("all cores"), ADVANCED] = Field(None, ge=1, le=1000, examples=[1])
-    """How many processes run the function. The run is the same for any number."""
+    """How many processes run the function. The run is the same for any number. A function that is passed in
+    from Python runs in the caller's process, unless this is above 1."""
+    passed: Hidden[Callable[..., Any] | UserFunction | None]
+    """The caller's own function, or a function that a worker has at hand."""
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
@@ -114,21 +136,35 @@ class PythonFitness(Problem):
     def applies(self, name: str) -> bool:
         if name in ("low", "high"):
             return self.coding in ("real", "integer")
-        return self.coding == "words" if name == "words" else True
+        if name == "tolerance":
+            return self.equalities > 0
+        return name != "words" or self.coding == "words"
 
     @classmethod
-    def build(cls, settings: Any, place: str = "") -> Self:
+    def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
         given = dict(settings)
-        function = next(
-            (given.pop(name) for name in ("fitness", "function") if callable(given.get(name))), None
-        )
+        if callable(given.get("fitness")):
+            given["function"] = given.pop("fitness")
+        name = given.get("function")
+        if callable(name):
+            name = given["function"] = PassedFunction.of(name)
         problem = super().build(given, place)
-        problem._caller.function = function
-        return problem
+        return (
+            problem.model_copy(update={"passed": name.function})
+            if isinstance(name, PassedFunction)
+            else problem
+        )
 
-    @cached_property
-    def _caller(self) -> _Caller:
-        return _Caller()
+    def dump(self) -> Settings:
+        settings = super().dump()
+        if callable(self.passed):
+            settings["function"] = PassedFunction.of(self.passed)
+        if len(self.goal) == 1:
+            settings["goal"] = self.goal[0]
+        return settings
+
+    def identity(self) -> Settings:
+        return {name: value for name, value in super().identity().items() if name != "workers"}
 
     @property
     def template(self) -> str:
@@ -139,47 +175,42 @@ class PythonFitness(Problem):
         return head + (one.replace("def fitness", "def score") + many if self.batch else one)
 
     def read_data(self) -> Data:
-        return {"source": np.array([read_text(self.file) if self.file else ""])}
+        source = read_text(self.file) if self.file else ""
+        modules = find_modules(source, self.file.absolute().parent, read_text) if self.file else ()
+        return {"source": np.array([source]), "modules": np.array([json.dumps(modules)])}
 
     def check_data(self, data: Data) -> None:
         require_names(data, "source", 1)
+        _modules_in(data)
 
     def task_for(self, data: Data) -> Task:
         return PythonTask(self, data)
 
 
-class PythonTask(Judged, Described):
+def _modules_in(data: Data) -> tuple[Module, ...]:
+    try:
+        return TypeAdapter(tuple[Module, ...]).validate_json(str(require_names(data, "modules", 1)[0]))
+    except ValidationError:
+        raise InputError("the list of its modules is damaged") from None
+
+
+class PythonTask(OutsideTask, Described):
     problem: PythonFitness
+    runs_code = True
 
     @cached_property
     def goals(self) -> tuple[Goal, ...]:
-        return (Goal("Score", self.problem.goal == "maximise"),)
+        words = self.problem.goal
+        names = ["Score"] if len(words) == 1 else [f"Objective {place + 1}" for place in range(len(words))]
+        return tuple(Goal(name, word == "maximise") for name, word in zip(names, words, strict=True))
 
-    @property
-    def source(self) -> str:
-        return str(self.data["source"][0]) if self.problem.file else self.problem.template
+    @cached_property
+    def constraints(self) -> Constraints:
+        return Constraints(self.problem.constraints, self.problem.equalities, self.problem.tolerance)
 
-    @property
-    def _is_allowed(self) -> bool:
-        return (self.problem.file, self.source) in _allowed
-
-    def allow(self) -> None:
-        _allowed.add((self.problem.file, self.source))
-
-    def refreshed(self) -> Self:
-        """Someone who has let a file run, and mends it, means the mended one."""
-        if not (
-            self.problem.file
-            and self.problem.file.is_absolute()
-            and self.problem.file.is_file()
-            and self._is_allowed
-        ):
-            return self
-        fresh = cast(Self, self.problem.load())
-        if fresh.source == self.source:
-            return self
-        fresh.allow()
-        return fresh
+    @cached_property
+    def noisy(self) -> bool | None:
+        return self.problem.noisy
 
     @cached_property
     def encoding(self) -> Encoding:
@@ -202,62 +233,95 @@ class PythonTask(Judged, Described):
             else Permutation(self.problem.length)
         )
 
-    @cached_property
-    def noisy(self) -> bool:
-        return self.problem.varies
-
-    def _individuals(self, genomes: Genomes) -> Sequence[Any]:
+    def individuals(self, genomes: Genomes) -> Sequence[Any]:
         if self.problem.coding == "tree":
             return [partial(_formula, tree) for tree in genomes]
         if self.problem.coding == "words":
             return list(map(self.encoding.alleles, genomes))
         return genomes.astype(float if self.problem.coding == "real" else int)  # type: ignore[return-value]
 
-    @property
-    def code(self) -> Script | Callable[..., Any]:
-        if self.problem._caller.function is None and self.problem.file and not self._is_allowed:
-            raise PermissionWanted(self)
-        return self.problem._caller.function or Script(
-            self.source, str(self.problem.file or "template"), self.problem.function
+    @cached_property
+    def signature(self) -> Signature:
+        problem = self.problem
+        return Signature(problem.batch, len(self.goals), problem.constraints, problem.equalities)
+
+    @cached_property
+    def script(self) -> Script:
+        problem = self.problem
+        if problem.file is None:
+            return Script(Path("template"), problem.function, problem.template)
+        # A saved session knows its file by name alone, and takes it to lie beside the session.
+        on_disk = self.folder is None or problem.file.is_absolute()
+        path = ((self.folder or Path()) / problem.file).absolute()
+        return Script(path, problem.function, str(self.data["source"][0]), _modules_in(self.data), on_disk)
+
+    def allow(self) -> None:
+        allow_script(self.script)
+
+    def refreshed(self) -> Task:
+        """Someone who has let a file run, and then edits it or its modules, means the edited ones."""
+        script, allowed = self.script, is_allowed(self.script)
+        # A session from elsewhere must not make gadesk read whatever file it names.
+        if not (script.on_disk and script.path.is_file() and (allowed or self.folder is None)):
+            return self
+        fresh = cast(PythonTask, self.problem.model_copy(update={"file": script.path}).load())
+        if fresh.script == script:
+            return self
+        if allowed:
+            fresh.allow()
+        return fresh
+
+    def code_for_workers(self) -> Script | PackedFunction:
+        problem = self.problem
+        if callable(problem.passed):
+            return pack_function(problem.passed)
+        if problem.function.startswith(_PASSED):
+            cause = "was passed in from Python; pass it again, as in gadesk.run(recipe, function)"
+            raise InputError(cause, "the fitness function")
+        if problem.file and not is_allowed(self.script):
+            raise PermissionWanted(self.script)
+        return self.script
+
+    def calling(self, code: Code) -> Task:
+        """The same task for a process that is to call this code itself."""
+        function = UserFunction(code, self.signature)
+        return self.problem.model_copy(update={"passed": function}).load(self.data)
+
+    def evaluator(self, log: ScoreLog) -> LoggedEvaluator:
+        passed, workers = self.problem.passed, self.problem.workers
+        if isinstance(passed, UserFunction):
+            return InProcessEvaluator(self, log, self.individuals, passed)
+        there = PoolEvaluator(self, log, self.individuals, self.signature, self.code_for_workers, workers)
+        if passed is None:
+            return there
+        here = InProcessEvaluator(
+            self, log, self.individuals, UserFunction(passed, self.signature, watched=False)
         )
-
-    def call_here(self, code: Script | Callable[..., Any]) -> None:
-        """For a process that is a worker already."""
-        self.problem._caller.function, self.problem._caller.stays = code, True
-
-    def judge(self, genomes: Genomes, record: Record) -> None:
-        caller, individuals, done = self.problem._caller, self._individuals(genomes), 0
-        job = Job(self.code, self.problem.batch)
-        # A caller's own function is called here for as long as it is too quick to gain from other processes.
-        while (
-            caller.function
-            and done < len(genomes)
-            and (caller.stays or (self.problem.workers or 1 + (caller.slow_calls >= 2)) == 1)
-        ):
-            rows, began = slice(done, None if self.problem.batch else done + 1), time.perf_counter()
-            record(rows, verdicts := call(job, individuals[rows]))
-            done += len(verdicts)
-            slow = not self.problem.batch and time.perf_counter() - began > _SLOW_SECONDS
-            caller.slow_calls = (caller.slow_calls + 1) * slow
-
-        def record_rest(rows: slice, verdicts: Floats) -> None:
-            record(slice(done + rows.start, done + rows.stop), verdicts)
-
-        if done < len(genomes):
-            call_in_workers(job, individuals[done:], self.problem.workers, record_rest)
+        return here if workers in (None, 1) else SentFunctionEvaluator(here, there)
 
     def preset(self, name: PresetName) -> Settings:
         # Each score may be costly, so the population is small and the effort is bounded.
         frugal = {"population": 100 if self.problem.coding == "tree" else 50, "stop": {"generations": 200}}
-        suited = name == "recommended" and isinstance(self.encoding, Values) and not self.noisy
+        suited = name == "recommended" and isinstance(self.encoding, Values)
+        suited &= not (self.noisy or self.has_front)
         return (differential_evolution(self.problem.length) if suited else {}) | frugal
 
     def solution(self, genome: Genomes) -> Any:
         return (
             self.encoding.text(genome)
             if self.problem.coding == "tree"
-            else np.asarray(self._individuals(genome[None])[0]).tolist()
+            else np.asarray(self.individuals(genome[None])[0]).tolist()
         )
+
+
+def passed_function(task: Task) -> Callable[..., Any] | None:
+    return task.problem.passed if isinstance(task, PythonTask) and callable(task.problem.passed) else None
+
+
+def called_here(task: Task) -> Task:
+    """The task with any function that was passed in being called in this process, whatever its `workers`."""
+    function = passed_function(task)
+    return task if function is None else cast(PythonTask, task).calling(function)
 
 
 def _formula(tree: Genomes, x: Any) -> Any:

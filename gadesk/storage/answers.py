@@ -11,8 +11,8 @@ from gadesk.core.errors import InputError
 from gadesk.core.sheets import Cell, Sheet, cell_text
 from gadesk.core.text import number
 from gadesk.encodings.tree.translation import latex_text
+from gadesk.engine.best import front_sheet
 from gadesk.engine.generation import Generation
-from gadesk.engine.tradeoffs import front_sheet
 from gadesk.evaluation.task import Task
 from gadesk.problems.answers import described, violation_of
 from gadesk.storage.writing import check_suffix, writing

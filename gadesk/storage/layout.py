@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-FORMAT = 1
+FORMAT = 2
 LARGEST_UNPACKED, LARGEST_LAYOUT = 8_000_000_000, 200_000_000
 """In bytes: of all members, and of `session.json`."""
 
@@ -17,44 +17,75 @@ class Stored(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class StoredEdit(Stored):
-    generation: Count
+class StoredRecipe(Stored):
     recipe: dict[str, Any]
+    chosen: list[str] | None
+    """The dotted paths of the user's own choices, if they are known."""
     data: dict[str, Member]
+
+
+class StoredLog(Stored):
+    digests: Member
+    values: Member
+    files: dict[str, list[str]]
+    """Digests of the files that the fitness read, by their names."""
+    outdated: bool
+
+
+class StoredEdit(StoredRecipe):
+    generation: Count
+    rescores: bool
+    """Whether the fitness is another than that of the edit before."""
+    log: StoredLog | None
+
+
+class StoredPopulation(Stored):
+    genomes: Member
+    scores: Member
+    ranks: Member | None
+
+
+class StoredBest(Stored):
+    genome: Member
+    scores: Member
+    objective: float | None
+    generation: Count
+    samples: Count
+    standing: float | None
+    """Like the objective, it is None for an invalid individual."""
+    reference: Member | None
 
 
 class StoredGeneration(Stored):
     number: Count
     evaluations: Count
-    genomes: Member
-    scores: Member
-    best_genome: Member
-    best_scores: Member
-    best_generation: Count
-    best_samples: Count
-    best_standing: float
-    memory: list[Member] | None = Field(min_length=3, max_length=3)
-    """Genomes, their scores, and numbers."""
+    population: StoredPopulation
+    others: dict[str, StoredPopulation]
+    arrays: dict[str, Member]
+    best: StoredBest
 
 
 class StoredRun(Stored):
     name: str
     overlaid: bool
     seconds: float = Field(ge=0)
+    calls: Count
+    revisions: dict[Count, Count]
+    """For the first generation that each revision of gadesk made, that revision."""
     edits: list[StoredEdit] = Field(min_length=1)
     history: dict[str, Member]
     checkpoint_spacing: float = Field(gt=0)
     checkpoints: list[StoredGeneration]
     """In rising order, from generation 0 to the newest."""
+    unfinished: StoredPopulation | None
 
 
-class StoredVariant(Stored):
+class StoredVariant(StoredRecipe):
     label: str
-    recipe: dict[str, Any]
-    data: dict[str, Member]
     changes: dict[str, str]
     subject: str
     family: Count
+    baseline: bool
 
 
 class StoredExperiment(Stored):
@@ -64,6 +95,8 @@ class StoredExperiment(Stored):
     figures: dict[str, Member]
     curves: dict[str, Member]
     """Like the figures, of the runs that are done."""
+    files: dict[str, list[str]]
+    """Digests of the files that their fitness read, by their names."""
 
 
 class StoredSession(Stored):

@@ -1,8 +1,12 @@
 """Writes a session as a zip of JSON and `.npy` files."""
 
+import math
 import zipfile
+from collections.abc import Mapping
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,17 +14,23 @@ from gadesk.core.arrays import Array
 from gadesk.core.errors import InputError
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
+from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Edit
-from gadesk.evaluation.task import Task
+from gadesk.evaluation.evaluator import OutsideTask
+from gadesk.evaluation.score_log import ScoreLog
+from gadesk.evaluation.scores import Population
 from gadesk.experiments.experiment import FIGURE, Experiment
 from gadesk.storage.layout import (
     FORMAT,
     LARGEST_LAYOUT,
     LARGEST_UNPACKED,
     Member,
+    StoredBest,
     StoredEdit,
     StoredExperiment,
     StoredGeneration,
+    StoredLog,
+    StoredPopulation,
     StoredRun,
     StoredSession,
     StoredVariant,
@@ -29,9 +39,10 @@ from gadesk.storage.session import Entry, Session
 from gadesk.storage.writing import writing
 
 
-def save_session(session: Session, path: Path) -> None:
+def save_session(session: Session, path: Path, *, with_folders: bool = False) -> None:
+    """Only a copy that stays on this computer should tell the folders of its files."""
     with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        packer = _Packer(archive)
+        packer = _Packer(archive, with_folders)
         stored = StoredSession(
             format=FORMAT,
             version=version("gadesk"),
@@ -49,11 +60,11 @@ def save_session(session: Session, path: Path) -> None:
 
 
 class _Packer:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, archive: zipfile.ZipFile, with_folders: bool) -> None:
+        self._archive, self._with_folders = archive, with_folders
         # Holding each array keeps its id from being used again.
         self._written: dict[int, tuple[Member, Array]] = {}
-        self._data: dict[int, dict[str, Member]] = {}
+        self._logs: dict[int, StoredLog] = {}
 
     def array(self, array: Array) -> Member:
         """Writes an array once, however many runs share it."""
@@ -64,62 +75,92 @@ class _Packer:
             self._written[id(array)] = name, array
         return self._written[id(array)][0]
 
+    def arrays(self, arrays: Mapping[str, Array]) -> dict[str, Member]:
+        return {name: self.array(array) for name, array in arrays.items()}
+
     def run(self, entry: Entry) -> StoredRun:
         run = entry.run
-        generations = (
-            [] if run.current is None else [*run.checkpoints.up_to(run.current.number - 1), run.current]
-        )
+        if entry.original is not None:
+            renamed = _renamed(entry.original.stored.model_dump(), self.arrays(entry.original.arrays))
+            return StoredRun.model_validate(renamed | {"name": entry.name, "overlaid": entry.overlaid})
         return StoredRun(
             name=entry.name,
             overlaid=entry.overlaid,
             seconds=run.seconds,
-            edits=[self.edit(edit) for edit in run.edits],
+            calls=run.calls,
+            revisions=run.revisions,
+            edits=[self.edit(edit, before) for before, edit in pairwise([None, *run.edits]) if edit],
             history={name: self.array(run.history.rows[:, index]) for name, index in COLUMN.items()},
             checkpoint_spacing=run.checkpoints.spacing,
-            checkpoints=[self.generation(generation) for generation in generations],
+            checkpoints=[self.generation(generation) for generation in run.stored()],
+            unfinished=None if run.unfinished is None else self.population(run.unfinished),
         )
 
-    def edit(self, edit: Edit) -> StoredEdit:
-        return StoredEdit(
-            generation=edit.generation,
-            recipe=edit.recipe.dump_for_others(),
-            data=self.data(edit.recipe.task),
-        )
+    def recipe(self, recipe: Recipe) -> dict[str, Any]:
+        settings = recipe.dump_for_others()
+        if self._with_folders and recipe.task.folder is None:
+            settings["problem"] |= {name: str(path.absolute()) for name, path in recipe.problem.files.items()}
+        return {"recipe": settings, "chosen": sorted(recipe.chosen), "data": self.arrays(recipe.task.data)}
 
-    def data(self, task: Task) -> dict[str, Member]:
-        if id(task) not in self._data:
-            self._data[id(task)] = {
-                name: self.array(array)
-                for name, array in getattr(task, "data_to_save", lambda: task.data)().items()
-            }
-        return self._data[id(task)]
+    def edit(self, edit: Edit, before: Edit | None) -> StoredEdit:
+        log = self.log(edit.log) if isinstance(edit.recipe.task, OutsideTask) else None
+        rescores = before is None or before.log is not edit.log
+        return StoredEdit(**self.recipe(edit.recipe), generation=edit.generation, rescores=rescores, log=log)
+
+    def log(self, log: ScoreLog) -> StoredLog:
+        if id(log) not in self._logs:
+            digests, values = map(self.array, log.contents())
+            files = log.inputs.by_name()
+            self._logs[id(log)] = StoredLog(
+                digests=digests, values=values, files=files, outdated=log.outdated
+            )
+        return self._logs[id(log)]
 
     def experiment(self, experiment: Experiment) -> StoredExperiment:
         done = experiment.done.copy()  # It may be running.
         return StoredExperiment(
             design=experiment.design.dump_for_others(),
             variants=[
-                StoredVariant.model_validate(
-                    each._asdict()
-                    | {"recipe": each.recipe.dump_for_others(), "data": self.data(each.recipe.task)}
-                )
+                StoredVariant.model_validate(each._asdict() | self.recipe(each.recipe))
                 for each in experiment.variants
             ],
             done=self.array(done),
             figures={name: self.array(experiment.figures[done, index]) for name, index in FIGURE.items()},
             curves={name: self.array(experiment.curves[done, :, index]) for name, index in COLUMN.items()},
+            files=experiment.inputs.by_name(),
+        )
+
+    def population(self, population: Population) -> StoredPopulation:
+        genomes, scores, ranks = population
+        return StoredPopulation(
+            genomes=self.array(genomes),
+            scores=self.array(scores),
+            ranks=None if ranks is None else self.array(ranks),
         )
 
     def generation(self, generation: Generation) -> StoredGeneration:
+        state, best = generation.state, generation.best
         return StoredGeneration(
             number=generation.number,
             evaluations=generation.evaluations,
-            genomes=self.array(generation.genomes),
-            scores=self.array(generation.scores),
-            best_genome=self.array(generation.best.genome),
-            best_scores=self.array(generation.best.scores),
-            best_generation=generation.best.generation,
-            best_samples=generation.best.samples,
-            best_standing=generation.best.standing,
-            memory=generation.memory and list(map(self.array, generation.memory)),
+            population=self.population(state.population),
+            others={name: self.population(each) for name, each in state.others.items()},
+            arrays=self.arrays(state.arrays),
+            best=StoredBest(
+                genome=self.array(best.genome),
+                scores=self.array(best.scores),
+                objective=best.objective if math.isfinite(best.objective) else None,
+                generation=best.generation,
+                samples=best.samples,
+                standing=best.standing if math.isfinite(best.standing) else None,
+                reference=None if best.reference is None else self.array(best.reference),
+            ),
         )
+
+
+def _renamed(value: Any, names: Mapping[Member, Member]) -> Any:
+    if isinstance(value, dict):
+        return {key: _renamed(each, names) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_renamed(each, names) for each in value]
+    return names.get(value, value) if isinstance(value, str) else value

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from gadesk.engine.run import Run
 from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import Experiment
+from gadesk.storage.stand_ins import Original
 from gadesk.teaching.worksheet import Worksheet
 
 
@@ -14,6 +15,8 @@ class Entry:
     name: str
     overlaid: bool = True
     """Whether the fitness plot shows it behind the active run."""
+    original: Original | None = None
+    """What was stored, if the run is read-only."""
 
 
 @dataclass(eq=False)
@@ -48,7 +51,8 @@ class Session:
     def begin(self, run: Run) -> None:
         """Make a new run the active one. The last one is kept, unless it never got under way."""
         current = self.active.run.current
-        if current is None or current.number == 0:
+        self.active.run.rest()
+        if (current is None or current.number == 0) and self.active.original is None:
             self.active.run = run
             return
         taken = {entry.name for entry in self.entries}

@@ -13,9 +13,9 @@ from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, resolve, revise
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
+from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.experiments.design import Design
 from gadesk.problems.base import RecognisesFiles
-from gadesk.problems.python import PythonTask
 from gadesk.problems.tsp.places import guess_places
 from gadesk.readers.text import WORKBOOKS, read_bytes, read_text
 from gadesk.storage.opening import open_session
@@ -158,5 +158,5 @@ def check_outputs(
 def allow(recipes: Iterable[Recipe]) -> None:
     """The user agrees to run any Python files that these name."""
     for recipe in recipes:
-        if isinstance(recipe.task, PythonTask):
+        if isinstance(recipe.task, OutsideTask):
             recipe.task.allow()

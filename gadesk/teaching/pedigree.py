@@ -34,7 +34,7 @@ def _same_as(transition: Transition, birth: int, every_change: bool) -> int | No
     """The parent for which a birth can stand, if any."""
     maker, scores = transition.makers[birth], transition.scores
     for parent in transition.parents[birth, : 2 if maker & CROSSOVER else 1].tolist():
-        equal = np.array_equal(scores[parent], scores[transition.size + birth])
+        equal = np.array_equal(scores[parent], scores[transition.size + birth], equal_nan=True)
         if (maker == COPY and not transition.improved[birth]) or (equal and not every_change):
             return int(parent)
     return None

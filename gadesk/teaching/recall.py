@@ -4,6 +4,7 @@ import time
 from itertools import count, takewhile
 
 from gadesk.engine.generation import Generation
+from gadesk.engine.replay import NotStored
 from gadesk.engine.run import Run
 from gadesk.teaching.transition import Transition
 
@@ -32,10 +33,13 @@ class Recall:
         """The transitions that lead up to a generation: as many as can be replayed quickly."""
         affordable = _REPLAY_SECONDS * len(self.run.history.rows) / max(self.run.seconds, 1e-9)
         self._reach = max(1, min(_MOST_RECENT, int(affordable), _fitting(shown)))
-        near, wanted = None, {}
+        near, wanted = None, dict[int, Transition]()
         for number in range(max(1, shown.number - self._reach + 1), shown.number + 1):
-            wanted[number] = self._find(number, near)
-            near = wanted[number].after
+            transition = self._find(number, near)
+            if transition is None:
+                wanted.clear()
+            else:
+                wanted[number], near = transition, transition.after
         self._recent = wanted
         return list(takewhile(lambda each: each.after.broods, reversed(wanted.values())))[::-1]
 
@@ -46,22 +50,28 @@ class Recall:
         most = max(4, min(_MOST_SAMPLES, _fitting(newest)))
         self._stride = next(2**power for power in count() if newest.number <= most * 2**power)
         numbers, deadline = range(1, newest.number + 1, self._stride), time.monotonic() + seconds
-        near, wanted = None, {}
+        near, wanted, self.complete = None, {}, True
         for number in numbers:
-            if number in self._samples or time.monotonic() < deadline:
-                wanted[number] = self._find(number, near)
-                near = wanted[number].after
-        self._samples, self.complete = wanted, len(wanted) == len(numbers)
-        return [each for each in wanted.values() if each.after.broods]  # A baseline has none.
+            if number not in self._samples and number > self.run.replays_from and time.monotonic() > deadline:
+                self.complete = False
+            elif transition := self._find(number, near):
+                wanted[number], near = transition, transition.after
+        self._samples = wanted
+        return [each for each in wanted.values() if each.after.broods]  # Not every method breeds.
 
-    def _find(self, number: int, near: Generation | None) -> Transition:
-        if known := self._recent.get(number) or self._samples.get(number):
+    def _find(self, number: int, near: Generation | None) -> Transition | None:
+        """None if the run cannot be replayed there."""
+        known = self._recent.get(number) or self._samples.get(number)
+        if known or number <= self.run.replays_from:
             return known
-        before = self.run.at(number - 1, near)
-        return self._transition(before, self.run.successor(before))
+        try:
+            before = self.run.at(number - 1, near)
+            return self._transition(before, self.run.replay(before))
+        except NotStored:
+            return None
 
     def _transition(self, before: Generation, after: Generation) -> Transition:
-        parents = self.run.as_parents(before)._replace(broods=())
+        parents = self.run.as_parents(before).without_records()
         return Transition(parents, after, self.run.recipe_of(after.number))
 
 

@@ -13,6 +13,7 @@ from gadesk.core.errors import InputError, excerpt
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
+from gadesk.methods.genetic import Genetic
 from gadesk.operators.crossover.points import OnePoint
 from gadesk.operators.replacement.generational import Generational
 from gadesk.operators.selection.roulette import Roulette
@@ -103,6 +104,8 @@ def _mean(values: Floats) -> float:
 def broken_assumptions(generation: Generation, recipe: Recipe) -> list[str]:
     """The ways in which the next step departs from the algorithm that the theorem is about."""
     task, algorithm, scores = recipe.task, recipe.algorithm, generation.scores
+    if not isinstance(algorithm.method, Genetic):
+        return ["the method is not a genetic algorithm"]
     on_raw_fitness = isinstance(algorithm.selection, Roulette) and algorithm.selection.scaling == "none"
     departures = {
         "selection is not in proportion to raw fitness": not on_raw_fitness,

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
-from gadesk.engine.generation import Generation, trace
+from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.step import MUTATE
-from gadesk.evaluation.scores import FITNESS, VIOLATION
+from gadesk.evaluation.scores import FITNESS, VIOLATION, Population
+from gadesk.methods.genetic import MUTATE_KEYS
+from gadesk.methods.records import trace
 from gadesk.operators.crossover.base import OWN
 from gadesk.operators.mutation.base import APPLYING
 
@@ -74,7 +75,9 @@ class Transition:
 
     @cached_property
     def scores(self) -> Floats:
-        return np.concatenate([self.before.scores, *(brood.scores for brood in self.after.broods)])
+        return np.concatenate(
+            [self.before.population.ranked_scores, *(brood.scores for brood in self.after.broods)]
+        )
 
     def genomes(self) -> Genomes:
         return np.concatenate([self.before.genomes, *(brood.offspring for brood in self.after.broods)])
@@ -147,13 +150,13 @@ class Transition:
         pool = self.before
         if round_number or brood.pool.stop < self.size:
             alive = trace(self.after.broods[:round_number], self.size)[0][brood.pool]
-            pool = pool._replace(genomes=self.genomes()[alive], scores=self.scores[alive])
+            pool = pool.showing(Population(self.genomes()[alive], self.scores[alive]))
 
         if self._replayed.get("round", (-1,))[0] != round_number:  # A crossover may be costly.
             offspring = pool.genomes[brood.selected.parents]
             algorithm.crossover.apply(offspring, brood.crossed.pairs, brood.crossed.choices, task)
             changed = offspring[: len(brood.scores)].copy()
-            algorithm.mutation.apply(changed, brood.mutated, task, brood.key + MUTATE + APPLYING)
+            algorithm.mutation.apply(changed, brood.mutated, task, brood.key + MUTATE_KEYS + APPLYING)
             self._replayed["round"] = round_number, offspring, changed
         _, all_crossed, offspring = self._replayed["round"]
         parents, crossed = pool.genomes[brood.selected.parents[two]], all_crossed[two]

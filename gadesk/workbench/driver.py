@@ -7,18 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.errors import InputError
 from gadesk.core.interruption import Interrupted, listening
 from gadesk.core.text import shorten
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Run
-from gadesk.engine.stopping import ALL_INVALID
-from gadesk.problems.parts.judged import ScoresWanted
-from gadesk.problems.python import PythonTask
+from gadesk.engine.stopping import Stop
+from gadesk.evaluation.evaluator import LimitReached, OutsideTask, refreshed
+from gadesk.evaluation.person import ScoresWanted
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.recall import Recall
+from gadesk.workbench.editing import carries_on, teaching_recipe
 from gadesk.workbench.frame import Frame, with_past
 
 FLAT_OUT = math.inf
@@ -34,6 +36,8 @@ class Driver:
         """The generation on show, when it is not the newest."""
         self._wanted: tuple[Run, Recipe, ScoresWanted] | None = None
         self._recall: Recall | None = None
+        self._awake = self.run
+        """The one run that may have worker processes."""
         self._pace = FLAT_OUT
         self._due = 0.0
         self.announce: Callable[[], None] = lambda: None
@@ -65,16 +69,37 @@ class Driver:
 
     def _advance(self) -> None:
         run, self._wanted = self.run, None
+        self._wake()
         try:
             with listening():
                 before, after = run.current, run.advance()
         except ScoresWanted as wanted:
             self._wanted, self.running = (run, run.recipe, wanted), False
-        except Interrupted:
+        except (Interrupted, LimitReached):
             self.running = False
         else:
             if self._recall and self._recall.run is run and before:
                 self._recall.note(before, after)
+
+    def _wake(self) -> None:
+        if self._awake is not self.run:
+            self._awake.rest()
+            self._awake = self.run
+
+    def close(self) -> None:
+        self._awake.rest()
+
+    def _follow_files(self) -> None:
+        """A fitness is run as it now stands, with the modules and the data that it reads."""
+        run = self.run
+        task = refreshed(run.recipe.task)
+        if task is not run.recipe.task:
+            run.change(run.recipe.with_task(task))
+        elif run.edits[-1].log.inputs.changed_on_disk():
+            run.forget_scores()
+
+    def _ease(self, rule: str) -> None:
+        self.run.change(self.run.recipe.with_stop(self.run.recipe.stop.eased(rule)))
 
     def judge(self, genomes: Genomes, verdicts: Floats) -> None:
         """Take a person's scores, and run on until more are needed."""
@@ -104,8 +129,11 @@ class Driver:
             now = time.monotonic()
 
     def prepare(self) -> None:
-        # A user's code waits for Run. The others show their first population at once.
-        if self.run.current is None and not isinstance(self.run.recipe.task, PythonTask):
+        """A user's code waits for Run. Any other problem shows its first population at once."""
+        self._wake()
+        recipe = self.run.recipe
+        waits = recipe.read_only or (isinstance(recipe.task, OutsideTask) and recipe.task.runs_code)
+        if self.run.current is None and not waits:
             self.announce()
             self._advance()
 
@@ -115,14 +143,12 @@ class Driver:
 
     def start(self) -> None:
         """Run on from the newest generation. A stop rule that is already met is eased."""
+        _refuse_read_only(self.run.recipe)
         self.past = None
-        task = self.run.recipe.task
-        if isinstance(task, PythonTask) and (fresh := task.refreshed()) is not task:
-            self.run.change(self.run.recipe.with_task(fresh))
-        while (rule := self.run.stopped_by()) not in (None, ALL_INVALID):
-            assert rule is not None
-            self.run.change(self.run.recipe.with_stop(self.run.recipe.stop.eased(rule)))
-        if rule == ALL_INVALID:
+        self._follow_files()
+        while (rule := self.run.stopped_by()) in Stop.parameters():
+            self._ease(str(rule))
+        if rule is not None:  # No rule was met, but the search has come to a halt. One more try may free it.
             self._advance()
         self.running, self._due = True, time.monotonic()
 
@@ -132,19 +158,33 @@ class Driver:
     def step(self) -> None:
         self.running = False
         if self.past is None:
+            _refuse_read_only(self.run.recipe)
+            self._follow_files()
+            if self.run.calls >= (self.run.recipe.stop.calls or math.inf):
+                self._ease("calls")
             self._advance()
             self.changes += 1
         else:
             self.look_at(self.past.number + 1)
 
     def look_at(self, number: int) -> None:
+        """Where the run cannot be replayed, this shows the nearest generation that is stored."""
         self.running = False
-        number = min(number, len(self.run.history.rows) - 1)
-        generation = self.run.at(number, self.past)
-        self.past = None if generation is self.run.current else generation
+        run, shown = self.run, self.past or self.run.current
+        if shown is None:
+            return
+        number = min(number, len(run.history.rows) - 1)
+        generation = run.nearest(number, self.past)
+        if (
+            generation.number == shown.number and abs(number - shown.number) == 1
+        ):  # A step must lead somewhere.
+            later = [each for each in run.stored() if each.number > shown.number]
+            generation = later[0] if number > shown.number else run.checkpoints.up_to(number)[-1]
+        self.past = None if generation.number == len(run.history.rows) - 1 else generation
 
     def begin(self, recipe: Recipe) -> None:
-        self.session.begin(Run.of(recipe))
+        _refuse_read_only(recipe)
+        self.session.begin(Run.of(recipe.with_task(refreshed(recipe.task))))
         self.running, self.past = False, None
         self.prepare()
 
@@ -156,9 +196,7 @@ class Driver:
         if not changed:
             self.run.change(self.run.recipe.with_stop(recipe.stop))
             return
-        live = [f"problem.{name}" for name in recipe.problem.live_settings]
-        carries_on = all(path.startswith("algorithm.") or path in live for path in changed)
-        if not (carries_on and recipe.can_continue(before) and len(self.run.history.rows) > 1):
+        if not (carries_on(before, recipe) and len(self.run.history.rows) > 1):
             self.begin(recipe)
             return
         if self.past is not None:
@@ -187,7 +225,8 @@ class Driver:
         if entry not in entries:
             return
         if len(entries) == 1:
-            entries.append(Session.of(Run.of(entry.run.recipe)).active)
+            recipe = teaching_recipe() if entry.original else entry.run.recipe
+            entries.append(Session.of(Run.of(recipe)).active)
         entries.remove(entry)
         self.changes += 1
         if entry is self.session.active:
@@ -205,3 +244,8 @@ class Driver:
     def save(self, path: Path) -> None:
         save_session(self.session, path)
         self._changes_saved = self.changes
+
+
+def _refuse_read_only(recipe: Recipe) -> None:
+    if recipe.read_only:
+        raise InputError(recipe.read_only)

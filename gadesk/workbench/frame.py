@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
 from gadesk.core.sheets import Sheet
 from gadesk.core.text import number, percent, shorten
+from gadesk.encodings.binary import Binary
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
-from gadesk.engine.islands import chances, shores
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Edit
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, objectives_of, ranking, standings
@@ -22,7 +22,7 @@ from gadesk.evaluation.task import Task
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import Reading
 from gadesk.pictures.plotted import columns
-from gadesk.problems.answers import described
+from gadesk.problems.answers import Predicting, described
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.recall import Recall
 from gadesk.teaching.transition import Transition
@@ -61,7 +61,9 @@ class Frame:
     recipe: Recipe
     """The recipe that breeds from it."""
     stopped_by: str | None
-    replays_exactly: bool
+    replays_from: int
+    """Before this generation, only the stored ones can be shown."""
+    calls: int
     running: bool = False
     modified: bool = False
     focus: Focus = Focus()  # noqa: RUF009
@@ -76,11 +78,11 @@ class Frame:
         session: Session, past: Generation | None = None, *, running: bool = False, modified: bool = False
     ) -> "Frame":
         runs = [
-            RunSnapshot(entry, entry.name, entry.overlaid, entry.run.edits, entry.run.history.rows)
+            RunSnapshot(entry, entry.name, entry.overlaid, entry.run.edits, entry.run.rows)
             for entry in session.entries
         ]
         run = session.active.run
-        generation = past or run.current
+        generation = past or run.outcome()
         shown = generation.number if generation else 0
         return Frame(
             runs[session.entries.index(session.active)],
@@ -89,7 +91,8 @@ class Frame:
             run.recipe_of(shown).task,
             run.recipe_of(shown + 1).with_stop(run.recipe.stop),
             run.stopped_by(),
-            run.replays_exactly,
+            run.replays_from,
+            run.calls if past is None else int(np.nan_to_num(past.summary[COLUMN["calls"]])),
             running,
             modified,
             Focus(template=session.template),
@@ -113,10 +116,27 @@ class Frame:
         restarts, number = self.run.history[:, COLUMN["restarts"]], self.shown.number
         return number > 0 and bool(restarts[number] > restarts[number - 1])
 
+    @property
+    def breeds(self) -> bool:
+        """Whether the method makes children from parents, as most of the Inside page assumes."""
+        return self.recipe.algorithm.applies("crossover")
+
+    @property
+    def has_bits(self) -> bool:
+        return isinstance(self.task.encoding, Binary)
+
+    @property
+    def can_predict(self) -> bool:
+        return isinstance(self.task, Predicting)
+
+    @cached_property
+    def ranked_scores(self) -> Floats:
+        return self.shown.population.ranked_scores
+
     @cached_property
     def order(self) -> Integers:
         """The individuals from best to worst."""
-        return ranking(self.shown.scores)
+        return ranking(self.ranked_scores)
 
     @cached_property
     def places(self) -> Integers:
@@ -126,20 +146,38 @@ class Frame:
         return places
 
     @cached_property
-    def chances(self) -> Floats:
-        return chances(self.shown, self.recipe)
+    def chances(self) -> Floats | None:
+        """Each individual's true chance of being any one parent, if the method draws parents."""
+        population, parts = self.shown.population, []
+        for rows in self.islands:
+            own = self.recipe.method.chances(population.take(rows), self.recipe.task, self.shown.number)
+            if own is None:
+                return None
+            parts.append(own * (len(own) / len(population.genomes)))
+        return np.concatenate(parts)
+
+    @property
+    def chances_caption(self) -> str:
+        return self.recipe.method.chances_caption(self.shown.population, self.task, self.shown.number)
+
+    def of_parents(self, transition: Transition, pool: Generation) -> "Frame":
+        """A frame of the population, or the island, from which some parents were chosen."""
+        recipe = transition.recipe
+        alone = recipe.model_copy(
+            update={"method": recipe.algorithm.method.configured(recipe.algorithm.settings())}
+        )
+        return replace(self, generation=pool, recipe=alone, task=recipe.task, focus=Focus())
 
     @cached_property
     def islands(self) -> list[slice]:
-        algorithm = self.recipe.algorithm
-        return shores(len(self.shown.scores), algorithm.islands if algorithm.method.breeds else 1)
+        return self.recipe.method.groups(self.shown.state)
 
     @cached_property
     def arrangement(self) -> Integers:
         """The individuals island by island, and on each from best to worst."""
         if len(self.islands) == 1:
             return self.order
-        return np.concatenate([rows.start + ranking(self.shown.scores[rows]) for rows in self.islands])
+        return np.concatenate([rows.start + ranking(self.ranked_scores[rows]) for rows in self.islands])
 
     @cached_property
     def seats(self) -> Integers:
@@ -153,7 +191,7 @@ class Frame:
     @cached_property
     def colours(self) -> Bytes:
         """Each individual's colour, which is the same in every view."""
-        scores = self.shown.scores
+        scores = self.ranked_scores
         feasible = scores[:, VIOLATION] == 0
         colours = np.full(len(scores), Colour.FAULT, np.uint8)
         if feasible.any():
@@ -172,7 +210,7 @@ class Frame:
             shorten(described(self.task).meaning(genome), 72),
             self.score_text(scores),
         ]
-        if self.recipe.algorithm.method.breeds:
+        if self.chances is not None:
             lines[-1] += f". Chance of selection: {percent(self.chances[individual])}"
         if len(self.islands) > 1:
             lines[0] = f"Island {self.island_of(individual)}. {lines[0]}"
@@ -186,7 +224,9 @@ class Frame:
             named["Island"] = [self.island_of(each) for each in order]
         for column, goal in enumerate(self.task.goals, OBJECTIVE):
             named[goal.name] = scores[:, column]
-        named |= {"Violation": scores[:, VIOLATION], "Chance of selection": self.chances[order]}
+        named["Violation"] = scores[:, VIOLATION]
+        if self.chances is not None:
+            named["Chance of selection"] = self.chances[order]
         return columns(named | {"Genome": list(map(encoding.spaced, self.shown.genomes[order]))})
 
     def score_text(self, scores: Floats) -> str:
@@ -197,7 +237,8 @@ class Frame:
 
     def best_text(self) -> str:
         best = self.shown.best
-        return f"{self.task.quantity}: {number(best.objective)}{_shortfall(best.violation)}"
+        mean = f", a mean of {best.samples:,} noisy scores" if best.samples > 1 else ""
+        return f"{self.task.quantity}: {number(best.objective)}{mean}{_shortfall(best.violation)}"
 
     def brief_score(self, scores: Floats) -> str:
         text = " / ".join(number(value, 4) for value in objectives_of(scores, self.task)[:2])
@@ -205,9 +246,10 @@ class Frame:
 
 
 def with_past(frame: Frame, recall: Recall, seconds: float = math.inf) -> Frame:
-    if frame.generation is None:
+    if frame.generation is None or recall.run.current is None:
         return frame
-    return replace(frame, recent=recall.recent(frame.generation), samples=recall.samples(seconds))
+    recent, samples = recall.recent(frame.generation), recall.samples(seconds)
+    return replace(frame, recent=recent, samples=samples, replays_from=recall.run.replays_from)
 
 
 def _shortfall(violation: float) -> str:

@@ -173,9 +173,10 @@ def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
     for case in CASES if ACTIONS > 2000 else ():  # Kernels take memory once, when they are first met.
         for each in recipes_of(case).values():
             run_to(2, each)
-    for start in range(0, ACTIONS, 2000):
+    share = min(2000, ACTIONS // 4)  # Several windows in turn, so that there are sizes to compare.
+    for start in range(0, ACTIONS, share):
         monkey = Monkey(user := new_user(), chance, folder)
-        for count in range(min(2000, ACTIONS - start)):
+        for count in range(min(share, ACTIONS - start)):
             faulthandler.dump_traceback_later(120, exit=True)  # A hang.
             monkey.act()
             if count % 100 == 99:
@@ -188,14 +189,14 @@ def test_nothing_crashes_hangs_or_leaks(new_user, seed, tmp_path):
             getattr(ctypes.CDLL(None), "malloc_trim", bool)(0)
         sizes.append((process.memory_info().rss // 10**6, len(QApplication.allWidgets())))
         print("megabytes and widgets:", sizes[-1])
-        # The pool for Python fitness functions is kept for the next run, with the threads that tend it.
         left = [
             each.name for each in set(threading.enumerate()) - threads if each.name.startswith("ThreadPool")
         ]
         assert not left and not running_workers()
     faulthandler.cancel_dump_traceback_later()
-    middle, last = sizes[len(sizes) // 2], sizes[-1]
-    assert last[0] < middle[0] + 80 and last[1] <= middle[1] + 50
+    (memory, widgets), (last_memory, last_widgets) = sizes[len(sizes) // 2 - 1], sizes[-1]
+    assert last_widgets <= widgets + 50  # One window has many times that.
+    assert last_memory < memory + (80 if ACTIONS > 2000 else 400)  # A short trial still meets new kernels.
 
 
 def running_workers():

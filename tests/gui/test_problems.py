@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from gadesk.engine.catalogue import STAGES, operators, problems
+from gadesk.evaluation.scores import OBJECTIVE
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -76,7 +77,7 @@ def test_the_box_takes_clicked_and_typed_scores(user):
     user.fill(cards[5].score, "7,5", finish=None)
     user.press("Hand in the scores")
     user.wait(lambda: user.frame.generation and user.frame.unscored is not None)
-    assert user.frame.shown.objectives[:, 0].tolist() == [0, 0, 4, 0, 0, 7.5, 0, 0]
+    assert user.frame.shown.scores[:, OBJECTIVE].tolist() == [0, 0, 4, 0, 0, 7.5, 0, 0]
     assert user.frame.shown.best.genome.tolist() == shown[5].tolist() and user.window.judging.isVisible()
 
 

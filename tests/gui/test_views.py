@@ -9,6 +9,7 @@ import pytest
 import resvg_py
 from PIL import Image, ImageFilter
 
+from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.drawing.export import FigureLayout
 from gadesk.gui.drawing.theme import Theme
@@ -100,7 +101,7 @@ def test_the_wheels_segments_are_the_true_chances(population):
         abs(np.sum(shape[:-1, 0] * shape[1:, 1] - shape[1:, 0] * shape[:-1, 1])) / 2
         for shape in wheel.panels[0].marks[0].shapes
     ]
-    fitness = frame.shown.objectives[:, 0]
+    fitness = frame.shown.scores[:, OBJECTIVE]
     assert len(areas) <= 100 and sum(areas) == pytest.approx(np.pi, rel=0.002)
     assert areas[0] / np.pi == pytest.approx(
         np.sort(fitness)[-max(1, population // 25) :].sum() / fitness.sum(), rel=0.002

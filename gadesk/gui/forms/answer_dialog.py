@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 from gadesk.core.sheets import Sheet, Text
-from gadesk.engine.tradeoffs import front_sheet
+from gadesk.engine.best import front_sheet
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.forms.sheet_view import SheetView
 from gadesk.gui.messages import plain_label
-from gadesk.problems.answers import Predicting, described, predictions
+from gadesk.problems.answers import described, predictions
 from gadesk.storage.answers import SHEET_FORMATS, as_text, solution_sheet, write_sheet, write_text
 
 
@@ -52,7 +52,7 @@ class AnswerDialog(QDialog):
         buttons.rejected.connect(self.reject)
         buttons.addButton("&Copy", acting).clicked.connect(self._copy)
         buttons.addButton("&Save…", acting).clicked.connect(self._save)
-        if isinstance(self._task, Predicting):
+        if frame.can_predict:
             predict = buttons.addButton("&Predict new rows…", acting)
             predict.clicked.connect(
                 lambda: ask_to_open(self, "A table with the same columns", "All files (*)", self._predict)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,14 +27,9 @@ from gadesk.core.spec import Parameter
 from gadesk.gui.dialogs import ask_to_open
 from gadesk.gui.messages import plain_tooltip
 from gadesk.readers.numbers import parse_number
+from gadesk.workbench.settings import Option
 
 Commit = Callable[[object], None]
-
-
-class Option(NamedTuple):
-    value: str
-    title: str
-    help: str = ""
 
 
 class Editor(NamedTuple):
@@ -50,11 +46,19 @@ def finish_typing() -> None:
 
 
 def make_editor(parameter: Parameter, options: Sequence[Option], commit: Commit) -> Editor:
-    editor: Choice | NumberBox | _File | _Text | Checklist | _Collection
+    editor: Choice | NumberBox | _File | _Text | Checklist | _Collection | _ChoiceList
+    if parameter.type is bool and parameter.optional:
+        answers = Choice(
+            [Option("None", parameter.unset.capitalize()), Option("True", "Yes"), Option("False", "No")],
+            commit,
+        )
+        return Editor(answers, lambda value: answers.show_value(str(value)))
     if parameter.type is bool:
         box = tick_box("", commit)
         return Editor(box, box.setChecked)
-    if options:
+    if options and parameter.repeats:
+        editor = _ChoiceList(options, commit)
+    elif options:
         editor = Checklist(options, commit) if parameter.type is tuple else Choice(options, commit)
     elif parameter.type in (int, float):
         editor = NumberBox(parameter, commit)
@@ -190,6 +194,46 @@ class Checklist(QWidget):
     def show_value(self, values: Sequence[str]) -> None:
         for value, box in self._boxes.items():
             box.setChecked(value in values)
+
+
+class _ChoiceList(QWidget):
+    """A choice for each item of a list, with buttons that add and remove the last."""
+
+    def __init__(self, options: Sequence[Option], commit: Commit) -> None:
+        super().__init__()
+        self._options, self._commit = options, commit
+        self._values: list[str] = []
+        self.boxes: list[Choice] = []
+        self._add, self._remove = QToolButton(), QToolButton()
+        for button, text, tip in ((self._add, "+", "Add another"), (self._remove, "−", "Remove the last")):
+            button.setText(text)
+            button.setToolTip(tip)
+            button.setAccessibleName(tip)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._add.clicked.connect(lambda: commit([*self._values, options[0].value]))
+        self._remove.clicked.connect(lambda: commit(self._values[:-1]))
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(2)
+        self._grid.setColumnStretch(0, 1)
+        self._grid.addWidget(self._add, 0, 1)
+        self._grid.addWidget(self._remove, 1, 1)
+
+    def _choose(self, place: int, value: object) -> None:
+        self._commit([*self._values[:place], value, *self._values[place + 1 :]])
+
+    def show_value(self, values: Sequence[str]) -> None:
+        self._values = list(values)
+        for place in range(len(self.boxes), len(values)):
+            self.boxes.append(Choice(self._options, partial(self._choose, place)))
+            self.boxes[place].setAccessibleName(f"Item {place + 1}")
+            self._grid.addWidget(self.boxes[place], place, 0)
+        for place, box in enumerate(self.boxes):
+            box.setVisible(place < len(values))
+        for box, value in zip(self.boxes, values, strict=False):
+            box.show_value(value)
+        self._remove.setVisible(len(values) > 1)
+        self.setFocusProxy(self.boxes[0])
 
 
 class _Collection(QPushButton):

@@ -1,9 +1,8 @@
 """The settings, as a form that is generated from the specs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QPalette
@@ -19,57 +18,13 @@ from PySide6.QtWidgets import (
 )
 
 from gadesk.core.errors import InputError
-from gadesk.core.spec import Component, Parameter, Spec
-from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.engine.recipe import Recipe
 from gadesk.gui.document import Document
-from gadesk.gui.forms.fields import Option, make_editor, tick_box
+from gadesk.gui.forms.fields import make_editor, tick_box
 from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
+from gadesk.workbench.settings import Option, Setting, problem_setting, settings_of
 
 _EDITORS = {"formula": "Edit the formulas…", "table": "Use a table…", "code": "Save a template…"}
-
-
-class Setting(NamedTuple):
-    path: str
-    parameter: Parameter
-    value: Any
-    options: tuple[Option, ...] = ()
-    help: str = ""
-    folded: bool = False
-
-
-def _options(components: Sequence[type[Component]]) -> tuple[Option, ...]:
-    return tuple(Option(each.kind, each.title, each.summary()) for each in components)
-
-
-def choices_of(parameter: Parameter) -> tuple[Option, ...]:
-    return tuple(Option(choice, choice.replace("_", " ").capitalize()) for choice in parameter.choices)
-
-
-def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
-    for name, parameter in spec.parameters().items():
-        value, path = getattr(spec, parameter.attribute), f"{place}.{name}"
-        if not spec.applies(name) or parameter.in_editor:
-            continue
-        if name in STAGES and isinstance(value, Component):
-            offered = operators(name, recipe.task)
-            if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
-                folded = parameter.advanced and type(value) is operators(name)[0]
-                yield Setting(
-                    f"{path}.kind", parameter, value.kind, _options(offered), value.summary(), folded
-                )
-            for setting in settings_of(value, path, recipe):
-                if recipe.algorithm.method.breeds or setting.parameter.name != "rate":
-                    yield setting
-        else:
-            # What a preset or the user has switched on stays in sight.
-            yield Setting(
-                path,
-                parameter,
-                value,
-                choices_of(parameter),
-                folded=parameter.advanced and value == spec.default_of(name),
-            )
 
 
 class Row(QWidget):
@@ -194,10 +149,9 @@ class Form(SideScroll):
                     row.show_setting(setting)
                     yield row
 
-        kind = Setting(
-            "problem.kind", Recipe.parameters()["problem"], recipe.problem.kind, _options(problems())
-        )
-        self._summary.setText(recipe.problem.summary().partition("\n\n")[0])
+        kind = problem_setting(recipe)
+        about = sentence(recipe.read_only) if recipe.read_only else recipe.problem.summary()
+        self._summary.setText(about.partition("\n\n")[0])
         widgets: list[QWidget] = [self._headings["Problem"], *rows(kind), self._summary, self.edit]
         widgets += rows(*settings_of(recipe.problem, "problem", recipe))
         widgets += [self._headings["Algorithm"], *rows(*settings_of(recipe.algorithm, "algorithm", recipe))]
@@ -213,7 +167,7 @@ class Form(SideScroll):
         self._layout.addWidget(self.unfold)
         self._layout.addStretch()
         self.edit.setText(_EDITORS.get(recipe.problem.editor, ""))
-        self.edit.setVisible(bool(recipe.problem.editor))
+        self.edit.setVisible(bool(recipe.problem.editor) and not recipe.read_only)
         stops = [part for row in self._rows.values() for part in (row.switch, row.editor) if part]
         for one, following in pairwise([*stops, self.unfold]):
             self.setTabOrder(one, following)

@@ -7,18 +7,18 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from gadesk.core.errors import InputError
-from gadesk.engine.resolve import build_problem
+from gadesk.core.text import counted
+from gadesk.evaluation.python.consent import allow_script
+from gadesk.evaluation.python.script import Script
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.forms.answer_dialog import AnswerDialog
 from gadesk.gui.forms.formula_dialog import FormulaDialog
 from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import message_box, show_error
-from gadesk.problems.formula import Formula
-from gadesk.problems.parts.tabular import Tabular
-from gadesk.problems.python import PythonFitness, PythonTask
 from gadesk.storage.answers import write_text
 from gadesk.storage.sources import TABLE, kind_of
+from gadesk.workbench.own_problems import formula_settings, has_table_at_hand, settings_with_file, template_of
 
 
 class OwnProblems:
@@ -31,31 +31,28 @@ class OwnProblems:
             folder.cleanup()
 
     def edit(self) -> None:
-        problem = self._document.recipe.problem
-        if isinstance(problem, PythonFitness):
-            self._save_template(problem)
-        elif not isinstance(problem, Tabular):
-            self.type_formula()
-        elif problem.file and problem.file.is_absolute() and "left_out" in self._document.recipe.task.data:
-            TableDialog(self._window, self._document, problem.dump()).open()
+        editors = {"code": self._save_template, "formula": self.type_formula, "table": self._edit_table}
+        editors[self._document.recipe.problem.editor]()
+
+    def _edit_table(self) -> None:
+        recipe = self._document.recipe
+        if has_table_at_hand(recipe):
+            TableDialog(self._window, self._document, recipe.problem.dump()).open()
         else:
             ask_to_open(self._window, "Choose a table", "All files (*)", self.use_file)
 
     def type_formula(self) -> None:
-        problem = self._document.recipe.problem
-        shown = problem if isinstance(problem, Formula) else build_problem("formula")
-        FormulaDialog(self._window, self._document, shown.dump()).open()
+        FormulaDialog(self._window, self._document, formula_settings(self._document.recipe)).open()
 
     def use_file(self, path: Path) -> None:
         """A file for the problem that is chosen in the form."""
-        problem = self._document.recipe.problem
+        recipe = self._document.recipe
 
-        def use(kind: str) -> None:
-            if kind == TABLE and isinstance(problem, Tabular):
-                TableDialog(self._window, self._document, {"kind": problem.kind, "file": path}).open()
+        def use(content: str) -> None:
+            if content == TABLE and recipe.problem.editor == "table":
+                TableDialog(self._window, self._document, settings_with_file(recipe, path)).open()
             else:
-                kept = problem.dump() if isinstance(problem, PythonFitness) else {"kind": problem.kind}
-                self._document.set_up(kept | {"file": path})
+                self._document.set_up(settings_with_file(recipe, path))
 
         self._document.send(lambda _: kind_of(path), use, activity=f"Reading {path.name}…")
 
@@ -69,21 +66,26 @@ class OwnProblems:
         write_text(path, text)
         TableDialog(self._window, self._document, {"file": path}).open()
 
-    def _save_template(self, problem: PythonFitness) -> None:
+    def _save_template(self) -> None:
+        template = template_of(self._document.recipe)
+
         def write(path: Path) -> None:
-            self._document.send(lambda _: write_text(path, problem.template), lambda _: self.use_file(path))
+            self._document.send(lambda _: write_text(path, template), lambda _: self.use_file(path))
 
         ask_to_save(self._window, "Save a template to edit", "fitness", {"py": "Python file"}, write)
 
-    def ask_permission(self, task: PythonTask, then: Callable[[], object]) -> None:
+    def ask_permission(self, script: Script, then: Callable[[], object]) -> None:
         def agree() -> None:
-            task.allow()
+            allow_script(script)
             then()
 
-        question = f"Run the Python code in {task.problem.label}?"
+        modules = (
+            f" and the {counted(len(script.modules), 'module')} that it imports" if script.modules else ""
+        )
+        question = f"Run the Python code in {script.path.name}{modules}?"
         text = f"{question}\n\nIt can do anything on this computer that you can. "
         box = message_box(self._window, QMessageBox.Icon.Warning, text + "Run it only if you trust it.")
-        box.setDetailedText(task.source)
+        box.setDetailedText(script.listing)
         box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
         box.setDefaultButton(QMessageBox.StandardButton.Cancel)
         box.accepted.connect(agree)

@@ -77,7 +77,7 @@ class Animation(QDialog):
         self._progress.show()
 
         def replay(driver: Driver, near: Generation | None) -> Frame:
-            frame = Frame.of(driver.session, driver.run.at(int(numbers[len(pictures)]), near))
+            frame = Frame.of(driver.session, driver.run.nearest(int(numbers[len(pictures)]), near))
             if view.needs_past:
                 recalls[:] = recalls or [Recall(driver.run)]
                 frame = with_past(frame, recalls[0])

@@ -6,13 +6,14 @@ from PySide6.QtWidgets import (
 )
 
 from gadesk.gui.document import Document
-from gadesk.gui.forms.fields import Option
 from gadesk.gui.messages import attempt
 from gadesk.gui.pages.animation import Animation
 from gadesk.gui.pages.figure import FigureBar
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.gui.views.base import View
 from gadesk.pictures.picture import Reaction
+from gadesk.workbench.editing import is_same_kind
+from gadesk.workbench.settings import Option
 
 
 class ViewDock(QDockWidget):
@@ -71,9 +72,7 @@ class ViewDock(QDockWidget):
             self._document.study(reaction.template)
         if reaction.settings is None:
             self.refresh()
-        elif (
-            self._document.frame.recipe.problem.kind == self._document.recipe.problem.kind
-        ):  # Or it is stale.
+        elif is_same_kind(self._document.frame.recipe, self._document.recipe):  # Or it is stale.
             changes = {f"problem.{name}": value for name, value in reaction.settings.items()}
             attempt(self, lambda: self._document.edit(changes))
 

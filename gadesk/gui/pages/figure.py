@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QToolButto
 from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.drawing.export import FigureLayout, Part
 from gadesk.gui.forms.export_dialog import ExportDialog
-from gadesk.gui.forms.fields import Choice, Option
+from gadesk.gui.forms.fields import Choice
 from gadesk.gui.messages import heading
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.pictures.picture import Picture
+from gadesk.workbench.settings import Option
 
 
 class FigureBar(QWidget):

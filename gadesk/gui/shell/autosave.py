@@ -118,7 +118,7 @@ class Autosave(QObject):
             self.copy.with_suffix(".origin").write_text(
                 str(origin or ""), encoding="utf-8", errors="surrogateescape"
             )
-            save_session(session, self.copy)
+            save_session(session, self.copy, with_folders=True)
             return time.monotonic() - began
 
         def written(seconds: float) -> None:

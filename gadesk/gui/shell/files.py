@@ -14,7 +14,7 @@ from gadesk.engine.run import Run
 from gadesk.evaluation.task import Task
 from gadesk.experiments.design import Design
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
-from gadesk.gui.document import Document, teaching_recipe
+from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import finish_typing
 from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import message_box
@@ -23,6 +23,7 @@ from gadesk.storage.session import Session
 from gadesk.storage.sources import SESSION, TABLE, kind_of, open_source
 from gadesk.storage.writing import write_csv
 from gadesk.workbench.driver import Driver
+from gadesk.workbench.editing import teaching_recipe
 
 _MOST_RECENT = 8
 _Button = QMessageBox.StandardButton

@@ -45,7 +45,8 @@ class HintLine(QWidget):
         ):
             return
         scored = frame.generation is not None and frame.task is frame.recipe.task
-        self.hint = hint(frame.shown, frame.recipe, frame.run.history, frame.chances) if scored else None
+        chances = frame.chances if scored else None
+        self.hint = None if chances is None else hint(frame.shown, frame.recipe, frame.run.history, chances)
         self._subject, self._shown_at = subject, now
         self.text.setText(f"Hint: {self.hint.text}" if self.hint else "")
         self.remedy.setVisible(self.hint is not None)

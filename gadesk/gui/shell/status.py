@@ -51,6 +51,8 @@ class Status(QStatusBar):
             self._seeking = False
             if self.timeline.value() != generation:
                 self._seek(self.timeline.value())
+            else:
+                self._show(self._document.frame)  # It may be the nearest generation that is stored.
 
         if not self._seeking:
             self._seeking = True
@@ -63,9 +65,7 @@ class Status(QStatusBar):
 
     def _show(self, frame: Frame) -> None:
         self.message.setText(f"{self._activity or _situation(frame)}  ")
-        self.message.setToolTip(
-            "" if frame.replays_exactly else "Another version or processor made the saved run."
-        )
+        self.message.setToolTip("Another version of gadesk made the saved run." if frame.replays_from else "")
         if (generation := frame.generation) is None:
             self.figures.clear()
             return
@@ -81,15 +81,19 @@ class Status(QStatusBar):
         self.figures.setToolTip(
             COLUMNS["trials"].replace("Changes", "Trials are the changes") if generation.trials else ""
         )
-        self.figures.setText(
-            f"{generation.number:,}     {answer}     {counted(generation.evaluations, 'evaluation')}"
-            + (f", {generation.trials:,} trials" if generation.trials else "")
-        )
+        effort = counted(generation.evaluations, "evaluation")
+        if generation.trials:
+            effort += f", {generation.trials:,} trials"
+        if frame.calls and (frame.recipe.problem.scored_outside or frame.recipe.stop.calls):
+            effort += f", {counted(frame.calls, 'call')}"
+        self.figures.setText(f"{generation.number:,}     {answer}     {effort}")
 
 
 def _situation(frame: Frame) -> str:
-    if frame.in_past and not frame.replays_exactly:
-        return "This replay differs from the saved run."
+    if frame.recipe.read_only:
+        return "This run is read-only."
+    if frame.in_past and frame.shown.number < frame.replays_from:
+        return "This run cannot be replayed, so only its stored generations are shown."
     if frame.in_past:
         return "Looking back. A change here starts a branch."
     if frame.unscored is not None:

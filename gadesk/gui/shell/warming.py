@@ -24,7 +24,7 @@ def _compile() -> None:
 
     from gadesk.engine.resolve import resolve
     from gadesk.engine.run import Run
-    from gadesk.evaluation.user_code import end_with_parent
+    from gadesk.evaluation.processes import end_with_parent
 
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
     end_with_parent()

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gadesk.evaluation.python.consent import PermissionWanted
 from gadesk.gui.document import Document
 from gadesk.gui.forms.form import Form
 from gadesk.gui.forms.judging import Judging
@@ -34,7 +35,6 @@ from gadesk.gui.shell.notes import Notes
 from gadesk.gui.shell.runs import RunList
 from gadesk.gui.shell.status import Status
 from gadesk.gui.views.base import DESK
-from gadesk.problems.python import PermissionWanted
 
 _SIDE_PIXELS = 330
 _EXPERIMENTS = 2
@@ -134,7 +134,7 @@ class Window(QMainWindow):
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, PermissionWanted):
-            self.own.ask_permission(error.task, partial(self.document.set_running, True))
+            self.own.ask_permission(error.script, partial(self.document.set_running, True))
         else:
             show_error(self, error)
 

@@ -8,6 +8,9 @@ from gadesk.pictures.picture import Picture
 from gadesk.workbench.frame import Frame
 
 DESK, STAGES, FAMILY, SCHEMATA, DIVERSITY = "Desk", "Stages", "Family tree", "Schemata", "Diversity"
+NOT_REPLAYED = (
+    "This gadesk cannot replay the saved run exactly, so it cannot show how its generations were made."
+)
 
 
 class View(ABC):
@@ -29,14 +32,22 @@ class View(ABC):
         return ()
 
     def picture(self, frame: Frame | None) -> Picture:
-        if frame is not None and self.needs_past and not (method := frame.recipe.algorithm.method).breeds:
-            return Picture(caption=f"{method.title} does not breed, so this view is empty.", waiting=True)
-        if frame and frame.generation and self.needs_past and not self.can_draw(frame) and frame.restarted:
+        if frame is not None and self.needs_past and not frame.breeds and not frame.recipe.read_only:
+            title = frame.recipe.algorithm.method.title
+            return Picture(caption=f"{title} does not breed, so this view is empty.", waiting=True)
+        if frame is None or frame.generation is None:
+            return self._waiting()
+        if self.can_draw(frame):
+            return self.draw(frame)
+        if self.needs_past and frame.replays_from >= max(1, frame.shown.number):
+            return Picture(caption=NOT_REPLAYED, waiting=True)
+        if self.needs_past and frame.restarted:
             text = f"The population was stuck, so generation {frame.shown.number:,} is a new, random one."
             return Picture(caption=text, waiting=True)
-        if frame is None or frame.generation is None or not self.can_draw(frame):
-            return Picture(caption=" ".join(str(self.__doc__).split()), waiting=True)
-        return self.draw(frame)
+        return self._waiting()
+
+    def _waiting(self) -> Picture:
+        return Picture(caption=" ".join(str(self.__doc__).split()), waiting=True)
 
     def can_draw(self, frame: Frame) -> bool:
         return not self.needs_past or bool(frame.recent)

@@ -8,7 +8,6 @@ import numpy as np
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Sheet
 from gadesk.core.text import counted, number
-from gadesk.encodings.binary import Binary
 from gadesk.gui.views.base import SCHEMATA, View
 from gadesk.gui.views.over_time import generation_axis, sampling_note
 from gadesk.gui.views.population import Population
@@ -35,10 +34,6 @@ from gadesk.teaching.transition import Transition
 from gadesk.workbench.frame import Frame
 
 
-def has_bits(frame: Frame) -> bool:
-    return isinstance(frame.task.encoding, Binary)
-
-
 def schema_of(frame: Frame) -> Schema:
     """A template that does not fit is explained beside its field, and counts as empty here."""
     try:
@@ -56,7 +51,7 @@ class Members(View):
     pages = (SCHEMATA,)
 
     def can_draw(self, frame: Frame) -> bool:
-        return has_bits(frame)
+        return frame.has_bits
 
     def draw(self, frame: Frame) -> Picture:
         schema, genomes = schema_of(frame), frame.shown.genomes
@@ -107,7 +102,7 @@ class Theorem(View):
     pages = (SCHEMATA,)
 
     def can_draw(self, frame: Frame) -> bool:
-        return has_bits(frame)
+        return frame.has_bits
 
     def draw(self, frame: Frame) -> Picture:
         schema, algorithm = schema_of(frame), frame.recipe.algorithm
@@ -167,7 +162,7 @@ class SchemaGrowth(View):
         self._known: WeakKeyDictionary[Transition, tuple[Bound, Bound]] = WeakKeyDictionary()
 
     def can_draw(self, frame: Frame) -> bool:
-        return has_bits(frame) and bool(frame.samples) and schema_of(frame).order > 0
+        return frame.has_bits and bool(frame.samples) and schema_of(frame).order > 0
 
     def _bounds(self, transition: Transition) -> tuple[Bound, Bound]:
         if transition not in self._known:

@@ -10,15 +10,13 @@ from gadesk.core.sheets import Sheet
 from gadesk.core.text import counted, percent
 from gadesk.gui.views.base import STAGES, View
 from gadesk.gui.views.wheel import Wheel, rim
-from gadesk.operators.replacement.steady_state import SteadyState
+from gadesk.methods.records import ACCEPT, CROSS, EVALUATE, MUTATE, SELECT
 from gadesk.pictures.colours import Colour, either
 from gadesk.pictures.picture import Axis, Boxes, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule
 from gadesk.pictures.plotted import columns
 from gadesk.teaching.transition import Mating, Transition
-from gadesk.workbench.frame import Focus, Frame
+from gadesk.workbench.frame import Frame
 
-STAGE_NAMES = ("Evaluate", "Select", "Cross", "Mutate", "Accept")
-EVALUATE, SELECT, CROSS, MUTATE, ACCEPT = range(len(STAGE_NAMES))
 _ORIGINS = np.array([Colour.FIRST_PARENT, Colour.SECOND_PARENT, Colour.CROSSOVER], np.uint8)
 
 _explained = lru_cache(1)(Transition.mating)
@@ -31,9 +29,8 @@ def mating_index(frame: Frame) -> int:
 def _mating(frame: Frame) -> tuple[Mating, Frame]:
     """The mating in focus, and a frame of the population that its parents were chosen from."""
     transition = frame.recent[-1]
-    mating, recipe = _explained(transition, mating_index(frame)), transition.recipe
-    recipe = recipe.model_copy(update={"algorithm": recipe.algorithm.model_copy(update={"islands": 1})})
-    return mating, replace(frame, generation=mating.pool, recipe=recipe, task=recipe.task, focus=Focus())
+    mating = _explained(transition, mating_index(frame))
+    return mating, frame.of_parents(transition, mating.pool)
 
 
 class _StageView(View):
@@ -48,52 +45,20 @@ class Listing(_StageView):
     title = "The algorithm"
     order = 10
 
-    def can_draw(self, frame: Frame) -> bool:
-        return True
+    def picture(self, frame: Frame | None) -> Picture:
+        return super().picture(frame) if frame is None else self.draw(frame)  # Every method has an outline.
 
     def draw(self, frame: Frame) -> Picture:
-        algorithm = (frame.recent[-1].recipe if frame.recent else frame.recipe).algorithm
-        crossover, mutation = algorithm.crossover, algorithm.mutation
-        unit = mutation.parameters()["rate"].label.lower().removeprefix("rate ")
-        improving = "" if algorithm.improvement.idle else algorithm.improvement.title
-        elites = (
-            f", with {counted(algorithm.elites, 'elite')}"
-            if algorithm.applies("elites") and algorithm.elites
-            else ""
-        )
-        lines = [
-            (0, "Make a random population", None),
-            (0, "Until a stop rule is met:", None),
-            (1, "Score every individual", EVALUATE),
-            (1, "Until there are enough children:", None),
-            (2, f"Select two parents: {algorithm.selection.title.lower()}", SELECT),
-            (2, f"Cross them: {crossover.title.lower()}, {crossover.rate:g} per pair", CROSS),
-            (2, f"Mutate: {mutation.title.lower()}, {mutation.rate:g} {unit}", MUTATE),
-            (
-                2,
-                f"Improve them: {improving.lower()}; accept them" if improving else "Accept the children",
-                ACCEPT,
-            ),
-            (1, f"Replacement: {algorithm.replacement.title.lower()}{elites}", None),
-        ]
-        if isinstance(algorithm.replacement, SteadyState):
-            lines[3] = (1, "Two at a time, as many births as individuals:", None)
-            lines[8] = (2, "They replace the worst two at once", None)
-        if algorithm.islands > 1:
-            lines[3] = (1, f"On each of {algorithm.islands:,} islands, until it is full:", None)
-            lines.append((1, f"Every {counted(algorithm.migration, 'generation')}, the best migrate", None))
-        if algorithm.restart:
-            lines.append((1, f"Restart if stuck for {counted(algorithm.restart, 'generation')}", None))
+        lines = (frame.recent[-1].recipe if frame.recent else frame.recipe).method.outline()
         depths, texts, stages = zip(*lines, strict=True)
-        lit = stages.index(frame.focus.stage) if frame.recent else 0
-        marks: list[Mark] = [
-            Boxes(0, lit + 0.5, 1, lit - 0.5, Colour.SPREAD),
-            Boxes(0, lit + 0.5, 0.008, lit - 0.5, Colour.POPULATION),
-            Labels(
-                0.03 + 0.05 * np.array(depths), np.arange(len(lines)), texts, anchor=(0, 0.5), room=(9, 9)
-            ),
-        ]
-        panel = Panel(marks, Axis(0, 1), Axis(len(lines) - 0.5, -0.5))
+        marks: list[Mark] = []
+        if frame.breeds:
+            lit = stages.index(frame.focus.stage) if frame.recent and frame.focus.stage in stages else 0
+            marks.append(Boxes(0, lit + 0.5, 1, lit - 0.5, Colour.SPREAD))
+            marks.append(Boxes(0, lit + 0.5, 0.008, lit - 0.5, Colour.POPULATION))
+        indents = 0.03 + 0.05 * np.array(depths)
+        marks.append(Labels(indents, np.arange(len(lines)), texts, anchor=(0, 0.5), room=(9, 9)))
+        panel = Panel(marks, Axis(0, 1), Axis(max(len(lines), 8) - 0.5, -0.5))
         return Picture([panel], data=lambda: columns({"Level": depths, "Step": texts}))
 
 
@@ -109,6 +74,7 @@ class Marbles(_StageView):
         picture = Wheel().draw(pool)
         (panel,) = picture.panels
         marks, legend, chances = list(panel.marks), list(picture.legend), pool.chances
+        assert chances is not None
         starts = (np.cumsum(chances[pool.order]) - chances[pool.order])[pool.places]
         if frame.focus.stage >= SELECT:
             turns = starts[mating.parents] + chances[mating.parents] / 2
@@ -231,7 +197,7 @@ def _children(frame: Frame, mating: Mating, stage: int) -> list[tuple[str, Genom
 
 
 def _story(mating: Mating, pool: Frame, stage: int, selected: int | None) -> str:
-    if stage == SELECT:
+    if stage == SELECT and pool.chances is not None:
         ranks = " and ".join(f"{pool.places[parent] + 1:,}" for parent in mating.parents)
         chances = " and ".join(percent(pool.chances[parent], 2) for parent in mating.parents)
         twice = " The same individual was drawn twice." if mating.parents[0] == mating.parents[1] else ""

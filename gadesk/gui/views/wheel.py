@@ -22,17 +22,11 @@ class Wheel(View):
     order = 4
 
     def draw(self, frame: Frame) -> Picture:
-        if not (method := frame.recipe.algorithm.method).breeds:
-            return Picture(caption=f"{method.title} chooses no parents, so there is no wheel.", waiting=True)
+        caption = frame.chances_caption
+        if frame.chances is None:
+            return Picture(caption=caption, waiting=True)
         size = len(frame.arrangement)
         edges = np.append(0, np.cumsum(frame.chances[frame.arrangement]))
-        selection = frame.recipe.algorithm.selection
-        caption = selection.caption(frame.shown.scores, frame.task, frame.shown.number)
-
-        if frame.recipe.algorithm.sharing:
-            caption += " Fitness is first shared among neighbours."
-        if len(frame.islands) > 1:
-            caption += f" Each of the {len(frame.islands):,} islands has a part of its own."
         # Too many segments would be a blur. Neighbours in rank then share one.
         band = 1 if size <= _MOST_SEGMENTS else math.ceil(size / _BANDS)
         if band > 1:

@@ -19,9 +19,7 @@ from PySide6.QtWidgets import (
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted, shorten
-from gadesk.engine.catalogue import operators
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.resolve import revise
 from gadesk.evaluation.task import Task
 from gadesk.experiments.design import Baseline, Design
 from gadesk.experiments.execution import estimate
@@ -30,12 +28,14 @@ from gadesk.experiments.planning import budget_of, plan_around
 from gadesk.experiments.workers import workers_for
 from gadesk.gui.background import BackgroundJobs
 from gadesk.gui.document import Document
-from gadesk.gui.forms.fields import Checklist, NumberBox, Option, finish_typing, make_editor, tick_box
-from gadesk.gui.forms.form import Row, SideScroll, choices_of, settings_of
+from gadesk.gui.forms.fields import Checklist, NumberBox, finish_typing, make_editor, tick_box
+from gadesk.gui.forms.form import Row, SideScroll
 from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 from gadesk.gui.pages.experiments.lab import Lab
 from gadesk.gui.pages.experiments.problem_picker import ProblemPicker
 from gadesk.gui.pages.experiments.vary_row import VaryRow, variable_settings
+from gadesk.workbench.editing import compared_recipe
+from gadesk.workbench.settings import baseline_options, choices_of, settings_of
 
 _LIMITS = ("stop.generations", "stop.evaluations", "stop.target")
 _TEXTS = {"title", "notes", "published"}
@@ -100,11 +100,7 @@ class DesignForm(QWidget):
 
     @property
     def _recipe(self) -> Recipe:
-        """A baseline's run that was opened on the desk does not change what is compared."""
-        recipe = self._document.recipe
-        return (
-            recipe if recipe.algorithm.method.breeds else revise(recipe, {"algorithm.method.kind": "genetic"})
-        )
+        return compared_recipe(self._document.recipe)
 
     def _add_line(self, label: str, editor: QWidget, tip: str) -> QWidget:
         line, name = QHBoxLayout(widget := QWidget()), plain_label(label)
@@ -134,12 +130,9 @@ class DesignForm(QWidget):
         self.baselines.setToolTip(
             plain_tooltip("Is a genetic algorithm worth it here? Simpler searches get as many evaluations.")
         )
-        options = [
-            Option(each.kind, each.title, each.summary())
-            for each in operators("method")
-            if each.kind in everything
-        ]
-        ticks = self._lines["baselines"] = Checklist(options, partial(self._set, "baselines"), columns=1)
+        ticks = self._lines["baselines"] = Checklist(
+            baseline_options(), partial(self._set, "baselines"), columns=1
+        )
         ticks.setContentsMargins(18, 0, 0, 0)
         self._shows["baselines"] = ticks.show_value
         self._body.addWidget(self.baselines)

@@ -4,20 +4,17 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gadesk.core.text import duration
-from gadesk.experiments.execution import execute
+from gadesk.evaluation.python.consent import PermissionWanted
 from gadesk.experiments.experiment import Experiment
-from gadesk.experiments.journal import Journal
-from gadesk.experiments.tuning import tune
 from gadesk.experiments.workers import workers_for
 from gadesk.gui.background import BackgroundJobs
 from gadesk.gui.document import Document
-from gadesk.problems.python import PermissionWanted
 from gadesk.storage.session import Session
+from gadesk.workbench.conducting import Conductor
 
 
 class Lab(QObject):
@@ -33,9 +30,7 @@ class Lab(QObject):
         self.running: Experiment | None = None
         self.workers: int | None = None
         self.scheduler = ""
-        self.fault = ""
-        """Why finished runs are not safe from a crash, if they are not."""
-        self._journals: dict[Path, Journal] = {}
+        self.conductor = Conductor()
         self._cancelled = threading.Event()
         self._status, self._began, self._done_before, self._seen = "", 0.0, 0, 0
         self._timer = QTimer(self, interval=100)
@@ -67,24 +62,21 @@ class Lab(QObject):
         self.running, self._began, self._done_before = experiment, time.monotonic(), experiment.finished
         pool = partial(workers_for, self.workers, self.scheduler)
 
-        def tuning() -> Experiment | None:
+        def job() -> Experiment | None:
+            self.conductor.recall(experiment)
+            self._done_before = experiment.finished
             with pool() as workers:
-                return tune(experiment, workers, cancelled.is_set, partial(setattr, self, "_status"))
+                return self.conductor.conduct(
+                    experiment, workers, cancelled.is_set, partial(setattr, self, "_status")
+                )
 
-        def running() -> Journal:
-            journal = Journal(experiment)
-            if self._journals.setdefault(journal.path, journal) is journal:
-                journal.recall()  # Only what an earlier window left. A second Start means fresh runs.
-                self._done_before = experiment.finished
-            with pool() as workers:
-                execute(experiment, workers, cancelled.is_set, journal)
-            return journal
+        def done(result: Experiment | None) -> None:
+            if result is not None and result is not experiment:  # Tuning has made it.
+                self._add(result)
 
-        if experiment.design.tune:
-            self._ask(tuning, lambda tuned: self._add(tuned) if tuned else None)
-        else:
+        if not experiment.design.tune:
             self._add(experiment)
-            self._ask(running, lambda journal: setattr(self, "fault", journal.fault))
+        self._ask(job, done)
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -117,7 +109,7 @@ class Lab(QObject):
             experiment = self.running
             self._end()
             if isinstance(error, PermissionWanted) and experiment:
-                self.permission_wanted.emit(error.task, partial(self.conduct, experiment))
+                self.permission_wanted.emit(error.script, partial(self.conduct, experiment))
             else:
                 self._document.failed.emit(error)
 
@@ -143,9 +135,7 @@ class Lab(QObject):
         self._runner.close()
         self.running = None
         self._timer.stop()
-        for journal in self._journals.values():
-            journal.discard()
-        self._journals = {}
+        self.conductor.release()
 
     def _take(self, session: Session) -> None:
         self._let_go()

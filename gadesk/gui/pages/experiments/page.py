@@ -13,7 +13,7 @@ from gadesk.experiments.report import REPORT_FORMATS, Report
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.report import write_report
-from gadesk.gui.forms.fields import Choice, Option
+from gadesk.gui.forms.fields import Choice
 from gadesk.gui.messages import attempt, confirm
 from gadesk.gui.pages.experiments.lab import Lab
 from gadesk.gui.pages.experiments.results import Results
@@ -22,6 +22,7 @@ from gadesk.storage.answers import TABLE_FORMATS
 from gadesk.storage.comparison import Comparison
 from gadesk.storage.session import Session
 from gadesk.workbench.driver import FLAT_OUT
+from gadesk.workbench.settings import Option
 
 
 class ExperimentsPage(QWidget):
@@ -111,7 +112,7 @@ class ExperimentsPage(QWidget):
             )
         self.progress.setValue(round(1000 * share))
         self.progress.setFormat(text)
-        self.progress.setToolTip(lab.fault)
+        self.progress.setToolTip(lab.conductor.fault)
         self.pause.setText("Cancel" if lab.busy else "Resume")
         for widget in (self.progress, self.pause):
             widget.setVisible(lab.busy or unfinished)

@@ -8,13 +8,12 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted, shorten
-from gadesk.engine.catalogue import problems
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.resolve import own_settings
 from gadesk.evaluation.task import Task
 from gadesk.gui.dialogs import ask_to_open
 from gadesk.gui.document import Document
 from gadesk.storage.sources import open_source
+from gadesk.workbench.settings import other_examples
 
 
 class ProblemPicker(QPushButton):
@@ -61,15 +60,11 @@ class ProblemPicker(QPushButton):
         )
         own = self._document.recipe.problem
         runs = [
-            (f"{run.recipe.problem.label} ({run.name})", own_settings(run.recipe)["problem"])
+            (f"{run.recipe.problem.label} ({run.name})", run.recipe.choices["problem"])
             for run in self._document.frame.runs
             if run.recipe.problem != own
         ]
-        examples = [
-            (each.title, {"kind": each.kind})
-            for each in problems()
-            if not each.scored_outside and each.kind != own.kind
-        ]
+        examples = other_examples(self._document.recipe)
         listed: list[Settings] = []
         for group in (self._chosen, runs, examples):
             self._menu.addSeparator()
@@ -91,7 +86,7 @@ class ProblemPicker(QPushButton):
     def _read_file(self, path: Path) -> None:
         def add(recipe: Recipe) -> None:
             self._read.append(recipe.task)
-            if (settings := own_settings(recipe)["problem"]) not in self.value:
+            if (settings := recipe.choices["problem"]) not in self.value:
                 self._toggle(recipe.problem.label, settings)
 
         self._document.send(

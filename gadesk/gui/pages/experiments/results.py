@@ -18,12 +18,12 @@ from gadesk.experiments.statistics import Contest, Summary, analyse
 from gadesk.experiments.tables import EXPLANATION, runs_sheet, summary_sheet
 from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.gui.background import BackgroundJobs
-from gadesk.gui.forms.fields import Option
 from gadesk.gui.forms.sheet_view import SheetView
 from gadesk.gui.messages import heading, plain_label, plain_tooltip
 from gadesk.gui.pages.figure import Figure
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.pictures.picture import Picture, Reading
+from gadesk.workbench.settings import Option
 
 _WELCOME = "One run proves nothing. Choose what to compare and press Start, or try a ready experiment."
 

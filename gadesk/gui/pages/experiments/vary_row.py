@@ -10,9 +10,9 @@ from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
 from gadesk.experiments.design import parse_values
 from gadesk.experiments.experiment import short_name
-from gadesk.gui.forms.fields import Checklist, Choice, Option
-from gadesk.gui.forms.form import Setting, settings_of
+from gadesk.gui.forms.fields import Checklist, Choice
 from gadesk.gui.messages import plain_tooltip
+from gadesk.workbench.settings import Option, Setting, settings_of
 
 _HOW = "Values such as 10, 30, 100, or a range such as\n10 to 50 by 10\n0.001 to 0.1 times 10"
 _FIRST = ("algorithm.mutation.rate", "algorithm.crossover.rate", "algorithm.population")

@@ -9,7 +9,6 @@ from gadesk.core.errors import InputError
 from gadesk.core.text import percent
 from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label, sentence
-from gadesk.gui.views.schemata import has_bits
 from gadesk.teaching.schemata import Growth, Schema, fastest_growing
 from gadesk.workbench.frame import Frame
 
@@ -60,15 +59,15 @@ class SchemaBar(QWidget):
     def _show(self, frame: Frame) -> None:
         if not self.isVisible():
             return
-        self.setEnabled(has_bits(frame))
+        self.setEnabled(frame.has_bits)
         if self.template.text() != frame.focus.template:
             self.template.setText(frame.focus.template)
         try:
-            Schema.parse(frame.focus.template if has_bits(frame) else "", frame.task.encoding.length)
+            Schema.parse(frame.focus.template if frame.has_bits else "", frame.task.encoding.length)
             self.error.clear()
         except InputError as error:
             self.error.setText(sentence(error.cause))
-        newest = frame.recent[-1] if frame.recent and has_bits(frame) else None
+        newest = frame.recent[-1] if frame.recent and frame.has_bits else None
         if newest and frame.running and frame.shown.genomes.size > _MOST_BITS_LIVE:
             newest = None  # The search would cost more than a frame.
         if newest is not self._compared or newest is None:

@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QSpinBox, 
 
 from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label
-from gadesk.gui.views.stages import ACCEPT, EVALUATE, SELECT, STAGE_NAMES, mating_index
+from gadesk.gui.views.stages import mating_index
+from gadesk.methods.records import ACCEPT, EVALUATE, SELECT, STAGE_NAMES
 from gadesk.workbench.frame import Frame
 
 

@@ -18,11 +18,12 @@ from gadesk.core.errors import InputError
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.export import printed
-from gadesk.gui.forms.fields import Option, finish_typing, make_editor
+from gadesk.gui.forms.fields import finish_typing, make_editor
 from gadesk.gui.messages import attempt, plain_label, plain_tooltip, sentence
 from gadesk.storage.session import Session
 from gadesk.storage.writing import check_suffix, writing
 from gadesk.teaching.worksheet import Worksheet, work_out
+from gadesk.workbench.settings import Option
 
 # Row, column and width in the grid, and what an empty field means.
 _PLACES = {

@@ -1,0 +1,163 @@
+"""The contract of an evaluator: it turns genomes into scores, and counts the true calls that this takes."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+from gadesk.core.arrays import Array, Floats, Genomes, Integers
+from gadesk.core.jit import clock
+from gadesk.core.random import normals
+from gadesk.evaluation.score_log import ScoreLog, digests_of, occasions_of
+from gadesk.evaluation.scores import Population, tabulate
+from gadesk.evaluation.task import Evaluation, Task
+
+Record = Callable[[slice, Floats], None]
+"""Takes rows of objectives and constraint values for some of the genomes that were asked about."""
+
+
+class LimitReached(Exception):
+    """The calls or the seconds ran out within a generation, which is dropped."""
+
+
+class NotLogged(Exception):
+    """A replay asked for a score that the run never had."""
+
+
+class FitnessChanged(Exception):
+    """The fitness has read a file that is no longer as it was. Carries the file's name."""
+
+
+class Evaluator(ABC):
+    """A run owns one, and closes it when it stops."""
+
+    costly: ClassVar[bool] = False
+    """Whether a call is dear enough that a method should never score a candidate on the off chance."""
+
+    def __init__(self, task: Task, log: ScoreLog) -> None:
+        self.task, self.log = task, log
+        self.calls = 0
+        self.most_calls = math.inf
+        self.deadline = math.inf
+        """The time on `clock` at which a call that is still under way is ended."""
+        self.seconds_waited = 0.0
+        """The time spent on calls that a replay would not make."""
+        self.scored: list[Population] = []
+        """What it has scored since the run emptied this, if the generation could be cut short."""
+        self._fresh = bool(task.noisy)
+
+    @abstractmethod
+    def __call__(self, genomes: Genomes, key: int) -> Floats:
+        """The table of scores. The key decides any noise."""
+
+    @contextmanager
+    def afresh(self) -> Iterator[None]:
+        """Within this, a genome that has been scored before is scored again."""
+        earlier, self._fresh = self._fresh, True
+        try:
+            yield
+        finally:
+            self._fresh = earlier
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of any threads and processes. They start again if they are needed."""
+
+
+class KernelEvaluator(Evaluator):
+    """For a fitness that is gadesk's own. Calling it again is cheaper than keeping its scores."""
+
+    def __call__(self, genomes: Genomes, key: int) -> Floats:
+        if self.most_calls == math.inf:
+            return self._score(genomes, key)
+        affordable = genomes[: max(0, int(self.most_calls - self.calls))]
+        if len(affordable):
+            scores = self._score(affordable, key)
+            self.scored.append(Population(affordable.copy(), scores.copy()))
+        if len(affordable) < len(genomes):
+            raise LimitReached
+        return scores if len(genomes) else self._score(genomes, key)
+
+    def _score(self, genomes: Genomes, key: int) -> Floats:
+        task = self.task
+        self.calls += len(genomes)
+        evaluation = task.evaluate(genomes)
+        if self._fresh and task.noise:
+            noise = task.noise * normals(key, evaluation.objectives.size).reshape(evaluation.objectives.shape)
+            evaluation = Evaluation(evaluation.objectives + noise, evaluation.constraints)
+        return tabulate(evaluation, task.maximises, task.constraints)
+
+
+class LoggedEvaluator(Evaluator):
+    """For scores from outside gadesk. By itself it only reads the log, which is all that a replay may do."""
+
+    costly = True
+
+    def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:
+        """Record values for each genome and count the calls, or raise. What was recorded before is kept.
+
+        Fresh scores come with a seed each, from which any random draws should follow.
+        """
+        raise NotLogged
+
+    def __call__(self, genomes: Genomes, key: int) -> Floats:
+        digests = digests_of(genomes, occasions_of(key, len(genomes))) if self._fresh else digests_of(genomes)
+        entries, unscored = self.log.look_up(digests)
+        asked = unscored[: int(max(0, min(len(unscored), self.most_calls - self.calls)))]
+
+        def record(rows: slice, values: Floats) -> None:
+            self.log.record(entries[asked[rows]], values)
+
+        began = clock()
+        try:
+            if len(asked):
+                self.obtain(genomes[asked], digests[asked, 0] if self._fresh else None, record)
+            if len(asked) < len(unscored):
+                raise LimitReached
+        except BaseException:
+            known = self.log.is_scored(entries)
+            self.scored.append(Population(genomes[known], self._scores(entries[known])))
+            raise
+        finally:
+            self.seconds_waited += clock() - began
+        scores = self._scores(entries)
+        self.scored.append(Population(genomes.copy(), scores.copy()))
+        return scores
+
+    def _scores(self, entries: Integers) -> Floats:
+        task, values = self.task, self.log.values(entries)
+        goals = len(task.goals)
+        return tabulate(Evaluation(values[:, :goals], values[:, goals:]), task.maximises, task.constraints)
+
+
+class OutsideTask(Task):
+    """A task whose scores come from a person, or from code that is not gadesk's."""
+
+    runs_code: ClassVar[bool] = False
+
+    @abstractmethod
+    def evaluator(self, log: ScoreLog) -> LoggedEvaluator: ...
+
+    def evaluate(self, genomes: Genomes) -> Evaluation:
+        raise TypeError("only its evaluator can score it")
+
+    def allow(self) -> None:
+        """The user agrees to run its code."""
+
+    def refreshed(self) -> Task:
+        """The task as its files now stand."""
+        return self
+
+
+def refreshed(task: Task) -> Task:
+    return task.refreshed() if isinstance(task, OutsideTask) else task
+
+
+def new_log(task: Task) -> ScoreLog:
+    return ScoreLog(len(task.goals) + task.constraints.count)
+
+
+def evaluator_for(task: Task, log: ScoreLog, *, replaying: bool = False) -> Evaluator:
+    if not isinstance(task, OutsideTask):
+        return KernelEvaluator(task, log)
+    return LoggedEvaluator(task, log) if replaying else task.evaluator(log)

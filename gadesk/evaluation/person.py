@@ -1,0 +1,26 @@
+"""A person as the evaluator."""
+
+from collections.abc import Callable
+
+from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.errors import InputError
+from gadesk.evaluation.evaluator import LoggedEvaluator, Record
+
+
+class ScoresWanted(InputError):
+    """The generation under way is dropped, and can be made again once these genomes have scores."""
+
+    def __init__(self, genomes: Genomes, take: Callable[[Floats], None]) -> None:
+        super().__init__("a person has to score the answers, so this runs only in the window", "problem")
+        self.genomes = genomes
+        self.answer = take
+        """Takes the scores of the first so many genomes."""
+
+
+class PersonEvaluator(LoggedEvaluator):
+    def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:
+        def take(scores: Floats) -> None:
+            record(slice(len(scores)), scores[:, None])
+            self.calls += len(scores)
+
+        raise ScoresWanted(genomes, take)

@@ -1,0 +1,76 @@
+"""Starting worker processes that import nothing from the current folder, and that end with gadesk."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+PACKAGE_FOLDER = Path(__file__).parent.parent
+_SAFE_PATH = "PYTHONSAFEPATH"
+_starting = threading.Lock()
+
+
+def start_processes(count: int, prepare: Callable[[], object], environment: Mapping[str, str] = {}) -> Any:
+    """A loky executor, each of whose processes has called `prepare`."""
+    from loky import ProcessPoolExecutor
+
+    arguments = (prepare, _SAFE_PATH in os.environ)
+    with _starting, _without_current_folder():
+        executor = ProcessPoolExecutor(
+            count, initializer=_begin, initargs=arguments, env={_SAFE_PATH: "1", **environment}
+        )
+        executor.submit(os.getpid)  # The first task starts the processes.
+    return executor
+
+
+def is_current_folder(entry: str) -> bool:
+    """Whether an entry of `sys.path` is there only because Python was started in that folder."""
+    asked_for = [*os.environ.get("PYTHONPATH", "").split(os.pathsep), str(PACKAGE_FOLDER.parent)]
+    current = Path.cwd().resolve()
+    return Path(entry).resolve() == current and all(
+        Path(each).resolve() != current for each in asked_for if each
+    )
+
+
+@contextmanager
+def _without_current_folder() -> Iterator[None]:
+    """Workers, and the helpers that loky starts beside them, copy this process's path and environment."""
+    path, had_setting = sys.path, _SAFE_PATH in os.environ
+    sys.path = [entry for entry in path if not is_current_folder(entry)]
+    os.environ.setdefault(_SAFE_PATH, "1")
+    try:
+        yield
+    finally:
+        sys.path = path
+        if not had_setting:
+            del os.environ[_SAFE_PATH]
+
+
+def _begin(prepare: Callable[[], object], keeps_safe_path: bool) -> None:
+    if not keeps_safe_path:  # A program that the user's code starts should find its own neighbours.
+        os.environ.pop(_SAFE_PATH, None)
+    for name in ("SIGINT", "SIGHUP"):  # Ctrl-C and a closed terminal are the parent's to deal with.
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    os.dup2(2, 1)  # What the user's code prints must not get among gadesk's results.
+    sys.stdout = sys.stderr
+    end_with_parent()
+    prepare()
+
+
+def end_with_parent() -> None:
+    """If gadesk is killed, a worker in an endless loop would otherwise run for ever."""
+
+    def watch(parent: int) -> None:
+        import psutil
+
+        while os.getppid() == parent and psutil.pid_exists(parent):  # Windows gives an orphan no new parent.
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

@@ -1,0 +1,127 @@
+"""Calls a user's function in this process, and turns whatever goes wrong into a message with their line."""
+
+import linecache
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Floats
+from gadesk.core.errors import InputError
+from gadesk.evaluation.inputs import FileUse
+from gadesk.evaluation.python.generators import Generators
+from gadesk.evaluation.python.origin import is_users_file
+from gadesk.evaluation.python.returns import BadReturn, Signature, batch_rows, one_row
+from gadesk.evaluation.python.script import Script, load_script
+from gadesk.evaluation.python.sending import PackedFunction
+from gadesk.evaluation.python.watching import FileWatcher
+
+Code = Script | PackedFunction | Callable[..., Any]
+_PLAIN_NUMBERS = (float, int, np.integer, np.floating)
+
+
+@dataclass
+class Progress:
+    """How far some calls have got. It holds whatever ends them."""
+
+    calls: int = 0
+    values: Any = field(default_factory=list)
+    """For each individual that is done, a number or a row of them."""
+    files: FileUse = field(default_factory=FileUse)
+
+    def rows(self, width: int) -> Floats:
+        return np.asarray(self.values, float).reshape(-1, width)
+
+
+class UserFunction:
+    """A script or packed function is loaded at the first call, which must then be in a worker."""
+
+    def __init__(self, code: Code, signature: Signature, *, watched: bool = True) -> None:
+        self._code, self.signature = code, signature
+        self._function = code if callable(code) else None
+        self._generators: Generators | None = None
+        suspects = code.named_files() if isinstance(code, Script) else ()
+        self._watcher = FileWatcher(suspects) if watched else None
+
+    def call(self, individuals: Sequence[Any], seeds: Array | None, progress: Progress) -> None:
+        watching: AbstractContextManager[None] = self._watcher.watching() if self._watcher else nullcontext()
+        try:
+            with watching:
+                self._call(self._function or self._load(), individuals, seeds, progress)
+        except InputError:
+            raise
+        except BadReturn as error:
+            raise InputError(str(error), place_of(self._code)) from None
+        except (Exception, SystemExit) as error:
+            raise self._fault(error) from error
+        finally:
+            if self._watcher:
+                progress.files = self._watcher.use
+
+    def _load(self) -> Callable[..., Any]:
+        self._generators = Generators()
+        with self._generators.collecting():
+            code = self._code
+            self._function = (
+                load_script(code) if isinstance(code, Script) else cast(PackedFunction, code).unpack()
+            )
+        return self._function
+
+    def _call(
+        self,
+        function: Callable[..., Any],
+        individuals: Sequence[Any],
+        seeds: Array | None,
+        progress: Progress,
+    ) -> None:
+        signature, values = self.signature, progress.values
+        generators = None if seeds is None else self._generators
+        if signature.batch:
+            if generators and seeds is not None:
+                generators.seed(int(seeds[0]))
+            progress.calls += len(individuals)
+            progress.values = batch_rows(function(individuals), len(individuals), signature)
+            return
+        single = signature.width == 1
+        for individual in individuals:
+            if generators and seeds is not None:
+                generators.seed(int(seeds[len(values)]))
+            progress.calls += 1
+            value = function(individual)
+            if not single:
+                values.append(one_row(value, signature))
+            elif isinstance(value, _PLAIN_NUMBERS):
+                values.append(float(value))
+            else:
+                values.append(float(one_row(value, signature)[0]))
+
+    def _fault(self, error: BaseException) -> InputError:
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, SyntaxError) and error.filename and is_users_file(error.filename):
+            return fault_at(f"{type(error).__name__}: {error.msg}", error.filename, error.lineno)
+        if (
+            isinstance(error, ModuleNotFoundError)
+            and isinstance(self._code, Script)
+            and not self._code.on_disk
+        ):
+            cause += " (if it is a file of your own that the session lacks, choose the fitness file again)"
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)
+        ]
+        if not frames:
+            return InputError(cause, place_of(self._code))
+        return fault_at(cause, frames[-1].filename, frames[-1].lineno)
+
+
+def place_of(code: Code) -> str:
+    return str(code.path) if isinstance(code, Script) else "the fitness function"
+
+
+def fault_at(cause: str, file: str, line: int | None, text: str = "") -> InputError:
+    if not line:
+        return InputError(cause, file)
+    text = (text or linecache.getline(file, line)).strip()
+    return InputError(f"{cause}, in `{text}`" if text else cause, f"{file}, line {line}")

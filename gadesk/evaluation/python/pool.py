@@ -1,0 +1,136 @@
+"""Worker processes for one user's function. They can be killed, and are never used for other code."""
+
+import faulthandler
+import re
+import tempfile
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gadesk.core import interruption
+from gadesk.core.arrays import Array
+from gadesk.core.errors import InputError
+from gadesk.evaluation.processes import start_processes
+from gadesk.evaluation.python.calling import Code, Progress, UserFunction, fault_at, place_of
+from gadesk.evaluation.python.returns import Signature
+from gadesk.evaluation.python.script import Script
+from gadesk.evaluation.python.sending import PackedFunction
+from gadesk.evaluation.python.watchdog import TimeUp
+
+_CHUNK_SECONDS = 0.01
+"""Slow calls go one by one, so that none is lost with another; quick ones share the cost of the journey."""
+_POLL_SECONDS, _GRACE_SECONDS = 0.02, 0.03
+
+_function: UserFunction
+"""In a worker, what it calls."""
+
+
+class _Reply(NamedTuple):
+    progress: Progress
+    fault: InputError | None
+    seconds: float
+
+
+def _prepare(code: Code, signature: Signature, crash_log: Path) -> None:
+    global _function
+    _function = UserFunction(code, signature)
+    faulthandler.enable(crash_log.open("a", encoding="utf-8"), all_threads=False)
+
+
+def _call(individuals: Sequence[Any], seeds: Array | None) -> _Reply:
+    progress, fault, began = Progress(), None, time.perf_counter()
+    try:
+        _function.call(individuals, seeds, progress)
+    except InputError as error:
+        fault = InputError(error.cause, error.place)
+    return _Reply(progress, fault, time.perf_counter() - began)
+
+
+class Pool:
+    def __init__(self, code: Script | PackedFunction, signature: Signature, count: int | None) -> None:
+        from loky import cpu_count
+
+        self._code, self._signature, self._count = code, signature, count or cpu_count()
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._crash_log = Path(self._folder.name, "crash")
+        self._executor = start_processes(self._count, partial(_prepare, code, signature, self._crash_log))
+        self._seconds_a_call = _CHUNK_SECONDS
+        self.close = weakref.finalize(self, _shut_down, self._executor, self._folder)
+
+    def call(
+        self,
+        individuals: Sequence[Any],
+        seeds: Array | None,
+        seconds: float,
+        take: Callable[[int, Progress], None],
+    ) -> None:
+        """`take` gets the progress of each chunk, with the place of its first individual. After a fault, the
+        calls under way may finish, since they are paid for. If this raises, the pool is closed."""
+        until, sent = time.monotonic() + seconds, 0
+        pending: dict[Future[_Reply], slice] = {}
+        faults: list[InputError] = []
+
+        def collect(timeout: float) -> None:
+            for future in wait(pending, timeout, FIRST_COMPLETED).done:
+                progress, fault, spent = future.result()
+                take(pending.pop(future).start, progress)
+                self._seconds_a_call = spent / max(progress.calls, 1)
+                if fault:
+                    faults.append(fault)
+
+        try:
+            while pending or (sent < len(individuals) and not faults):
+                while len(pending) < self._count and sent < len(individuals) and not faults:
+                    rows = slice(sent, min(sent + self._chunk_size(len(individuals)), len(individuals)))
+                    own_seeds = None if seeds is None else seeds[rows]
+                    pending[self._executor.submit(_call, individuals[rows], own_seeds)] = rows
+                    sent = rows.stop
+                collect(_POLL_SECONDS)
+                if pending and (interruption.is_asked() or time.monotonic() > until):
+                    grace_ends = time.monotonic() + _GRACE_SECONDS
+                    while pending and time.monotonic() < grace_ends:
+                        collect(_GRACE_SECONDS)
+                    if not faults and (pending or sent < len(individuals)):
+                        raise interruption.Interrupted if interruption.is_asked() else TimeUp
+                    break
+            if faults:
+                raise faults[0]
+        except BaseException as error:
+            for rows in pending.values():  # They were begun, though they give no score.
+                take(rows.start, Progress(calls=rows.stop - rows.start))
+            crash = self._crash() if isinstance(error, BrokenExecutor) else None
+            self.close()
+            if crash is None:
+                raise
+            if interruption.is_asked():  # A signal to the whole group of processes ends the workers too.
+                raise interruption.Interrupted from None
+            raise crash from None
+
+    def _chunk_size(self, count: int) -> int:
+        if (
+            self._signature.batch
+        ):  # Cut the same way for any number of workers, in case size affects rounding.
+            return max(16, -(-count // 8))
+        return max(1, min(-(-count // self._count), int(_CHUNK_SECONDS / max(self._seconds_a_call, 1e-9))))
+
+    def _crash(self) -> InputError:
+        cause, log = "the process that ran it crashed", self._crash_log
+        sources = self._code.sources if isinstance(self._code, Script) else {}
+        for file, line in re.findall(
+            r'File "(.*)", line (\d+)', log.read_text("utf-8") if log.exists() else ""
+        ):
+            for path, source in sources.items():
+                if Path(file).name == path.name:  # The report escapes any accents in the folder's name.
+                    return fault_at(
+                        cause, str(path), int(line), "".join(source.split("\n")[int(line) - 1 :][:1])
+                    )
+        return InputError(cause, place_of(self._code))
+
+
+def _shut_down(executor: Any, folder: "tempfile.TemporaryDirectory[str]") -> None:
+    executor.shutdown(kill_workers=True)
+    folder.cleanup()

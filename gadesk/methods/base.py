@@ -1,0 +1,138 @@
+"""The contract of a search method. A state is a pure function of the one before, the keys and the scores."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.random import derive_key
+from gadesk.core.spec import Component, Hidden, Settings
+from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.scores import Population
+from gadesk.evaluation.task import Task
+from gadesk.methods.state import State
+
+
+@dataclass(slots=True)
+class Keys:
+    """Hands out the keys of one generation's random streams, a block of 256 at a time."""
+
+    seed: int
+    generation: int
+    rounds: int = 0
+
+    def next(self) -> int:
+        self.rounds += 1
+        return derive_key(self.seed, self.generation, self.rounds - 1)
+
+    @property
+    def last(self) -> int:
+        return derive_key(self.seed, self.generation, self.rounds - 1)
+
+
+class OutlineStep(NamedTuple):
+    depth: int
+    text: str
+    stage: int | None = None
+    """The stage of a mating during which it is lit."""
+
+
+class Method(ABC):
+    @abstractmethod
+    def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State: ...
+
+    @abstractmethod
+    def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        """The next state. If it finds none of its own arrays, it goes on from the population."""
+
+    @abstractmethod
+    def outline(self) -> list[OutlineStep]:
+        """Its steps in words, for the Inside page."""
+
+    def take_over(self, population: Population, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        """A state for individuals that it has not made, or whose scores have changed."""
+        return State(population)
+
+    def is_at_dead_end(self, state: State) -> bool:
+        """Whether it has no way to go on from a population in which everyone is invalid."""
+        return False
+
+    def groups(self, state: State) -> list[slice]:
+        """The rows of each part of the population that evolves apart."""
+        return [slice(0, len(state.population.genomes))]
+
+    def chances(self, population: Population, task: Task, generation: int) -> Floats | None:
+        """For one group, each individual's true chance of being any one parent, if parents are drawn."""
+        return None
+
+    def chances_caption(self, population: Population, task: Task, generation: int) -> str:
+        """What those chances stand for, or why there are none."""
+        return "This method draws no parents, so there is no wheel."
+
+
+class ListedMethod(Method, Component):
+    """A method that a recipe picks by its `kind`.
+
+    Its own settings are ordinary fields. It gets those of the algorithm for which it has a hidden field.
+    """
+
+    ignored: ClassVar[tuple[str, ...]] = ()
+    """Parameters of its operators that make no difference to it."""
+    sequential: ClassVar[bool] = False
+    """Whether its population is the candidates in the order in which they were tried."""
+
+    population: Hidden[int]
+
+    @classmethod
+    def suits(cls, task: Task) -> bool:
+        return not task.has_front
+
+    @classmethod
+    def preset(cls, task: Task) -> Settings:
+        """Settings of the algorithm in which it departs from the presets, which are made for breeding."""
+        return {"restart": None}
+
+    @classmethod
+    def uses(cls, name: str) -> bool:
+        """Whether it gets this setting of the algorithm."""
+        return name in cls.model_fields and name not in cls.parameters()
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        return self.model_copy(update={name: value for name, value in settings.items() if self.uses(name)})
+
+
+@dataclass(frozen=True)
+class Wrapper(Method):
+    """Adds something to any method. What a subclass does not override is the inner method's."""
+
+    inner: Method
+
+    def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        return self.inner.start(task, evaluate, keys)
+
+    def outline(self) -> list[OutlineStep]:
+        return self.inner.outline()
+
+    def take_over(self, population: Population, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        return self.inner.take_over(population, task, evaluate, keys)
+
+    def is_at_dead_end(self, state: State) -> bool:
+        return self.inner.is_at_dead_end(state)
+
+    def groups(self, state: State) -> list[slice]:
+        return self.inner.groups(state)
+
+    def chances(self, population: Population, task: Task, generation: int) -> Floats | None:
+        return self.inner.chances(population, task, generation)
+
+    def chances_caption(self, population: Population, task: Task, generation: int) -> str:
+        return self.inner.chances_caption(population, task, generation)
+
+
+def first_genomes(task: Task, count: int, key: int) -> Genomes:
+    """Random genomes, led by any solutions that the user has already."""
+    genomes, given = task.encoding.random(count, key), task.starting_genomes()
+    if given is not None:
+        genomes[: len(given)] = given[:count]
+    return genomes

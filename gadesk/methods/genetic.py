@@ -1,0 +1,139 @@
+"""The genetic algorithm."""
+
+import numpy as np
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.random import KEYS_PER_STAGE
+from gadesk.core.spec import Hidden, Settings
+from gadesk.core.text import counted
+from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.fronts import rank_fronts
+from gadesk.evaluation.scores import FITNESS, Population
+from gadesk.evaluation.task import Task
+from gadesk.methods.base import Keys, ListedMethod, OutlineStep, first_genomes
+from gadesk.methods.records import ACCEPT, CROSS, EVALUATE, MUTATE, SELECT, Brood
+from gadesk.methods.state import State
+from gadesk.operators.crossover.base import Crossover
+from gadesk.operators.improvement.base import Improvement
+from gadesk.operators.mutation.base import Mutation
+from gadesk.operators.niches import shared
+from gadesk.operators.replacement.base import Births, Replacement
+from gadesk.operators.replacement.steady_state import SteadyState
+from gadesk.operators.selection.base import Selection
+
+CREATE_KEYS, SELECT_KEYS, CROSS_KEYS, MUTATE_KEYS, IMPROVE_KEYS, SCORE_KEYS = range(
+    0, 6 * KEYS_PER_STAGE, KEYS_PER_STAGE
+)
+"""Where each stage's keys start within the block of one round of births."""
+
+
+class Genetic(ListedMethod):
+    """A population evolves by selection, crossover and mutation."""
+
+    kind = "genetic"
+    title = "Genetic algorithm"
+    order = 0
+
+    elites: Hidden[int]
+    selection: Hidden[Selection]
+    crossover: Hidden[Crossover]
+    mutation: Hidden[Mutation]
+    improvement: Hidden[Improvement]
+    replacement: Hidden[Replacement]
+    sharing: Hidden[float | None]
+
+    @classmethod
+    def suits(cls, task: Task) -> bool:
+        return True
+
+    @classmethod
+    def preset(cls, task: Task) -> Settings:
+        return {}
+
+    def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        key = keys.next()
+        genomes = first_genomes(task, self.population, key + CREATE_KEYS)
+        trials = self.improvement.found(genomes, task, key + IMPROVE_KEYS)
+        state = self.take_over(Population(genomes, evaluate(genomes, key + SCORE_KEYS)), task, evaluate, keys)
+        state.trials = trials
+        return state
+
+    def take_over(self, population: Population, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        if not task.has_front:
+            return State(population)
+        ranked = population.scores.copy()
+        rank_fronts(ranked, task.signs)
+        return State(population._replace(ranks=ranked[:, FITNESS].copy()))
+
+    def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        genomes, scores = state.population.genomes, state.population.ranked_scores
+        size, trials = self.population, 0
+        broods: list[Brood] = []
+        for births in self.replacement.rounds(size, min(self.elites, len(genomes), size - 1)):
+            key, pool = keys.next(), slice(0, len(genomes))
+            merits = scores if self.sharing is None else self._shared(genomes, scores, task)
+            selected = self.selection.select(
+                merits, task, keys.generation - 1, births + births % 2, key + SELECT_KEYS
+            )
+            offspring = genomes.take(selected.parents, axis=0)
+            crossed = self.crossover.cross(offspring, task, key + CROSS_KEYS)
+            offspring = offspring[:births]  # With an odd number of places the last child is dropped.
+            mutated = self.mutation.mutate(offspring, task, key + MUTATE_KEYS)
+            trials += crossed.trials + self.improvement.improve(offspring, task, key + IMPROVE_KEYS)
+            children = Births(offspring, evaluate(offspring, key + SCORE_KEYS), selected.parents)
+            # After the first round the arrays are this generation's own, and may be overwritten.
+            genomes, scores, placed = self.replacement.replace(
+                genomes, scores, children, task, size, bool(broods)
+            )
+            broods.append(Brood(key, selected, crossed, mutated, offspring, children.scores, placed, pool))
+        population = _with_ranks_apart(genomes, scores) if task.has_front else Population(genomes, scores)
+        return State(population, trials=trials, broods=broods)
+
+    def _shared(self, genomes: Genomes, scores: Floats, task: Task) -> Floats:
+        if self.sharing is None:
+            return scores
+        return shared(task.encoding.traits(genomes), scores, self.sharing, task.maximises)
+
+    def is_at_dead_end(self, state: State) -> bool:
+        return True
+
+    def chances(self, population: Population, task: Task, generation: int) -> Floats:
+        merits = self._shared(population.genomes, population.ranked_scores, task)
+        return self.selection.probabilities(merits, task, generation)
+
+    def chances_caption(self, population: Population, task: Task, generation: int) -> str:
+        caption = self.selection.caption(population.ranked_scores, task, generation)
+        return caption if self.sharing is None else f"{caption} Fitness is first shared among neighbours."
+
+    def outline(self) -> list[OutlineStep]:
+        crossover, mutation = self.crossover, self.mutation
+        unit = mutation.parameters()["rate"].label.lower().removeprefix("rate ")
+        accepting = "Accept the children"
+        if not self.improvement.idle:
+            accepting = f"Improve them: {self.improvement.title.lower()}; accept them"
+        replacing = f"Replacement: {self.replacement.title.lower()}"
+        if self.replacement.uses_elites and self.elites:
+            replacing += f", with {counted(self.elites, 'elite')}"
+
+        loop, ending = "Until there are enough children:", OutlineStep(1, replacing)
+        if isinstance(self.replacement, SteadyState):
+            loop = "Two at a time, as many births as individuals:"
+            ending = OutlineStep(2, "They replace the worst two at once")
+        return [
+            OutlineStep(0, "Make a random population"),
+            OutlineStep(0, "Until a stop rule is met:"),
+            OutlineStep(1, "Score every individual", EVALUATE),
+            OutlineStep(1, loop),
+            OutlineStep(2, f"Select two parents: {self.selection.title.lower()}", SELECT),
+            OutlineStep(2, f"Cross them: {crossover.title.lower()}, {crossover.rate:g} per pair", CROSS),
+            OutlineStep(2, f"Mutate: {mutation.title.lower()}, {mutation.rate:g} {unit}", MUTATE),
+            OutlineStep(2, accepting, ACCEPT),
+            ending,
+        ]
+
+
+def _with_ranks_apart(genomes: Genomes, ranked: Floats) -> Population:
+    """Replacement has ranked the survivors among parents and children. Their scores stay raw."""
+    ranks = ranked[:, FITNESS].copy()
+    ranked[ranks > -np.inf, FITNESS] = 0
+    return Population(genomes, ranked, ranks)

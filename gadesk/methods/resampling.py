@@ -1,0 +1,129 @@
+"""Searching when scores are noisy. The highest score seen would only be the luckiest draw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.random import KEYS_PER_STAGE, derive_key
+from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION, Population, ranking
+from gadesk.evaluation.task import Task
+from gadesk.methods.base import Keys, Wrapper
+from gadesk.methods.records import trace
+from gadesk.methods.state import Best, State
+
+SAMPLES = 16
+NOISE = "noise"
+"""Whether noise has been noticed, and the spread of the scores when it was first looked for."""
+RESCORE_KEYS, CONFIRM_KEYS = 6 * KEYS_PER_STAGE, 7 * KEYS_PER_STAGE
+_CHECKED_GENERATIONS = frozenset(4**power for power in range(20))
+
+
+@dataclass(frozen=True)
+class Resampling(Wrapper):
+    """Survivors are scored again, and the answer is judged by means of fresh scores.
+
+    Where the task does not say whether it is noisy, the best is scored once more now and then to find out.
+    """
+
+    def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        state = self.inner.start(task, evaluate, keys)
+        return _confirmed(state, None, task, evaluate, keys) if task.noisy else state
+
+    def take_over(self, population: Population, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        state = self.inner.take_over(population, task, evaluate, keys)
+        return _confirmed(state, None, task, evaluate, keys) if task.noisy else state
+
+    def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        memory = state.recall(NOISE, 2)
+        if task.noisy or (memory is not None and memory[0]):
+            with evaluate.afresh():
+                following = self._noisy_step(state, task, evaluate, keys)
+        elif memory is None or keys.generation in _CHECKED_GENERATIONS:
+            spread = _spread(state.population.scores) if memory is None else memory[1]
+            noticed = _varies(state.leader(), spread, evaluate, keys)
+            memory = np.array([noticed, spread], float)
+            if noticed:  # The answer is put right at once, in case the run ends soon.
+                keys.next()
+                unchanged = State(state.population, state.arrays, state.others, evaluations=0)
+                with evaluate.afresh():
+                    following = _confirmed(unchanged, None, task, evaluate, keys)
+            else:
+                following = self.inner.step(state, task, evaluate, keys)
+        else:
+            following = self.inner.step(state, task, evaluate, keys)
+        if memory is not None:
+            following.arrays = {**following.arrays, NOISE: memory}
+        return following
+
+    def _noisy_step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        following = self.inner.step(state, task, evaluate, keys)
+        if following.broods:  # Otherwise a survivor would keep one lucky score for ever.
+            size, (genomes, scores, _) = len(state.population.genomes), following.population
+            survivors = trace(following.broods, size)[0] < size
+            scores[survivors] = evaluate(genomes[survivors], keys.last + RESCORE_KEYS)
+            following.population = self.inner.take_over(
+                Population(genomes, scores), task, evaluate, keys
+            ).population
+        return _confirmed(following, state.best, task, evaluate, keys)
+
+
+def _spread(scores: Floats) -> float:
+    objectives = scores[scores[:, VIOLATION] < np.inf, OBJECTIVE]
+    return float(np.median(np.abs(objectives - np.median(objectives)))) if len(objectives) else 0.0
+
+
+def _varies(leader: Population, spread: float, evaluate: Evaluator, keys: Keys) -> bool:
+    """Whether a second score differs from the first by more than rounding, even in 32-bit floats."""
+    with evaluate.afresh():  # It has a key of its own, so that the search is the same with it or without.
+        again = evaluate(leader.genomes, derive_key(keys.seed, keys.generation, -2))[0, OBJECTIVE:]
+    first = leader.scores[0, OBJECTIVE:]
+    if np.isnan(first[0]) or np.isnan(again[0]):  # A failed call tells nothing about noise.
+        return False
+    scale = np.abs(first)
+    rounding = 1e-6 * np.minimum(scale, spread or np.inf) + 1e-12 * np.maximum(scale, spread)
+    return bool((np.abs(again - first) > rounding).any())
+
+
+def _confirmed(state: State, champion: Best | None, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+    """A champion holds until fresh scores show the population's best to be better.
+
+    Scores that decide a contest lean to the winner's side, so the value that is reported is the mean of
+    other scores, which decide nothing. Both means grow surer with each generation.
+    """
+    if task.has_front:
+        return state
+
+    def means(genome: Genomes, draw: int) -> tuple[Floats, float]:
+        scores = evaluate(np.tile(genome, (2 * SAMPLES, 1)), keys.last + CONFIRM_KEYS + draw)
+        return _mean_row(scores[:SAMPLES]), float(_mean_row(scores[SAMPLES:])[0, FITNESS])
+
+    challenger = state.population.genomes[ranking(state.population.scores)[0]]
+    scores, standing = means(challenger, 0)
+    state.best = Best(
+        challenger.copy(), scores, float(scores[0, OBJECTIVE]), keys.generation, SAMPLES, standing
+    )
+    if champion is None or champion.samples == 1:  # With one, it comes from before the noise.
+        return state
+
+    more, more_standing = means(champion.genome, 1)
+    samples = champion.samples + SAMPLES
+    old, new = champion.samples / samples, SAMPLES / samples
+    pooled = old * champion.scores + new * more
+    champion = champion._replace(
+        scores=pooled,
+        objective=float(pooled[0, OBJECTIVE]),
+        standing=old * champion.standing + new * more_standing,
+        samples=samples,
+    )
+    holds = (-champion.violation, champion.standing) >= (-scores[0, VIOLATION], standing)
+    if holds or np.array_equal(champion.genome, challenger):
+        state.best = champion
+    return state
+
+
+def _mean_row(scores: Floats) -> Floats:
+    """A call that failed now and then does not make the mean of the others invalid."""
+    valid = scores[scores[:, VIOLATION] < np.inf]
+    return np.asarray((valid if len(valid) else scores).mean(axis=0, keepdims=True))

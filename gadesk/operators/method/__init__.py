@@ -1,1 +1,0 @@
-"""The genetic algorithm itself, and the simpler searches against which it is measured."""

@@ -1,0 +1,72 @@
+"""The settings of a recipe as a form lists them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, get_args
+
+from gadesk.core.spec import Component, Parameter, Settings, Spec
+from gadesk.engine.catalogue import STAGES, operators, problems
+from gadesk.engine.recipe import Recipe
+from gadesk.experiments.design import Baseline
+
+
+class Option(NamedTuple):
+    value: str
+    title: str
+    help: str = ""
+
+
+class Setting(NamedTuple):
+    path: str
+    parameter: Parameter
+    value: Any
+    options: tuple[Option, ...] = ()
+    help: str = ""
+    folded: bool = False
+
+
+def _options(components: Sequence[type[Component]]) -> tuple[Option, ...]:
+    return tuple(Option(each.kind, each.title, each.summary()) for each in components)
+
+
+def choices_of(parameter: Parameter) -> tuple[Option, ...]:
+    return tuple(Option(choice, choice.replace("_", " ").capitalize()) for choice in parameter.choices)
+
+
+def problem_setting(recipe: Recipe) -> Setting:
+    """The choice of the problem itself."""
+    own = type(recipe.problem)
+    offered = problems() if own in problems() else (own, *problems())
+    return Setting("problem.kind", Recipe.parameters()["problem"], own.kind, _options(offered))
+
+
+def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
+    if recipe.read_only:
+        return
+    defaults = spec.defaults()
+    for name, parameter in spec.parameters().items():
+        value, path = getattr(spec, parameter.attribute), f"{place}.{name}"
+        if not spec.applies(name) or parameter.in_editor:
+            continue
+        if name in STAGES and isinstance(value, Component):
+            offered = operators(name, recipe.task)
+            if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
+                folded = parameter.advanced and type(value) is operators(name)[0]
+                yield Setting(
+                    f"{path}.kind", parameter, value.kind, _options(offered), value.summary(), folded
+                )
+            for setting in settings_of(value, path, recipe):
+                if spec.applies(f"{name}.{setting.parameter.name}"):
+                    yield setting
+        else:  # What a preset or the user has switched on stays in sight.
+            folded = parameter.advanced and value == defaults[name]
+            yield Setting(path, parameter, value, choices_of(parameter), folded=folded)
+
+
+def baseline_options() -> list[Option]:
+    return [option for option in _options(operators("method")) if option.value in get_args(Baseline)]
+
+
+def other_examples(recipe: Recipe) -> list[tuple[str, Settings]]:
+    """The built-in problems on which an experiment could run too, by their titles."""
+    others = [each for each in problems() if not each.scored_outside and each.kind != recipe.problem.kind]
+    return [(each.title, {"kind": each.kind}) for each in others]
