@@ -1,8 +1,23 @@
 """The settings that fill in what a recipe does not give."""
 
+from typing import cast
+
 from gadesk.core.spec import Settings
+from gadesk.engine.catalogue import operators
 from gadesk.evaluation.task import PresetName, Task
+from gadesk.methods.base import ListedMethod
 from gadesk.operators.mutation.base import per_genome
+
+_BEST_FIRST = ("linear_programming", "exhaustive", "portfolio")
+
+
+def recommended_method(task: Task, calls: int | None) -> str:
+    """An exact method where there is one, then one that uses the shape of the model, and else breeding."""
+    suited = {each.kind: cast(type[ListedMethod], each) for each in operators("method", task)}
+    for kind in _BEST_FIRST:
+        if task.is_model and kind in suited and suited[kind].is_recommended(task, calls):
+            return kind
+    return "genetic"
 
 
 def preset(task: Task, name: PresetName) -> tuple[Settings, Settings]:

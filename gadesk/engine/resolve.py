@@ -7,12 +7,14 @@ from typing import Any, cast, get_args
 from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.engine.catalogue import STAGES, find_operator, find_problem, operators
-from gadesk.engine.presets import preset
+from gadesk.engine.presets import preset, recommended_method
 from gadesk.engine.recipe import Algorithm, Recipe
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.base import ListedMethod
 from gadesk.problems.base import Problem
+
+_DECISIVE = {"algorithm.preset", "algorithm.method", "algorithm.method.kind"}
 
 
 def new_seed() -> int:
@@ -27,8 +29,9 @@ def resolve(given: Mapping[str, Any], *, at_hand: Task | None = None) -> Recipe:
 
     problem = settings.get("problem", {})
     task = problem if isinstance(problem, Task) else load_task(problem, at_hand)
-    algorithm, preset_stop = _filled_in(_plain_algorithm(settings.get("algorithm", {})), task)
     stop = table(settings.get("stop", {}), "stop")
+    own = _plain_algorithm(settings.get("algorithm", {}))
+    algorithm, preset_stop = _filled_in(own, task, Stop.build(stop, "stop"))
     seed = settings["seed"] if "seed" in settings else new_seed()
     chosen = _chosen_paths(settings, task)
     return restore({"seed": seed, "algorithm": algorithm, "stop": stop or preset_stop}, task, chosen)
@@ -65,14 +68,25 @@ def _plain_algorithm(given: object) -> Settings:
     return algorithm
 
 
-def _filled_in(chosen: Settings, task: Task) -> tuple[Settings, Settings]:
+def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Settings]:
     """All settings of the algorithm, with the preset's where none is chosen; and the preset's stop rules."""
     preset_name: Any = plain_name(chosen.get("preset", "recommended"))
     if preset_name not in get_args(PresetName):
         raise unknown("preset", preset_name, get_args(PresetName), "algorithm.preset")
     defaults, stop = preset(task, preset_name)
-    method = find_operator("method", chosen.get("method", {}).get("kind", defaults["method"]["kind"]), task)
-    defaults |= cast(type[ListedMethod], method).preset(task)
+    calls = rules.calls or rules.evaluations
+    asks_for_breeding = bool(chosen.keys() - {"preset", "method"} or rules.convergence)
+    if "kind" in chosen.get("method", {}):
+        kind = chosen["method"]["kind"]
+    elif preset_name == "recommended" and not asks_for_breeding:
+        kind = recommended_method(task, calls)
+    else:
+        kind = "genetic"
+    method = cast(type[ListedMethod], find_operator("method", kind, task))
+    defaults |= {"method": {"kind": method.kind}} | method.preset(task, calls)
+    methods_stop = defaults.pop("stop", stop)
+    if preset_name == "recommended":
+        stop = methods_stop
     if isinstance(chosen.get("population"), int):
         defaults["elites"] = max(0, min(defaults["elites"], chosen["population"] // 2))
 
@@ -172,13 +186,16 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
         choices["problem"] = _lasting_choices(recipe, of_problem)
         task = load_task(assign_all(choices, of_problem)["problem"], at_hand=task)
         choices["algorithm"] = suitable_choices(choices["algorithm"], task)
+    follows_preset = bool(of_problem or others.keys() & _DECISIVE)
+    edited = {path.split(".")[1] for path in others if path.startswith("algorithm.")}
+    if edited and not follows_preset and "method" not in choices["algorithm"]:
+        # The preset has picked the method. An edit of what it does not use asks for breeding.
+        if not all(map(recipe.algorithm.applies, edited & STAGES.keys())):
+            follows_preset = True
+        elif recipe.algorithm.method.kind != "genetic":
+            choices["algorithm"]["method"] = {"kind": recipe.algorithm.method.kind}
     assign_all(choices, others)
 
-    follows_preset = of_problem or others.keys() & {
-        "algorithm.preset",
-        "algorithm.method",
-        "algorithm.method.kind",
-    }
     settings = choices if follows_preset else assign_all(recipe.dump(), others)
     return resolve(settings | {"problem": task}).model_copy(update={"chosen": _chosen_paths(choices, task)})
 

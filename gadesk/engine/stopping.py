@@ -1,4 +1,4 @@
-"""When a run ends. Nothing else reads these rules, so a short run is a prefix of a longer one."""
+"""When a run ends. No method reads these rules, so with one algorithm a short run is a prefix of a longer."""
 
 from typing import Annotated
 
@@ -13,12 +13,14 @@ from gadesk.methods.base import Method
 ALL_INVALID = "invalid"
 INTERRUPTED = "interrupted"
 FAILED = "failed"
+PROVEN = "proven"
 NOTHING_NEW = "nothing_new"
 PATIENCE = 1000
 """A run that is to stop by its calls ends when so many generations in a row have needed none."""
 _ENDINGS = {
     ALL_INVALID: "every individual is invalid, so none can be preferred",
     INTERRUPTED: "it was interrupted",
+    PROVEN: "no better answer is possible",
     FAILED: "the fitness function failed",
     NOTHING_NEW: f"no new solution came up for {PATIENCE:,} generations",
 }
@@ -55,6 +57,8 @@ class Stop(Spec):
         sign = 1 if self.target is None or task.maximises else -1
         if self.target is not None and best.feasible and sign * best.objective >= sign * self.target:
             return "target"
+        if method.proof(generation.state, task):
+            return PROVEN
         if generation.all_invalid and method.is_at_dead_end(generation.state):
             return ALL_INVALID
         tau = self.convergence

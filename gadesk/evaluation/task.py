@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -50,6 +50,9 @@ class Evaluation(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Task(ABC):
     """A subclass needs an encoding, goals and a fitness. Everything else is optional."""
+
+    is_model: ClassVar[bool] = False
+    """Whether it is a user's own model, for which the recommended preset picks the method that suits it."""
 
     problem: Component
     """The settings that it was loaded from."""

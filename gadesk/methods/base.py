@@ -58,6 +58,10 @@ class Method(ABC):
         """Whether it has no way to go on from a population in which everyone is invalid."""
         return False
 
+    def proof(self, state: State, task: Task) -> str | None:
+        """A sentence, once it has shown that there is no better answer. The run then stops."""
+        return None
+
     def groups(self, state: State) -> list[slice]:
         """The rows of each part of the population that evolves apart."""
         return [slice(0, len(state.population.genomes))]
@@ -89,8 +93,13 @@ class ListedMethod(Method, Component):
         return not task.has_front
 
     @classmethod
-    def preset(cls, task: Task) -> Settings:
-        """Settings of the algorithm in which it departs from the presets, which are made for breeding."""
+    def is_recommended(cls, task: Task, calls: int | None) -> bool:
+        """Whether it does better than breeding on a model that it suits, within any budget of calls."""
+        return False
+
+    @classmethod
+    def preset(cls, task: Task, calls: int | None) -> Settings:
+        """Where it departs from the presets, which are made for breeding. `stop` may be among them."""
         return {"restart": None}
 
     @classmethod
@@ -119,6 +128,9 @@ class Wrapper(Method):
 
     def is_at_dead_end(self, state: State) -> bool:
         return self.inner.is_at_dead_end(state)
+
+    def proof(self, state: State, task: Task) -> str | None:
+        return self.inner.proof(state, task)
 
     def groups(self, state: State) -> list[slice]:
         return self.inner.groups(state)

@@ -47,7 +47,7 @@ class Genetic(ListedMethod):
         return True
 
     @classmethod
-    def preset(cls, task: Task) -> Settings:
+    def preset(cls, task: Task, calls: int | None) -> Settings:
         return {}
 
     def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:

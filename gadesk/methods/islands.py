@@ -74,6 +74,9 @@ class Islands(Wrapper):
             broods=broods,
         )
 
+    def proof(self, state: State, task: Task) -> None:
+        return None
+
     def chances_caption(self, population: Population, task: Task, generation: int) -> str:
         caption = self.inner.chances_caption(population, task, generation)
         if self.inner.chances(population, task, generation) is None:

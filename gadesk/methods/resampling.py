@@ -37,7 +37,7 @@ class Resampling(Wrapper):
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         memory = state.recall(NOISE, 2)
-        if task.noisy or (memory is not None and memory[0]):
+        if task.noisy or is_noticed(state):
             with evaluate.afresh():
                 following = self._noisy_step(state, task, evaluate, keys)
         elif memory is None or keys.generation in _CHECKED_GENERATIONS:
@@ -57,6 +57,11 @@ class Resampling(Wrapper):
             following.arrays = {**following.arrays, NOISE: memory}
         return following
 
+    def proof(self, state: State, task: Task) -> str | None:
+        """Noisy scores prove nothing."""
+        proof = self.inner.proof(state, task)
+        return None if proof is None or task.noisy or is_noticed(state) else proof
+
     def _noisy_step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         following = self.inner.step(state, task, evaluate, keys)
         if following.broods:  # Otherwise a survivor would keep one lucky score for ever.
@@ -67,6 +72,11 @@ class Resampling(Wrapper):
                 Population(genomes, scores), task, evaluate, keys
             ).population
         return _confirmed(following, state.best, task, evaluate, keys)
+
+
+def is_noticed(state: State) -> bool:
+    memory = state.recall(NOISE, 2)
+    return memory is not None and bool(memory[0])
 
 
 def _spread(scores: Floats) -> float:

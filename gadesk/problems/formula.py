@@ -127,6 +127,7 @@ class Formula(Problem):
 
 class FormulaTask(Task, Described, Drawn):
     problem: Formula
+    is_model = True
 
     @cached_property
     def goals(self) -> tuple[Goal, ...]:

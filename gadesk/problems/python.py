@@ -197,6 +197,7 @@ def _modules_in(data: Data) -> tuple[Module, ...]:
 class PythonTask(OutsideTask, Described):
     problem: PythonFitness
     runs_code = True
+    is_model = True
 
     @cached_property
     def goals(self) -> tuple[Goal, ...]:
