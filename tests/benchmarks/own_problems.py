@@ -15,7 +15,7 @@ from tests.benchmarks.workloads import BOUND, GENERATIONS, WORKLOADS
 def formulas():
     use_one_core()
     import gadesk
-    from tests.test_formulas import TRUSS, VESSEL
+    from tests.formulas.test_formulas import TRUSS, VESSEL
 
     for name in ("R1", "R2"):
         workload = WORKLOADS[name]

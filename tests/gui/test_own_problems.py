@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 from gadesk.gui.forms.answer_dialog import AnswerDialog
 from gadesk.gui.forms.formula_dialog import FormulaDialog
 from gadesk.gui.forms.table_dialog import TableDialog
-from tests.test_formulas import TRUSS, VESSEL
+from tests.formulas.test_formulas import TRUSS, VESSEL
 
 
 def type_in(user, task):
