@@ -32,7 +32,8 @@ def run(
     A Python file that a path leads to runs only with `allow_code`. Bad input raises `gadesk.InputError`.
     If the fitness fails or is interrupted, the exception's `result` has the best so far.
     """
-    if isinstance(source := _source(recipe, fitness), Path):
+    source = _source(recipe, fitness)
+    if isinstance(source, Path):
         active = open_source(source).active.run
     else:
         active, allow_code = Run.of(resolve(source)), True  # The caller has named any file in code.
@@ -84,6 +85,7 @@ def _source(
     settings = table(recipe, "recipe")
     if fitness is not None:
         settings["problem"] = {**table(settings.get("problem", {}), "problem"), "fitness": fitness}
-    if isinstance(problem := settings.get("problem"), Mapping) and any(map(callable, problem.values())):
+    problem = settings.get("problem")
+    if isinstance(problem, Mapping) and any(map(callable, problem.values())):
         settings["problem"] = {"kind": "python", **problem}
     return settings

@@ -133,8 +133,7 @@ def _results(comparison: Comparison) -> str:
             f"{contest.subject}. The measure: {contest.quantity}",
             *map("  ".join, zip(*padded, strict=True)),
         ]
-        lines += [f"… and {len(rows) - _MOST_ROWS:,} more; --table writes them all"] * (
-            len(rows) > _MOST_ROWS
-        )
+        if len(rows) > _MOST_ROWS:
+            lines.append(f"… and {len(rows) - _MOST_ROWS:,} more; --table writes them all")
         lines += [verdict(contest), *cautions(experiment, contest), ""]
     return "\n".join(lines).strip()

@@ -17,9 +17,8 @@ _UNITS_AN_INCH = {"cm": 2.54, "mm": 25.4, "in": 1.0}
 
 
 def _inches(text: str) -> tuple[float, float]:
-    if not (
-        found := re.fullmatch(r"\s*([\d.,]+)\s*[x×]\s*([\d.,]+)\s*(cm|mm|in)(?:ch|ches)?\s*", text.lower())
-    ):
+    found = re.fullmatch(r"\s*([\d.,]+)\s*[x×]\s*([\d.,]+)\s*(cm|mm|in)(?:ch|ches)?\s*", text.lower())
+    if not (found):
         raise InputError(f"must be like 16x10cm or 6x4in, not {excerpt(text)}", "--size")
     return parse_number(found[1]) / _UNITS_AN_INCH[found[3]], parse_number(found[2]) / _UNITS_AN_INCH[
         found[3]
@@ -35,7 +34,8 @@ def command(options: argparse.Namespace) -> None:
     from gadesk.workbench.frame import Frame, with_past
 
     known, kind = {view.kind: view for view in views()}, plain_name(options.view)
-    if kind not in (names := [*known, "all", "report"]):
+    names = [*known, "all", "report"]
+    if kind not in names:
         raise unknown("view", options.view, names, "--view")
     if not is_session(options.file):
         raise InputError(

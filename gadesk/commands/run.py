@@ -36,7 +36,8 @@ def command(options: argparse.Namespace) -> int:
     check_outputs(options.file, [run.recipe], options.save, options.history, options.answer, predicted)
     if options.allow_code:
         allow([run.recipe])
-    if (rule := run.stopped_by()) and options.set:
+    rule = run.stopped_by()
+    if rule and options.set:
         print(f"gadesk: nothing was run, since {run.recipe.stop.explain(rule)} already", file=sys.stderr)
     failure = None
     try:

@@ -38,7 +38,8 @@ def operators(stage: str, task: Task | None = None) -> list[type[Stage]]:
 
 def find_problem(kind: object) -> type[Problem]:
     known = {problem.kind: problem for problem in problems()}
-    if (name := plain_name(kind)) not in known:
+    name = plain_name(kind)
+    if name not in known:
         raise unknown("problem", kind, known, "problem.kind")
     return known[name]
 

@@ -142,7 +142,8 @@ def _sampled(count: int, rows: int) -> Array:
 
 
 def _evaluations_to_goal(run: Run, feasible_yet: Array) -> float:
-    if (goal := goal_of(run.recipe)) is None:
+    goal = goal_of(run.recipe)
+    if goal is None:
         return np.nan
     history, sign = run.rows, 1 if run.recipe.task.maximises else -1
     reached = feasible_yet & (sign * history[:, COLUMN["best_ever"]] >= sign * goal)

@@ -45,8 +45,9 @@ def shown(contest: Contest, chosen: Sequence[int], most: int) -> tuple[list[tupl
     summaries = contest.summaries
     wanted = [place for place in chosen or range(len(summaries)) if len(summaries[place].runs)]
     best = sorted(wanted, key=lambda place: summaries[place].standing)[:most]
-    note = f"The best {most} of {len(wanted):,} are shown. " * (len(wanted) > most)
-    if len(paths := summaries[0].variant.changes) > 1:
+    note = f"The best {most} of {len(wanted):,} are shown. " if len(wanted) > most else ""
+    paths = summaries[0].variant.changes
+    if len(paths) > 1:
         note += f"Names give {', '.join(map(short_name, paths))}. "
     colours = category([best.index(each) if len(summaries) > CATEGORIES else each for each in sorted(best)])
     return [
@@ -115,13 +116,15 @@ def curves_picture(
         values = np.empty((len(grid), len(summary.runs)))
         _resample(experiment.curves, summary.runs, across, up, grid, values)
         middle, low, high = _band(values, look.style, -np.inf if task.maximises else np.inf)
-        if (whole := np.isfinite(low) & np.isfinite(high)).any():
+        whole = np.isfinite(low) & np.isfinite(high)
+        if whole.any():
             outline = [np.stack([grid, edge], axis=1)[whole] for edge in (low, high)]
             bands.append(Polygons([np.concatenate([outline[0], outline[1][::-1]])], colour, opacity=0.18))
         lines.append(Line(grid, np.where(np.isfinite(middle), middle, np.nan), colour, 2))
         spots.append((grid, middle, summary, None))
         levels += [middle, low, high]
-    finite = (everything := np.concatenate(levels))[np.abs(everything) < 1e300]
+    everything = np.concatenate(levels)
+    finite = everything[np.abs(everything) < 1e300]
     if not len(finite):
         return Picture(caption="Too few runs found a feasible answer. Try the least violation.", waiting=True)
     title = COLUMN_TITLES[look.column]
@@ -134,7 +137,8 @@ def curves_picture(
 
     def read(*pointer: float) -> Reading | None:
         x, y = (np.concatenate([spot[side] for spot in spots]) for side in (0, 1))
-        if (point := nearest(x, y, pointer, x_axis, y_axis)) is None:
+        point = nearest(x, y, pointer, x_axis, y_axis)
+        if point is None:
             return None
         _, _, summary, run = spots[
             np.searchsorted(np.cumsum([len(spot[0]) for spot in spots]), point, "right")

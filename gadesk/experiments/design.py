@@ -114,7 +114,8 @@ def _listed(values: Any) -> list[Any]:
 
 def parse_values(text: str, *, whole: bool = False) -> list[Any]:
     """A range, or values with commas, semicolons or spaces between them."""
-    if found := _RANGE.fullmatch(text.strip()):
+    found = _RANGE.fullmatch(text.strip())
+    if found:
         first, last, step = _number(found[1], whole), _number(found[2], whole), found[4]
         multiplies = (found[3] or "").lower() == "times"
         values: list[Any] = _spread(

@@ -97,7 +97,9 @@ class Experiment:
 
     @property
     def title(self) -> str:
-        varied = [short_name(path) for path in self.design.vary] + ["baselines"] * bool(self.design.baselines)
+        varied = [short_name(path) for path in self.design.vary] + (
+            ["baselines"] if self.design.baselines else []
+        )
         problem = self.variants[0].recipe.problem.label
         return self.design.title or f"{problem}: {', '.join(varied) or 'repeats'}"
 

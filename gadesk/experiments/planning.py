@@ -106,10 +106,12 @@ class _Planner:
         seen: set[tuple[str, ...]] = set()
         for changes in combinations(design):
             texts = {path: _text(value) for path, value in changes.items()}
-            if idle := _idle(changes):
+            idle = _idle(changes)
+            if idle:
                 texts |= dict.fromkeys(idle, "–")
                 changes = {path: value for path, value in changes.items() if path not in idle}
-                if (key := tuple(texts.values())) in seen:
+                key = tuple(texts.values())
+                if key in seen:
                     continue
                 seen.add(key)
             label = ", ".join(f"{short_name(path)} {text}" for path, text in texts.items() if path in changes)
@@ -137,7 +139,8 @@ class _Planner:
 
     def _baselines(self, rival: Variant, usual: Recipe) -> Iterator[Variant]:
         """They get the largest budget that any setting has on their problem."""
-        if (budget := budget_of(rival.recipe)) is None:
+        budget = budget_of(rival.recipe)
+        if budget is None:
             raise InputError(
                 "need a budget; give stop.evaluations or stop.generations", "experiment.baselines"
             )
@@ -191,7 +194,8 @@ def _idle(changes: Settings) -> list[str]:
         for path in changes if isinstance(chosen, str) else ():
             name = path.removeprefix(f"algorithm.{stage}.")
             owners = [each.kind for each in operators(stage) if name in each.parameters()]
-            found += [path] * bool(owners and plain_name(chosen) not in owners)
+            if owners and plain_name(chosen) not in owners:
+                found.append(path)
     return found
 
 
@@ -221,6 +225,7 @@ def _with_subjects(variants: list[Variant]) -> list[Variant]:
             for name, value in problem.settings().items()
             if len(values[problem.label, name]) > 1 and name not in problem.coding_settings
         ]
-        uses[name := ", ".join([problem.label, *telling])] += 1
+        name = ", ".join([problem.label, *telling])
+        uses[name] += 1
         names[subject] = name if uses[name] == 1 else f"{name} ({uses[name]})"
     return [each._replace(subject=names[each.recipe.problem.subject]) for each in variants]

@@ -52,7 +52,8 @@ def spread_picture(
 ) -> Picture:
     if not contest.ranked:
         return Picture(caption="How the runs ended will appear here.", waiting=True)
-    if paths := _heat_maps(experiment).get(look):
+    paths = _heat_maps(experiment).get(look)
+    if paths:
         return _heat_map(contests, contest, paths)
     return _success(contest, chosen) if look == SUCCESS else _boxes(experiment, contest, chosen)
 
@@ -67,7 +68,8 @@ def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> P
     x, y, runs = [], [], []
     for row, (summary, colour) in enumerate(drawn):
         succeeded = ~np.isnan(summary.values)
-        if len(values := summary.values[succeeded]):
+        values = summary.values[succeeded]
+        if len(values):
             least, lower, middle, upper, most = np.percentile(values, [0, 25, 50, 75, 100])
             marks += [
                 Line([least, most], [row, row], colour, 1),
@@ -91,7 +93,8 @@ def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> P
         dot = nearest(np.concatenate(x), np.concatenate(y), pointer, across, up) if runs else None
         if dot is None:
             return None
-        name, value = experiment.variant_of(run := runs[dot]).label, np.concatenate(x)[dot]
+        run = runs[dot]
+        name, value = experiment.variant_of(run).label, np.concatenate(x)[dot]
         return Reading(f"{name}, seed {experiment.seed_of(run)}\n{contest.quantity}: {number(value)}", run)
 
     panels = [Panel(marks, across, up, stretch=(1, 4), read=read)]
@@ -179,7 +182,7 @@ def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, s
         where = f"{short_name(paths[0])} {columns[column]}, {short_name(paths[1])} {rows[row]}"
         return Reading(f"{where}\n{contest.quantity}: {texts[row * len(columns) + column]}")
 
-    pooled = ", over all values of the other settings" * (len(next(iter(cells.values()))) > 1)
+    pooled = ", over all values of the other settings" if len(next(iter(cells.values()))) > 1 else ""
     legend = [Key("better", Scale.FITNESS + 60), Key("worse", Scale.FITNESS + 3)]
     return Picture(
         [Panel(marks, axis(0, columns), axis(1, rows), read=read)],

@@ -42,7 +42,8 @@ def tune(
         )
     if not isinstance(recipe.algorithm.method, Genetic):
         raise InputError("only the genetic algorithm can be tuned", "algorithm.method")
-    if budget := budget_of(recipe):  # Counted in generations, the largest population would win.
+    budget = budget_of(recipe)
+    if budget:  # Counted in generations, the largest population would win.
         recipe = revise(recipe, {"stop.generations": None, "stop.evaluations": budget})
     racing_ends, ends = began + _RACING_SHARE * design.tune, began + design.tune
     presets = [revise(recipe, {"algorithm.preset": name}) for name in ("recommended", "textbook")]
@@ -61,7 +62,8 @@ def tune(
         if cancelled():
             return None
         candidates, spent = list(field), race.figures[:, FIGURE["seconds"]].reshape(-1, len(field))
-        if ranked := standings(race):
+        ranked = standings(race)
+        if ranked:
             strong = [candidates[place] for place in ranked]
             seconds |= {candidates[place]: float(spent[:, place].max()) for place in ranked}
             leaders = [each for each in strong if each != recipe] or leaders
@@ -127,7 +129,8 @@ def _changes(recipe: Recipe, chance: random.Random) -> Iterator[Settings]:
         yield {"algorithm.elites": chance.choice([0, 1, 2, algorithm.population // 10])}
     for stage in (name for name in STAGES if name != "method"):
         operator = getattr(algorithm, stage)
-        if others := [each.kind for each in operators(stage, recipe.task) if each is not type(operator)]:
+        others = [each.kind for each in operators(stage, recipe.task) if each is not type(operator)]
+        if others:
             yield {f"algorithm.{stage}.kind": chance.choice(others)}
         for name, parameter in operator.parameters().items():
             value = getattr(operator, parameter.attribute)

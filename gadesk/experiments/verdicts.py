@@ -14,7 +14,8 @@ from gadesk.experiments.statistics import ERROR_RATE, MEASURES, Contest, Summary
 
 def verdict(contest: Contest) -> str:
     """One sentence: which setting is best, and whether the genetic algorithm beats the baselines."""
-    if (leader := contest.leader) is None:
+    leader = contest.leader
+    if leader is None:
         return "No run has finished yet."
     others = contest.settings[1:]
     baselines = [each for each in contest.ranked if each is not leader and each.variant.baseline]
@@ -49,9 +50,11 @@ def _alone(summary: Summary) -> str:
     mean, failed, runs = summary.mean, int(np.isnan(summary.values).sum()), counted(len(summary.runs), "run")
     if math.isnan(mean.value):
         return f"none of {runs} succeeded"
-    interval = f" (95% interval {number(mean.low, 4)} to {number(mean.high, 4)})" * (mean.low <= mean.high)
-    return f"over {runs}, the mean is {number(mean.value, 4)}{interval}" + f"; {failed:,} failed" * bool(
-        failed
+    interval = (
+        f" (95% interval {number(mean.low, 4)} to {number(mean.high, 4)})" if mean.low <= mean.high else ""
+    )
+    return f"over {runs}, the mean is {number(mean.value, 4)}{interval}" + (
+        f"; {failed:,} failed" if failed else ""
     )
 
 
@@ -81,7 +84,8 @@ def _against_baselines(contest: Contest, leader: Summary, baselines: Sequence[Su
     if better:
         also = (
             f", and so {'does' if len(better) == 2 else 'do'} {counted(len(better) - 1, 'more baseline')}"
-            * (len(better) > 1)
+            if len(better) > 1
+            else ""
         )
         return f"{_name(better[0])} {_praise(contest, better[0])} than {name} {_chance(better[:1])}{also}"
     if unsure:
@@ -99,7 +103,8 @@ def cautions(experiment: Experiment, contest: Contest) -> Iterator[str]:
     budgets = {budget for each in recipes if (budget := budget_of(each))}
     if len(budgets) > 1 and contest.measure in ("best", "mean", "evaluations"):
         yield f"Budgets differ, from {min(budgets):,} to {max(budgets):,} evaluations. Stop by those instead."
-    if clocked := sum(int(each.column("clocked").sum()) for each in contest.summaries):
+    clocked = sum(int(each.column("clocked").sum()) for each in contest.summaries)
+    if clocked:
         yield f"The clock stopped {counted(clocked, 'run')}, so a repeat will differ."
     task, target = recipes[0].task, recipes[0].stop.target
     sign = 1 if task.maximises else -1

@@ -38,7 +38,8 @@ class BackgroundJobs(QObject):
     def _answer(self, future: "Future[Any]", then: Reply, otherwise: Reply) -> None:
         if future is self._newest:
             self._newest = None
-            otherwise(error) if (error := future.exception()) else then(future.result())
+            error = future.exception()
+            otherwise(error) if error else then(future.result())
 
     def close(self) -> None:
         self.forget()

@@ -98,7 +98,8 @@ class Document(QObject):
         waited_long = not caught_up and now - self._answered_at > _PATIENCE_SECONDS
         if caught_up:
             self._answered_at, self.running = now, frame.running
-        if self._busy != (busy := self._activity if waited_long else ""):
+        busy = self._activity if waited_long else ""
+        if self._busy != busy:
             self._busy = busy
             self.busy_changed.emit(busy)
         if frame is self._published:
@@ -153,7 +154,8 @@ class Document(QObject):
 
     def select_along(self, step: int) -> None:
         """The next individual by rank, for the keyboard."""
-        if (frame := self.frame).generation is not None:
+        frame = self.frame
+        if frame.generation is not None:
             place = min(step, 0) if frame.selected is None else frame.places[frame.selected] + step
             self.select(int(frame.order[place % len(frame.order)]))
 
@@ -163,7 +165,8 @@ class Document(QObject):
         self.set_focus(selected=individual, **({} if mating is None else {"mating": mating, "stage": ACCEPT}))
 
     def set_focus(self, **changes: Any) -> None:
-        if (focus := self.frame.focus._replace(**changes)) != self.frame.focus:
+        focus = self.frame.focus._replace(**changes)
+        if focus != self.frame.focus:
             self.frame = replace(self.frame, focus=focus)
             self.frame_changed.emit(self.frame)
 

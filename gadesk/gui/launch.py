@@ -65,7 +65,8 @@ def start_qt(*arguments: str) -> "QApplication":
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
         raise InputError(f"Qt cannot be loaded ({error}). {_INSTALL}") from None
-    if isinstance(running := QApplication.instance(), QApplication):
+    running = QApplication.instance()
+    if isinstance(running, QApplication):
         return running
 
     def on_message(kind: QtMsgType, _: object, message: str) -> None:

@@ -82,7 +82,9 @@ def _as_markdown(sheet: Sheet) -> str:
 
 def _as_latex(sheet: Sheet) -> str:
     rows, words = _typeset(sheet, latex_text)
-    header, *body = ("{}" * row[0].startswith(("[", "*")) + " & ".join(row) + r" \\" for row in rows)
+    header, *body = (
+        ("{}" if row[0].startswith(("[", "*")) else "") + " & ".join(row) + r" \\" for row in rows
+    )
     columns = "".join("l" if each else "r" for each in words)
     return "\n".join(
         [

@@ -34,7 +34,9 @@ _Path = str | os.PathLike[str]
 def _located(source: Path) -> Path:
     if source.exists() or source.suffix or len(source.parts) > 1:
         return source
-    if (name := plain_name(source)) not in (ready := ready_experiments()):
+    name = plain_name(source)
+    ready = ready_experiments()
+    if name not in ready:
         raise unknown("file or ready experiment", name, ready, "")
     return ready[name]
 
@@ -47,7 +49,8 @@ def open_experiment(source: Path | Settings, changes: Mapping[str, object] | Non
     elif is_session(source := _located(source)):
         if changes:
             raise InputError("cannot change the experiment of a session", "--set")
-        if not (session := open_session(source)).experiments:
+        session = open_session(source)
+        if not session.experiments:
             raise InputError("holds no experiment", str(source))
         return session
     else:
@@ -80,7 +83,7 @@ class Comparison:
     def verdict(self) -> str:
         """A sentence for each problem."""
         several = len(self.contests) > 1
-        return "\n".join(f"{each.subject}: " * several + verdict(each) for each in self.contests)
+        return "\n".join((f"{each.subject}: " if several else "") + verdict(each) for each in self.contests)
 
     @property
     def cautions(self) -> list[str]:
@@ -132,7 +135,8 @@ class Comparison:
     def write_report(self, path: _Path) -> None:
         """As .html or .pdf. Another process draws it, so that Qt stays out of the caller's."""
         with tempfile.TemporaryDirectory() as folder:
-            self.save(saved := Path(folder, "experiment.gadesk"))
+            saved = Path(folder, "experiment.gadesk")
+            self.save(saved)
             arguments = ["export", str(saved), "--view", "report", f"--to={path}"]
             done = subprocess.run(
                 [sys.executable, "-P", "-X", "utf8", "-m", "gadesk", *arguments],

@@ -112,7 +112,8 @@ def reading(path: Path, changes: Mapping[str, object]) -> Iterator[tuple[Setting
             settings = {
                 "problem": {"kind": _table_problem(path, changes) if kind == TABLE else kind, "file": path}
             }
-        if (design := assign_all(settings, changes).pop("experiment", None)) is not None:
+        design = assign_all(settings, changes).pop("experiment", None)
+        if design is not None:
             design = Design.build(design).with_files(path.parent.joinpath)
         yield settings, design
     except InputError as error:

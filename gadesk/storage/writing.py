@@ -36,9 +36,12 @@ def check_writable(path: Path) -> None:
 
 
 def check_suffix(path: Path, known: Collection[str]) -> str:
-    if (suffix := path.suffix.lower()[1:]) not in known:
+    suffix = path.suffix.lower()[1:]
+    if suffix not in known:
         *others, last = (f".{each}" for each in known)
-        raise InputError(f"the name must end in {', '.join(others)}{' or ' * bool(others)}{last}", str(path))
+        raise InputError(
+            f"the name must end in {', '.join(others)}{' or ' if others else ''}{last}", str(path)
+        )
     return suffix
 
 

@@ -45,7 +45,8 @@ class Recall:
 
     def samples(self, seconds: float) -> list[Transition]:
         """Evenly spaced transitions of the whole run. Those that there is no time for come in later calls."""
-        if (newest := self.run.current) is None:
+        newest = self.run.current
+        if newest is None:
             return []
         most = max(4, min(_MOST_SAMPLES, _fitting(newest)))
         self._stride = next(2**power for power in count() if newest.number <= most * 2**power)

@@ -51,7 +51,8 @@ class Schema:
     def parse(text: str, length: int) -> "Schema":
         """A template that is too short is free in the remaining bits."""
         template = re.sub(r"[#xX.?]", "*", "".join(text.split()))
-        if stray := re.search(r"[^01*]", template):
+        stray = re.search(r"[^01*]", template)
+        if stray:
             raise InputError(f"a template has only 0, 1 and *, not {excerpt(stray[0])}")
         if len(template.rstrip("*")) > length:
             raise InputError(f"the template has {len(template):,} places, but a string has only {length:,}")

@@ -76,7 +76,8 @@ class FigureLayout:
         return TEXT_PIXELS * _POINTS_AN_INCH / self.font_points
 
     def _cells(self) -> list[QRectF]:
-        across, top = min(2, len(self.parts)), _TITLE_HEIGHT * bool(self.title)
+        across = min(2, len(self.parts))
+        top = _TITLE_HEIGHT if self.title else 0
         width = self.width * self._units_an_inch
         height = (self.height * self._units_an_inch - top) / math.ceil(len(self.parts) / across)
         cells = [
@@ -96,7 +97,8 @@ class FigureLayout:
                 raise InputError("is too small" if value < low else f"must be from {low:,} to {high:,}", name)
         if max(self.width, self.height) * self._units_an_inch > _MOST_ROOM:
             raise InputError("is too large for this font size", "size")
-        if (cell := self._cells()[0]).width() < _LEAST_ROOM[0] or cell.height() < _LEAST_ROOM[1]:
+        cell = self._cells()[0]
+        if cell.width() < _LEAST_ROOM[0] or cell.height() < _LEAST_ROOM[1]:
             raise InputError("leaves no room for the plot; make it larger or the font smaller", "size")
 
     def _paint(self, device: QPaintDevice, dots_per_inch: float) -> None:
@@ -148,7 +150,8 @@ class FigureLayout:
             raise InputError(f"would give more than {_MOST_PIXELS // 10**6} million pixels", "resolution")
         image = QImage(size, QImage.Format.Format_RGB32)
         self._paint(image, self.resolution)
-        image.setDotsPerMeterX(dots_per_metre := round(100 * self.resolution / CENTIMETRES_AN_INCH))
+        dots_per_metre = round(100 * self.resolution / CENTIMETRES_AN_INCH)
+        image.setDotsPerMeterX(dots_per_metre)
         image.setDotsPerMeterY(dots_per_metre)
         return image
 

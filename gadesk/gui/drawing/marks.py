@@ -264,7 +264,8 @@ class MarkPainter:
         taken: list[QRectF] = []
         for index in np.flatnonzero(seen)[:_MOST_LABELS].tolist():
             text, colour = mark.texts[index], int(colours[index])
-            if (width := metrics.horizontalAdvance(text)) > self.x.pixels and width < widths[index]:
+            width = metrics.horizontalAdvance(text)
+            if width > self.x.pixels and width < widths[index]:
                 text = metrics.elidedText(
                     text, Qt.TextElideMode.ElideRight, self.x.pixels
                 )  # Never cut unseen.

@@ -58,7 +58,9 @@ class ExportDialog(QDialog):
         )
         last = {key: QSettings().value(f"figure/{key}", value, type(value)) for key, value in _USUAL.items()}
         self.views, self.unit = QComboBox(), QComboBox()
-        self.views.addItems([part.name for part in parts] + ["All views on this page"] * (len(parts) > 1))
+        self.views.addItems(
+            [part.name for part in parts] + (["All views on this page"] if len(parts) > 1 else [])
+        )
         self.views.setCurrentIndex(chosen)
         self.unit.addItems(list(_UNITS))
         self.unit.setCurrentText(str(last["unit"]))

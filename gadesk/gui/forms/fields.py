@@ -39,7 +39,8 @@ class Editor(NamedTuple):
 
 def finish_typing() -> None:
     """Toolbar buttons and menus take no focus, so a value still being typed has to be committed."""
-    if isinstance(widget := QApplication.focusWidget(), QAbstractSpinBox | QLineEdit):
+    widget = QApplication.focusWidget()
+    if isinstance(widget, QAbstractSpinBox | QLineEdit):
         widget.editingFinished.emit()
         if isinstance(widget, QLineEdit):
             widget.clearFocus()  # Or Space would type there instead of pausing.

@@ -208,7 +208,8 @@ class FormulaDialog(QDialog):
                 self.cell(row, name).setEnabled(name not in unused)
                 self.cell(row, name).setStyleSheet("")
         try:
-            build_problem(settings := self._read())
+            settings = self._read()
+            build_problem(settings)
         except InputError as error:
             self._mark(error)
             return None
@@ -240,6 +241,7 @@ class FormulaDialog(QDialog):
         self.error.setText(sentence(f"{where}: {cause}"))
 
     def _use(self) -> None:
-        if (settings := self._check()) is not None:
+        settings = self._check()
+        if settings is not None:
             self._document.set_up(settings)
             self.accept()

@@ -159,7 +159,9 @@ class TableDialog(QDialog):
         for row, (column, role) in enumerate(zip(self.table.columns, self._roles[task], strict=True)):
             gaps = int(column.missing.sum())
             self.columns.setItem(row, 0, QTableWidgetItem(column.name))
-            self.columns.setItem(row, 1, QTableWidgetItem(column.kind + f", {gaps:,} missing" * bool(gaps)))
+            self.columns.setItem(
+                row, 1, QTableWidgetItem(column.kind + (f", {gaps:,} missing" if gaps else ""))
+            )
             box, limit = QComboBox(), QLineEdit(limits.get(column.name, ""), frame=False)
             box.addItems([IGNORE, *TASKS[task].roles])
             box.setCurrentText(role)

@@ -51,11 +51,13 @@ class ViewDock(QDockWidget):
 
     def refresh(self) -> None:
         frame = self._document.frame
-        if self._subject != (subject := (frame.run.entry, frame.run.edits[0].recipe.problem)):
+        subject = (frame.run.entry, frame.run.edits[0].recipe.problem)
+        if self._subject != subject:
             self._subject = subject
             self.view.state = None
             self.canvas.reset_zoom()
-        if self._offered != (offered := self.view.looks(frame)):
+        offered = self.view.looks(frame)
+        if self._offered != offered:
             self._offered, self.view.look = offered, next(iter(offered), "")
             self.looks.offer([Option(look, look) for look in offered])
             self.looks.show_value(self.view.look)

@@ -55,7 +55,8 @@ def newest_orphan() -> Orphan | None:
     """It stays locked until it is let go, so that no second window offers it too."""
     with suppress(OSError):
         for copy in sorted(state_folder("recovery").glob("*.gadesk"), key=lambda path: -path.stat().st_mtime):
-            if (lock := _lock(copy)).tryLock(0):
+            lock = _lock(copy)
+            if lock.tryLock(0):
                 note = copy.with_suffix(".origin")
                 origin = note.read_text(encoding="utf-8", errors="surrogateescape") if note.exists() else ""
                 return Orphan(

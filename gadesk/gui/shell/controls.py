@@ -58,7 +58,8 @@ class Controls(QToolBar):
         self._pace = plain_label()
         self.addWidget(self._pace)
 
-        self.addWidget(gap := QWidget())
+        gap = QWidget()
+        self.addWidget(gap)
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.pages = _PageBar(drawBase=False, usesScrollButtons=False)
         self.pages.setAccessibleName("Page")
@@ -100,9 +101,8 @@ class Controls(QToolBar):
 
     def _fit(self) -> None:
         scale = self._appearance.theme.scale
-        if isinstance(
-            button := self.widgetForAction(self.new_seed), QToolButton
-        ):  # Room is short when enlarged.
+        button = self.widgetForAction(self.new_seed)
+        if isinstance(button, QToolButton):  # Room is short when enlarged.
             button.setToolButtonStyle(
                 Qt.ToolButtonStyle.ToolButtonIconOnly if scale > 1 else self.toolButtonStyle()
             )

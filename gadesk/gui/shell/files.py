@@ -49,7 +49,8 @@ class Files:
         self.offer_recovery(lambda: self.open(path) if path else None)
 
     def offer_recovery(self, otherwise: Callable[[], object]) -> None:
-        if (orphan := newest_orphan()) is None:
+        orphan = newest_orphan()
+        if orphan is None:
             otherwise()
             return
 
@@ -79,7 +80,8 @@ class Files:
             QMessageBox.Icon.Question,
             f"gadesk ended without saving {orphan}.\n\nRecover that work?",
         )
-        box.setDefaultButton(recovering := box.addButton("&Recover", QMessageBox.ButtonRole.AcceptRole))
+        recovering = box.addButton("&Recover", QMessageBox.ButtonRole.AcceptRole)
+        box.setDefaultButton(recovering)
         box.addButton(_Button.Discard)
         box.addButton("&Later", QMessageBox.ButtonRole.RejectRole)
         box.finished.connect(answered)
@@ -121,7 +123,7 @@ class Files:
 
         self._document.send(read, use, activity=f"Reading {path.name}…")
 
-    def save(self, then: Callable[[], object] = bool) -> None:
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
         if self._document.path is None:
             self.save_as(then)
         elif _stamp_of(path := self._document.path) in (None, self._stamp):
@@ -137,7 +139,7 @@ class Files:
             box.addButton(_Button.Cancel)
             box.open()
 
-    def save_as(self, then: Callable[[], object] = bool) -> None:
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         formats = {"gadesk": "gadesk session"}
         ask_to_save(
             self._window, "Save the session", self._name(), formats, partial(self._save_to, then=then)

@@ -46,7 +46,7 @@ class _Reader(QTextBrowser):
                 cursor.setBlockFormat(style_of_block)
             block = block.next()
         self.verticalScrollBar().setValue(
-            round(document.documentLayout().blockBoundingRect(found).top()) * bool(section)
+            round(document.documentLayout().blockBoundingRect(found).top()) if section else 0
         )
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
@@ -112,6 +112,7 @@ class Manual(QDialog):
         self._find_next()
 
     def _find_next(self) -> None:
-        if (words := self.search.text().strip()) and not self.reader.find(words):
+        words = self.search.text().strip()
+        if words and not self.reader.find(words):
             self.reader.moveCursor(QTextCursor.MoveOperation.Start)
             self.reader.find(words)

@@ -95,7 +95,8 @@ class Menus:
 
     def _export(self) -> None:
         bars = [each for each in self._window.findChildren(FigureBar) if each.canvas.isVisible()]
-        if bar := next((each for each in bars if each.canvas.hasFocus()), next(iter(bars), None)):
+        bar = next((each for each in bars if each.canvas.hasFocus()), next(iter(bars), None))
+        if bar:
             bar.ask_to_export()
         else:
             show_error(self._window, InputError("no view is on show"))

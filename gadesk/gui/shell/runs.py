@@ -67,7 +67,8 @@ class RunList(QWidget):
                     self.table.setCurrentItem(item)
         self._runs, self._labels = frame.runs, labels
         for index, run in enumerate(frame.runs):
-            if (row := self.table.topLevelItem(index)) and len(run.history):
+            row = self.table.topLevelItem(index)
+            if row and len(run.history):
                 self._fill(row, run, active=run is frame.run)
         self.table.blockSignals(False)
 

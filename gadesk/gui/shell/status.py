@@ -66,7 +66,8 @@ class Status(QStatusBar):
     def _show(self, frame: Frame) -> None:
         self.message.setText(f"{self._activity or _situation(frame)}  ")
         self.message.setToolTip("Another version of gadesk made the saved run." if frame.replays_from else "")
-        if (generation := frame.generation) is None:
+        generation = frame.generation
+        if generation is None:
             self.figures.clear()
             return
         if not (self._seeking or self.timeline.isSliderDown()):

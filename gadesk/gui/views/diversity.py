@@ -89,7 +89,7 @@ class Histogram(View):
         legend = [Key(f"generation {frame.shown.number:,}", Colour.POPULATION)]
         return Picture(
             [panel],
-            legend=legend + [Key("infeasible", Colour.FAULT)] * bool((everyone > feasible).any()),
+            legend=legend + ([Key("infeasible", Colour.FAULT)] if (everyone > feasible).any() else []),
             data=lambda: columns(
                 {"From": edges[:-1], "To": edges[1:], "Individuals": everyone, "Feasible": feasible}
             ),

@@ -117,7 +117,9 @@ class Family(View):
                     else f"Made by {MAKERS[each.maker]}{each.helper and ', then '}{each.helper} in"
                 )
                 text = f"{frame.score_text(each.scores)}\n{origin} generation {each.generation:,}"
-                return Reading(text + "\nBetter than its parents" * each.improved, each.row, each.generation)
+                return Reading(
+                    text + ("\nBetter than its parents" if each.improved else ""), each.row, each.generation
+                )
             return None
 
         legend = [Key(f"improved by {MAKERS[maker]}", colour) for maker, colour in _COLOURS.items()]

@@ -76,7 +76,8 @@ class Fitness(View):
                 Rule("x", list(notes), Colour.EDIT),
                 Labels(list(notes), heights, texts, anchor=(0, 0.5)),
             ]
-        if restarts := int(min(history[-1, RESTARTS], _MOST_RESTARTS + 1)):
+        restarts = int(min(history[-1, RESTARTS], _MOST_RESTARTS + 1))
+        if restarts:
             marked = range(1, restarts + 1) if restarts <= _MOST_RESTARTS else ()
             marks.append(
                 Rule("x", [bisect_left(history[:, RESTARTS], each) for each in marked], Colour.MUTATION)
@@ -86,12 +87,14 @@ class Fitness(View):
             marks.append(Rule("x", shown, Colour.SELECTED))
 
         def read(at: float, _: float) -> Reading | None:
-            if not 0 <= (generation := round(at)) < len(history):
+            generation = round(at)
+            if not 0 <= generation < len(history):
                 return None
             row = history[generation]
             lines = [f"Generation {generation:,}"]
             lines += [f"{name} {number(row[COLUMN[name]])}" for name in ("best", "mean", "worst")]
-            lines += [f"feasible {percent(row[COLUMN['feasible']])}"] * bool(row[COLUMN["feasible"]] < 1)
+            if row[COLUMN["feasible"]] < 1:
+                lines.append(f"feasible {percent(row[COLUMN['feasible']])}")
             lines += [f"Edit: {text}" for edited, text in notes.items() if abs(edited - at) < x.end / 80]
             return Reading("\n".join(lines))
 

@@ -72,7 +72,8 @@ class Population(View):
             matrix.append(Boxes(genes[0], rank + 0.5, genes[1], rank - 0.5, None, Colour.SELECTED))
 
         up, arrivals = Axis(*ranks, "Rank", whole=True), _arrivals(frame)
-        if len(islands := frame.islands) > 1:
+        islands = frame.islands
+        if len(islands) > 1:
             matrix.append(
                 Boxes(
                     genes[0],
@@ -111,8 +112,10 @@ class Population(View):
             Key(frame.task.goals[0].name.lower(), Colour.POPULATION),
             Key(f"tau {tau:g}", Colour.GOAL, "dashes"),
         ]
-        legend += [Key("just migrated", Colour.MUTATION, "line")] * bool(len(arrivals))
-        if invalid := int(np.isnan(values).sum()):
+        if len(arrivals):
+            legend.append(Key("just migrated", Colour.MUTATION, "line"))
+        invalid = int(np.isnan(values).sum())
+        if invalid:
             legend.append(Key(f"{invalid:,} invalid", Colour.FAULT))
         return Picture(panels, legend=legend, data=frame.table)
 

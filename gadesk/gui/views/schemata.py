@@ -135,7 +135,8 @@ class Theorem(View):
             Labels(0.98, heights, values, anchor=(1, 0.5), room=(9, 9)),
         ]
         caption = f"Order {schema.order:,}, defining length {schema.defining_length:,}. "
-        if broken := broken_assumptions(frame.shown, frame.recipe):
+        broken = broken_assumptions(frame.shown, frame.recipe)
+        if broken:
             caption += f"The theorem does not hold here, because {'; '.join(broken)}."
         else:
             caption += "The settings meet its assumptions. It bounds the average, so one run may dip below."
@@ -174,7 +175,8 @@ class SchemaGrowth(View):
         return self._known[transition]
 
     def draw(self, frame: Frame) -> Picture:
-        if self._schema != (schema := schema_of(frame)):
+        schema = schema_of(frame)
+        if self._schema != schema:
             self._schema, self._known = schema, WeakKeyDictionary()
         before, after = zip(*map(self._bounds, frame.samples), strict=True)
         x = np.array([frame.samples[0].before.number, *(each.after.number for each in frame.samples)])
@@ -185,8 +187,10 @@ class SchemaGrowth(View):
         def read(at: float, _: float) -> Reading:
             index = np.abs(x - at).argmin()
             lines = [f"Generation {x[index]:,}: {counted(int(counts[index]), 'member')}"]
-            lines += [f"bound {bounds[index]:,.2f}"] * bool(index)
-            lines += [f"their mean {number(means[index])}"] * bool(counts[index])
+            if index:
+                lines.append(f"bound {bounds[index]:,.2f}")
+            if counts[index]:
+                lines.append(f"their mean {number(means[index])}")
             return Reading("\n".join([*lines, f"everyone's mean {number(overall[index])}"]))
 
         growth: list[Mark] = [now, Line(x, bounds, Colour.GOAL, 2), Line(x, counts, Colour.SELECTED, 2)]

@@ -91,7 +91,8 @@ class Marbles(_StageView):
                 x, y = rim(turns[side], radius)
                 marks += [Dots(x, y, Colour.INK, 17), Dots(x, y, _ORIGINS[side], 13)]
             legend = [Key("first parent", _ORIGINS[0], "dot"), Key("second parent", _ORIGINS[1], "dot")]
-            legend += [Key("lost the contest", Colour.INK, "ring")] * (mating.contestants is not None)
+            if mating.contestants is not None:
+                legend.append(Key("lost the contest", Colour.INK, "ring"))
 
         def read(x: float, y: float) -> Reading | None:
             reading = panel.read(x, y) if panel.read else None
@@ -114,7 +115,8 @@ class Breeding(_StageView):
         if len(frame.islands) > 1:
             heading = f"Island {frame.island_of(mating.first_row)}. {heading}"
             migration = frame.recent[-1].after.broods[-1].migration
-            heading += "Migrants may displace children. " * (stage == ACCEPT and migration is not None)
+            if stage == ACCEPT and migration is not None:
+                heading += "Migrants may displace children. "
         if stage == EVALUATE:
             places = np.unique(np.linspace(0, len(pool.order) - 1, 4).astype(int))
             genomes = mating.pool.genomes[pool.order[places]]
@@ -135,11 +137,12 @@ class Breeding(_StageView):
         if stage >= CROSS:
             rows += _children(frame, mating, stage)
         legend = [Key("from parent 1", _ORIGINS[0]), Key("from parent 2", _ORIGINS[1])]
-        legend += [Key("made from both", _ORIGINS[2])] * bool(stage >= CROSS and (mating.origins == 2).any())
-        legend += [Key("mutated", Colour.MUTATION)] * (stage >= MUTATE)
-        legend += [Key(pool.recipe.algorithm.improvement.title.lower(), Colour.GOAL)] * (
-            stage == ACCEPT and not np.array_equal(mating.children, mating.mutated)
-        )
+        if stage >= CROSS and (mating.origins == 2).any():
+            legend.append(Key("made from both", _ORIGINS[2]))
+        if stage >= MUTATE:
+            legend.append(Key("mutated", Colour.MUTATION))
+        if stage == ACCEPT and not np.array_equal(mating.children, mating.mutated):
+            legend.append(Key(pool.recipe.algorithm.improvement.title.lower(), Colour.GOAL))
         cuts = (
             np.flatnonzero(np.diff(mating.exchanged[0])) + 1
             if stage >= CROSS and encoding.linear

@@ -56,7 +56,8 @@ class Wheel(View):
             Key("fitter", Scale.FITNESS + 60),
             Key("less fit", Scale.FITNESS + 6),
         ]
-        legend += [Key("infeasible", Colour.FAULT)] * bool((colours == Colour.FAULT).any())
+        if (colours == Colour.FAULT).any():
+            legend.append(Key("infeasible", Colour.FAULT))
         panel = Panel(marks, Axis(-1.45, 1.45), Axis(-1.22, 1.22), square=True, read=read)
         return Picture([panel], caption, legend, data=frame.table)
 

@@ -63,7 +63,8 @@ class DesignForm(QWidget):
         self._settling = QTimer(self, singleShot=True, interval=250)
         self._settling.timeout.connect(self._estimate)
 
-        self._body = QVBoxLayout(body := QWidget())
+        body = QWidget()
+        self._body = QVBoxLayout(body)
         self._body.setContentsMargins(10, 2, 10, 6)
         self._body.setSpacing(3)
         self._vary, add = QVBoxLayout(), QPushButton("Vary another setting")
@@ -103,7 +104,8 @@ class DesignForm(QWidget):
         return compared_recipe(self._document.recipe)
 
     def _add_line(self, label: str, editor: QWidget, tip: str) -> QWidget:
-        line, name = QHBoxLayout(widget := QWidget()), plain_label(label)
+        widget = QWidget()
+        line, name = QHBoxLayout(widget), plain_label(label)
         line.setContentsMargins(0, 0, 0, 0)
         for part, stretch in ((name, 4), (editor, 5)):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -192,11 +194,13 @@ class DesignForm(QWidget):
 
     def _add_unused(self) -> None:
         taken = {row.path for row in self.rows}
-        if path := next((each for each in variable_settings(self._recipe) if each not in taken), None):
+        path = next((each for each in variable_settings(self._recipe) if each not in taken), None)
+        if path:
             self._add(path, None)
 
     def _add(self, path: str, values: list[Any] | None) -> None:
-        self.rows.append(row := VaryRow(variable_settings(self._recipe), path, values))
+        row = VaryRow(variable_settings(self._recipe), path, values)
+        self.rows.append(row)
         row.changed.connect(self._changed)
         row.removed.connect(partial(self._remove, row))
         self._vary.addWidget(row)
@@ -245,7 +249,8 @@ class DesignForm(QWidget):
         if tuning:
             settings = {"tune": settings["tune"] or "", "measure": settings["measure"]}
         else:
-            for path in (paths := [row.path for row in self.rows]):
+            paths = [row.path for row in self.rows]
+            for path in paths:
                 if paths.count(path) > 1:
                     raise InputError("is varied twice", short_name(path))
             settings |= {
@@ -276,14 +281,14 @@ class DesignForm(QWidget):
             self._say(error)
         else:
             self._estimated = self.isVisible() and not self._lab.busy
-            self._say("Estimating the time…" * self._estimated)
+            self._say("Estimating the time…" if self._estimated else "")
             if self._estimated:
                 self._pilot.ask(job, self._say, self._say)
 
     def _say(self, news: object) -> None:
         if isinstance(news, InputError):
             place = short_name(news.place.removeprefix("experiment").removeprefix(".vary: ").strip("."))
-            text = sentence(f"{place or 'the experiment'}{':' * bool(place)} {news.cause}")
+            text = sentence(f"{place or 'the experiment'}{':' if place else ''} {news.cause}")
         elif isinstance(news, Exception):
             raise news
         else:

@@ -48,7 +48,8 @@ class ExperimentsPage(QWidget):
         )
         self._report, self._more = QPushButton("Report…"), QPushButton("More")
         self._ready.setMenu(ready)
-        self._more.setMenu(more := QMenu(self._more))
+        more = QMenu(self._more)
+        self._more.setMenu(more)
         more.addAction("Export the table of settings…", partial(self._export, "settings"))
         more.addAction("Export the table of runs…", partial(self._export, "runs"))
         more.addAction("Use this design again", lambda: self.design_wanted.emit(self.results.experiment))
@@ -104,7 +105,8 @@ class ExperimentsPage(QWidget):
     def _show_state(self) -> None:
         lab, experiment = self._lab, self.results.experiment
         share, text = lab.progress()
-        if unfinished := experiment is not None and not experiment.complete and not lab.busy:
+        unfinished = experiment is not None and not experiment.complete and not lab.busy
+        if unfinished:
             assert experiment is not None
             share, text = (
                 experiment.finished / len(experiment.done),
@@ -127,7 +129,8 @@ class ExperimentsPage(QWidget):
             self._lab.conduct(self.results.experiment)
 
     def _apply(self) -> None:
-        if summary := self.results.favourite:
+        summary = self.results.favourite
+        if summary:
             own, recipe = self._document.recipe, summary.variant.recipe
             # Another population needs the budget in evaluations on which it was judged.
             alike = (
@@ -138,7 +141,8 @@ class ExperimentsPage(QWidget):
             self.desk_wanted.emit()
 
     def _open_run(self, run: int) -> None:
-        if experiment := self.results.experiment:
+        experiment = self.results.experiment
+        if experiment:
             name = f"{shorten(experiment.variant_of(run).label, 30)}, seed {experiment.seed_of(run)}"
             self._document.begin(experiment.recipe_of(run))
             self._document.send(lambda driver: driver.describe(driver.session.active, name, True))
@@ -154,7 +158,8 @@ class ExperimentsPage(QWidget):
                 activity=f"Writing {path.name}…",
             )
 
-        if (shown := self.results.experiment) is not None:
+        shown = self.results.experiment
+        if shown is not None:
             experiment, look = shown, self.results.look
             ask_to_save(self, "Write a report", "report", REPORT_FORMATS, write)
 
@@ -163,12 +168,14 @@ class ExperimentsPage(QWidget):
             method = comparison.write_runs if name == "runs" else comparison.write_table
             self._document.send(lambda _: method(path), activity=f"Writing {path.name}…")
 
-        if experiment := self.results.experiment:
+        experiment = self.results.experiment
+        if experiment:
             comparison = Comparison(Session.around(experiment))
             ask_to_save(self, f"Export the table of {name}", name, TABLE_FORMATS, write)
 
     def _ask_to_delete(self) -> None:
-        if experiment := self.results.experiment:
+        experiment = self.results.experiment
+        if experiment:
             confirm(
                 self,
                 f"Delete “{experiment.title}”? This cannot be undone.",

@@ -86,7 +86,8 @@ class ProblemPicker(QPushButton):
     def _read_file(self, path: Path) -> None:
         def add(recipe: Recipe) -> None:
             self._read.append(recipe.task)
-            if (settings := recipe.choices["problem"]) not in self.value:
+            settings = recipe.choices["problem"]
+            if settings not in self.value:
                 self._toggle(recipe.problem.label, settings)
 
         self._document.send(

@@ -155,7 +155,8 @@ class Results(QWidget):
         self._timer.stop()
 
     def _follow(self) -> None:
-        if (experiment := self.experiment) is None or self._analyst.busy:
+        experiment = self.experiment
+        if experiment is None or self._analyst.busy:
             return
         finished, began = experiment.finished, time.monotonic()
         if not self._stale and (

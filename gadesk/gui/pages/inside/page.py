@@ -43,7 +43,8 @@ class Inside(QTabWidget):
         layout = QVBoxLayout(self.currentWidget())
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        if bar := _BARS[name]:
+        bar = _BARS[name]
+        if bar:
             layout.addWidget(bar(self._document))
         self.desks[name] = Desk(name, self._document, self._appearance)
         self.desks[name].resize(self.currentWidget().size())
