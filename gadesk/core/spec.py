@@ -87,7 +87,8 @@ _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 def plain_name(text: object) -> str:
     """A name as gadesk spells it, so that `One-Point` means `one_point`."""
-    return re.sub(r"[\s-]+", "_", str(text).strip().lower())
+    name = str(text).strip().lower()
+    return name if name.isidentifier() else re.sub(r"[\s-]+", "_", name)
 
 
 def table(value: object, place: str) -> Settings:
@@ -101,7 +102,7 @@ def table(value: object, place: str) -> Settings:
 
 
 def dotted(place: str, name: str) -> str:
-    return ".".join(part for part in (place, name) if part)
+    return f"{place}.{name}" if place and name else place or name
 
 
 class Spec(BaseModel):

@@ -46,7 +46,7 @@ def find_problem(kind: object) -> type[Problem]:
 
 def find_operator(stage: str, kind: object, task: Task) -> type[Stage]:
     name, place = plain_name(kind), f"algorithm.{stage}.kind"
-    named = [operator for operator in operators(stage) if operator.kind == name]
+    named = [operator for operator in _all_operators(stage) if operator.kind == name]
     for operator in named:
         if operator.suits(task):
             return operator

@@ -1,8 +1,7 @@
 """One generation of a run. Nothing here changes once it is built."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.evaluation.scores import VIOLATION, Population
@@ -10,7 +9,8 @@ from gadesk.methods.records import Brood
 from gadesk.methods.state import Best, State
 
 
-class Generation(NamedTuple):
+@dataclass(slots=True)
+class Generation:
     number: int
     state: State
     best: Best
@@ -42,8 +42,8 @@ class Generation(NamedTuple):
         return self.state.broods
 
     def without_records(self) -> "Generation":
-        return self._replace(state=replace(self.state, broods=())) if self.broods else self
+        return replace(self, state=replace(self.state, broods=())) if self.broods else self
 
     def showing(self, population: Population) -> "Generation":
         """A stand-in for other individuals of the same moment, such as one island's."""
-        return self._replace(state=State(population, best=self.best))
+        return replace(self, state=State(population, best=self.best))

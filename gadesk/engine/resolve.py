@@ -33,7 +33,7 @@ def resolve(given: Mapping[str, Any], *, at_hand: Task | None = None) -> Recipe:
     own = _plain_algorithm(settings.get("algorithm", {}))
     algorithm, preset_stop = _filled_in(own, task, Stop.build(stop, "stop"))
     seed = settings["seed"] if "seed" in settings else new_seed()
-    chosen = _chosen_paths(settings, task)
+    chosen = _chosen_paths(settings | {"algorithm": own}, task)
     return restore({"seed": seed, "algorithm": algorithm, "stop": stop or preset_stop}, task, chosen)
 
 
@@ -57,7 +57,7 @@ def _chosen_paths(given: Settings, task: Task) -> frozenset[str]:
         for name, value in problem.settings().items()
         if name in named or value != defaults[name]
     }
-    paths.update(flatten(_plain_algorithm(given.get("algorithm", {})), "algorithm."))
+    paths.update(flatten(given["algorithm"], "algorithm."))
     return frozenset(paths | {"stop"} if given.get("stop") else paths)
 
 
@@ -197,7 +197,8 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
     assign_all(choices, others)
 
     settings = choices if follows_preset else assign_all(recipe.dump(), others)
-    return resolve(settings | {"problem": task}).model_copy(update={"chosen": _chosen_paths(choices, task)})
+    chosen = _chosen_paths(choices | {"algorithm": _plain_algorithm(choices["algorithm"])}, task)
+    return resolve(settings | {"problem": task}).model_copy(update={"chosen": chosen})
 
 
 def _lasting_choices(recipe: Recipe, changes: Settings) -> Settings:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from gadesk.engine.history import COLUMN, History
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.replay import REVISION, NotStored, has_same_figures
 from gadesk.engine.step import concluded, first_generation, handed_over, next_generation, rescored
-from gadesk.engine.stopping import INTERRUPTED, NOTHING_NEW, PATIENCE
+from gadesk.engine.stopping import INTERRUPTED, PROVEN
 from gadesk.evaluation.evaluator import (
     Evaluator,
     FitnessChanged,
@@ -91,9 +91,8 @@ class Run:
         start, recipe, _ = self.edits[-1]
         evaluate, stop, current = self._evaluator or self._open_evaluator(), recipe.stop, self.current
         evaluate.most_calls = stop.calls or math.inf
-        began = clock()
-        has_time = stop.seconds is not None and self.seconds < stop.seconds
-        evaluate.deadline = began + cast(float, stop.seconds) - self.seconds if has_time else math.inf
+        began, seconds = clock(), stop.seconds
+        evaluate.deadline = began + seconds - self.seconds if seconds and self.seconds < seconds else math.inf
         try:
             if current is None:
                 generation = first_generation(recipe, evaluate)
@@ -155,7 +154,7 @@ class Run:
             return current
         leader = ranking(np.concatenate([current.best.scores, unfinished.scores]))[0] - 1
         return (
-            current if leader < 0 else current._replace(best=Best.of(unfinished, leader, current.number + 1))
+            current if leader < 0 else replace(current, best=Best.of(unfinished, leader, current.number + 1))
         )
 
     @property
@@ -174,14 +173,15 @@ class Run:
         )
 
     def stopped_by(self) -> str | None:
-        current, recipe = self.current, self.edits[-1].recipe
-        stop, rule = recipe.stop, None
-        if current is not None and not self._is_rescoring_due():
-            rule = stop.achieved(current, recipe.task, recipe.method)
-            if stop.calls and stop.generations is stop.evaluations is None and current.number >= PATIENCE:
-                rule = rule or (
-                    NOTHING_NEW if self.history.rows[-1 - PATIENCE, _CALLS] == self.calls else None
-                )
+        current, (start, recipe, _) = self.current, self.edits[-1]
+        stop = recipe.stop
+        if current is None or (start > current.number and self._is_rescoring_due()):
+            return stop.spent(current, self.calls, self.seconds)
+        if recipe.method.proof(current.state, recipe.task):
+            return PROVEN
+        rule = None
+        if current.all_invalid or stop.watches_progress:
+            rule = stop.achieved(current, self.history.rows, recipe.task, recipe.method)
         return rule or stop.spent(current, self.calls, self.seconds)
 
     def finish(self, interrupted: Callable[[], bool] | None = None) -> str:

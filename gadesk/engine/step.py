@@ -1,5 +1,7 @@
 """From one generation to the next: the method makes a state, and this adds the answer and the figures."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gadesk.engine.best import best_of_front, simplest_equal
@@ -36,13 +38,13 @@ def rescored(generation: Generation, recipe: Recipe, evaluate: Evaluator) -> Gen
     population = Population(generation.genomes, evaluate(generation.genomes, key + SCORE_KEYS))
     state = recipe.method.take_over(population, recipe.task, evaluate, keys)
     state.evaluations = 0
-    return concluded(state, generation._replace(best=best), number, evaluate)
+    return concluded(state, replace(generation, best=best), number, evaluate)
 
 
 def handed_over(generation: Generation) -> Generation:
     """The same generation for another method, to which the last one's memory means nothing."""
     memory = {name: array for name, array in generation.state.arrays.items() if name == NOISE}
-    return generation._replace(state=State(generation.population, memory, best=generation.best))
+    return replace(generation, state=State(generation.population, memory, best=generation.best))
 
 
 def concluded(state: State, previous: Generation | None, number: int, evaluate: Evaluator) -> Generation:

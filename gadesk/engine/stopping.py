@@ -1,12 +1,16 @@
 """When a run ends. No method reads these rules, so with one algorithm a short run is a prefix of a longer."""
 
+import math
+from functools import cached_property
 from typing import Annotated
 
 from pydantic import Field
 
+from gadesk.core.arrays import Floats
 from gadesk.core.spec import ADVANCED, Settings, Spec
 from gadesk.core.text import counted, number
 from gadesk.engine.generation import Generation
+from gadesk.engine.history import COLUMN
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Method
 
@@ -51,14 +55,17 @@ class Stop(Spec):
     """Never call the fitness more often than this, even if that cuts a generation short. Unlike the
     evaluations, it counts repeated scores under noise, and leaves out scores that are looked up."""
 
-    def achieved(self, generation: Generation, task: Task, method: Method) -> str | None:
+    @cached_property
+    def watches_progress(self) -> bool:
+        """Whether any rule asks for more than the effort so far."""
+        return self.target is not None or bool(self.stall or self.convergence or self.calls)
+
+    def achieved(self, generation: Generation, history: Floats, task: Task, method: Method) -> str | None:
         """The name of the rule about the population that ends the run here, if any does."""
         best = generation.best
         sign = 1 if self.target is None or task.maximises else -1
         if self.target is not None and best.feasible and sign * best.objective >= sign * self.target:
             return "target"
-        if method.proof(generation.state, task):
-            return PROVEN
         if generation.all_invalid and method.is_at_dead_end(generation.state):
             return ALL_INVALID
         tau = self.convergence
@@ -66,20 +73,26 @@ class Stop(Spec):
             return "convergence"
         if self.stall is not None and generation.number - best.generation >= self.stall:
             return "stall"
+        if self.calls and self.generations is self.evaluations is None and generation.number >= PATIENCE:
+            earlier, now = history[[generation.number - PATIENCE, generation.number], COLUMN["calls"]]
+            return NOTHING_NEW if earlier == now else None
         return None
 
     def spent(self, generation: Generation | None, calls: int, seconds: float) -> str | None:
         """The name of the limit on effort that ends the run here, if any does."""
-        if generation is not None:
-            if self.generations is not None and generation.number >= self.generations:
-                return "generations"
-            if self.evaluations is not None and generation.evaluations >= self.evaluations:
-                return "evaluations"
-        if self.calls is not None and calls >= self.calls:
+        most_generations, most_evaluations, most_calls, most_seconds = self._limits
+        if generation is not None and generation.number >= most_generations:
+            return "generations"
+        if generation is not None and generation.evaluations >= most_evaluations:
+            return "evaluations"
+        if calls >= most_calls:
             return "calls"
-        if self.seconds is not None and seconds >= self.seconds:
-            return "seconds"
-        return None
+        return "seconds" if seconds >= most_seconds else None
+
+    @cached_property
+    def _limits(self) -> list[float]:
+        limits = (self.generations, self.evaluations, self.calls, self.seconds)
+        return [math.inf if limit is None else limit for limit in limits]
 
     def eased(self, rule: str) -> "Stop":
         """These rules, with one that was met doubled or, where that makes no sense, switched off."""

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import ClassVar
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
@@ -45,7 +46,8 @@ class Evaluator(ABC):
         """The time spent on calls that a replay would not make."""
         self.scored: list[Population] = []
         """What it has scored since the run emptied this, if the generation could be cut short."""
-        self._fresh = bool(task.noisy)
+        self.fresh = bool(task.noisy)
+        """Whether scores are taken to be noisy, so that none is looked up."""
 
     @abstractmethod
     def __call__(self, genomes: Genomes, key: int) -> Floats:
@@ -54,11 +56,11 @@ class Evaluator(ABC):
     @contextmanager
     def afresh(self) -> Iterator[None]:
         """Within this, a genome that has been scored before is scored again."""
-        earlier, self._fresh = self._fresh, True
+        earlier, self.fresh = self.fresh, True
         try:
             yield
         finally:
-            self._fresh = earlier
+            self.fresh = earlier
 
     def close(self) -> None:  # noqa: B027
         """Let go of any threads and processes. They start again if they are needed."""
@@ -68,24 +70,22 @@ class KernelEvaluator(Evaluator):
     """For a fitness that is gadesk's own. Calling it again is cheaper than keeping its scores."""
 
     def __call__(self, genomes: Genomes, key: int) -> Floats:
-        if self.most_calls == math.inf:
-            return self._score(genomes, key)
-        affordable = genomes[: max(0, int(self.most_calls - self.calls))]
-        if len(affordable):
-            scores = self._score(affordable, key)
-            self.scored.append(Population(affordable.copy(), scores.copy()))
-        if len(affordable) < len(genomes):
-            raise LimitReached
-        return scores if len(genomes) else self._score(genomes, key)
-
-    def _score(self, genomes: Genomes, key: int) -> Floats:
-        task = self.task
+        task, wanted, limited = self.task, len(genomes), self.most_calls < math.inf
+        if limited and wanted:
+            genomes = genomes[: max(0, int(self.most_calls - self.calls))]
+            if not len(genomes):
+                raise LimitReached
         self.calls += len(genomes)
         evaluation = task.evaluate(genomes)
-        if self._fresh and task.noise:
+        if self.fresh and task.noise:
             noise = task.noise * normals(key, evaluation.objectives.size).reshape(evaluation.objectives.shape)
-            evaluation = Evaluation(evaluation.objectives + noise, evaluation.constraints)
-        return tabulate(evaluation, task.maximises, task.constraints)
+            evaluation = replace(evaluation, objectives=evaluation.objectives + noise)
+        scores = tabulate(evaluation, task.maximises, task.constraints)
+        if limited:
+            self.scored.append(Population(genomes.copy(), scores.copy()))
+            if len(genomes) < wanted:
+                raise LimitReached
+        return scores
 
 
 class LoggedEvaluator(Evaluator):
@@ -101,7 +101,7 @@ class LoggedEvaluator(Evaluator):
         raise NotLogged
 
     def __call__(self, genomes: Genomes, key: int) -> Floats:
-        digests = digests_of(genomes, occasions_of(key, len(genomes))) if self._fresh else digests_of(genomes)
+        digests = digests_of(genomes, occasions_of(key, len(genomes))) if self.fresh else digests_of(genomes)
         entries, unscored = self.log.look_up(digests)
         asked = unscored[: int(max(0, min(len(unscored), self.most_calls - self.calls)))]
 
@@ -111,7 +111,7 @@ class LoggedEvaluator(Evaluator):
         began = clock()
         try:
             if len(asked):
-                self.obtain(genomes[asked], digests[asked, 0] if self._fresh else None, record)
+                self.obtain(genomes[asked], digests[asked, 0] if self.fresh else None, record)
             if len(asked) < len(unscored):
                 raise LimitReached
         except BaseException:

@@ -94,11 +94,11 @@ def _add_constraints(values: Floats, inequalities: int, tolerance: float, scores
 
 def tabulate(evaluation: Evaluation, maximises: bool, constraints: Constraints) -> Floats:
     """The table of scores. What is feasible is decided here alone."""
-    objectives, values = evaluation
+    objectives, values = evaluation.objectives, evaluation.constraints
     goals = 1 if objectives.ndim == 1 else objectives.shape[1]
     scores = np.empty((len(objectives), OBJECTIVE + goals + constraints.count))
     _tabulate(objectives.ravel(), 1.0 if maximises else -1.0, scores)
-    if values.size:
+    if values is not None and values.size:
         _add_constraints(
             np.ascontiguousarray(values), constraints.inequalities, constraints.tolerance, scores
         )

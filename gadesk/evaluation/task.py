@@ -16,7 +16,6 @@ from gadesk.core.spec import Component, Settings
 from gadesk.encodings.base import Encoding
 
 PresetName = Literal["textbook", "recommended"]
-_NO_CONSTRAINTS: Floats = np.empty(0)
 
 
 class Goal(NamedTuple):
@@ -38,12 +37,13 @@ class Constraints:
         return self.inequalities + self.equalities
 
 
-class Evaluation(NamedTuple):
+@dataclass(slots=True)
+class Evaluation:
     """A row a genome. NaN marks an invalid one."""
 
     objectives: Floats
     """In the problem's own units, with a column for each if there are several."""
-    constraints: Floats = _NO_CONSTRAINTS
+    constraints: Floats | None = None
     """A column for each inequality, and then for each equality."""
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
 from gadesk.core.arrays import Floats, Genomes
@@ -105,7 +106,7 @@ class ListedMethod(Method, Component):
     @classmethod
     def uses(cls, name: str) -> bool:
         """Whether it gets this setting of the algorithm."""
-        return name in cls.model_fields and name not in cls.parameters()
+        return name in _hidden_fields(cls)
 
     def configured(self, settings: Mapping[str, Any]) -> Self:
         return self.model_copy(update={name: value for name, value in settings.items() if self.uses(name)})
@@ -140,6 +141,11 @@ class Wrapper(Method):
 
     def chances_caption(self, population: Population, task: Task, generation: int) -> str:
         return self.inner.chances_caption(population, task, generation)
+
+
+@cache
+def _hidden_fields(method: type[ListedMethod]) -> frozenset[str]:
+    return frozenset(method.model_fields.keys() - method.parameters().keys())
 
 
 def first_genomes(task: Task, count: int, key: int) -> Genomes:

@@ -66,25 +66,28 @@ class Genetic(ListedMethod):
         return State(population._replace(ranks=ranked[:, FITNESS].copy()))
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
-        genomes, scores = state.population.genomes, state.population.ranked_scores
-        size, trials = self.population, 0
+        population, replacement, size = state.population, self.replacement, self.population
+        genomes = population.genomes
+        scores = population.scores if population.ranks is None else population.ranked_scores
+        elites, trials = self.elites, 0
+        if elites >= size or elites > len(genomes):
+            elites = min(len(genomes), size - 1)
         broods: list[Brood] = []
-        for births in self.replacement.rounds(size, min(self.elites, len(genomes), size - 1)):
+        for births in replacement.rounds(size, elites):
             key, pool = keys.next(), slice(0, len(genomes))
             merits = scores if self.sharing is None else self._shared(genomes, scores, task)
             selected = self.selection.select(
                 merits, task, keys.generation - 1, births + births % 2, key + SELECT_KEYS
             )
-            offspring = genomes.take(selected.parents, axis=0)
+            offspring = genomes.take(selected.parents, 0)
             crossed = self.crossover.cross(offspring, task, key + CROSS_KEYS)
-            offspring = offspring[:births]  # With an odd number of places the last child is dropped.
+            if births % 2:  # With an odd number of places the last child is dropped.
+                offspring = offspring[:births]
             mutated = self.mutation.mutate(offspring, task, key + MUTATE_KEYS)
             trials += crossed.trials + self.improvement.improve(offspring, task, key + IMPROVE_KEYS)
             children = Births(offspring, evaluate(offspring, key + SCORE_KEYS), selected.parents)
             # After the first round the arrays are this generation's own, and may be overwritten.
-            genomes, scores, placed = self.replacement.replace(
-                genomes, scores, children, task, size, bool(broods)
-            )
+            genomes, scores, placed = replacement.replace(genomes, scores, children, task, size, bool(broods))
             broods.append(Brood(key, selected, crossed, mutated, offspring, children.scores, placed, pool))
         population = _with_ranks_apart(genomes, scores) if task.has_front else Population(genomes, scores)
         return State(population, trials=trials, broods=broods)

@@ -33,7 +33,7 @@ def load(kind, path):
         return task
     order = np.random.default_rng(1).permutation(task.encoding.length)
     data = {name: array[order] if len(array) == len(order) else array for name, array in task.data.items()}
-    return task.load(data)
+    return task.problem.load(data)
 
 
 def solve(kind, path, optimum, seconds, seed):

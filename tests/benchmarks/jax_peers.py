@@ -25,9 +25,9 @@ from tests.benchmarks.workloads import (
 def cost_function(workload):
     task = load_task(workload.problem)
     data = task.data
-    if task.kind == "function":
+    if task.problem.kind == "function":
         return lambda x: 10 * workload.length + jnp.sum(x * x - 10 * jnp.cos(2 * jnp.pi * x), axis=1)
-    if task.kind == "tsp":
+    if task.problem.kind == "tsp":
         distances = jnp.array(task.roads.table, jnp.int32)
         return lambda tours: distances[tours, jnp.roll(tours, -1, axis=1)].sum(axis=1).astype(jnp.float32)
     if workload.problem["kind"] == "onemax":

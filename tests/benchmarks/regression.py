@@ -81,7 +81,7 @@ def main(seeds):
             ]
             score, size, rival, length, written = map(statistics.median, zip(*rows, strict=True))
             print(
-                f"{task.label}: R² {score:.6f}, {size:g} nodes; "
+                f"{task.problem.label}: R² {score:.6f}, {size:g} nodes; "
                 f"Operon {rival:.6f}, {length:g} or {written:g} nodes"
             )
 

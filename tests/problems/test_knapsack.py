@@ -70,7 +70,8 @@ def test_scores_are_literal_sums_and_repair_leaves_a_full_knapsack(items, capaci
     task = knapsack(*zip(*items, strict=True), capacity)
     genomes = np.array(list(itertools.product((0, 1), repeat=len(items))), np.uint8)
     value, weight = (genomes @ np.array(items)).T
-    worth, excess = task.evaluate(genomes)
+    evaluation = task.evaluate(genomes)
+    worth, excess = evaluation.objectives, evaluation.constraints
     assert (list(worth), list(excess[:, 0])) == (list(value), list(weight - capacity))
     Repair().improve(genomes, task, 0)
     for genome in genomes:

@@ -59,7 +59,7 @@ class OnePoint(Crossover):
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
-        _exchange(offspring, pairs, choices, offspring[0].copy())
+        _exchange(offspring, pairs, choices, np.empty(offspring.shape[1], offspring.dtype))
 
     def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
         return within(np.array([choice, choice]), parents.shape[1])

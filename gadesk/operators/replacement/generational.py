@@ -5,10 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
+from gadesk.core.jit import kernel
 from gadesk.evaluation.scores import find_leaders, ranking
 from gadesk.operators.replacement.base import Births, Replacement
 
 _FEW = 200
+
+
+@kernel
+def _fill_places(parents: Floats, elites: int, survivors: Integers) -> None:
+    """The elites, unless they are many, and then the children."""
+    if elites <= _FEW:
+        find_leaders(parents, survivors[:elites])
+    for place in range(elites, len(survivors)):
+        survivors[place] = len(parents) + place - elites
 
 
 class Generational(Replacement):
@@ -24,10 +34,9 @@ class Generational(Replacement):
 
     def survivors(self, parents: Floats, births: Births, size: int) -> Integers:
         before, born = len(parents), len(births.scores)
-        kept = min(size - born, before)
-        survivors = np.arange(before - kept, before + born)
+        kept = size - born if size - born < before else before
+        survivors = np.empty(kept + born, np.int64)
         if kept > _FEW:
             survivors[:kept] = ranking(parents)[:kept]
-        elif kept:
-            find_leaders(parents, survivors[:kept])
+        _fill_places(parents, kept, survivors)
         return survivors
