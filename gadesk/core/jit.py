@@ -1,12 +1,9 @@
 """The one way in which gadesk compiles code, and a clock that leaves compiling out."""
 
-import hashlib
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,61 +11,33 @@ import numba
 from numba.core import event
 from platformdirs import user_cache_path
 
+from gadesk.core.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("gadesk", appauthor=False))
-# Kernels never allocate, so they do without reference counts: calls are cheaper and compiling is quicker.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CACHE_FOLDERS = (CACHE_ROOT / "kernels", Path(__file__).with_name("__pycache__"))
+_OPTIONS = {
+    "nogil": True,
+    # Kernels never allocate, so they do without reference counts: calls are cheaper and compiling is quicker.
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    # Arithmetic rounds as it is written, or each processor would give another run. See `core.maths`.
+    "fastmath": False,
+}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, checks no bounds and makes no arrays."""
-    return _cached(function)
-
-
-def summing_kernel(function: Function) -> Function:
-    """A kernel whose sums may be added in any order, which lets the processor add many terms at once."""
-    return _cached(function, fastmath={"reassoc", "contract", "nsz"})
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = KernelCache(dispatcher, _CACHE_FOLDERS)
+    return cast(Function, dispatcher)
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It becomes part of each caller, and rounds as written."""
-    return _inlined(function, fastmath=False)
-
-
-def polynomial_helper(function: Function) -> Function:
-    """A helper in which a multiplication and an addition may be fused into one, more exact, operation."""
-    return _inlined(function, fastmath={"contract"})
-
-
-def _inlined(function: Function, **options: object) -> Function:
-    compile_it = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS, **options)
-    return cast(Function, compile_it(function))
-
-
-def _cached(function: Function, **options: object) -> Function:
-    # numba notices edits to a kernel's own file but not to helpers elsewhere, so those name the folder.
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE_ROOT / _fingerprint(function.__module__))
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
-    except RuntimeError:  # No folder at all can be written, so it is compiled in each process.
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
-    finally:
-        numba.config.CACHE_DIR = usual
-
-
-@cache
-def _fingerprint(module_name: str) -> str:
-    """A digest of a module's source and that of all compiled code that it imports."""
-    module = sys.modules[module_name]
-    compiled = (numba.core.dispatcher.Dispatcher, numba.core.extending._Intrinsic)
-    imported = {value.__module__ for value in vars(module).values() if isinstance(value, compiled)}
-    digest = hashlib.sha256(Path(str(module.__file__)).read_bytes())
-    digest.update(repr((numba.config.BOUNDSCHECK, _OPTIONS)).encode())
-    for name in sorted(imported - {module_name}):
-        digest.update(_fingerprint(name).encode())
-    return digest.hexdigest()[:12]
+    """Compile a function that only kernels call. It becomes part of each caller."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 class _Compiling(threading.local):

@@ -14,7 +14,8 @@ from numba.extending import intrinsic
 
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.jit import helper, kernel
-from gadesk.core.maths import cos_of_turns, log
+from gadesk.core.maths.exponential import log, log1p
+from gadesk.core.maths.trigonometry import cos_of_turns
 
 Stream = NewType("Stream", Array)
 """A generator's state, which lives inside one kernel call."""
@@ -71,7 +72,7 @@ def word_at(state: Any, index: int) -> Any:
 @helper
 def to_uniform(word: Any) -> float:
     """From 0 up to, but not including, 1."""
-    return float(np.int64(word >> np.uint64(11))) * 2.0**-53
+    return float(np.int64(word >> np.uint64(11))) / 2**53
 
 
 @helper
@@ -116,7 +117,7 @@ def _fill_occurrences(key: int, trials: int, probability: float, found: Integers
             count += next_uniform(stream) < probability
         return min(count, len(found))
     # The gaps between successes are geometric, so the cost follows the successes and not the trials.
-    state, scale = first_state(key), 1.0 / math.log1p(-probability)
+    state, scale = first_state(key), 1.0 / log1p(-probability)
     position, count = -1, 0
     while count < len(found):
         gaps = found[count : count + 32]  # Drawn in batches, so that the logarithms vectorise.
@@ -170,4 +171,4 @@ def occurrences(key: int, trials: int, probability: float) -> Integers:
 
 def shuffled(key: int, count: int) -> Integers:
     """The numbers below `count` in a random order."""
-    return np.argsort(uniforms(key, count))
+    return np.argsort(uniforms(key, count), kind="stable")

@@ -115,4 +115,5 @@ def from_gray(bits: Genomes) -> Genomes:
 
 def bits_for(span: float, precision: float) -> int:
     """The fewest bits whose steps across a span are no larger than `precision`."""
-    return max(1, math.ceil(math.log2(min(span / precision, 1e300) + 1) - 1e-12))
+    values = (min(span / precision, 1e300) + 1) * (1 - 7e-13)  # A little less, for the rounding of decimals.
+    return max(1, (math.ceil(values) - 1).bit_length())

@@ -9,7 +9,7 @@ from pydantic import Field
 from gadesk.core.arrays import Bytes, Data, Genomes, Integers, require
 from gadesk.core.errors import InputError
 from gadesk.core.jit import kernel
-from gadesk.core.random import derive_key, uniforms
+from gadesk.core.random import derive_key, shuffled, uniforms
 from gadesk.core.spec import ADVANCED, Probability, Seed, Settings
 from gadesk.core.text import counted
 from gadesk.encodings.symbols import Symbols
@@ -81,7 +81,7 @@ class Maze(Problem):
         plan[1::2, 1::2] = GAP
         walls = [(row, column) for row in range(1, side - 1) for column in range(1 + row % 2, side - 1, 2)]
         has_door = uniforms(key + 1, len(walls)) < self.doors
-        for index in np.argsort(uniforms(key, len(walls))):
+        for index in shuffled(key, len(walls)):
             row, column = walls[index]
             down, across = 1 - row % 2, 1 - column % 2
             one, other = region[row - down, column - across], region[row + down, column + across]

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Data, Floats, Genomes
+from gadesk.core.maths import cos, matmul, sin, tanhs
 from gadesk.core.random import derive_key, normals
 from gadesk.core.spec import ADVANCED, Settings
 from gadesk.core.text import shorten
@@ -22,6 +23,8 @@ from gadesk.problems.parts.learning import FROM_TABLE, Learning, LearningTask
 
 _POINTS, _GRID = 60, 128
 _MOST_ACTIVATIONS = 1_000_000
+_ACTIVATIONS_AT_ONCE = 50_000
+"""So few that they stay in the processor's cache."""
 
 
 class NeuralNetwork(Learning):
@@ -59,13 +62,14 @@ class NeuralNetwork(Learning):
             return np.array([[-1.0, -1, 1, 1], [-1, 1, -1, 1]]), np.array([0.0, 1, 1, 0]), names, ("0", "1")
         along, second = np.linspace(-1, 1, _POINTS), np.arange(_POINTS) % 2
         if self.task == "curve":
-            return along[None], np.sin(np.pi * along), ["Input", "Output"], ()
+            return along[None], sin(np.pi * along), ["Input", "Output"], ()
         if self.task == "circle":
-            points = (0.95 - 0.6 * second) * np.exp(1j * np.pi * along)
+            points = (0.95 - 0.6 * second) * np.array([cos(np.pi * along), sin(np.pi * along)])
         else:
-            points = (1 - 2 * second) * (0.7 * np.exp(0.5j * np.pi * (along + 1)) - 0.35 - 0.15j)
+            angles = 0.5 * np.pi * (along + 1)
+            points = (1 - 2 * second) * np.array([0.7 * cos(angles) - 0.35, 0.7 * sin(angles) - 0.15])
         jitter = 0.07 * normals(derive_key(1, -1), 2 * _POINTS).reshape(-1, 2).T
-        return np.array([points.real, points.imag]) + jitter, second.astype(float), names, ("0", "1")
+        return points + jitter, second.astype(float), names, ("0", "1")
 
     def task_for(self, data: Data) -> Task:
         return NetworkTask(self, data)
@@ -99,13 +103,17 @@ class NetworkTask(LearningTask):
 
     def _standard(self, inputs: Floats) -> Floats:
         means, deviations = self._scales
-        return np.asarray((inputs.T - means[:-1]) / deviations[:-1])
+        return np.asarray((inputs - means[:-1, None]) / deviations[:-1, None], order="C")
 
     @cached_property
     def _examples(self) -> tuple[Floats, Floats]:
-        """What goes in and what should come out, a row an example."""
+        """What goes in and what should come out, a column an example."""
         inputs, targets = self.parts[0]
-        wanted = np.eye(len(self.classes))[targets.astype(int)] if self._layers[-1] > 1 else targets[:, None]
+        wanted = (
+            np.eye(len(self.classes)).take(targets.astype(int), axis=1)
+            if self._layers[-1] > 1
+            else targets[None]
+        )
         return self._standard(inputs), wanted
 
     @cached_property
@@ -122,24 +130,25 @@ class NetworkTask(LearningTask):
             )
 
     def outputs(self, genomes: Genomes, inputs: Floats) -> Floats:
+        """For each genome, a row an output neuron. Here and in `inputs`, a column is an example."""
         signals = inputs
         for layer, weights in enumerate(self._weights(genomes)):
-            signals = (np.tanh(signals) if layer else signals) @ weights[:, :-1] + weights[:, -1:]
-        return (
-            0.5 + 0.5 * np.tanh(signals / 2)
-            if self.classes
-            else signals * self._scales[1][-1] + self._scales[0][-1]
-        )
+            signals = matmul(weights[:, :-1].transpose(0, 2, 1), tanhs(signals) if layer else signals)
+            signals += weights[:, -1, :, None]
+        if self.classes:
+            return 0.5 + 0.5 * tanhs(signals / 2)
+        means, deviations = self._scales
+        return np.asarray(signals * deviations[-1] + means[-1])
 
     def model(self, genome: Genomes, inputs: Floats) -> Floats:
         outputs = self.outputs(genome[None], self._standard(inputs))[0]
-        if outputs.shape[1] > 1:
-            return np.asarray(outputs.argmax(axis=1), float)
-        return np.asarray(outputs[:, 0] > 0.5 if self.classes else outputs[:, 0], float)
+        if len(outputs) > 1:
+            return np.asarray(outputs.argmax(axis=0), float)
+        return np.asarray(outputs[0] > 0.5 if self.classes else outputs[0], float)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         inputs, targets = self._examples
-        batch = max(1, _MOST_ACTIVATIONS // (len(targets) * max(self._layers)))
+        batch = max(1, _ACTIVATIONS_AT_ONCE // (inputs.shape[1] * max(self._layers)))
         errors = np.empty(len(genomes))
         for start in range(0, len(genomes), batch):
             outputs = self.outputs(genomes[start : start + batch], inputs)
@@ -154,7 +163,7 @@ class NetworkTask(LearningTask):
             "crossover": {"kind": "blend", "rate": 0.9},
             "mutation": {"kind": "polynomial", "rate": per_genome(1, self.encoding.length), "closeness": 50},
             "stop": {
-                "target": float(f"{1e-4 * (1 if self.classes else self._scales[1][-1] ** 2):.1g}"),
+                "target": float(f"{1e-4 * (1 if self.classes else np.square(self._scales[1][-1])):.1g}"),
                 "stall": 500,
                 "seconds": 10,
             },

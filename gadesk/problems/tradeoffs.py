@@ -9,6 +9,8 @@ from pydantic import Field, model_validator
 
 from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
+from gadesk.core.maths import cos, sin
+from gadesk.core.maths.matrices import row_sums
 from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings, plain_name
 from gadesk.core.text import number
@@ -88,22 +90,22 @@ class TradeoffsTask(Task, Described, Drawn):
 
     def _zdt(self, x: Floats) -> Floats:
         values = np.empty((len(x), 2))
-        distance = 1 + 9 / (self.problem.dimensions - 1) * np.einsum("ij->i", x[:, 1:])
+        distance = 1 + 9 / (self.problem.dimensions - 1) * row_sums(x[:, 1:])
         ratio = x[:, 0] / distance
         shape = ratio * ratio if self.problem.name == "zdt2" else np.sqrt(ratio)
         if self.problem.name == "zdt3":
-            shape += ratio * np.sin(10 * np.pi * x[:, 0])
+            shape += ratio * sin(10 * np.pi * x[:, 0])
         values[:, 0], values[:, 1] = x[:, 0], distance * (1 - shape)
         return values
 
     def _dtlz(self, x: Floats) -> Floats:
         along, off = x[:, : self.problem.objectives - 1], x[:, self.problem.objectives - 1 :] - 0.5
         if self.problem.name == "dtlz1":
-            radius = 0.5 + 50 * (off * off + 1 - np.cos(20 * np.pi * off)).sum(axis=1)
+            radius = 0.5 + 50 * (off * off + 1 - cos(20 * np.pi * off)).sum(axis=1)
             onward, aside = along, 1 - along
         else:
             radius = 1 + (off * off).sum(axis=1)
-            onward, aside = np.cos(along * np.pi / 2), np.sin(along * np.pi / 2)
+            onward, aside = cos(along * np.pi / 2), sin(along * np.pi / 2)
         ones = np.ones((len(x), 1))
         shares = np.cumprod(np.hstack([ones, onward]), axis=1) * np.hstack([aside, ones])
         return np.asarray(radius[:, None] * shares[:, ::-1])

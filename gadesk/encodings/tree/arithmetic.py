@@ -9,9 +9,30 @@ import math
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.core.jit import helper
-from gadesk.core.maths import exp, fill_waves, log
+from gadesk.core.jit import helper, kernel
+from gadesk.core.maths.exponential import (
+    BASE_2,
+    BASE_10,
+    BASE_E,
+    cosh,
+    exp,
+    log,
+    power,
+    precise_log,
+    sinh,
+    tanh,
+)
+from gadesk.core.maths.trigonometry import COSINE, SINE, acos, asin, atan2, fill_waves, tan
 from gadesk.encodings.tree import nodes
+
+_ADVANCED = (nodes.POWER, nodes.ATAN2, nodes.TRUE_LOG, *range(nodes.TAN, nodes.LOG2 + 1))
+_IS_ADVANCED = np.isin(np.arange(nodes.FIRST_VARIABLE), _ADVANCED)
+
+
+@helper
+def is_advanced(code: int) -> bool:
+    """Whether a node needs `apply_advanced`. That is slow to compile, so it is left out until one does."""
+    return code < nodes.FIRST_VARIABLE and bool(_IS_ADVANCED[code])
 
 
 @helper
@@ -41,26 +62,25 @@ def _rare_binary(code: int, left: float, right: float) -> float:
         return 0.0
     if math.isnan(left) or math.isnan(right):
         return math.nan
-    if code == nodes.POWER:
-        return math.pow(left, right)
     if code == nodes.MINIMUM:
         return min(left, right)
     if code == nodes.MAXIMUM:
         return max(left, right)
     if code == nodes.MODULO:
         return left % right
-    if code == nodes.ATAN2:
-        return math.atan2(left, right)
     if code == nodes.ONLY_IF:
         return left
-    holds = left < right if code == nodes.LESS else left <= right if code == nodes.AT_MOST else left == right
-    return 1.0 if holds else 0.0
+    if code == nodes.LESS:
+        return 1.0 if left < right else 0.0
+    if code == nodes.AT_MOST:
+        return 1.0 if left <= right else 0.0
+    return 1.0 if left == right else 0.0
 
 
 @helper
 def apply_unary(code: int, argument: Floats, result: Floats) -> None:
     if code in (nodes.SIN, nodes.COS):
-        fill_waves(argument, 0.0 if code == nodes.SIN else 0.5, result)
+        fill_waves(argument, SINE if code == nodes.SIN else COSINE, result)
     elif code == nodes.EXP:
         for row in range(len(result)):
             result[row] = exp(argument[row])
@@ -88,28 +108,38 @@ def _rare_unary(code: int, value: float) -> float:
         return math.sqrt(value)
     if code == nodes.FLOOR:
         return float(np.floor(value))
-    if code == nodes.SIGN:
-        return float(np.sign(value))
+    return float(np.sign(value))
+
+
+@kernel
+def apply_advanced(code: int, left: Floats, right: Floats, result: Floats) -> None:
+    """A function of one argument ignores `right`."""
+    for row in range(len(result)):
+        result[row] = _advanced(code, left[row], right[row])
+
+
+@helper
+def _advanced(code: int, value: float, second: float) -> float:
+    if code == nodes.POWER:  # What is undefined stays so, even to the power of 0.
+        return math.nan if math.isnan(value) or math.isnan(second) else power(value, second)
+    if code == nodes.ATAN2:
+        return atan2(value, second)
     if code == nodes.TAN:
-        return math.tan(value)
+        return tan(value)
     if code == nodes.ASIN:
-        return math.asin(value)
+        return asin(value)
     if code == nodes.ACOS:
-        return math.acos(value)
+        return acos(value)
     if code == nodes.ATAN:
-        return math.atan(value)
+        return atan2(value, 1.0)
     if code == nodes.SINH:
-        return math.sinh(value)
+        return sinh(value)
     if code == nodes.COSH:
-        return math.cosh(value)
+        return cosh(value)
     if code == nodes.TANH:
-        return math.tanh(value)
+        return tanh(value)
     if not value > 0:
         return math.nan
-    return (
-        math.log10(value)
-        if code == nodes.LOG10
-        else math.log2(value)
-        if code == nodes.LOG2
-        else math.log(value)
-    )
+    if code == nodes.LOG10:
+        return precise_log(value, BASE_10)
+    return precise_log(value, BASE_2 if code == nodes.LOG2 else BASE_E)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.jit import helper, kernel, summing_kernel
+from gadesk.core.jit import helper, kernel
+from gadesk.core.maths.lanes import LANES, add, broadcast, fma, load, subtract, sum_lanes
 from gadesk.core.memory import copy, float_from_bits
 from gadesk.encodings.tree import nodes
-from gadesk.encodings.tree.arithmetic import apply_binary, apply_unary
+from gadesk.encodings.tree.arithmetic import apply_advanced, apply_binary, apply_unary, is_advanced
 from gadesk.encodings.tree.nodes import CODE_BITS, FIRST_BINARY, FIRST_VARIABLE, constant_value
 
 BLOCK = 256
@@ -17,11 +18,14 @@ LEAST_VARIANCE = 1e-16
 
 
 @kernel
-def _run_block(tree: Genomes, variables: int, rows: int, bench: Floats, stack: Integers) -> int:
+def _run_block(
+    tree: Genomes, variables: int, rows: int, bench: Floats, stack: Integers, advanced: bool | None
+) -> int:
     """Returns the row of `bench` that holds the result.
 
     The first rows of `bench` hold the variables, so a variable is never copied. Each level of the stack
-    has two more rows, so that a result never overwrites its own argument.
+    has two more rows, so that a result never overwrites its own argument. If `advanced` is None, numba
+    compiles a version without those functions.
     """
     top, place = 0, 0
     while place < len(tree) and tree[place] != nodes.EMPTY:
@@ -39,7 +43,10 @@ def _run_block(tree: Genomes, variables: int, rows: int, bench: Floats, stack: I
             top -= 2 if code >= FIRST_BINARY else 1
             target = variables + 2 * top
             target += stack[top] == target
-            if code >= FIRST_BINARY:
+            if advanced is not None and is_advanced(code):
+                second = stack[top + 1] if code >= FIRST_BINARY else stack[top]
+                apply_advanced(code, bench[stack[top]], bench[second], bench[target][:rows])
+            elif code >= FIRST_BINARY:
                 apply_binary(code, bench[stack[top]], bench[stack[top + 1]], bench[target][:rows])
             else:
                 apply_unary(code, bench[stack[top]], bench[target][:rows])
@@ -56,24 +63,46 @@ def _load_block(inputs: Floats, start: int, bench: Floats) -> int:
 
 
 @kernel
-def _predict(trees: Genomes, inputs: Floats, bench: Floats, stack: Integers, outputs: Floats) -> None:
+def _any_advanced(steps: Genomes) -> bool:
+    found = False
+    for step in steps:  # The bits of a literal may pass for such a node, which does no harm.
+        found |= is_advanced(step & CODE_BITS)
+    return found
+
+
+@kernel
+def _predict(
+    trees: Genomes, inputs: Floats, bench: Floats, stack: Integers, advanced: bool | None, outputs: Floats
+) -> None:
     for start in range(0, inputs.shape[1], BLOCK):
         rows = _load_block(inputs, start, bench)
         for index in range(len(trees)):
-            copy(bench[_run_block(trees[index], len(inputs), rows, bench, stack)], outputs[index][start:])
+            result = _run_block(trees[index], len(inputs), rows, bench, stack, advanced)
+            copy(bench[result], outputs[index][start:])
 
 
-@summing_kernel
+@kernel
 def _add_moments(outputs: Floats, targets: Floats, shift: float, moments: Floats) -> None:
-    total, squares, products, errors = 0.0, 0.0, 0.0, 0.0
-    for row in range(len(targets)):
-        value, error = outputs[row] - shift, outputs[row] - targets[row]
-        total, squares = total + value, squares + value * value
-        products, errors = products + value * targets[row], errors + error * error
-    moments[0] += total
-    moments[1] += squares
-    moments[2] += products
-    moments[3] += errors
+    whole = len(targets) - len(targets) % LANES
+    totals = squares = products = errors = broadcast(0.0)
+    for start in range(0, whole, LANES):
+        found, wanted = load(outputs, start), load(targets, start)
+        values, misses = subtract(found, broadcast(shift)), subtract(found, wanted)
+        totals = add(totals, values)
+        squares = fma(values, values, squares)
+        products = fma(values, wanted, products)
+        errors = fma(misses, misses, errors)
+    total = square = product = error = 0.0
+    for row in range(whole, len(targets)):
+        value, miss = outputs[row] - shift, outputs[row] - targets[row]
+        total += value
+        square = fma(value, value, square)
+        product = fma(value, targets[row], product)
+        error = fma(miss, miss, error)
+    moments[0] += sum_lanes(totals) + total
+    moments[1] += sum_lanes(squares) + square
+    moments[2] += sum_lanes(products) + product
+    moments[3] += sum_lanes(errors) + error
 
 
 @kernel
@@ -83,7 +112,7 @@ def _compare(
     for start in range(0, len(targets), BLOCK):
         rows = _load_block(inputs, start, bench)
         for index in range(len(trees)):
-            outputs = bench[_run_block(trees[index], len(inputs), rows, bench, stack)]
+            outputs = bench[_run_block(trees[index], len(inputs), rows, bench, stack, None)]
             if start == 0:  # Sums are taken from the first output, so that a large offset costs no digits.
                 moments[index, 4] = outputs[0]
             _add_moments(outputs, targets[start : start + rows], moments[index, 4], moments[index])
@@ -100,9 +129,9 @@ def predict_all(trees: Genomes, inputs: Floats, height: int | None = None) -> Fl
     """`inputs` has a row a variable, and the result a row a tree. `height` is the most that the stack
     holds."""
     outputs = np.empty((len(trees), inputs.shape[1]))
-    _predict(
-        trees, np.ascontiguousarray(inputs), *_workspace(inputs, height or trees.shape[1] // 2 + 1), outputs
-    )
+    bench, stack = _workspace(inputs, height or trees.shape[1] // 2 + 1)
+    advanced = True if _any_advanced(trees.ravel()) else None
+    _predict(trees, np.ascontiguousarray(inputs), bench, stack, advanced, outputs)
     return outputs
 
 
@@ -117,7 +146,7 @@ class Fit(NamedTuple):
 
 
 def fit(trees: Genomes, inputs: Floats, targets: Floats, *, scaled: bool = False) -> Fit:
-    """How well each tree meets the targets, as it is or after the best slope and intercept for it."""
+    """How well each evolved tree meets the targets, as it is or after its best slope and intercept."""
     moments, middle = np.zeros((len(trees), 5)), targets.mean() if scaled else 0.0
     _compare(trees, inputs, targets - middle, *_workspace(inputs, trees.shape[1] // 2 + 1), moments)
     mean, square, covariance, error = moments[:, :4].T / len(targets)

@@ -4,11 +4,11 @@ import math
 from abc import abstractmethod
 from typing import cast
 
-import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
+from gadesk.core.maths import exp, log
 from gadesk.core.random import normals, uniforms
 from gadesk.encodings.values import Values, settle
 from gadesk.evaluation.task import Task
@@ -23,6 +23,13 @@ def nudge(genes: Genomes, sites: Integers, steps: Floats, low: Floats, high: Flo
         if whole[gene] and abs(step) < 1:  # It would be rounded away.
             step = math.copysign(1, step)
         genes[site] = settle(genes[site] + step, low[gene], high[gene], whole[gene])
+
+
+@kernel
+def _to_polynomial_steps(draws: Floats, exponent: float) -> None:
+    for index in range(len(draws)):
+        signed = 2 * draws[index] - 1
+        draws[index] = math.copysign(1 - exp(log(abs(signed)) * exponent), signed)
 
 
 class _Nudging(GeneMutation):
@@ -74,5 +81,6 @@ class Polynomial(_Nudging):
     """The distribution index (eta). The higher it is, the smaller the steps."""
 
     def steps(self, count: int, key: int) -> Floats:
-        draws = 2 * uniforms(key, count) - 1
-        return np.asarray(np.copysign(1 - np.abs(draws) ** (1 / (self.closeness + 1)), draws))
+        steps = uniforms(key, count)
+        _to_polynomial_steps(steps, 1 / (self.closeness + 1))
+        return steps

@@ -1,12 +1,11 @@
 """Selection that cools."""
 
-import math
-
 import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats
 from gadesk.core.jit import kernel
+from gadesk.core.maths import exp, powers
 from gadesk.core.text import number
 from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import WheelSelection, fill_merits
@@ -18,7 +17,7 @@ def _weigh(scores: Floats, temperature: float, weights: Floats) -> None:
     _, best, _ = fill_merits(scores, weights)
     for individual in range(len(scores)):
         merit = weights[individual]
-        weights[individual] = 1.0 if merit == best else math.exp((merit - best) / temperature)
+        weights[individual] = 1.0 if merit == best else exp((merit - best) / temperature)
 
 
 class Boltzmann(WheelSelection):
@@ -41,7 +40,7 @@ class Boltzmann(WheelSelection):
     """G, the generations over which the cooling is spread. It does not stop the run."""
 
     def temperature_at(self, generation: int) -> float:
-        return self.temperature * math.pow(1 - self.cooling, 1 + 100 * generation / self.generations)
+        return self.temperature * float(powers(1 - self.cooling, 1 + 100 * generation / self.generations))
 
     def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         weights = np.empty(len(scores))

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import kernel
+from gadesk.core.maths import powers
 from gadesk.core.random import first_state, integers, next_uniform, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
 from gadesk.evaluation.scores import beats, standings
@@ -58,8 +59,8 @@ class Tournament(Selection):
     def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:
         def winner_among_best(share: Floats) -> Floats:
             # Someone from the best `share` accepts, or all contestants come from there and all decline.
-            accepts = 1 - (1 - self.probability * share) ** self.size
-            return accepts + ((1 - self.probability) * share) ** self.size
+            accepts = 1 - powers(1 - self.probability * share, self.size)
+            return accepts + powers((1 - self.probability) * share, self.size)
 
         better, equal = standings(scores)
         size = len(scores)

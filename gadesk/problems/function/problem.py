@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
+from gadesk.core.maths.matrices import matmul, orthogonal_factor
 from gadesk.core.random import derive_key, normals, uniforms
 from gadesk.core.spec import ADVANCED, Settings, Unset, plain_name
 from gadesk.core.text import number
@@ -211,9 +212,9 @@ class FunctionTask(Task, Described, Drawn):
         if not self.problem.rotated:
             return lambda x: classic.value(x - shift)
         # It turns about the optimum, which so stays within the range.
-        turn = np.linalg.qr(normals(key + 1, count * count).reshape(count, count))[0]
+        turn = orthogonal_factor(normals(key + 1, count * count).reshape(count, count))
         centre = float(self.problem.name == "rosenbrock")
-        return lambda x: classic.value(np.einsum("ij,kj->ik", x - shift - centre, turn) + centre)
+        return lambda x: classic.value(matmul(turn, (x - shift - centre).T).T + centre)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         return Evaluation(self._value(self.decode(genomes)))

@@ -10,7 +10,8 @@ from pydantic import Field
 
 from gadesk.core.arrays import Data, Floats, Genomes, require
 from gadesk.core.errors import InputError
-from gadesk.core.jit import summing_kernel
+from gadesk.core.jit import kernel
+from gadesk.core.maths.lanes import dots
 from gadesk.core.random import derive_key, integers
 from gadesk.core.sheets import Sheet
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Seed, Settings
@@ -35,7 +36,8 @@ from gadesk.pictures.picture import (
 from gadesk.pictures.scene import Scene
 from gadesk.problems.knapsack.items import read_items
 from gadesk.problems.knapsack.reader import MOST_ITEMS, read_knapsack
-from gadesk.problems.knapsack.repair import Packing
+from gadesk.problems.knapsack.relaxation import shadow_prices
+from gadesk.problems.knapsack.repair import Packing, loads_of
 from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, require_names
 from gadesk.readers.numbers import number_lines
 from gadesk.readers.text import WORKBOOKS
@@ -43,7 +45,7 @@ from gadesk.readers.text import WORKBOOKS
 _MOST_PRICED = 200_000
 
 
-@summing_kernel
+@kernel
 def _pack(
     genomes: Genomes, values: Floats, weights: Floats, limits: Floats, worth: Floats, excess: Floats
 ) -> None:
@@ -52,15 +54,11 @@ def _pack(
     for individual in range(len(genomes)):
         packed = genomes[individual]
         for limit in range(len(weights)):
-            sizes, value, load = weights[limit], 0.0, 0.0
-            for item in range(len(packed)):
-                value += values[item] * packed[item]
-                load += sizes[item] * packed[item]
-            worth[individual] = value
+            worth[individual], load = dots(values, weights[limit], packed)
             over = load - limits[0, limit]
-            excess[individual, limit] = (over if load > limits[1, limit] else min(over, 0.0)) * limits[
-                2, limit
-            ]
+            if load <= limits[1, limit]:
+                over = min(over, 0.0)
+            excess[individual, limit] = over * limits[2, limit]
 
 
 def _prices(values: Floats, shares: Floats) -> Floats:
@@ -69,11 +67,8 @@ def _prices(values: Floats, shares: Floats) -> Floats:
     demand = np.minimum(shares.sum(axis=1), 1e6)
     if shares.size > _MOST_PRICED or not values.any():
         return np.asarray(demand)
-    from scipy.optimize import linprog
-
-    relaxed = linprog(-values / values.max(), shares.clip(max=1e6), np.ones(len(shares)), bounds=(0, 1))
-    prices = -relaxed.ineqlin.marginals if relaxed.success else demand
-    return np.asarray(prices.clip(0) + 1e-6 * (prices.max() or 1) * demand / (demand.max() or 1))
+    prices = shadow_prices(values / values.max(), shares.clip(max=1e6))
+    return np.asarray(prices + 1e-6 * (prices.max() or 1) * demand / (demand.max() or 1))
 
 
 class Knapsack(Tabular):
@@ -164,7 +159,7 @@ class KnapsackTask(TabularTask):
     def packing(self) -> Packing:
         values, weights, (capacity, lenient, scales) = self.data["values"], self.data["weights"], self._limits
         prices = _prices(values, weights * scales[:, None]) * scales if len(scales) > 1 else scales
-        bulk = prices @ weights
+        bulk = (prices[:, None] * weights).sum(axis=0)
         efficiency = np.divide(values, bulk, out=np.full(len(values), np.inf), where=bulk > 0)
         worthwhile = (values > 0) & (weights <= capacity[:, None]).all(axis=0)
         order = np.argsort(np.where(worthwhile, -efficiency, np.inf), kind="stable")
@@ -217,7 +212,7 @@ class KnapsackTask(TabularTask):
         }
 
     def details(self, genome: Genomes) -> Settings:
-        loads, capacity = (self.data["weights"] @ genome).tolist(), self.data["capacity"].tolist()
+        loads, capacity = loads_of(self.data["weights"], genome).tolist(), self.data["capacity"].tolist()
         figures: Settings = {
             "items_packed": int(np.count_nonzero(genome)),
             "weight": loads[0],
@@ -231,7 +226,9 @@ class KnapsackTask(TabularTask):
         return figures | self.left_out()
 
     def meaning(self, genome: Genomes) -> str:
-        loads = zip(self._columns[1:], self.data["weights"] @ genome, self.data["capacity"], strict=True)
+        loads = zip(
+            self._columns[1:], loads_of(self.data["weights"], genome), self.data["capacity"], strict=True
+        )
         totals = ", ".join(f"{name} {number(load)} of {number(capacity)}" for name, load, capacity in loads)
         return f"{np.count_nonzero(genome):,} of {len(genome):,} items; {totals}"
 
@@ -281,7 +278,7 @@ class KnapsackTask(TabularTask):
 
     def _shares_panel(self, scene: Scene) -> Panel:
         """A bar for each limit."""
-        loads, rows = self.data["weights"] @ scene.genome, np.arange(len(self.data["capacity"]))
+        loads, rows = loads_of(self.data["weights"], scene.genome), np.arange(len(self.data["capacity"]))
         shares, colours = (
             100 * loads * self._limits[2],
             either(loads > self._limits[1], Colour.FAULT, scene.colour),

@@ -8,6 +8,7 @@ from pydantic import Field
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
+from gadesk.core.maths.lanes import dot
 from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
 from gadesk.evaluation.task import Task
 from gadesk.problems.knapsack.repair import Packing, Packs, Repair, fits, set_item
@@ -67,9 +68,11 @@ def _repack(
     packing: Packing, key: int, packed: Genomes, room: Floats, scratch: Integers, flag: bytearray
 ) -> int:
     stream, order, half = stream_from_state(first_state(key)), packing.by_efficiency, scratch.shape[1] // 2
+    for limit in range(len(room)):
+        room[limit] = packing.limits[limit] - dot(packing.weights[limit], packed)
     places, free, failures, trials = scratch[0], scratch[1], 0, 0
     for _ in range(_MOST_ROUNDS):
-        count, share = 0, 0.5 ** next_below(stream, 4)
+        count, share = 0, 1 / (1 << next_below(stream, 4))
         for state in range(2):  # The best of those that are left out, and the worst of those that are packed.
             wanted = count + half
             for step in range(packing.worthwhile):
@@ -105,13 +108,14 @@ class Repack(Repair):
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         super().improve(offspring, task, key)
         packing, scratch, trials = cast(Packs, task).packing, np.empty((3, self.items), np.int64), 0
+        room = np.empty(len(packing.limits))
         for child, packed in enumerate(offspring):
             with polled() as flag:
                 trials += _repack(
                     packing,
                     key ^ (child << 8),
                     packed,
-                    packing.limits - packing.weights @ packed,
+                    room,
                     scratch,
                     flag,
                 )

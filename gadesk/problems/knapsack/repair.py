@@ -2,8 +2,11 @@
 
 from typing import NamedTuple, Protocol, cast
 
+import numpy as np
+
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.jit import helper, summing_kernel
+from gadesk.core.jit import helper, kernel
+from gadesk.core.maths.lanes import dot
 from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
 
@@ -31,6 +34,10 @@ class Packs(Protocol):
     def packing(self) -> Packing: ...
 
 
+def loads_of(weights: Floats, packed: Genomes) -> Floats:
+    return np.asarray((weights * packed).sum(axis=1))
+
+
 @helper
 def fits(room: Floats, weights: Floats, item: int, taking: int) -> bool:
     within = True
@@ -46,16 +53,13 @@ def set_item(packed: Genomes, room: Floats, weights: Floats, item: int, state: i
     packed[item] = state
 
 
-@summing_kernel
+@kernel
 def _repair(offspring: Genomes, fill: bool, packing: Packing, room: Floats) -> None:
     weights, limits, by_efficiency, worthwhile, lightest_left = packing[:5]
     for child in range(len(offspring)):
         packed = offspring[child]
         for limit in range(len(limits)):
-            sizes, load = weights[limit], 0.0
-            for item in range(len(packed)):
-                load += sizes[item] * packed[item]
-            room[limit] = limits[limit] - load
+            room[limit] = limits[limit] - dot(weights[limit], packed)
         for place in range(len(packed) - 1, -1, -1):
             if packed[by_efficiency[place]]:
                 if fits(room, weights, 0, 0):

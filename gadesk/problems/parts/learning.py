@@ -111,11 +111,7 @@ class Learning(Tabular):
         if is_class and not 2 <= len(classes) <= _MOST_CLASSES:
             cause = f"has {len(classes):,} different values, but there must be 2 to {_MOST_CLASSES} classes"
             raise InputError(f"the column {target.name!r} {cause}", "problem.target")
-        targets = (
-            np.arange(len(classes)) @ _features([target] * len(classes), classes)
-            if is_class
-            else target.numbers()
-        )
+        targets = _features([target] * len(classes), classes).argmax(axis=0) if is_class else target.numbers()
         inputs, names = _features(columns, levels).take(rows, axis=1), [column.name for column in columns]
         names_at = {column.position: column.name for column in table.columns}
         header = [names_at.get(position, "") for position in range(max(names_at) + 1)]

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -135,7 +136,7 @@ class Variable(Spec):
         if self._grid:
             start, step = self._grid  # Rounded, so that three steps of 0.1 make 0.3.
             return np.minimum(
-                np.round(start + step * genes, 10 - math.floor(math.log10(step))), self.high or 0
+                np.round(start + step * genes, 10 - Decimal(str(step)).adjusted()), self.high or 0
             )
         choices = self.numeric_choices()
         return genes if choices is None else choices[genes.astype(int)]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.jit import helper, kernel, summing_kernel
-from gadesk.core.maths import fill_waves
+from gadesk.core.jit import helper, kernel
+from gadesk.core.maths.lanes import LANES, add, broadcast, dot, load, store, subtract, sum_lanes
+from gadesk.core.maths.trigonometry import COSINE, SINE, fill_waves
 from gadesk.core.memory import copy
 from gadesk.encodings.tree import nodes
 from gadesk.encodings.tree.arithmetic import apply_binary, apply_unary
@@ -114,7 +115,7 @@ def _backward(tree: Genomes, size: int, bench: Bench, rows: int) -> None:
                     for row in range(len(out)):
                         out[row] = times * slope[row] * factor[row]
                 elif code in (nodes.SIN, nodes.COS):
-                    fill_waves(own, 0.5 if code == nodes.SIN else 0.0, out)
+                    fill_waves(own, COSINE if code == nodes.SIN else SINE, out)
                     sign = 1.0 if code == nodes.SIN else -1.0
                     for row in range(len(out)):
                         out[row] *= sign * slope[row]
@@ -127,27 +128,35 @@ def _backward(tree: Genomes, size: int, bench: Bench, rows: int) -> None:
             child = starts[child] - 1
 
 
-@summing_kernel
+@helper
+def _shift_and_sum(column: Floats, origin: float) -> float:
+    whole = len(column) - len(column) % LANES
+    sums = broadcast(0.0)
+    for start in range(0, whole, LANES):
+        shifted = subtract(load(column, start), broadcast(origin))
+        store(column, start, shifted)
+        sums = add(sums, shifted)
+    rest = 0.0
+    for row in range(whole, len(column)):
+        column[row] -= origin
+        rest += column[row]
+    return float(sum_lanes(sums) + rest)
+
+
+@kernel
 def add_products(bench: Bench, count: int, first_row: int, rows: int) -> None:
     """Adds a block of `count` columns, and of the targets after them, to the sums."""
     columns, origins, sums, gram = bench.columns, bench.means[0], bench.means[1], bench.gram
     copy(bench.targets[first_row:], columns[count])
     for one in range(count + 1):
-        column, total = columns[one][:rows], 0.0
+        column = columns[one][:rows]
         if first_row == 0:  # Sums are taken from the first value, so that a large offset costs no digits.
             origins[one], sums[one] = column[0], 0
             for other in range(one + 1):
                 gram[one, other] = 0
-        origin = origins[one]
-        for row in range(len(column)):
-            column[row] -= origin
-            total += column[row]
-        sums[one] += total
+        sums[one] += _shift_and_sum(column, origins[one])
         for other in range(one + 1):
-            second, total = columns[other], 0.0
-            for row in range(len(column)):
-                total += column[row] * second[row]
-            gram[one, other] += total
+            gram[one, other] += dot(column, columns[other])
     for one in range(count + 1 if first_row + rows == len(bench.targets) else 0):
         for other in range(one + 1):
             gram[one, other] -= sums[one] * sums[other] / len(bench.targets)

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Data, Floats, Genomes
+from gadesk.core.maths import sin
 from gadesk.core.random import derive_key, uniforms
 from gadesk.core.sheets import Sheet, Text
 from gadesk.core.spec import ADVANCED, Settings, plain_name
@@ -94,16 +95,16 @@ class SymbolicRegression(Learning):
     def example_data(self) -> tuple[Floats, Floats, Sequence[str], Sequence[str]]:
         x = np.linspace(-1, 1, 20)
         if self.example == "quartic":
-            inputs, targets, names = [x], x**4 + x**3 + x**2 + x, ["x", "y"]
+            inputs, targets, names = [x], x * (x * (x * (x + 1) + 1) + 1), ["x", "y"]
         elif self.example == "wave":
             x = np.linspace(-4, 4, 50)
-            inputs, targets, names = [x], x * np.sin(2 * x) + 1, ["x", "y"]
+            inputs, targets, names = [x], x * sin(2 * x) + 1, ["x", "y"]
         elif self.example == "planets":
             inputs, targets, names = [np.array(_PLANETS[0])], np.array(_PLANETS[1]), ["r", "year"]
         else:
             inputs, names = list(uniforms(derive_key(1, -1), 5000).reshape(5, -1)), [*"abcde", "y"]
             a, b, c, d, e = inputs
-            targets = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
+            targets = 10 * sin(np.pi * a * b) + 20 * np.square(c - 0.5) + 10 * d + 5 * e
         return np.array(inputs), targets, names, ()
 
     def task_for(self, data: Data) -> Task:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.jit import helper, kernel
+from gadesk.core.maths.trigonometry import COSINE, SINE, acos, asin, moderate_wave
 
 # Sessions store these numbers, so they never change.
 EXPLICIT, EUC_2D, CEIL_2D, ATT, GEO, UNROUNDED, GREAT_CIRCLE = range(7)
@@ -33,15 +34,18 @@ def _on_earth(metric: int, table: Floats, one: np.uint32, other: np.uint32) -> f
     """Not a helper: a copy of it in each caller would slow their compiling."""
     if metric == GEO:
         latitude, other_latitude = _radians(table[one, 0]), _radians(table[other, 0])
-        around = math.cos(_radians(table[one, 1]) - _radians(table[other, 1]))
-        apart, together = math.cos(latitude - other_latitude), math.cos(latitude + other_latitude)
+        around = moderate_wave(_radians(table[one, 1]) - _radians(table[other, 1]), COSINE)
+        apart = moderate_wave(latitude - other_latitude, COSINE)
+        together = moderate_wave(latitude + other_latitude, COSINE)
         cosine = 0.5 * ((1 + around) * apart - (1 - around) * together)
-        return float(np.floor(6378.388 * math.acos(max(-1.0, min(1.0, cosine))) + 1))
-    # In kilometres, from latitude and longitude in decimal degrees.
+        return float(np.floor(6378.388 * acos(max(-1.0, min(1.0, cosine))) + 1))
+    # The haversine formula, in kilometres, from latitude and longitude in decimal degrees.
     north, other_north = math.radians(table[one, 0]), math.radians(table[other, 0])
-    sideways = math.sin(math.radians(table[one, 1] - table[other, 1]) / 2) ** 2
-    haversine = math.sin((north - other_north) / 2) ** 2 + math.cos(north) * math.cos(other_north) * sideways
-    return 2 * _EARTH_RADIUS * math.asin(min(1.0, math.sqrt(haversine)))
+    sideways = moderate_wave(math.radians(table[one, 1] - table[other, 1]) / 2, SINE)
+    upwards = moderate_wave((north - other_north) / 2, SINE)
+    narrowing = moderate_wave(north, COSINE) * moderate_wave(other_north, COSINE)
+    haversine = upwards * upwards + narrowing * (sideways * sideways)
+    return 2 * _EARTH_RADIUS * asin(min(1.0, math.sqrt(haversine)))
 
 
 @helper

@@ -183,7 +183,7 @@ class OrOpt(Improvement):
         for _ in range(_MOST_ROUNDS):
             legs = leg_lengths(roads, tour)
             long = np.flatnonzero(legs > network.spans[tour, -1])
-            long = long[np.argsort(-legs[long])[:_MOST_LONG_ROADS]]
+            long = long[np.argsort(-legs[long], kind="stable")[:_MOST_LONG_ROADS]]
             if len(long) < 2:
                 break
             among = with_neighbours(network, np.unique(tour[np.append(long, (long + 1) % len(tour))]))

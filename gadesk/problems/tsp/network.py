@@ -6,8 +6,10 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.jit import kernel
+from gadesk.core.maths import cos, sin
 from gadesk.evaluation.task import Task
 from gadesk.problems.tsp.distances import EXPLICIT, GEO, GREAT_CIRCLE, Roads, distance
+from gadesk.problems.tsp.kd_tree import nearest_points
 
 _MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS, _MOST_LISTED = 40, 8, 3_000_000
 _MOST_AMONG = 16
@@ -54,7 +56,7 @@ def _points(roads: Roads) -> Floats:
         return roads.table
     whole = np.trunc(roads.table)
     north, east = np.radians(whole + (roads.table - whole) * (5 / 3 if roads.metric == GEO else 1)).T
-    return np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], axis=1)
+    return np.stack([cos(north) * cos(east), cos(north) * sin(east), sin(north)], axis=1)
 
 
 def _nearest(roads: Roads, cities: Array, candidates: Array, count: int) -> tuple[Array, Floats]:
@@ -76,21 +78,26 @@ def is_directed(roads: Roads) -> bool:
     return roads.metric == EXPLICIT and not np.array_equal(roads.table, roads.table.T)
 
 
+def _least_columns(rows: Floats, count: int) -> Array:
+    """Where each row's least values are. Ties go to the first, where `argpartition` takes any."""
+    limits = np.partition(rows, count - 1, axis=1)[:, count - 1, None]
+    below, tied = rows < limits, rows == limits
+    tied &= tied.cumsum(axis=1, dtype=np.int32) <= count - below.sum(axis=1, keepdims=True)
+    return np.nonzero(below | tied)[1].reshape(-1, count)
+
+
 def connect(roads: Roads) -> Network:
     count = len(roads.table)
     listed = min(count - 1, max(_FEWEST_NEIGHBOURS, min(_MOST_NEIGHBOURS, _MOST_LISTED // count)))
     if roads.metric == EXPLICIT:
         parts = np.array_split(roads.table, 1 + count // 500)
-        near = np.concatenate([each.argpartition(listed, axis=1)[:, : listed + 1] for each in parts])
+        near = np.concatenate([_least_columns(each, listed + 1) for each in parts])
         sweep = np.arange(count)
     else:
-        from scipy.spatial import KDTree
-
-        # Cities in one place would make the tree a list, and the search take the square of their number.
+        # Cities in one place are moved a little apart, or they would all have the same few neighbours.
         points = _points(roads)
         points = points + 1e-9 * (np.ptp(points) or 1) * (np.arange(count)[:, None] * 0.618034 % 1)
-        tree = KDTree(points)
-        near, sweep = tree.query(points, listed + 1)[1], tree.indices
+        near, sweep = nearest_points(points, listed + 1)
     near, spans = _nearest(roads, np.arange(count, dtype=np.int32), near, listed)
     typical = float(np.abs(spans[:, -1]).mean())
     return Network(*roads, is_directed(roads), near, spans, sweep.astype(np.int32), 1e-9 * typical + 1e-300)

@@ -86,7 +86,7 @@ class _File:
     def cities(self, name: str, count: int) -> tuple[Array, Floats]:
         """The cities' numbers in rising order, and their positions."""
         rows = self.numbers(name, 3 * count, 3).reshape(count, 3)
-        rows = rows[np.argsort(rows[:, 0])]
+        rows = rows[np.argsort(rows[:, 0], kind="stable")]
         if np.abs(rows).max() > LARGEST_NUMBER:
             raise self.fault(name, f"{name} has a number beyond the limit of {LARGEST_NUMBER:g}")
         if (rows[:, 0] % 1).any() or not np.diff(rows[:, 0]).all():

@@ -6,6 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.jit import helper, kernel
+from gadesk.core.maths import logs
 from gadesk.problems.tsp.edges.draft import Draft
 
 _SLOTS = 16
@@ -23,7 +24,7 @@ class Census(NamedTuple):
         shares = np.arange(len(tours) + 2) / len(tours)
         shape = (tours.shape[1], _SLOTS)
         census = Census(
-            np.full(shape, -1, np.int32), np.zeros(shape, np.int32), -shares * np.log(shares.clip(1e-9))
+            np.full(shape, -1, np.int32), np.zeros(shape, np.int32), -shares * logs(shares.clip(1e-9))
         )
         _count(census, tours, directed)
         return census
