@@ -78,7 +78,8 @@ class Encoding(ABC):
 
     def spaced(self, genome: Genomes) -> str:
         """The same for a table, where a spreadsheet would take a string of digits for a number."""
-        return " ".join(text) if (text := self.text(genome)).isdecimal() and self.length > 1 else text
+        text = self.text(genome)
+        return " ".join(text) if text.isdecimal() and self.length > 1 else text
 
     @abstractmethod
     def colours(self, genomes: Genomes) -> Bytes:

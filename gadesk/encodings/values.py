@@ -25,7 +25,8 @@ class Bounds(NamedTuple):
 def settle(value: float, low: float, high: float, whole: bool) -> float:
     """The nearest legal value."""
     value = np.rint(value) if whole else value
-    return low if value < low else high if value > high else value
+    capped = high if value > high else value
+    return low if value < low else capped
 
 
 @helper

@@ -29,17 +29,27 @@ class Slot(NamedTuple):
 
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _UNARY = {
-    **{"sin": nodes.SIN, "cos": nodes.COS, "tan": nodes.TAN, "exp": nodes.EXP, "abs": nodes.ABSOLUTE},
-    **{
-        "asin": nodes.ASIN,
-        "acos": nodes.ACOS,
-        "atan": nodes.ATAN,
-        "sqrt": nodes.TRUE_SQRT,
-        "sign": nodes.SIGN,
-    },
-    **{"arcsin": nodes.ASIN, "arccos": nodes.ACOS, "arctan": nodes.ATAN, "floor": nodes.FLOOR},
-    **{"sinh": nodes.SINH, "cosh": nodes.COSH, "tanh": nodes.TANH},
-    **{"ln": nodes.TRUE_LOG, "log": nodes.TRUE_LOG, "log10": nodes.LOG10, "log2": nodes.LOG2},
+    "sin": nodes.SIN,
+    "cos": nodes.COS,
+    "tan": nodes.TAN,
+    "exp": nodes.EXP,
+    "abs": nodes.ABSOLUTE,
+    "asin": nodes.ASIN,
+    "acos": nodes.ACOS,
+    "atan": nodes.ATAN,
+    "sqrt": nodes.TRUE_SQRT,
+    "sign": nodes.SIGN,
+    "arcsin": nodes.ASIN,
+    "arccos": nodes.ACOS,
+    "arctan": nodes.ATAN,
+    "floor": nodes.FLOOR,
+    "sinh": nodes.SINH,
+    "cosh": nodes.COSH,
+    "tanh": nodes.TANH,
+    "ln": nodes.TRUE_LOG,
+    "log": nodes.TRUE_LOG,
+    "log10": nodes.LOG10,
+    "log2": nodes.LOG2,
 }
 _BINARY = {"pow": nodes.POWER, "power": nodes.POWER, "atan2": nodes.ATAN2}
 _FOLDS = {"sum": nodes.ADD, "prod": nodes.MULTIPLY, "product": nodes.MULTIPLY, "mean": nodes.ADD}
@@ -51,6 +61,7 @@ _OPERATORS = {
     "/": nodes.TRUE_DIVIDE,
     "%": nodes.MODULO,
 }
+_ARGUMENT_COUNTS = {"if": 3, "mod": 2, **dict.fromkeys(_BINARY, 2)}
 _OF_VARIABLES = ("length", "ones", "value")
 FUNCTION_NAMES = (*_UNARY, *_BINARY, *_FOLDS, *_OF_VARIABLES, "ceil", "round", "if", "mod")
 _WHOLE: dict[str, Callable[[int, int], float]] = {
@@ -192,7 +203,8 @@ class Compiler:
             return _literal(self._indices[name])
         if node.kind == "name" and name not in self._slots and name.lower() in CONSTANTS:
             return _literal(CONSTANTS[name.lower()])
-        if (slot := self._slots.get(name)) is None:
+        slot = self._slots.get(name)
+        if slot is None:
             close = get_close_matches(name, [*self._slots, "pi"], 1) or [
                 each for each in self._slots if each.lower() == name.lower()
             ]
@@ -249,21 +261,20 @@ class Compiler:
             terms = self._terms(node)
             if not terms and name in ("sum", "prod", "product"):
                 return _literal(name != "sum")
-            return self._fold(node, terms, _FOLDS[name]) + [*_literal(len(terms)), nodes.TRUE_DIVIDE] * (
-                name == "mean"
-            )
+            code = self._fold(node, terms, _FOLDS[name])
+            if name == "mean":
+                code += [*_literal(len(terms)), nodes.TRUE_DIVIDE]
+            return code
         if name in _OF_VARIABLES:
             first, count = self._indexed(node)
             if name == "length":
                 return _literal(count)
-            doubling = [*_literal(2), nodes.MULTIPLY] * (name == "value")
+            doubling = [*_literal(2), nodes.MULTIPLY] if name == "value" else []
             return [first, *(step for bit in range(1, count) for step in (*doubling, first + bit, nodes.ADD))]
         if name not in FUNCTION_NAMES:
             close = get_close_matches(name, FUNCTION_NAMES, 1)
-            raise node.fault(
-                f"{excerpt(node.text)} is not a function"
-                + "".join(f"; did you mean {each}?" for each in close)
-            )
+            advice = f"; did you mean {close[0]}?" if close else ""
+            raise node.fault(f"{excerpt(node.text)} is not a function{advice}")
         if node.text == "LOG" and len(node.parts) == 1:
             raise node.fault("a spreadsheet's LOG has base 10, but log is natural; write log10 or ln")
         if name in ("log", "round") and len(node.parts) == 2:
@@ -272,7 +283,7 @@ class Compiler:
                 return [*value, nodes.TRUE_LOG, *other, nodes.TRUE_LOG, nodes.TRUE_DIVIDE]
             scale = [*_literal(10), *other, nodes.POWER]
             return [*_rounded([*value, *scale, nodes.MULTIPLY]), *scale, nodes.TRUE_DIVIDE]
-        wanted = 3 if name == "if" else 2 if name in (*_BINARY, "mod") else 1
+        wanted = _ARGUMENT_COUNTS.get(name, 1)
         if len(node.parts) != wanted:
             raise node.fault(f"{name} takes {wanted} in its brackets, not {len(node.parts)}")
         first_code, *others = map(self._value, node.parts)

@@ -77,7 +77,8 @@ class _Parser:
         return self._tokens[self._at - 1]
 
     def expect(self, kind: str, wanted: str) -> Node:
-        if (token := self.take(kind)) is None:
+        token = self.take(kind)
+        if token is None:
             found = "the formula ends" if self.next.kind == "end" else f"there is {excerpt(self.next.text)}"
             advice = "; write decimals with a point" if self.next.kind == "," else ""
             raise self.next.fault(f"{wanted} should come here, but {found}{advice}")

@@ -77,7 +77,8 @@ class Formula(Problem):
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
         given = dict(settings if settings.keys() & _EXAMPLE.keys() else {**_EXAMPLE, **settings})
-        if isinstance(variables := given.get("variables"), list | tuple):
+        variables = given.get("variables")
+        if isinstance(variables, list | tuple):
             where = dotted(place, "variables")
             given["variables"] = [
                 Variable.of(each, f"{where}.{index}") for index, each in enumerate(variables, 1)
@@ -214,10 +215,8 @@ class FormulaTask(Task, Described, Drawn):
             *self.problem.objective,
             *(f"Violation of {text}" for text in self.problem.constraints),
         ]
-        columns = [
-            self.solution(each) + self._figures(each)
-            for each in [genome, *([] if present is None else present)]
-        ]
+        designs = [genome] if present is None else [genome, *present]
+        columns = [self.solution(each) + self._figures(each) for each in designs]
         return Sheet(
             ["Name", "Solution", "Present design"][: 1 + len(columns)],
             list(zip(names, *columns, strict=True)),
@@ -234,13 +233,13 @@ class FormulaTask(Task, Described, Drawn):
             for text, violation in zip(self.problem.constraints, own[count:], strict=True)
             if violation != 0
         ]
-        caption = (
-            f"Not met: {shorten('; '.join(broken), 60)}. "
-            if broken
-            else "All constraints are met. " * bool(self.problem.constraints)
-        )
+        caption = ""
+        if broken:
+            caption = f"Not met: {shorten('; '.join(broken), 60)}. "
+        elif self.problem.constraints:
+            caption = "All constraints are met. "
         if before is not None:
-            flaw = " (infeasible)" * bool(before[count:].any())
+            flaw = " (infeasible)" if before[count:].any() else ""
             caption += f"Present design: {', '.join(map(number, before[:count]))}{flaw}."
         return ranges_picture(self.encoding, scene, self._assignments(scene.genome), present, caption)
 

@@ -125,9 +125,9 @@ class NetworkTask(LearningTask):
         """For each layer: a row for each input and one of biases, and a column for each neuron."""
         start = 0
         for inputs, outputs in pairwise(self._layers):
-            yield genomes[:, start : (start := start + (inputs + 1) * outputs)].reshape(
-                -1, inputs + 1, outputs
-            )
+            end = start + (inputs + 1) * outputs
+            yield genomes[:, start:end].reshape(-1, inputs + 1, outputs)
+            start = end
 
     def outputs(self, genomes: Genomes, inputs: Floats) -> Floats:
         """For each genome, a row an output neuron. Here and in `inputs`, a column is an example."""

@@ -127,9 +127,8 @@ class SixteenCitiesTask(Task, Described, Drawn):
             panel, marks=[*panel.marks, Dots(missed[:, 0], missed[:, 1], Colour.FAULT, 15, hollow=True)]
         )
         valid = percent(_visited(self._as_written(scene.population)).all(axis=1).mean())
-        caption = (
-            f"Valid tours in the population{' before repair' * (self.problem.coding == 'repair')}: {valid}."
-        )
+        when = " before repair" if self.problem.coding == "repair" else ""
+        caption = f"Valid tours in the population{when}: {valid}."
         return Picture(
             [panel], caption, [Key("route", scene.colour, "line"), Key("missed", Colour.FAULT, "ring")]
         )

@@ -59,8 +59,15 @@ class Column:
     def fault(self, index: int, cause: str) -> InputError:
         return InputError(cause, f"{self.path}, row {self.rows[index]}, column {excerpt(self.name)}")
 
+    def require_within(self, low: float, high: float) -> None:
+        outside = np.flatnonzero((self.numbers() < low) | (self.numbers() > high))
+        if len(outside):
+            index = int(outside[0])
+            raise self.fault(index, f"must be from {low:g} to {high:g}, not {self.cells[index]}")
+
     def numbers(self) -> Floats:
-        for index in self.strays[:1].tolist():
+        if len(self.strays):
+            index = int(self.strays[0])
             raise self.fault(index, f"{excerpt(self.cells[index])} is not a number")
         return self.parsed
 
@@ -155,7 +162,8 @@ def _read(
         for name, cells, gaps, values in zip(names, grid, missing, parsed, strict=True)
     ]
     notes += [f"decimal {decimal}", "names from the first row" if skip else "no header"]
-    notes += [f"{counted(title_rows, 'title row')} skipped"] * bool(title_rows)
+    if title_rows:
+        notes.append(f"{counted(title_rows, 'title row')} skipped")
     how_read = f"{counted(len(rows) - skip, 'row')} and {counted(len(columns), 'column')}; {', '.join(notes)}"
     return Table(path, columns, bool(skip), how_read, sheets, sheet)
 
@@ -204,11 +212,15 @@ def _decimal_mark(grid: pl.DataFrame, rows: Integers, path: Path, separator: str
         return "point"
     commas = sum(int(cells.str.contains(_CLEAR_COMMA).sum()) for cells in with_commas)
     points = sum(int(cells.str.contains(_CLEAR_POINT).sum()) for cells in grid)
-    for cells in with_commas if not (commas or points or separator == "comma") else ():
-        for index in cells.str.contains(_EITHER_WAY).arg_true()[:1]:
+    if commas or points or separator == "comma":
+        return "comma" if commas > points else "point"
+    for cells in with_commas:
+        ambiguous = cells.str.contains(_EITHER_WAY).arg_true()
+        if len(ambiguous):
+            index = ambiguous[0]
             cause = f"{excerpt(cells[index])} may be decimal or thousands; set decimal to comma or point"
             raise InputError(cause, f"{path}, row {rows[index]}")
-    return "comma" if commas > points else "point"
+    return "point"
 
 
 def _parse(cells: pl.Series, decimal: str) -> Floats:

@@ -56,7 +56,7 @@ class Differential(Crossover):
     """
 
     kind = "differential"
-    title = "Differential"
+    title = "Differential evolution"
     encodings = (Values,)
 
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:

@@ -99,7 +99,7 @@ class Order(Crossover):
     """
 
     kind = "order"
-    title = "Order"
+    title = "Order (OX)"
     order = 10
     keeps_stretch: ClassVar[bool] = True
     encodings = (Permutation,)
@@ -139,7 +139,7 @@ class PartiallyMapped(Order):
     """
 
     kind = "pmx"
-    title = "Partially mapped"
+    title = "Partially mapped (PMX)"
     order = 11
     keeps_stretch = False
 
@@ -159,7 +159,7 @@ class Cycle(Crossover):
     """
 
     kind = "cycle"
-    title = "Cycle"
+    title = "Cycle (CX)"
     order = 12
     encodings = (Permutation,)
 

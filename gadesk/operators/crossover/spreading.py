@@ -30,7 +30,7 @@ def _spread(
 
 
 @kernel
-def _draw_binary_like(key: int, exponent: float, spreads: Floats) -> None:
+def _draw_sbx_spreads(key: int, exponent: float, spreads: Floats) -> None:
     # Deb and Agrawal's spread is u to a small power or, as often, one over that. Two spare bits choose.
     state = first_state(key)
     for index in range(len(spreads)):
@@ -50,7 +50,7 @@ class Blend(_Spreading):
     """Each gene of a child is drawn evenly from between its parents' values, or a little beyond them."""
 
     kind = "blend"
-    title = "Blend"
+    title = "Blend (BLX-alpha)"
 
     reach: float = Field(0.5, ge=0, le=10)
     """How far beyond each parent a child may lie, as a share of the gap between them (alpha). At 0 the
@@ -68,12 +68,12 @@ class SimulatedBinary(_Spreading):
     """
 
     kind = "sbx"
-    title = "Simulated binary"
+    title = "Simulated binary (SBX)"
 
     closeness: float = Field(15, ge=0, le=1000)
     """The distribution index (eta). The higher it is, the nearer children stay to their parents."""
 
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         spreads = np.empty((len(pairs), offspring.shape[1]))
-        _draw_binary_like(key, 1 / (self.closeness + 1), spreads.ravel())
+        _draw_sbx_spreads(key, 1 / (self.closeness + 1), spreads.ravel())
         return spreads

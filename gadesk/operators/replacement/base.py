@@ -60,7 +60,8 @@ class Replacement(Operator):
 def gathered(
     survivors: Integers, parents: Genomes, parent_scores: Floats, births: Births
 ) -> tuple[Genomes, Floats, Placed]:
-    genomes = np.empty((count := len(survivors), parents.shape[1]), parents.dtype)
+    count = len(survivors)
+    genomes = np.empty((count, parents.shape[1]), parents.dtype)
     scores = np.empty((count, parent_scores.shape[1]))
     _gather(survivors, parents, parent_scores, births.genomes, births.scores, genomes, scores)
     return genomes, scores, Placed(survivors)

@@ -10,7 +10,7 @@ from gadesk.operators.replacement.base import Births, Replacement
 
 
 class BestOfBoth(Replacement):
-    """Parents and children compete, and the best of them all live on.
+    """Parents and children compete, and the best of them all live on: (mu + lambda) selection.
 
     Nothing good is ever lost, but variety goes quickly, so it needs a high mutation rate.
     """

@@ -38,7 +38,9 @@ def _weigh(scores: Floats, maximises: bool, weights: Floats) -> int:
         return EQUAL
     for individual in range(len(scores)):
         weights[individual] = max((weights[individual] / 2 - floor) / span, 0.0)
-    return RAW if raw else FROM_WORST if any_feasible else BY_VIOLATION
+    if raw:
+        return RAW
+    return FROM_WORST if any_feasible else BY_VIOLATION
 
 
 @kernel
@@ -99,11 +101,12 @@ class Roulette(WheelSelection):
 class Universal(Roulette):
     """The roulette wheel is spun once, with as many evenly spaced pointers as parents are wanted.
 
-    The chances are the roulette's, but no one gets far more or fewer children than it deserves.
+    This is stochastic universal sampling. The chances are the roulette's, but no one gets far more or fewer
+    children than it deserves.
     """
 
     kind = "universal"
-    title = "Universal sampling"
+    title = "Universal sampling (SUS)"
     order = 5
 
     def throw(self, count: int, key: int) -> Floats:

@@ -206,9 +206,9 @@ class FunctionTask(Task, Described, Drawn):
         classic, count, key = self.problem.classic, self.problem.dimensions, derive_key(0, -1)
         if not (classic.movable and (self.problem.shifted or self.problem.rotated)):
             return classic.value
-        shift = (
-            (self.problem.high - self.problem.low) * (0.4 * uniforms(key, count) - 0.2) * self.problem.shifted
-        )
+        shift = np.zeros(count)
+        if self.problem.shifted:
+            shift = (self.problem.high - self.problem.low) * (0.4 * uniforms(key, count) - 0.2)
         if not self.problem.rotated:
             return lambda x: classic.value(x - shift)
         # It turns about the optimum, which so stays within the range.
@@ -234,11 +234,11 @@ class FunctionTask(Task, Described, Drawn):
             number(value, 7 if self.problem.dimensions <= 2 else 3)
             for value in self.decode(genome)[:5].tolist()
         ]
-        return (
-            f"x = {values[0]}"
-            if self.problem.dimensions == 1
-            else f"x = ({', '.join(values)}{', …' * (self.problem.dimensions > 5)})"
-        )
+        if self.problem.dimensions == 1:
+            return f"x = {values[0]}"
+        if self.problem.dimensions > len(values):
+            values.append("…")
+        return f"x = ({', '.join(values)})"
 
     @cached_property
     def _landscape(self) -> Landscape:

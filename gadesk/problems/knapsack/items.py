@@ -39,10 +39,7 @@ def read_items(table: "Table", value: str, limits: Sequence[str], names: str) ->
         *(table.column(name, "problem.limits") for name in limited),
     ]
     for column in columns:
-        for index in np.flatnonzero((column.numbers() < 0) | (column.numbers() > LARGEST_NUMBER))[
-            :1
-        ].tolist():
-            raise column.fault(index, f"must be from 0 to {LARGEST_NUMBER:g}, not {column.cells[index]}")
+        column.require_within(0, LARGEST_NUMBER)
     complete = table.complete(columns, 1)
     if complete.sum() > MOST_ITEMS:
         raise InputError(f"has more than the limit of {MOST_ITEMS:,} items", str(table.path))

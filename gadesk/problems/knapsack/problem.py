@@ -38,6 +38,7 @@ from gadesk.problems.knapsack.items import read_items
 from gadesk.problems.knapsack.reader import MOST_ITEMS, read_knapsack
 from gadesk.problems.knapsack.relaxation import shadow_prices
 from gadesk.problems.knapsack.repair import Packing, loads_of
+from gadesk.problems.parts.sizes import by_size
 from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, require_names
 from gadesk.readers.numbers import number_lines
 from gadesk.readers.text import WORKBOOKS
@@ -164,7 +165,7 @@ class KnapsackTask(TabularTask):
         worthwhile = (values > 0) & (weights <= capacity[:, None]).all(axis=0)
         order = np.argsort(np.where(worthwhile, -efficiency, np.inf), kind="stable")
         lightest_left = np.minimum.accumulate(weights[0, order][::-1])[::-1].copy()
-        grain = 0.999 * bool((values % 1 == 0).all())
+        grain = 0.999 if (values % 1 == 0).all() else 0.0
         limits = (capacity + lenient) / 2
         return Packing(
             weights, limits, order, int(worthwhile.sum()), lightest_left, values, prices, bulk, grain
@@ -292,7 +293,7 @@ class KnapsackTask(TabularTask):
 
     def _items_panel(self, scene: Scene) -> Panel:
         values, weights, packed = self.data["values"], self.data["weights"][0], scene.genome == 1
-        size = 9 if len(values) <= 100 else 5 if len(values) <= 500 else 3
+        size = by_size(len(values), {100: 9, 500: 5}, 3)
         marks: list[Mark] = [
             Dots(weights[~packed], values[~packed], Colour.MUTED, size - 1),
             Dots(weights[packed], values[packed], scene.colour, size + 1),

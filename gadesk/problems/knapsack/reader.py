@@ -48,8 +48,12 @@ def read_knapsack(path: Path) -> Data:
         raise fault(end, f"the items end in the middle of this line; are there really {count:,}?")
     if len(rest) and not (len(rest) == count and np.isin(rest, (0, 1)).all()):
         raise fault(end, f"after the {count:,} items there may only be a selection of as many 0s and 1s")
-    for index in np.flatnonzero((numbers < 0) | (numbers > LARGEST_NUMBER))[:1]:
-        what = "the capacity" if index == 1 else "a weight" if index % 2 else "a value"
+    outside = np.flatnonzero((numbers < 0) | (numbers > LARGEST_NUMBER))
+    if len(outside):
+        index = outside[0]
+        what = "a weight" if index % 2 else "a value"
+        if index == 1:
+            what = "the capacity"
         raise fault(index, f"{what} must be from 0 to {LARGEST_NUMBER:g}, not {number(numbers[index])}")
     if re.search(r"^\W*weights?\W+(values?|profits?)\W*$", text[:10_000], re.IGNORECASE | re.MULTILINE):
         raise InputError("the heading puts weights first, but each item must give its value first", str(path))

@@ -78,7 +78,8 @@ def _repack(
             for step in range(packing.worthwhile):
                 place = packing.worthwhile - 1 - step if state else step
                 if packed[order[place]] == state and next_uniform(stream) < share:
-                    index, count = count, count + 1
+                    index = count
+                    count += 1
                     while index and places[index - 1] > place:
                         places[index], index = places[index - 1], index - 1
                     places[index] = place

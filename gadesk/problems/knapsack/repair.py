@@ -65,7 +65,9 @@ def _repair(offspring: Genomes, fill: bool, packing: Packing, room: Floats) -> N
                 if fits(room, weights, 0, 0):
                     break
                 set_item(packed, room, weights, by_efficiency[place], 0)
-        for place in range(worthwhile if fill else 0):
+        if not fill:
+            continue
+        for place in range(worthwhile):
             if lightest_left[place] > room[0]:
                 break
             if not packed[by_efficiency[place]] and fits(room, weights, by_efficiency[place], 1):

@@ -37,7 +37,8 @@ def front_picture(goals: Sequence[Goal], scene: Scene, own: Floats, present: Flo
     low, high = (shown.min(axis=0), shown.max(axis=0)) if len(shown) else (0 * own, 0 * own)
     low, high = np.nan_to_num(low), np.nan_to_num(high)
     legend = [Key("front", Colour.POPULATION, "dot"), Key("this solution", scene.colour, "dot")]
-    legend += [Key("present design", Colour.GOAL, "ring")] * (present is not None)
+    if present is not None:
+        legend.append(Key("present design", Colour.GOAL, "ring"))
     caption = (
         f"At ({', '.join(number(value, 4) for value in own)}). Click any of the {len(front):,} on the front."
     )

@@ -174,7 +174,8 @@ class LearningTask(TabularTask, Predicting):
         """None stands for a figure that is undefined because the model is, on some row."""
         figures: Settings = {}
         for part, (inputs, targets) in zip(("train", "test"), self.parts, strict=True):
-            if len(targets := targets[:most]):
+            targets = targets[:most]
+            if len(targets):
                 predicted = self.model(genome, inputs[:, :most])
                 with np.errstate(all="ignore"):
                     error = np.mean(np.square(predicted - targets))
@@ -205,9 +206,9 @@ class LearningTask(TabularTask, Predicting):
         levels: list[str] = self.data["levels"].tolist()
         for column in dict.fromkeys(column for column, level in zip(columns, levels, strict=True) if level):
             known = [level for each, level in zip(columns, levels, strict=True) if each is column]
-            for index in np.flatnonzero(
-                ~column.cells.is_in(known).fill_null(True).to_numpy() & ~column.missing
-            )[:1].tolist():
+            unknown = np.flatnonzero(~column.cells.is_in(known).fill_null(True).to_numpy() & ~column.missing)
+            if len(unknown):
+                index = int(unknown[0])
                 raise column.fault(
                     index, f"{column.cells[index]!r} did not occur in the table that was learnt from"
                 )
@@ -216,9 +217,9 @@ class LearningTask(TabularTask, Predicting):
             complete, self.model(genome, np.nan_to_num(_features(columns, levels))), np.nan
         ).tolist()
         classes = self.classes
-        answers = [
-            None if not np.isfinite(value) else classes[int(value)] if classes else value for value in values
-        ]
+        answers = [value if np.isfinite(value) else None for value in values]
+        if classes:
+            answers = [None if value is None else classes[int(value)] for value in answers]
         cells = [(each.parsed if each.kind == "numbers" else each.texts()).tolist() for each in table.columns]
         header = [*(column.name for column in table.columns), f"predicted {self.target_name}"]
         return Sheet(header, list(zip(*cells, answers, strict=True)))
@@ -227,13 +228,12 @@ class LearningTask(TabularTask, Predicting):
         """Both errors in words. On a large table they come from a sample, to keep up with the run."""
         figures, words = self.errors(genome, 20 * _MOST_DRAWN), []
         for part, name in (("train", "Training"), ("test", "held out")):
-            if (accuracy := figures.get(f"{part}_accuracy")) is not None:
+            accuracy = figures.get(f"{part}_accuracy")
+            if accuracy is not None:
                 words.append(f"{name} {percent(accuracy)} right")
             elif f"{part}_rmse" in figures:
-                error, share = (
-                    np.nan if (value := figures[f"{part}_{each}"]) is None else value
-                    for each in ("rmse", "r2")
-                )
+                found = figures[f"{part}_rmse"], figures[f"{part}_r2"]
+                error, share = (np.nan if value is None else value for value in found)
                 words.append(f"{name} error {number(error, 3)} (R² {number(share, 3)})")
         return f"{'; '.join(words)}. {self.left_out_note()}".strip()
 

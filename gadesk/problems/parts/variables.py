@@ -104,13 +104,11 @@ class Variable(Spec):
     def _highest_gene(self) -> float:
         if self._grid:
             return math.floor(min(((self.high or 0) - self._grid[0]) / self._grid[1], 1e15) + 1e-9)
-        return (
-            len(self.choices) - 1
-            if self.type == "choice"
-            else (self.high or 0) - (self.low or 0)
-            if self.type == "real"
-            else 1
-        )
+        if self.type == "choice":
+            return len(self.choices) - 1
+        if self.type == "real":
+            return (self.high or 0) - (self.low or 0)
+        return 1
 
     @property
     def gene_bounds(self) -> tuple[float, float, bool]:
@@ -148,13 +146,12 @@ class Variable(Spec):
 
     def present_genes(self) -> list[float]:
         text = self.present.strip()
-        items = (
-            [text]
-            if self.size == 1
-            else list(text)
-            if self.type == "bits" and text.isdecimal()
-            else re.split(r"\s*;\s*|,\s+|\s+", text)
-        )
+        if self.size == 1:
+            items = [text]
+        elif self.type == "bits" and text.isdecimal():
+            items = list(text)
+        else:
+            items = re.split(r"\s*;\s*|,\s+|\s+", text)
         if len(items) not in (1, self.size):
             raise InputError(f"needs 1 or {self.size} values, not {len(items)}", "present")
         try:

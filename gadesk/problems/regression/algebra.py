@@ -34,9 +34,13 @@ def _constant(value: float) -> _Nodes:
 
 
 def _written_product(product: _Product, weight: float) -> _Nodes:
-    factors = [_constant(weight)] * (not product or _constant(weight) != _constant(1))
+    factors = []
+    if not product or _constant(weight) != _constant(1):
+        factors.append(_constant(weight))
     for factor, power in Counter(product).items():
-        factors += [(*factor, SQUARE)] * (power // 2) + [factor] * (power % 2)
+        factors += [(*factor, SQUARE)] * (power // 2)
+        if power % 2:
+            factors.append(factor)
     return reduce(lambda left, right: (*left, *right, MULTIPLY), factors)
 
 
@@ -60,7 +64,8 @@ def _plus(one: _Sum, other: _Sum, weight: float) -> _Sum:
 
 def _times(one: _Sum, other: _Sum) -> _Sum:
     for factor, rest in ((one, other), (other, one)):
-        if (value := _value(factor)) is not None:
+        value = _value(factor)
+        if value is not None:
             return _plus({}, rest, value)
     # Multiplying sums out would only make them longer.
     (left, weight), (right, more) = (
@@ -94,7 +99,8 @@ def simplified(tree: Genomes, slope: float = 1, intercept: float = 0) -> Genomes
             stack.append(_plus({}, {(): 1.0}, value) if node & CODE_BITS == CONSTANT else {((node,),): 1.0})
     tidy = _written(_plus(_plus({}, stack[0], slope), {(): 1.0}, intercept))
     plain = tuple(tree.tolist()) if slope == 1 else (*_constant(slope), *tree.tolist(), MULTIPLY)
-    plain += (*_constant(abs(intercept)), ADD if intercept > 0 else SUBTRACT) if intercept else ()
+    if intercept:
+        plain += (*_constant(abs(intercept)), ADD if intercept > 0 else SUBTRACT)
     finite = np.isfinite(constant_values(np.array(tidy))).all()
     return np.array(tidy if finite and len(tidy) <= len(plain) else plain)
 
@@ -103,9 +109,11 @@ def rounded(formula: Genomes, inputs: Floats) -> Genomes:
     """With constants such as 2.9999999997 or 4e-14 made round, if that changes nothing on these inputs."""
     values, nodes = constant_values(formula), formula.copy()
     for place in np.flatnonzero(formula & CODE_BITS == CONSTANT):
-        if abs(values[place] - (near := np.round(values[place], 4))) < 1e-8:
+        near = np.round(values[place], 4)
+        if abs(values[place] - near) < 1e-8:
             nodes[place] = _constant(near)[0]
     if np.array_equal(nodes, formula):
         return formula
-    before, after = predict(formula, inputs), predict(nodes := simplified(nodes), inputs)
+    nodes = simplified(nodes)
+    before, after = predict(formula, inputs), predict(nodes, inputs)
     return nodes if np.abs(after - before).max() <= 1e-8 * before.std() else formula

@@ -140,15 +140,17 @@ def _weigh_terms(tree: Genomes, deepest: int, smooth: bool, bench: Bench, scratc
     size, draft, written, unit, inner = size_of(tree), scratch[2], 0, 0.0, False
     find_starts(tree, size, bench.starts)
     terms = scratch[0][: min(_find_terms(tree, size, bench, scratch[0], scratch[1]), MOST_FITTED)]
-    for first_row in range(0, len(bench.targets) if len(terms) else 0, ROWS):
+    if not len(terms):
+        return False
+    for first_row in range(0, len(bench.targets), ROWS):
         rows = min(ROWS, len(bench.targets) - first_row)
         forward(tree, size, bench, first_row, rows)
         for term in range(len(terms)):
             copy(bench.values[terms[term]], bench.columns[term])
         add_products(bench, len(terms), first_row, rows)
         _note_ranges(tree, size, bench, rows, first_row == 0)
-    for term in range(len(terms) if smooth else 0):
-        if _is_rough(tree, bench, terms[term]):
+    for term in range(len(terms)):
+        if smooth and _is_rough(tree, bench, terms[term]):
             bench.gram[term, term] = 0
     _drop_weak_terms(bench, terms, len(tree))
     for term in range(len(terms)):

@@ -110,7 +110,11 @@ def _backward(tree: Genomes, size: int, bench: Bench, rows: int) -> None:
                     for row in range(len(out)):
                         out[row] = sign * slope[row]
                 elif code in (nodes.MULTIPLY, nodes.EXP, nodes.SQUARE):
-                    factor = other if code == nodes.MULTIPLY else result if code == nodes.EXP else own
+                    factor = own
+                    if code == nodes.MULTIPLY:
+                        factor = other
+                    elif code == nodes.EXP:
+                        factor = result
                     times = 2.0 if code == nodes.SQUARE else 1.0
                     for row in range(len(out)):
                         out[row] = times * slope[row] * factor[row]
@@ -121,7 +125,9 @@ def _backward(tree: Genomes, size: int, bench: Bench, rows: int) -> None:
                         out[row] *= sign * slope[row]
                 else:  # A quotient, a root or a logarithm.
                     plain, below = code == nodes.LOG or side == 1, other if side else own
-                    times = 0.5 if code == nodes.SQRT else 1.0 if plain else -1.0
+                    times = 1.0 if plain else -1.0
+                    if code == nodes.SQRT:
+                        times = 0.5
                     for row in range(len(out)):
                         change = times * slope[row] * (1.0 if plain else result[row]) / below[row]
                         out[row] = change if below[row] != 0 else 0.0
@@ -157,7 +163,9 @@ def add_products(bench: Bench, count: int, first_row: int, rows: int) -> None:
         sums[one] += _shift_and_sum(column, origins[one])
         for other in range(one + 1):
             gram[one, other] += dot(column, columns[other])
-    for one in range(count + 1 if first_row + rows == len(bench.targets) else 0):
+    if first_row + rows < len(bench.targets):
+        return
+    for one in range(count + 1):
         for other in range(one + 1):
             gram[one, other] -= sums[one] * sums[other] / len(bench.targets)
         if gram[one, one] < LEAST_VARIANCE * len(bench.targets) * origins[one] ** 2 and one < count:
@@ -180,9 +188,11 @@ def solve(bench: Bench, count: int, damping: float) -> float:
                 factor[one, other] = rest / factor[other, other] if factor[other, other] > 0 else 0.0
             elif one < count:
                 useful = 0 < _DEPENDENT * gram[one, one] < rest < math.inf
-                factor[one, one] = math.sqrt(rest) if useful else 0.0
-                for earlier in range(0 if useful else one):
-                    factor[one, earlier] = 0
+                if useful:
+                    factor[one, one] = math.sqrt(rest)
+                else:
+                    for earlier in range(one + 1):
+                        factor[one, earlier] = 0
             else:
                 factor[one, one] = rest
     for one in range(count - 1, -1, -1):

@@ -45,7 +45,10 @@ def _risks(genomes: Genomes, choices: Integers, results: Integers, scratch: Floa
             total = 0.0
             for choice in range(choices[position]):
                 after = results[position, choice]
-                total += to_move[after] if after >= 0 else 1.0 if after == WON else 0.0
+                if after >= 0:
+                    total += to_move[after]
+                elif after == WON:
+                    total += 1
             to_wait[position] = total / choices[position]
         risks[individual, 0], risks[individual, 1] = to_move[0], to_wait[0]
 

@@ -1,4 +1,4 @@
-"""Edge assembly crossover (Nagata and Kobayashi 2013). Its choices are a key for each pair."""
+"""Edge assembly crossover, EAX (Nagata and Kobayashi 2013). Its choices are a key for each pair."""
 
 from typing import Literal
 
@@ -118,7 +118,7 @@ class EdgeAssembly(Crossover):
     """
 
     kind = "edge_assembly"
-    title = "Edge assembly"
+    title = "Edge assembly (EAX)"
     order = 13
 
     children: int = Field(30, ge=1, le=1000, title="Trial children")
@@ -137,17 +137,21 @@ class EdgeAssembly(Crossover):
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> int:
         network, count, trials = network_of(task), offspring.shape[1], 0
+        if count <= 2:
+            return 0
         draft, census = Draft.for_cities(count), Census.of(offspring, network.directed)
         unused, walk, spare, (cities, ends) = (
             np.zeros((rows, 2 * count + 2), np.int32) for rows in (2, 2, 3, 2)
         )
         tolerance = _TOLERANCE * abs(float(network.spans[:, :2][:, -1].mean()))
-        for pair, key in zip(pairs.tolist(), choices[:, 0].tolist(), strict=True) if count > 2 else ():
+        for pair, key in zip(pairs.tolist(), choices[:, 0].tolist(), strict=True):
             parents = offspring[2 * pair : 2 * pair + 2]
             gains = np.empty(find_cycles(parents, network.directed, key, unused, walk, cities, ends))
+            if not len(gains):
+                continue
             _weigh_cycles(network, cities, ends, gains)
             with polled() as flag:
-                for side in range(2 if len(gains) else 0):
+                for side in range(2):
                     settings = self.children, self.keeps == "diversity", key + 1 + side, tolerance
                     trials += _best_child(
                         network,

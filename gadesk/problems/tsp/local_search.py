@@ -40,8 +40,11 @@ def _walk_to_nearest(network: Network, key: int, tour: Genomes, unvisited: Array
                 choice = other
                 if next_uniform(stream) > _DETOURS:  # Some detours make the tours differ.
                     break
+        if choice >= 0:
+            city = choice
+            continue
         least = np.inf
-        for step in range(min(2 * _SCANNED, count - place - 1) if choice < 0 else 0):
+        for step in range(min(2 * _SCANNED, count - place - 1)):
             other = after if step % 2 else before
             before, after = (before, unvisited[1, after]) if step % 2 else (unvisited[0, before], after)
             span = distance(metric, table, city, other)
@@ -53,7 +56,11 @@ def _walk_to_nearest(network: Network, key: int, tour: Genomes, unvisited: Array
 @helper
 def _beside(tour: Genomes, places: Array, city: int, step: int) -> Any:
     place = places[np.uint32(city)] + step
-    return np.int64(tour[np.uint32(0 if place == len(tour) else len(tour) - 1 if place < 0 else place)])
+    if place == len(tour):
+        place = 0
+    elif place < 0:
+        place = len(tour) - 1
+    return np.int64(tour[np.uint32(place)])
 
 
 @kernel
@@ -131,8 +138,9 @@ def _shorten(
             for city in (before, first, last, after, left, right):
                 if not queued[city]:
                     queue[(head + waiting) % count], queued[city], waiting = city, 1, waiting + 1
-    for place in range(count // 2 if backwards == 1 else 0):
-        tour[place], tour[count - 1 - place] = tour[count - 1 - place], tour[place]
+    if backwards == 1:
+        for place in range(count // 2):
+            tour[place], tour[count - 1 - place] = tour[count - 1 - place], tour[place]
     return trials
 
 
@@ -166,7 +174,9 @@ class OrOpt(Improvement):
     def _shorten_all(self, tours: Genomes, rows: Array, task: Task, key: int | None = None) -> int:
         network, scratch, trials = network_of(task), np.empty((3, tours.shape[1]), np.int32), 0
         reach = min(self.neighbours, network.near.shape[1])
-        for row in rows.tolist() if tours.shape[1] > 3 else ():
+        if tours.shape[1] <= 3:
+            return 0
+        for row in rows.tolist():
             if key is not None:
                 _walk_to_nearest(network, key ^ (row << 8), tours[row], scratch)
             with polled() as flag:

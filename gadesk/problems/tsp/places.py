@@ -1,6 +1,7 @@
 """Places to visit, out of a table of coordinates or of distances."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,7 @@ from gadesk.problems.tsp.tsplib import LARGEST_NUMBER, MOST_CITIES
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
 
+_MOST_DEGREES = {"x": 360, "y": 90}
 _PATTERNS = {
     "earth": (r"(longitude|long?|lng)\b", r"(latitude|lat)\b"),
     "flat": (r"(x|east(ing)?)\b", r"(y|north(ing)?)\b"),
@@ -48,18 +50,18 @@ def guess_places(table: "Table") -> dict[str, str] | None:
 
 
 def read_places(table: "Table", distances: str, x: str, y: str, names: str) -> Data:
-    if distances == "auto":
-        on_earth = bool(re.match(_PATTERNS["earth"][0], x.replace("_", " "), re.I))
-        distances = (
-            ("earth" if on_earth else "flat")
-            if x
-            else (guess_places(table) or {"distances": "flat"})["distances"]
-        )
+    if distances == "auto" and x:
+        distances = "earth" if re.match(_PATTERNS["earth"][0], x.replace("_", " "), re.I) else "flat"
+    elif distances == "auto":
+        guess = guess_places(table)
+        distances = guess["distances"] if guess else "flat"
     if distances == "matrix":
         return _matrix(table, names)
     numeric = [column for column in table.columns if column.kind != "text"]
     # Without names to go by, two columns of numbers are x and y, or latitude and longitude.
-    unnamed = (numeric[::-1] if distances == "earth" else numeric) if len(numeric) == 2 else [None, None]
+    unnamed: Sequence[Column | None] = [None, None]
+    if len(numeric) == 2:
+        unnamed = numeric[::-1] if distances == "earth" else numeric
     columns = []
     for setting, chosen, pattern, fallback in zip("xy", (x, y), _PATTERNS[distances], unnamed, strict=True):
         column = table.column(chosen, f"problem.{setting}") if chosen else _named(table, pattern) or fallback
@@ -67,23 +69,22 @@ def read_places(table: "Table", distances: str, x: str, y: str, names: str) -> D
             raise InputError(
                 "must name a column of the table, and not the other coordinate's", f"problem.{setting}"
             )
-        limit = LARGEST_NUMBER if distances == "flat" else 360 if setting == "x" else 90
-        for index in np.flatnonzero(np.abs(column.numbers()) > limit)[:1].tolist():
-            raise column.fault(index, f"must be from {-limit:g} to {limit:g}, not {column.cells[index]}")
+        limit = LARGEST_NUMBER if distances == "flat" else _MOST_DEGREES[setting]
+        column.require_within(-limit, limit)
         columns.append(column)
     complete = table.complete(columns, 2)
     if complete.sum() > MOST_CITIES:
         raise InputError(f"has more than the limit of {MOST_CITIES:,} places", str(table.path))
-    points = np.stack(
-        [column.numbers()[complete] for column in (columns[::-1] if distances == "earth" else columns)],
-        axis=1,
-    )
+    if distances == "earth":
+        columns.reverse()
+    points = np.stack([column.numbers()[complete] for column in columns], axis=1)
     metric = GREAT_CIRCLE if distances == "earth" else UNROUNDED
     return _as_data(metric, points, points, complete, names_of(table, names))
 
 
 def _matrix(table: "Table", names: str) -> Data:
-    if not (columns := _square(table)) or len(columns) < 2:
+    columns = _square(table)
+    if len(columns) < 2:
         cause = f"a matrix needs a column of distances for each of its {len(table):,} rows"
         raise InputError(cause, str(table.path))
     labels = np.array([column.name for column in columns]) if table.has_header else names_of(table, names)
@@ -97,7 +98,9 @@ def _matrix(table: "Table", names: str) -> Data:
             matrix[half] = np.nan
     matrix = np.where(np.isnan(matrix), matrix.T, matrix)  # People often fill in only one half.
     np.fill_diagonal(matrix, 0)
-    for row, column in np.argwhere(~(np.abs(matrix) <= LARGEST_NUMBER))[:1].tolist():
+    unusable = np.argwhere(~(np.abs(matrix) <= LARGEST_NUMBER))
+    if len(unusable):
+        row, column = unusable[0].tolist()
         raise columns[column].fault(
             row, f"the distance is missing in both directions, or beyond {LARGEST_NUMBER:g}"
         )

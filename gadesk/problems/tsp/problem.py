@@ -14,6 +14,7 @@ from gadesk.core.spec import ADVANCED, IN_EDITOR, Seed, Settings
 from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.picture import Axis, Gesture, Picture, Reaction, nearest
 from gadesk.pictures.scene import Scene
+from gadesk.problems.parts.sizes import by_size
 from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, require_names
 from gadesk.problems.tsp.distances import (
     EUC_2D,
@@ -154,7 +155,7 @@ class SalesmanTask(TabularTask):
             return {}
         cities = self.encoding.length
         return {
-            "population": 100 if cities <= 1500 else 200 if cities <= 10_000 else max(4, 2_000_000 // cities),
+            "population": by_size(cities, {1500: 100, 10_000: 200}, max(4, 2_000_000 // cities)),
             "elites": 0,
             "selection": {"kind": "everyone"},
             "crossover": {"kind": "edge_assembly", "rate": 1},
@@ -165,7 +166,7 @@ class SalesmanTask(TabularTask):
             "restart": 10,
             "stop": {
                 "stall": max(100, 2 * cities),
-                "seconds": 10 if cities <= 1500 else 20 if cities <= 3000 else 120,
+                "seconds": by_size(cities, {1500: 10, 3000: 20}, 120),
             },
         }
 
@@ -236,7 +237,9 @@ class SalesmanTask(TabularTask):
         placing = scene.look == _PLACING
         if gesture.kind == "press":
             city = nearest(positions[:, 0], positions[:, 1], (gesture.x, gesture.y), *axes)
-            return Reaction((city, places[city])) if city is not None else Reaction() if placing else None
+            if city is not None:
+                return Reaction((city, places[city]))
+            return Reaction() if placing else None
         city = None if scene.state is None else scene.state[0]
         if gesture.kind == "drag":
             return Reaction(None if city is None else (city, point))

@@ -22,6 +22,7 @@ from gadesk.pictures.picture import (
     segments,
 )
 from gadesk.pictures.scene import Scene
+from gadesk.problems.parts.sizes import by_size
 from gadesk.problems.tsp.network import road_shares
 
 _CELLS_SURVEYED, _AGREED, _POPULAR = 30_000, 0.9, 0.2
@@ -60,7 +61,7 @@ def agreed_roads(positions: Floats, scene: Scene, one_way: bool) -> tuple[list[M
         return np.asarray(low.astype(np.int64) * count + high)
 
     # On a large map they would be too short to see, and slow to find.
-    surveyed = sample[: len(sample) * (count <= _MOST_WITH_RIVALS)]
+    surveyed = sample if count <= _MOST_WITH_RIVALS else sample[:0]
     roads, uses = np.unique(codes(surveyed, np.roll(surveyed, -1, axis=1)), return_counts=True)
     popular = roads[uses >= max(2, _POPULAR * len(sample))]
     rivals = np.divmod(np.setdiff1d(popular, codes(tour, following)) if len(popular) else popular, count)
@@ -93,7 +94,7 @@ def route_panel(
     # A wide line is slow to paint, and a tangle of them says nothing.
     marks: list[Mark] = [*roads] or [Line(x[closed], y[closed], colour, 2 if count <= 150 else 1)]
     if count <= 5000:
-        marks.append(Dots(x, y, Colour.INK, 6 if count <= 60 else 3 if count <= 600 else 2))
+        marks.append(Dots(x, y, Colour.INK, by_size(count, {60: 6, 600: 3}, 2)))
     if count <= 1000:  # With many cities, the numbers appear on zooming in.
         room = np.inf if count <= 30 else (axes[0].end - axes[0].start) / (2 * np.sqrt(count))
         names = [f" {each}" for each in numbers.tolist()]

@@ -120,7 +120,8 @@ def read_tsplib(path: Path) -> Data:
         if name.endswith("_SECTION") and name not in _SECTIONS:
             raise file.fault(name, f"{name} is not supported, and ignoring it would change the problem")
     dimension = file.part("DIMENSION").value
-    if not (re.fullmatch(r"[0-9]{1,9}", dimension) and 2 <= (count := int(dimension)) <= MOST_CITIES):
+    count = int(dimension) if re.fullmatch(r"[0-9]{1,9}", dimension) else 0
+    if not 2 <= count <= MOST_CITIES:
         raise file.fault(
             "DIMENSION", f"DIMENSION must be from 2 to {MOST_CITIES:,}, not {excerpt(dimension)}"
         )

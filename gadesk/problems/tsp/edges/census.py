@@ -31,12 +31,12 @@ class Census(NamedTuple):
 
 
 @helper
-def _slot(census: Census, origin: int, destination: int, directed: bool, claim: bool) -> tuple[int, int]:
+def _slot(census: Census, origin: int, destination: int, directed: bool, occupy: bool) -> tuple[int, int]:
     city = np.uint32(origin if directed else min(origin, destination))
     other, slot = destination if directed else max(origin, destination), np.uint32(0)
     while slot < _SLOTS - 1 and census.ends[city, slot] != other and census.ends[city, slot] >= 0:
         slot = np.uint32(slot + 1)
-    if claim:
+    if occupy:
         census.ends[city, slot] = other
     return city, slot  # type: ignore[return-value]
 
@@ -56,11 +56,14 @@ def entropy_lost(census: Census, draft: Draft, directed: bool, commit: bool) -> 
     lost, most = 0.0, len(census.entropies) - 2
     for index in range(draft.changed[0]):
         port = draft.changed[index + 1]
-        for change in (-1, 1) if draft.homes[port] != draft.mates[port] else (0, 0):
+        if draft.homes[port] == draft.mates[port]:
+            continue
+        for change in (-1, 1):
             mate = draft.mates[port] if change > 0 else draft.homes[port]
-            if change and (port & 1 == 1 if directed else port < mate):  # Each road has two ports.
+            if port & 1 == 1 if directed else port < mate:  # Each road has two ports.
                 slot = _slot(census, port >> 1, mate >> 1, directed, commit)
                 uses = min(max(census.uses[slot], int(change < 0)), most)
                 lost += census.entropies[uses] - census.entropies[uses + change]
-                census.uses[slot] += change * commit
+                if commit:
+                    census.uses[slot] += change
     return lost

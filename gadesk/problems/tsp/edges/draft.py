@@ -175,10 +175,14 @@ def close_loops(draft: Draft, network: Network, parent: Genomes, allowance: floa
             if own >= 0 or cut_off:
                 break
         # A loop of whole clusters has no near neighbour outside it, but the changed roads lead there.
-        changed = draft.changed[1 : 1 + draft.changed[0]]
-        for inner in changed[: _MOST_CHANGED if size > near.shape[1] else 0]:
+        changed = draft.changed[1 : 1 + min(draft.changed[0], _MOST_CHANGED)]
+        for inner in changed:
+            if size <= near.shape[1]:
+                break
             long = spans[inner] > near_spans[inner >> 1, -1] and inside[inner >> 1] == 1
-            for outer in changed[: _MOST_CHANGED if long and (inner & 1 or not directed) else 0]:
+            if not long or (directed and not inner & 1):
+                continue
+            for outer in changed:
                 if not (inside[outer >> 1] or (directed and outer & 1)):
                     span = distance(metric, table, inner >> 1, outer >> 1)
                     cost = (
