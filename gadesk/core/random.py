@@ -117,8 +117,10 @@ def _fill_occurrences(key: int, trials: int, probability: float, found: Integers
             count += next_uniform(stream) < probability
         return min(count, len(found))
     # The gaps between successes are geometric, so the cost follows the successes and not the trials.
-    state, scale = first_state(key), 1.0 / log1p(-probability)
-    position, count = -1, 0
+    state = first_state(key)
+    scale = 1.0 / log1p(-probability)
+    position = -1
+    count = 0
     while count < len(found):
         gaps = found[count : count + 32]  # Drawn in batches, so that the logarithms vectorise.
         for index in range(len(gaps)):

@@ -18,7 +18,9 @@ LARGEST_POPULATION_BYTES = 400_000_000
 @kernel
 def _longest_runs(rows: Array, longest: Floats) -> None:
     for index in range(len(rows)):
-        row, run, most = rows[index], 1, 1
+        row = rows[index]
+        run = 1
+        most = 1
         for place in range(1, len(row)):
             run = 1 + run * (row[place] == row[place - 1])
             most = max(most, run)
@@ -115,7 +117,8 @@ class Encoding(ABC):
         edges = np.linspace(0, 1, self.length + 1)
         marks: list[Mark] = [Cells(colours[None], (0, 1), (0, 1), ruled=True)]
         if self.length <= 200:
-            middles, room = (edges[1:] + edges[:-1]) / 2, (1 / self.length, 1)
+            middles = (edges[1:] + edges[:-1]) / 2
+            room = (1 / self.length, 1)
             marks.append(Labels(middles, 0.5, self.alleles(genome), room=room, on=colours))
         return marks
 

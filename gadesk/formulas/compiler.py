@@ -306,7 +306,9 @@ class Compiler:
 
     def _terms(self, node: Node) -> list[Code]:
         """The terms of sum(f, i, 1, n), of sum(x^2) over a whole variable, or of a plain list."""
-        parts, indices, element = node.parts, self._indices, self._element
+        parts = node.parts
+        indices = self._indices
+        element = self._element
         known = {*self._slots, *indices}
         try:
             terms: list[Code] = []
@@ -323,7 +325,8 @@ class Compiler:
                 terms.append(self._value(parts[0]))
             return terms or list(map(self._value, parts))
         finally:
-            self._indices, self._element = indices, element
+            self._indices = indices
+            self._element = element
 
     def _bare_counts(self, node: Node) -> set[int]:
         name = node.text.lower()
@@ -335,10 +338,12 @@ class Compiler:
 
 def assemble(programs: Sequence[Code]) -> tuple[Array, int]:
     """The programs as rows for the evaluator, and the most that its stack has to hold."""
-    rows, highest = np.zeros((len(programs), max(map(len, programs))), np.int64), 1
+    rows = np.zeros((len(programs), max(map(len, programs))), np.int64)
+    highest = 1
     for row, program in zip(rows, programs, strict=True):
         row[: len(program)] = program
-        steps, height = iter(program), 0
+        steps = iter(program)
+        height = 0
         for step in steps:
             height += 1 - nodes.arities(step)
             highest = max(highest, height)

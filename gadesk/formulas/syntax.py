@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from gadesk.core.errors import InputError, excerpt
 
-LONGEST_FORMULA, DEEPEST_NESTING = 20_000, 60
+LONGEST_FORMULA = 20_000
+DEEPEST_NESTING = 60
 
 
 class FormulaError(InputError):
@@ -15,7 +16,9 @@ class FormulaError(InputError):
 
     def __init__(self, cause: str, start: int, end: int, place: str = "") -> None:
         super().__init__(f"{cause} (character {start + 1})", place)
-        self.reason, self.start, self.end = cause, start, end
+        self.reason = cause
+        self.start = start
+        self.end = end
 
 
 class Node(NamedTuple):
@@ -45,13 +48,15 @@ def _tokens(formula: str) -> list[Node]:
     tokens = []
     for found in _TOKEN.finditer(formula):
         kind = str(found.lastgroup)
-        text, span = found[kind], found.span(kind)
+        text = found[kind]
+        span = found.span(kind)
         if text == "%":
             raise FormulaError(
                 "% could mean two things; write /100 for per cent or mod for a remainder", *span
             )
         if kind == "name" and text.lower() in _WORDS:
-            kind, text = "sign", text.lower()
+            kind = "sign"
+            text = text.lower()
         if kind == "sign" and text in "²³":
             tokens += [Node("^", "^", *span), Node("number", unicodedata.normalize("NFKC", text), *span)]
         elif kind == "sign":
@@ -64,7 +69,10 @@ def _tokens(formula: str) -> list[Node]:
 class _Parser:
     def __init__(self, formula: str, values: Container[str]) -> None:
         self._values = values
-        self._tokens, self._at, self._depth, self._bars = _tokens(formula), 0, 0, False
+        self._tokens = _tokens(formula)
+        self._at = 0
+        self._depth = 0
+        self._bars = False
 
     @property
     def next(self) -> Node:
@@ -156,7 +164,8 @@ class _Parser:
         if token := self.take("number", "text"):
             return token
         if token := self.take("(", "|"):
-            bars, self._bars = self._bars, token.kind == "|"
+            bars = self._bars
+            self._bars = token.kind == "|"
             inner = self.expression()
             self._bars = bars
             end = self.expect(")" if token.kind == "(" else "|", "a closing bracket").end
@@ -182,7 +191,8 @@ class _Parser:
             return name._replace(kind="name", text="pi")
         if name.text in self._values or not self.take("("):
             return name._replace(kind="name")
-        bars, self._bars = self._bars, False
+        bars = self._bars
+        self._bars = False
         parts = [self.expression()]
         if self.take("for"):
             parts.append(self.expect("name", "the name of an index"))

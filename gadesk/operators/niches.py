@@ -6,8 +6,10 @@ from gadesk.core import interruption
 from gadesk.core.arrays import Array, Floats
 from gadesk.evaluation.scores import FITNESS, VIOLATION
 
-_MOST_COMPARED, _FEWEST_COMPARED = 1000, 8
-_MOST_CELLS, _CELLS_AT_ONCE = 8_000_000, 1_000_000
+_MOST_COMPARED = 1000
+_FEWEST_COMPARED = 8
+_MOST_CELLS = 8_000_000
+_CELLS_AT_ONCE = 1_000_000
 
 
 def gaps(some: Array, others: Array) -> Floats:
@@ -22,10 +24,12 @@ def shared(traits: Array, scores: Floats, radius: float, maximises: bool) -> Flo
     feasible = scores[:, VIOLATION] == 0
     if not feasible.any():
         return scores
-    traits, merits = traits[feasible], scores[feasible, FITNESS] / 2
+    traits = traits[feasible]
+    merits = scores[feasible, FITNESS] / 2
     stride = 1 + len(traits) // min(_MOST_COMPARED, max(_FEWEST_COMPARED, _MOST_CELLS // traits.size))
     others = traits[::stride]
-    crowds, step = np.empty(len(traits)), 1 + _CELLS_AT_ONCE // others.size
+    crowds = np.empty(len(traits))
+    step = 1 + _CELLS_AT_ONCE // others.size
     for start in range(0, len(traits), step):
         interruption.check()
         likeness = 1 - gaps(traits[start : start + step, None], others) / radius

@@ -70,11 +70,9 @@ class BlocksTask(Task, Described, Drawn):
 
     def picture(self, scene: Scene) -> Picture:
         """A column a block, with what it scores above it."""
-        ones, middles, size = (
-            self._ones(scene.genome)[0],
-            np.arange(1, self.problem.blocks + 1),
-            self.problem.block_size,
-        )
+        ones = self._ones(scene.genome)[0]
+        middles = np.arange(1, self.problem.blocks + 1)
+        size = self.problem.block_size
         colours = either(ones == size, scene.colour, Colour.FAINT)
         bits = self.encoding.colours(scene.genome.reshape(self.problem.blocks, size).T)
         marks: list[Mark] = [

@@ -104,7 +104,8 @@ class CircuitTask(Task, Described, Drawn):
     def picture(self, scene: Scene) -> Picture:
         y, x = np.divmod(scene.genome, self.problem.columns)
         places = np.stack([x, y], axis=1).astype(float)
-        wires, short = self.data["wires"], self._wire_lengths(scene.genome) == 1
+        wires = self.data["wires"]
+        short = self._wire_lengths(scene.genome) == 1
         starts, ends = places[wires[:, 0]], places[wires[:, 1]]
         # Each long wire has a lane of its own between the parts.
         lanes = (0.27 + 0.2 * (np.arange(len(wires)) * 0.618 % 1))[~short, None]

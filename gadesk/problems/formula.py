@@ -38,7 +38,8 @@ _EXAMPLE: Settings = {
         {"name": "h", "low": 1, "high": 30, "present": 12},
     ],
 }
-_FRONT, _VARIABLES = "Front", "Variables"
+_FRONT = "Front"
+_VARIABLES = "Variables"
 
 
 class Formula(Problem):
@@ -109,7 +110,8 @@ class Formula(Problem):
 
     @cached_property
     def programs(self) -> tuple[Array, int]:
-        compiler, programs = Compiler(self.layout.slots), list[Code]()
+        compiler = Compiler(self.layout.slots)
+        programs = list[Code]()
         for name, formulas in (("objective", self.objective), ("constraints", self.constraints)):
             for index, text in enumerate(formulas, 1):
                 try:
@@ -165,7 +167,8 @@ class FormulaTask(Task, Described, Drawn):
         return predict_all(programs, self.problem.layout.inputs(genomes), height)
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        values, count = self._values(genomes), len(self.problem.objective)
+        values = self._values(genomes)
+        count = len(self.problem.objective)
         return Evaluation(values[0] if count == 1 else values[:count].T, values[count:].T)
 
     def starting_genomes(self) -> Genomes | None:
@@ -223,7 +226,8 @@ class FormulaTask(Task, Described, Drawn):
         )
 
     def picture(self, scene: Scene) -> Picture:
-        present, count = self.starting_genomes(), len(self.problem.objective)
+        present = self.starting_genomes()
+        count = len(self.problem.objective)
         own = self._values(scene.genome[None])[:, 0]
         before = None if present is None else self._values(present)[:, 0]
         if self.has_front and scene.look != _VARIABLES:

@@ -38,7 +38,9 @@ def _walk(genomes: Genomes, plan: Bytes, state: Bytes, trail: Integers, ends: In
         for row in range(len(plan)):
             for column in range(len(plan)):
                 state[row, column] = plan[row, column]
-        row, column, facing = 1, 1, 0
+        row = 1
+        column = 1
+        facing = 0
         for index in range(genomes.shape[1]):
             word = genomes[individual, index] if min(row, column) < len(plan) - 2 else LEFT
             way = (facing + 2 * (word == BACK)) % 4
@@ -76,8 +78,10 @@ class Maze(Problem):
 
     def read_data(self) -> Data:
         """Kruskal's method: walls fall in a random order, unless the rooms are joined already."""
-        side, key = 2 * self.size + 1, derive_key(self.instance, -1)
-        plan, region = np.full((side, side), WALL, np.uint8), np.arange(side * side).reshape(side, side)
+        side = 2 * self.size + 1
+        key = derive_key(self.instance, -1)
+        plan = np.full((side, side), WALL, np.uint8)
+        region = np.arange(side * side).reshape(side, side)
         plan[1::2, 1::2] = GAP
         walls = [(row, column) for row in range(1, side - 1) for column in range(1 + row % 2, side - 1, 2)]
         has_door = uniforms(key + 1, len(walls)) < self.doors
@@ -156,8 +160,10 @@ class MazeTask(Task, Described, Drawn):
 
     def picture(self, scene: Scene) -> Picture:
         state, trail, _ = self._follow(scene.genome[None])
-        trail, ends = np.vstack([[1, 1], trail]), self._follow(scene.population[:1000])[2]
-        side, passed = len(state), tuple(((trail[1:] + trail[:-1]) // 2).T)
+        trail = np.vstack([[1, 1], trail])
+        ends = self._follow(scene.population[:1000])[2]
+        side = len(state)
+        passed = tuple(((trail[1:] + trail[:-1]) // 2).T)
         state[passed] = np.where(
             state[passed] == DOOR, OPEN_DOOR, state[passed]
         )  # It may have shut one behind it.

@@ -21,7 +21,8 @@ from gadesk.pictures.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture
 from gadesk.pictures.scene import Scene
 from gadesk.problems.parts.learning import FROM_TABLE, Learning, LearningTask
 
-_POINTS, _GRID = 60, 128
+_POINTS = 60
+_GRID = 128
 _MOST_ACTIVATIONS = 1_000_000
 _ACTIVATIONS_AT_ONCE = 50_000
 """So few that they stay in the processor's cache."""
@@ -60,7 +61,8 @@ class NeuralNetwork(Learning):
         names = ["Input 1", "Input 2", "Class"]
         if self.task == "xor":
             return np.array([[-1.0, -1, 1, 1], [-1, 1, -1, 1]]), np.array([0.0, 1, 1, 0]), names, ("0", "1")
-        along, second = np.linspace(-1, 1, _POINTS), np.arange(_POINTS) % 2
+        along = np.linspace(-1, 1, _POINTS)
+        second = np.arange(_POINTS) % 2
         if self.task == "curve":
             return along[None], sin(np.pi * along), ["Input", "Output"], ()
         if self.task == "circle":
@@ -91,10 +93,8 @@ class NetworkTask(LearningTask):
     def _scales(self) -> tuple[Floats, Floats]:
         """The mean and deviation of each input and, last, of the target."""
         inputs, targets = self.parts[0]
-        means, deviations = (
-            np.append(inputs.mean(axis=1), targets.mean()),
-            np.append(inputs.std(axis=1), targets.std()),
-        )
+        means = np.append(inputs.mean(axis=1), targets.mean())
+        deviations = np.append(inputs.std(axis=1), targets.std())
         return (
             (means, np.where(deviations > 0, deviations, 1))
             if self.problem.file

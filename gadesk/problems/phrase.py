@@ -74,7 +74,8 @@ class PhraseTask(Task, Described, Drawn):
         count = len(self.problem.phrase)
         columns = min(count, max(20, math.ceil(math.sqrt(3 * count))))
         row, column = np.divmod(np.arange(count), columns)
-        colours, top = either(scene.genome == self._target, scene.colour, Colour.FAINT), 1.6 * row
+        colours = either(scene.genome == self._target, scene.colour, Colour.FAINT)
+        top = 1.6 * row
         marks: list[Mark] = [
             Boxes(column, top + 1.4, column + 1, top, colours, Colour.PAPER),
             Labels(column + 0.5, top + 0.7, self.encoding.alleles(scene.genome), room=(1, 1.4), on=colours),

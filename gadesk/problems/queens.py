@@ -85,7 +85,8 @@ class QueensTask(Task, Described, Drawn):
     def picture(self, scene: Scene) -> Picture:
         size = self.problem.queens
         places = np.stack([np.arange(size), scene.genome], axis=1) + 0.5
-        attacks, attacked = [], np.zeros(size, bool)
+        attacks = []
+        attacked = np.zeros(size, bool)
         for diagonal in (places[:, 1] + places[:, 0], places[:, 1] - places[:, 0]):
             order = np.argsort(diagonal, kind="stable")
             shared = np.flatnonzero(np.diff(diagonal[order]) == 0)

@@ -31,7 +31,9 @@ def _visited(tours: Array) -> Array:
 
 def _repaired(tours: Array) -> Array:
     """A city that has been visited already gives way to the next one that has not."""
-    tours, taken, rows = tours.copy(), np.zeros((len(tours), CITIES), bool), np.arange(len(tours))
+    tours = tours.copy()
+    taken = np.zeros((len(tours), CITIES), bool)
+    rows = np.arange(len(tours))
     for stop in range(CITIES):
         candidates = (tours[:, stop, None] + np.arange(CITIES)) % CITIES
         tours[:, stop] = candidates[rows, taken[rows[:, None], candidates].argmin(axis=1)]
@@ -120,7 +122,8 @@ class SixteenCitiesTask(Task, Described, Drawn):
         return " ".join(map(str, self.solution(genome))) + (f" ({missed:g} missed)" if missed else "")
 
     def picture(self, scene: Scene) -> Picture:
-        positions, tour = self.data["positions"], self.tours(scene.genome[None])[0]
+        positions = self.data["positions"]
+        tour = self.tours(scene.genome[None])[0]
         panel = route_panel(positions, np.arange(1, CITIES + 1), tour, scene.colour, MAP)
         missed = positions[~_visited(tour)]
         panel = replace(

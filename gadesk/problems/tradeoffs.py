@@ -99,7 +99,8 @@ class TradeoffsTask(Task, Described, Drawn):
         return values
 
     def _dtlz(self, x: Floats) -> Floats:
-        along, off = x[:, : self.problem.objectives - 1], x[:, self.problem.objectives - 1 :] - 0.5
+        along = x[:, : self.problem.objectives - 1]
+        off = x[:, self.problem.objectives - 1 :] - 0.5
         if self.problem.name == "dtlz1":
             radius = 0.5 + 50 * (off * off + 1 - cos(20 * np.pi * off)).sum(axis=1)
             onward, aside = along, 1 - along

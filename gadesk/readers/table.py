@@ -123,13 +123,16 @@ def _read(
     sheets: list[str] = []
     if path.suffix.lower() in WORKBOOKS:
         grid, sheet, sheets = workbook_cells(path, sheet)
-        notes, decimal = [f"sheet {excerpt(sheet)}"], "point" if decimal == "auto" else decimal
+        notes = [f"sheet {excerpt(sheet)}"]
+        decimal = "point" if decimal == "auto" else decimal
     else:
         grid, separator = text_cells(path, separator)
         notes = [f"separated by {separator}"]
     grid, rows, title_rows = _body(grid, path)
     if len(rows) > 2 and _TOTAL.fullmatch(next(filter(None, grid.row(-1)))):
-        grid, rows, notes = grid[:-1], rows[:-1], [*notes, "a row of totals skipped"]
+        grid = grid[:-1]
+        rows = rows[:-1]
+        notes = [*notes, "a row of totals skipped"]
     grid = grid.select(map(_without_currency, grid))
     decimal = _decimal_mark(grid, rows, path, separator) if decimal == "auto" else decimal
     parsed = [_parse(cells, decimal) for cells in grid]
@@ -156,7 +159,8 @@ def _read(
     ]
     units = skip and len(rows) > 2 and len(below) > 1 and all(np.isnan(value[0]) for value, _ in below)
     if units and not all(gap[0] for _, gap in below):
-        skip, notes = 2, [*notes, "a row of units skipped"]
+        skip = 2
+        notes = [*notes, "a row of units skipped"]
     columns = [
         Column(name, cells[skip:], gaps[skip:], values[skip:], path, rows[skip:], int(cells.name))
         for name, cells, gaps, values in zip(names, grid, missing, parsed, strict=True)

@@ -11,8 +11,10 @@ from gadesk.core.errors import InputError, unknown
 from gadesk.readers.text import read_bytes, read_text
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
-MOST_COLUMNS, MOST_CELLS = 5000, 100_000_000
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 200_000
+MOST_COLUMNS = 5000
+MOST_CELLS = 100_000_000
+_SAMPLE_LINES = 40
+_SAMPLE_CHARACTERS = 200_000
 
 
 def workbook_cells(path: Path, sheet: str) -> tuple[pl.DataFrame, str, list[str]]:

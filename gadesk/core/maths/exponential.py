@@ -27,7 +27,8 @@ _LN_2 = 0.6931471805599453
 _LN_2_HIGH, _LN_2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _TWO_THIRDS = split(2, 3)
 _SQRT_HALF = math.sqrt(0.5)
-_TINY, _MAGNIFIER_BITS = 1e-300, 100
+_TINY = 1e-300
+_MAGNIFIER_BITS = 100
 _MAGNIFIER = float(2**_MAGNIFIER_BITS)
 
 # From the highest power down to x^3 of exp x, and down to x^5 of log((1 + x) / (1 - x)).
@@ -262,7 +263,8 @@ def tanhs(values: ArrayLike) -> Floats:
 def powers(base: ArrayLike, exponent: ArrayLike) -> Floats:
     """`base ** exponent`, for numbers or arrays that broadcast together."""
     shape = np.broadcast(base, exponent).shape
-    results, exponents = np.empty(shape), np.empty(shape)
+    results = np.empty(shape)
+    exponents = np.empty(shape)
     results[...] = base
     exponents[...] = exponent
     _raise_all(results.ravel(), exponents.ravel())

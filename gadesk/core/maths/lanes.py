@@ -104,7 +104,8 @@ def store(_: Any, row: Any, start: Any, lanes: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def sum_lanes(_: Any, lanes: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        sums, width = arguments[0], LANES
+        sums = arguments[0]
+        width = LANES
         while width > 1:
             width //= 2
             lower = _picked(builder, sums, list(range(width)))

@@ -23,7 +23,9 @@ _ONE = 1 << 1200
 
 
 def _arccotangent(whole: int) -> int:
-    total, term, divisor = 0, _ONE // whole, 1
+    total = 0
+    term = _ONE // whole
+    divisor = 1
     while term:
         total += term // divisor if divisor % 4 == 1 else -(term // divisor)
         term //= whole * whole

@@ -17,7 +17,9 @@ from gadesk.pictures.colours import Colour, Scale, either
 from gadesk.pictures.picture import Dots, Key, Labels, Mark, segments
 
 # Quiet colours, on which a label can be read in either theme.
-_FUNCTION_COLOUR, _VARIABLE_COLOUR, _CONSTANT_COLOUR = Colour.SPREAD, Scale.FITNESS + 26, Scale.GENE + 14
+_FUNCTION_COLOUR = Colour.SPREAD
+_VARIABLE_COLOUR = Scale.FITNESS + 26
+_CONSTANT_COLOUR = Scale.GENE + 14
 
 
 @kernel
@@ -102,8 +104,10 @@ class Tree(Encoding):
     def figure(self, genome: Genomes, colours: Bytes) -> list[Mark]:
         """Leaves are spaced evenly, and each function stands above the middle of its arguments."""
         counts = arities(genome[genome != EMPTY]).tolist()
-        size, leaves = len(counts), counts.count(0)
-        points, parents = np.zeros((size, 2)), np.full(size, size - 1)
+        size = len(counts)
+        leaves = counts.count(0)
+        points = np.zeros((size, 2))
+        parents = np.full(size, size - 1)
         stack: list[int] = []
         placed = 0
         for node, count in enumerate(counts):
@@ -116,7 +120,8 @@ class Tree(Encoding):
             points[node, 1] = points[parents[node], 1] + 1
         levels = points[:, 1].max() + 1
         x, y = points[:, 0] / leaves, 1 - (points[:, 1] + 0.5) / levels
-        points, colours = np.stack([x, y], axis=1), colours[:size]
+        points = np.stack([x, y], axis=1)
+        colours = colours[:size]
         # A label may reach as far as its neighbour on the same level. Postfix order runs left to right.
         order = np.argsort(y, kind="stable")
         gaps = np.where(np.diff(y[order]) == 0, np.diff(x[order]), 1)

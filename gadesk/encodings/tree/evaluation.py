@@ -27,7 +27,8 @@ def _run_block(
     has two more rows, so that a result never overwrites its own argument. If `advanced` is None, numba
     compiles a version without those functions.
     """
-    top, place = 0, 0
+    top = 0
+    place = 0
     while place < len(tree) and tree[place] != nodes.EMPTY:
         code = tree[place] & CODE_BITS
         if code >= FIRST_VARIABLE:
@@ -51,7 +52,8 @@ def _run_block(
             else:
                 apply_unary(code, bench[stack[top]], bench[target][:rows])
             stack[top] = target
-        top, place = top + 1, place + 1
+        top += 1
+        place += 1
     return int(stack[0])
 
 
@@ -87,14 +89,16 @@ def _add_moments(outputs: Floats, targets: Floats, shift: float, moments: Floats
     totals = squares = products = errors = broadcast(0.0)
     for start in range(0, whole, LANES):
         found, wanted = load(outputs, start), load(targets, start)
-        values, misses = subtract(found, broadcast(shift)), subtract(found, wanted)
+        values = subtract(found, broadcast(shift))
+        misses = subtract(found, wanted)
         totals = add(totals, values)
         squares = fma(values, values, squares)
         products = fma(values, wanted, products)
         errors = fma(misses, misses, errors)
     total = square = product = error = 0.0
     for row in range(whole, len(targets)):
-        value, miss = outputs[row] - shift, outputs[row] - targets[row]
+        value = outputs[row] - shift
+        miss = outputs[row] - targets[row]
         total += value
         square = fma(value, value, square)
         product = fma(value, targets[row], product)
@@ -147,13 +151,15 @@ class Fit(NamedTuple):
 
 def fit(trees: Genomes, inputs: Floats, targets: Floats, *, scaled: bool = False) -> Fit:
     """How well each evolved tree meets the targets, as it is or after its best slope and intercept."""
-    moments, middle = np.zeros((len(trees), 5)), targets.mean() if scaled else 0.0
+    moments = np.zeros((len(trees), 5))
+    middle = targets.mean() if scaled else 0.0
     _compare(trees, inputs, targets - middle, *_workspace(inputs, trees.shape[1] // 2 + 1), moments)
     mean, square, covariance, error = moments[:, :4].T / len(targets)
     if not scaled:
         return Fit(error, np.ones(len(trees)), np.zeros(len(trees)))
     with np.errstate(all="ignore"):
-        variance, level = square - mean * mean, mean + moments[:, 4]
+        variance = square - mean * mean
+        level = mean + moments[:, 4]
         # Outputs that differ only by rounding would be magnified into noise.
         slope = np.where(
             variance > LEAST_VARIANCE * level * level + 1e-200, covariance / variance, 0 * variance

@@ -34,8 +34,10 @@ def grow(stream: Stream, kit: Kit, depth: int, full: bool, tree: Genomes, waitin
     In a full tree every branch reaches the depth, if there is room. Otherwise any node below the root
     is drawn from the functions and leaves alike.
     """
-    leaves, functions = kit.variables + (kit.constants > 0), len(kit.functions)
-    size, open_places = 0, 1
+    leaves = kit.variables + (kit.constants > 0)
+    functions = len(kit.functions)
+    size = 0
+    open_places = 1
     waiting[0] = 0
     while open_places:
         open_places -= 1

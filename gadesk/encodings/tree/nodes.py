@@ -71,7 +71,8 @@ def size_of(tree: Genomes) -> int:
 
 @helper
 def subtree_start(tree: Genomes, root: int) -> int:
-    start, missing = root, arity(tree[root])
+    start = root
+    missing = arity(tree[root])
     while missing:
         start -= 1
         missing += arity(tree[start]) - 1

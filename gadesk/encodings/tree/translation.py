@@ -23,19 +23,16 @@ class Language(NamedTuple):
 
 PYTHON = Language(
     {
-        **{
-            "add": "{s0} + {s1}",
-            "subtract": "{s0} - {p1}",
-            "multiply": "{p0} * {p1}",
-            "divide": "divide({0}, {1})",
-        },
-        **{
-            "sin": "math.sin({0})",
-            "cos": "math.cos({0})",
-            "exp": "exp({0})",
-            "log": "math.log(abs({0}) or 1)",
-        },
-        **{"sqrt": "math.sqrt(abs({0}))", "square": "square({0})"},
+        "add": "{s0} + {s1}",
+        "subtract": "{s0} - {p1}",
+        "multiply": "{p0} * {p1}",
+        "divide": "divide({0}, {1})",
+        "sin": "math.sin({0})",
+        "cos": "math.cos({0})",
+        "exp": "exp({0})",
+        "log": "math.log(abs({0}) or 1)",
+        "sqrt": "math.sqrt(abs({0}))",
+        "square": "square({0})",
     }
 )
 PYTHON_HELPERS = """
@@ -53,25 +50,29 @@ def square(value):
 """
 EXCEL = Language(
     {
-        **{
-            "add": "{s0}+{s1}",
-            "subtract": "{s0}-{p1}",
-            "multiply": "{p0}*{p1}",
-            "divide": "IFERROR({p0}/{a1},1)",
-        },
-        **{"sin": "SIN({0})", "cos": "COS({0})", "exp": "EXP({0})", "log": "IFERROR(LN(ABS({0})),0)"},
-        **{"sqrt": "SQRT(ABS({0}))", "square": "POWER({0},2)"},
+        "add": "{s0}+{s1}",
+        "subtract": "{s0}-{p1}",
+        "multiply": "{p0}*{p1}",
+        "divide": "IFERROR({p0}/{a1},1)",
+        "sin": "SIN({0})",
+        "cos": "COS({0})",
+        "exp": "EXP({0})",
+        "log": "IFERROR(LN(ABS({0})),0)",
+        "sqrt": "SQRT(ABS({0}))",
+        "square": "POWER({0},2)",
     }
 )
 LATEX = Language(
     {
-        **{"add": "{s0} + {s1}", "subtract": "{s0} - {p1}", "multiply": r"{p0} \cdot {p1}"},
-        **{"divide": r"\frac{{{0}}}{{{1}}}", "sin": r"\sin\left({0}\right)", "cos": r"\cos\left({0}\right)"},
-        **{
-            "exp": r"\exp\left({0}\right)",
-            "log": r"\ln\left|{0}\right|",
-            "sqrt": r"\sqrt{{\left|{0}\right|}}",
-        },
+        "add": "{s0} + {s1}",
+        "subtract": "{s0} - {p1}",
+        "multiply": r"{p0} \cdot {p1}",
+        "divide": r"\frac{{{0}}}{{{1}}}",
+        "sin": r"\sin\left({0}\right)",
+        "cos": r"\cos\left({0}\right)",
+        "exp": r"\exp\left({0}\right)",
+        "log": r"\ln\left|{0}\right|",
+        "sqrt": r"\sqrt{{\left|{0}\right|}}",
         "square": r"\left({0}\right)^{{2}}",
     },
     r"\left({}\right)",

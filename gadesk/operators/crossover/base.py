@@ -15,7 +15,8 @@ from gadesk.encodings.values import Values
 from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
 
-OWN, BOTH = np.array([[0], [1]]), 2
+OWN = np.array([[0], [1]])
+BOTH = 2
 
 FREE_GENES = (Binary, Symbols, Values)
 """The encodings in which any mixture of two genomes, place by place, is a genome."""

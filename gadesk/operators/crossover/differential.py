@@ -18,12 +18,11 @@ def _draw_steps(parents: Genomes, key: int, steps: Floats) -> None:
     stream = stream_from_state(first_state(key))
     for child in range(len(steps)):
         first = next_below(stream, len(parents))
-        one, other = (
-            parents[first],
-            parents[(first + 1 + next_below(stream, len(parents) - 1)) % len(parents)],
-        )
+        one = parents[first]
+        other = parents[(first + 1 + next_below(stream, len(parents) - 1)) % len(parents)]
         # Changing all genes follows a slanting valley; changing few suits genes that act apart.
-        scale, share = 0.3 + 0.6 * next_uniform(stream), 1.0 if next_uniform(stream) < 0.6 else 0.05
+        scale = 0.3 + 0.6 * next_uniform(stream)
+        share = 1.0 if next_uniform(stream) < 0.6 else 0.05
         certain = next_below(stream, len(one))
         for gene in range(len(one)):
             changes = next_uniform(stream) < share or gene == certain

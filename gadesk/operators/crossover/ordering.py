@@ -39,7 +39,8 @@ def _keep_order(
     length = offspring.shape[1]
     for index in range(len(pairs)):
         start, end = (0, cuts[index, 0]) if keeps_head else (cuts[index, 0], cuts[index, 1])
-        row, first = 2 * pairs[index], 0 if keeps_head else end
+        row = 2 * pairs[index]
+        first = 0 if keeps_head else end
         for side in range(2):
             _leftovers(
                 offspring[row + side], offspring[row + 1 - side], start, end, first, scratch[2], scratch[side]
@@ -57,13 +58,16 @@ def _map_partly(offspring: Genomes, pairs: Integers, cuts: Integers, scratch: Ar
         copy(offspring[row], scratch[0])
         copy(offspring[row + 1], scratch[1])
         for side in range(2):
-            child, other = offspring[row + side], scratch[1 - side]
+            child = offspring[row + side]
+            other = scratch[1 - side]
             for place in range(len(child)):
                 places[child[place]] = place
             for place in range(cuts[index, 0], cuts[index, 1]):
                 wanted, displaced = other[place], child[place]
-                child[places[wanted]], places[displaced] = displaced, places[wanted]
-                child[place], places[wanted] = wanted, place
+                child[places[wanted]] = displaced
+                places[displaced] = places[wanted]
+                child[place] = wanted
+                places[wanted] = place
 
 
 @kernel
@@ -81,7 +85,8 @@ def _alternate_cycles(offspring: Genomes, pairs: Integers, scratch: Array) -> No
             while place >= 0:
                 own, other = first[place], second[place]
                 if exchanges:
-                    first[place], second[place] = other, own
+                    first[place] = other
+                    second[place] = own
                 places[own] = -1
                 place = places[other]
             exchanges = not exchanges

@@ -37,7 +37,9 @@ def within(stretches: Integers, length: int) -> Array:
 @kernel
 def _exchange(offspring: Genomes, pairs: Integers, cuts: Integers, spare: Genomes) -> None:
     for index in range(len(pairs)):
-        row, start, end = 2 * pairs[index], cuts[index, 0], cuts[index, 1]
+        row = 2 * pairs[index]
+        start = cuts[index, 0]
+        end = cuts[index, 1]
         first, second = offspring[row][start:end], offspring[row + 1][start:end]
         copy(first, spare)
         copy(second, first)

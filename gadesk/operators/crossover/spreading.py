@@ -22,9 +22,12 @@ def _spread(
     offspring: Genomes, pairs: Integers, spreads: Floats, low: Floats, high: Floats, whole: Array
 ) -> None:
     for index in range(len(pairs)):
-        first, second, spread = offspring[2 * pairs[index]], offspring[2 * pairs[index] + 1], spreads[index]
+        first = offspring[2 * pairs[index]]
+        second = offspring[2 * pairs[index] + 1]
+        spread = spreads[index]
         for gene in range(len(first)):
-            mean, reach = (first[gene] + second[gene]) / 2, spread[gene] * (first[gene] - second[gene]) / 2
+            mean = (first[gene] + second[gene]) / 2
+            reach = spread[gene] * (first[gene] - second[gene]) / 2
             first[gene] = settle(mean + reach, low[gene], high[gene], whole[gene])
             second[gene] = settle(mean - reach, low[gene], high[gene], whole[gene])
 

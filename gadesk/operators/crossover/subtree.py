@@ -25,7 +25,8 @@ def _choose(offspring: Genomes, pairs: Integers, inner_share: float, key: int, s
         for side in range(2):
             tree = offspring[2 * pairs[index] + side]
             size = size_of(tree)
-            inner, root = size > 1 and next_uniform(stream) < inner_share, next_below(stream, size)
+            inner = size > 1 and next_uniform(stream) < inner_share
+            root = next_below(stream, size)
             while (arity(tree[root]) > 0) != inner:
                 root = next_below(stream, size)
             subtrees[index, side, 0], subtrees[index, side, 1] = subtree_start(tree, root), root + 1
@@ -36,7 +37,8 @@ def _exchange(
     offspring: Genomes, pairs: Integers, subtrees: Integers, deepest: int, scratch: Genomes
 ) -> None:
     for index in range(len(pairs)):
-        row, spans = 2 * pairs[index], subtrees[index]
+        row = 2 * pairs[index]
+        spans = subtrees[index]
         for side in range(2):
             copy(offspring[row + side][spans[side, 0] : spans[side, 1]], scratch[2 + side])
         for side in range(2):

@@ -12,7 +12,9 @@ from gadesk.operators.crossover.base import FREE_GENES, Crossover
 @kernel
 def _exchange_masked(offspring: Genomes, pairs: Integers, masks: Bytes) -> None:
     for index in range(len(pairs)):
-        first, second, mask = offspring[2 * pairs[index]], offspring[2 * pairs[index] + 1], masks[index]
+        first = offspring[2 * pairs[index]]
+        second = offspring[2 * pairs[index] + 1]
+        mask = masks[index]
         for gene in range(len(first)):
             one, other = first[gene], second[gene]
             first[gene] = other if mask[gene] else one

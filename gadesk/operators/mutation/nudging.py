@@ -18,7 +18,8 @@ from gadesk.operators.mutation.base import GeneMutation
 @kernel
 def nudge(genes: Genomes, sites: Integers, steps: Floats, low: Floats, high: Floats, whole: Array) -> None:
     for index in range(len(sites)):
-        site, gene = sites[index], sites[index] % len(low)
+        site = sites[index]
+        gene = sites[index] % len(low)
         step = steps[index] * (high[gene] - low[gene])
         if whole[gene] and abs(step) < 1:  # It would be rounded away.
             step = math.copysign(1, step)

@@ -15,14 +15,17 @@ from gadesk.encodings.tree.nodes import ADD, arity, constant_node, size_of, subt
 from gadesk.evaluation.task import Task
 from gadesk.operators.mutation.base import ChildMutation
 
-_ADDING, _CUTTING, _CONSTANTS = 0.25, 0.15, 0.4
+_ADDING = 0.25
+_CUTTING = 0.15
+_CONSTANTS = 0.4
 
 
 @kernel
 def _relabel(nodes: Genomes, sites: Integers, kit: Kit, key: int) -> None:
     stream = stream_from_state(first_state(key))
     for site in sites:
-        old, others = nodes[site], 0
+        old = nodes[site]
+        others = 0
         if arity(old) == 0:
             nodes[site] = random_leaf(stream, kit)
         for function in kit.functions:
@@ -37,7 +40,8 @@ def _regrow(offspring: Genomes, sites: Integers, kit: Kit, depth: int, key: int,
     stream = stream_from_state(first_state(key))
     length = offspring.shape[1]
     for site in sites:
-        tree, root = offspring[site // length], site % length
+        tree = offspring[site // length]
+        root = site % length
         size = grow(stream, kit, next_below(stream, depth + 1), False, scratch[2][:length], scratch[1])
         graft(tree, subtree_start(tree, root), root + 1, scratch[2][:size], kit.deepest, scratch)
 
@@ -47,13 +51,18 @@ def _reshape(
     offspring: Genomes, sites: Integers, kit: Kit, can_add: bool, key: int, scratch: Genomes
 ) -> None:
     stream = stream_from_state(first_state(key))
-    length, branch = offspring.shape[1], scratch[2]
+    length = offspring.shape[1]
+    branch = scratch[2]
     for site in sites:
-        tree, root, luck = offspring[site // length], site % length, next_uniform(stream)
+        tree = offspring[site // length]
+        root = site % length
+        luck = next_uniform(stream)
         function = kit.functions[next_below(stream, len(kit.functions))]
         if luck < _ADDING and can_add:
-            root, function = size_of(tree) - 1, ADD
-        start, size = subtree_start(tree, root), 0
+            root = size_of(tree) - 1
+            function = ADD
+        start = subtree_start(tree, root)
+        size = 0
         if luck > 1 - _CUTTING and arity(tree[root]):
             first = subtree_start(tree, root - 1)
             keeps_left = first > start and next_below(stream, 2) == 0
@@ -66,12 +75,14 @@ def _reshape(
                     copy(tree[start : root + 1], branch[size:])
                     size += root + 1 - start
                 elif luck >= _ADDING and kit.constants > 0 and next_uniform(stream) < _CONSTANTS:
-                    branch[size], size = constant_node(0.5 + next_uniform(stream)), size + 1
+                    branch[size] = constant_node(0.5 + next_uniform(stream))
+                    size += 1
                 else:
                     size += grow(
                         stream, kit, next_below(stream, 3), False, branch[size : size + length], scratch[1]
                     )
-            branch[size], size = function, size + 1
+            branch[size] = function
+            size += 1
         graft(tree, start, root + 1, branch[:size], kit.deepest, scratch)
 
 
@@ -118,7 +129,8 @@ class MixedMutation(NodeMutation):
     order = 22
 
     def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
-        kit, luck = cast(Tree, task.encoding).kit, uniforms(key, len(sites))
+        kit = cast(Tree, task.encoding).kit
+        luck = uniforms(key, len(sites))
         scratch = np.empty((3, 2 * offspring.shape[1] + 1), np.int64)
         _relabel(offspring.ravel(), sites[luck < 0.15], kit, key + 1)
         _regrow(offspring, sites[(luck >= 0.15) & (luck < 0.3)], kit, 2, key + 2, scratch)

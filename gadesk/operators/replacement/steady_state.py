@@ -36,9 +36,11 @@ class SteadyState(Generational):
     ) -> tuple[Genomes, Floats, Placed]:
         if not may_overwrite or len(parents) != size:
             return super().replace(parents, parent_scores, births, task, size, may_overwrite)
-        children, child_scores = births.genomes, births.scores
+        children = births.genomes
+        child_scores = births.scores
         # Copying the population for each pair would make a generation cost the square of its size.
         worst = np.empty(len(children), np.int64)
         find_leaders(-parent_scores, worst)
-        parents[worst], parent_scores[worst] = children, child_scores
+        parents[worst] = children
+        parent_scores[worst] = child_scores
         return parents, parent_scores, Placed(size + np.arange(len(children)), worst)

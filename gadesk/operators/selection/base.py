@@ -65,7 +65,8 @@ def _land(weights: Floats, marbles: Floats, parents: Integers) -> None:
     for individual in range(1, len(weights)):
         weights[individual] += weights[individual - 1]
     # One binary search for all marbles together: without a branch to mispredict it is five times faster.
-    total, span = weights[-1], len(weights)
+    total = weights[-1]
+    span = len(weights)
     while span > 1:
         half = span >> 1
         for draw in range(len(marbles)):

@@ -47,11 +47,15 @@ def _weigh(scores: Floats, maximises: bool, weights: Floats) -> int:
 def _weigh_by_sigma(scores: Floats, cap: float, weights: Floats) -> None:
     worst, best, _ = fill_merits(scores, weights)
     span = best / 2 - worst / 2
-    count, total, squares = 0, 0.0, 0.0
+    count = 0
+    total = 0.0
+    squares = 0.0
     for individual in range(len(scores)):
         if weights[individual] > -math.inf:
             share = weights[individual] = (weights[individual] / 2 - worst / 2) / span if span > 0 else 0.0
-            count, total, squares = count + 1, total + share, squares + share * share
+            count += 1
+            total += share
+            squares += share * share
     mean = total / count
     deviation = math.sqrt(abs(squares / count - mean * mean))
     for individual in range(len(scores)):

@@ -48,7 +48,8 @@ def _rastrigin(x: Floats) -> Floats:
 
 
 def _ackley(x: Floats) -> Floats:
-    radius, ripple = np.sqrt(row_sums(x * x) / x.shape[1]), row_sums(cos(2 * np.pi * x)) / x.shape[1]
+    radius = np.sqrt(row_sums(x * x) / x.shape[1])
+    ripple = row_sums(cos(2 * np.pi * x)) / x.shape[1]
     return np.asarray(-20 * expm1s(-0.2 * radius) - np.e * expm1s(ripple - 1))
 
 

@@ -27,8 +27,10 @@ from gadesk.problems.drawing import Drawn
 from gadesk.problems.function.classics import CLASSICS, Classic
 from gadesk.problems.parts.landscape import Angles, Landscape, curve
 
-_MOST_BITS, _MOST_ROTATED = 52, 1000
-_CONTOURS, _SURFACE = "Contour map", "Surface"
+_MOST_BITS = 52
+_MOST_ROTATED = 1000
+_CONTOURS = "Contour map"
+_SURFACE = "Surface"
 
 
 class Function(Problem):
@@ -163,7 +165,8 @@ class FunctionTask(Task, Described, Drawn):
     @cached_property
     def encoding(self) -> BinaryNumbers | Values:
         if self.problem.in_bits:
-            problem, bits = self.problem, self.problem.bits_a_variable
+            problem = self.problem
+            bits = self.problem.bits_a_variable
             steps = 2**bits if problem.name == "power" else 2**bits - 1  # x / 2^l never quite reaches 1.
             coding = NumberCoding(bits, problem.coding == "gray", steps, problem.low, problem.high)
             return BinaryNumbers(problem.dimensions * bits, coding)
@@ -203,7 +206,9 @@ class FunctionTask(Task, Described, Drawn):
 
     @cached_property
     def _value(self) -> Callable[[Floats], Floats]:
-        classic, count, key = self.problem.classic, self.problem.dimensions, derive_key(0, -1)
+        classic = self.problem.classic
+        count = self.problem.dimensions
+        key = derive_key(0, -1)
         if not (classic.movable and (self.problem.shifted or self.problem.rotated)):
             return classic.value
         shift = np.zeros(count)
@@ -258,10 +263,8 @@ class FunctionTask(Task, Described, Drawn):
         elif self.problem.dimensions > 2:
             panel = self._profiles(*points)
         elif scene.look == _SURFACE:
-            panel, caption = (
-                self._landscape.surface(*points, scene.state or Angles()),
-                "Drag to turn it. Dots show through the hills.",
-            )
+            panel = self._landscape.surface(*points, scene.state or Angles())
+            caption = "Drag to turn it. Dots show through the hills."
         else:
             panel = self._landscape.contour_map(*points)
             legend += [Key("low", ZERO), Key("high", ONE - 24)]

@@ -18,7 +18,8 @@ from gadesk.operators.improvement.base import Improvement
 
 _TABU_SLOTS = 2**16
 _index = np.uint32
-_TENURE, _TENURE_SPREAD = 4, 6
+_TENURE = 4
+_TENURE_SPREAD = 6
 
 
 class Shop(Protocol):
@@ -48,11 +49,9 @@ class _Schedule(NamedTuple):
 @helper
 def _time(schedule: _Schedule, direction: int, first: int) -> None:
     """Works out the ends from a place in the order on."""
-    ends, in_job, on_machine = (
-        schedule.ends[direction],
-        schedule.in_job[direction],
-        schedule.on_machine[direction],
-    )
+    ends = schedule.ends[direction]
+    in_job = schedule.in_job[direction]
+    on_machine = schedule.on_machine[direction]
     for step in range(first + 1 if direction else len(schedule.order) - first):
         operation = schedule.order[_index(first - step if direction else first + step)]
         ends[operation] = (
@@ -71,15 +70,23 @@ def _estimate(schedule: _Schedule, direction: int, first: int, last: int, step: 
     """For moving the operation at one place of the path to just after another: Balas and Vazacopoulos's
     guess at the makespan, or infinity if jobs might then wait for each other in a circle; and whether it is
     tabu."""
-    path, durations, starts, way = schedule.path, schedule.durations, schedule.starts, 1 - 2 * direction
-    ends, rests = schedule.ends[direction], schedule.ends[1 - direction]
-    before_in_job, after_in_job = schedule.in_job[direction], schedule.in_job[1 - direction]
-    moved, target, count = path[first], path[last], abs(last - first)
+    path = schedule.path
+    durations = schedule.durations
+    starts = schedule.starts
+    way = 1 - 2 * direction
+    ends = schedule.ends[direction]
+    rests = schedule.ends[1 - direction]
+    before_in_job = schedule.in_job[direction]
+    after_in_job = schedule.in_job[1 - direction]
+    moved = path[first]
+    target = path[last]
+    count = abs(last - first)
     follower = after_in_job[moved]
     beyond = max(rests[after_in_job[follower]], rests[schedule.on_machine[1 - direction, follower]])
     if follower != len(schedule.order) and rests[target] <= beyond:
         return np.inf, True
-    time, tabu = ends[schedule.on_machine[direction, moved]], False
+    time = ends[schedule.on_machine[direction, moved]]
+    tabu = False
     for index in range(count):
         operation = path[_index(first + way * (index + 1))]
         starts[index] = max(time, ends[before_in_job[operation]])
@@ -96,19 +103,26 @@ def _estimate(schedule: _Schedule, direction: int, first: int, last: int, step: 
 
 @kernel
 def _move(schedule: _Schedule, direction: int, moved: int, target: int, tabu_until: int) -> None:
-    order, places, way = schedule.order, schedule.places, 1 - 2 * direction
+    order = schedule.order
+    places = schedule.places
+    way = 1 - 2 * direction
     before, after = schedule.on_machine[direction], schedule.on_machine[1 - direction]
     passed = moved
     while passed != target:
         passed = after[passed]
         schedule.tabu[_slot(schedule, moved, passed, direction)] = tabu_until
-    after[before[moved]], before[after[moved]] = after[moved], before[moved]
-    before[moved], after[moved] = target, after[target]
+    after[before[moved]] = after[moved]
+    before[after[moved]] = before[moved]
+    before[moved] = target
+    after[moved] = after[target]
     before[after[target]] = moved
     after[target] = moved
     before[len(order)] = after[len(order)] = len(order)
     # Between the two, whatever waits for the moved operation goes to the end with it.
-    first, last, waiting, free = int(places[moved]), int(places[target]), 0, np.int64(places[moved])
+    first = int(places[moved])
+    last = int(places[target])
+    waiting = 0
+    free = np.int64(places[moved])
     for place in range(first, last + way, way):
         operation = order[place]
         if (
@@ -116,29 +130,41 @@ def _move(schedule: _Schedule, direction: int, moved: int, target: int, tabu_unt
             or places[schedule.in_job[direction, operation]] < 0
             or places[before[operation]] < 0
         ):
-            schedule.spare[waiting], places[operation], waiting = operation, -1, waiting + 1
+            schedule.spare[waiting] = operation
+            places[operation] = -1
+            waiting += 1
         else:
-            order[free], places[operation], free = operation, free, free + way
+            order[free] = operation
+            places[operation] = free
+            free += way
     for index in range(waiting):
-        order[free], places[schedule.spare[index]], free = schedule.spare[index], free, free + way
+        order[free] = schedule.spare[index]
+        places[schedule.spare[index]] = free
+        free += way
     _time(schedule, 0, min(first, last))
     _time(schedule, 1, max(first, last))
 
 
 @kernel
 def _lay_out(schedule: _Schedule, machines: Integers, genome: Genomes) -> None:
-    count, width, steps, latest = len(genome), machines.shape[1], schedule.spare, schedule.path
+    count = len(genome)
+    width = machines.shape[1]
+    steps = schedule.spare
+    latest = schedule.path
     for index in range(count + 1):
-        steps[index], latest[index], schedule.on_machine[1, index] = 0, count, count
+        steps[index] = 0
+        latest[index] = count
+        schedule.on_machine[1, index] = count
     for place in range(count):
         job = genome[place] // width
-        operation, machine = job * width + steps[job], machines[job, steps[job]]
-        schedule.order[place], schedule.places[operation] = operation, place
-        schedule.on_machine[0, operation], schedule.on_machine[1, latest[machine]] = (
-            latest[machine],
-            operation,
-        )
-        steps[job], latest[machine] = steps[job] + 1, operation
+        operation = job * width + steps[job]
+        machine = machines[job, steps[job]]
+        schedule.order[place] = operation
+        schedule.places[operation] = place
+        schedule.on_machine[0, operation] = latest[machine]
+        schedule.on_machine[1, latest[machine]] = operation
+        steps[job] = steps[job] + 1
+        latest[machine] = operation
     schedule.on_machine[0, count] = schedule.on_machine[1, count] = count
     _time(schedule, 0, 0)
     _time(schedule, 1, count - 1)
@@ -147,15 +173,16 @@ def _lay_out(schedule: _Schedule, machines: Integers, genome: Genomes) -> None:
 @kernel
 def _search(schedule: _Schedule, width: int, steps: int, key: int, genome: Genomes, flag: bytearray) -> int:
     """Leaves the best schedule that it met in the genome, and returns how many moves it weighed."""
-    stream, count, path, rests = (
-        stream_from_state(first_state(key)),
-        len(genome),
-        schedule.path,
-        schedule.ends[1],
-    )
-    best, trials, tenure = np.inf, 0, _TENURE + count // (width * width)
+    stream = stream_from_state(first_state(key))
+    count = len(genome)
+    path = schedule.path
+    rests = schedule.ends[1]
+    best = np.inf
+    trials = 0
+    tenure = _TENURE + count // (width * width)
     for step in range(steps + 1):
-        operation, ties = _index(0), 0
+        operation = _index(0)
+        ties = 0
         for opening in range(0, count, width):
             ties = 1 if rests[opening] > rests[operation] else ties + (rests[opening] == rests[operation])
             if rests[opening] >= rests[operation] and (ties == 1 or next_below(stream, ties) == 0):
@@ -168,12 +195,18 @@ def _search(schedule: _Schedule, width: int, steps: int, key: int, genome: Genom
             break
         size = 0
         while operation != count:
-            path[size], size = operation, size + 1
-            in_job, on_machine = schedule.in_job[1, operation], schedule.on_machine[1, operation]
+            path[size] = operation
+            size += 1
+            in_job = schedule.in_job[1, operation]
+            on_machine = schedule.on_machine[1, operation]
             tied = rests[in_job] == rests[on_machine] and next_below(stream, 2) == 0
             operation = in_job if rests[in_job] > rests[on_machine] or tied else on_machine
 
-        least, ties, forbidden, choice, start = np.inf, 0, 0, (-1, 0, 0), 0
+        least = np.inf
+        ties = 0
+        forbidden = 0
+        choice = (-1, 0, 0)
+        start = 0
         for end in range(size):
             if end + 1 < size and schedule.on_machine[1, path[end]] == path[end + 1]:
                 continue
@@ -183,10 +216,8 @@ def _search(schedule: _Schedule, width: int, steps: int, key: int, genome: Genom
                 for move in range(2 * (end - start) - 1):
                     inward = (move + 1) // 2
                     first, last = (near + way * inward, far) if move % 2 == 0 else (near, far - way * inward)
-                    changes_start, changes_end = (
-                        min(first, last) == start > 0,
-                        max(first, last) == end < size - 1,
-                    )
+                    changes_start = min(first, last) == start > 0
+                    changes_end = max(first, last) == end < size - 1
                     if not (changes_start or changes_end) or (direction and first == last + 1):
                         continue
                     makespan, tabu = _estimate(schedule, direction, first, last, step)
@@ -196,7 +227,8 @@ def _search(schedule: _Schedule, width: int, steps: int, key: int, genome: Genom
                         if makespan < np.inf and not ties and next_below(stream, forbidden) == 0:
                             choice = direction, first, last
                     elif makespan <= least:
-                        least, ties = makespan, 1 if makespan < least else ties + 1
+                        ties = 1 if makespan < least else ties + 1
+                        least = makespan
                         if ties == 1 or next_below(stream, ties) == 0:
                             choice = direction, first, last
             start = end + 1
@@ -227,7 +259,8 @@ class CriticalPath(Improvement):
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         machines, durations = cast(Shop, task).shop
-        count, width = machines.size, machines.shape[1]
+        count = machines.size
+        width = machines.shape[1]
         operations = np.arange(count + 1)
         in_job = [
             np.where((operations % width == edge) | (operations == count), count, operations + way)

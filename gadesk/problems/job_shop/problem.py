@@ -38,7 +38,9 @@ def _schedule(
     makespans: Floats,
 ) -> None:
     """Gene g asks for the next operation of job g // machines. `starts` is left as the last genome's."""
-    steps, job_free, machine_free = scratch[0], scratch[1], scratch[2]
+    steps = scratch[0]
+    job_free = scratch[1]
+    machine_free = scratch[2]
     width = np.uint32(machines.shape[1])
     for individual in range(len(genomes)):
         for index in range(len(steps)):
@@ -123,7 +125,8 @@ class JobShopTask(Task, Described, Drawn):
 
     def _run(self, genomes: Genomes) -> tuple[Floats, Floats]:
         machines = self.data["machines"]
-        starts, makespans = np.empty(machines.shape), np.empty(len(genomes))
+        starts = np.empty(machines.shape)
+        makespans = np.empty(len(genomes))
         _schedule(
             genomes,
             machines,
@@ -165,7 +168,8 @@ class JobShopTask(Task, Described, Drawn):
         return self._run(genome[None])[0].tolist()
 
     def answer(self, genome: Genomes) -> Sheet:
-        machines, starts = self.data["machines"], self._run(genome[None])[0]
+        machines = self.data["machines"]
+        starts = self._run(genome[None])[0]
         jobs, steps = np.indices(machines.shape) + 1
         columns = (
             each.ravel().tolist() for each in (jobs, steps, machines, starts, starts + self.data["durations"])
@@ -173,15 +177,19 @@ class JobShopTask(Task, Described, Drawn):
         return Sheet(["Job", "Operation", "Machine", "Start", "End"], list(zip(*columns, strict=True)))
 
     def meaning(self, genome: Genomes) -> str:
-        durations, makespan = self.data["durations"], self._run(genome[None])[1][0]
+        durations = self.data["durations"]
+        makespan = self._run(genome[None])[1][0]
         busy = durations.sum() / (durations.shape[1] * makespan or 1)
         return f"{len(durations):,} jobs, with the machines busy {busy:.0%} of the time"
 
     def picture(self, scene: Scene) -> Picture:
-        machines, durations = self.data["machines"].ravel(), self.data["durations"].ravel()
+        machines = self.data["machines"].ravel()
+        durations = self.data["durations"].ravel()
         starts = self._run(scene.genome[None])[0]
         jobs = np.repeat(np.arange(len(starts)), starts.shape[1])
-        starts, ends, colours = starts.ravel(), starts.ravel() + durations, category(jobs)
+        starts = starts.ravel()
+        ends = starts + durations
+        colours = category(jobs)
         names = [str(job + 1) for job in jobs.tolist()]
         marks: list[Mark] = [
             Boxes(starts, machines + 0.42, ends, machines - 0.42, colours, Colour.PAPER),

@@ -110,7 +110,8 @@ class Knapsack(Tabular):
         rows = [re.findall(r"\d[\d.]*", line) for _, line in number_lines(head)]
         if not rows or not rows[0][0].isdecimal() or len(rows[0][0]) > 9:
             return 0
-        count, numbers = int(rows[0][0]), sum(map(len, rows))
+        count = int(rows[0][0])
+        numbers = sum(map(len, rows))
         if numbers in (2 + 2 * count, 2 + 3 * count) and len(rows[0]) <= 2 and len(rows[-1]) in (2, count):
             return 2
         return 1 if all(len(row) <= 4 for row in rows[:3]) or len(rows) == 1 else 0
@@ -131,7 +132,8 @@ class Knapsack(Tabular):
 
     def check_data(self, data: Data) -> None:
         super().check_data(data)
-        values, capacity = require(data, "values", float, None), require(data, "capacity", float, None)
+        values = require(data, "values", float, None)
+        capacity = require(data, "capacity", float, None)
         weights = require(data, "weights", float, len(capacity), len(values))
         if not weights.size or min(values.min(), weights.min(), capacity.min()) < 0:
             raise InputError("a knapsack needs at least one item, and no negative numbers")
@@ -158,7 +160,9 @@ class KnapsackTask(TabularTask):
 
     @cached_property
     def packing(self) -> Packing:
-        values, weights, (capacity, lenient, scales) = self.data["values"], self.data["weights"], self._limits
+        values = self.data["values"]
+        weights = self.data["weights"]
+        capacity, lenient, scales = self._limits
         prices = _prices(values, weights * scales[:, None]) * scales if len(scales) > 1 else scales
         bulk = (prices[:, None] * weights).sum(axis=0)
         efficiency = np.divide(values, bulk, out=np.full(len(values), np.inf), where=bulk > 0)
@@ -213,7 +217,8 @@ class KnapsackTask(TabularTask):
         }
 
     def details(self, genome: Genomes) -> Settings:
-        loads, capacity = loads_of(self.data["weights"], genome).tolist(), self.data["capacity"].tolist()
+        loads = loads_of(self.data["weights"], genome).tolist()
+        capacity = self.data["capacity"].tolist()
         figures: Settings = {
             "items_packed": int(np.count_nonzero(genome)),
             "weight": loads[0],
@@ -251,10 +256,12 @@ class KnapsackTask(TabularTask):
 
     def _load_panel(self, scene: Scene) -> Panel:
         """The packed items end to end, each as long as it is heavy."""
-        order, capacity = self.packing.by_efficiency, self.data["capacity"][0]
+        order = self.packing.by_efficiency
+        capacity = self.data["capacity"][0]
         packed = order[scene.genome[order] == 1]
         weights = self.data["weights"][0, packed]
-        ends, load = np.cumsum(weights), float(weights.sum())
+        ends = np.cumsum(weights)
+        load = float(weights.sum())
         marks: list[Mark] = [Boxes(0, 0, capacity, 1, Colour.FAINT)]
         if len(packed) <= 150:
             colours = either(ends > self._limits[1, 0], Colour.FAULT, scene.colour)
@@ -279,11 +286,10 @@ class KnapsackTask(TabularTask):
 
     def _shares_panel(self, scene: Scene) -> Panel:
         """A bar for each limit."""
-        loads, rows = loads_of(self.data["weights"], scene.genome), np.arange(len(self.data["capacity"]))
-        shares, colours = (
-            100 * loads * self._limits[2],
-            either(loads > self._limits[1], Colour.FAULT, scene.colour),
-        )
+        loads = loads_of(self.data["weights"], scene.genome)
+        rows = np.arange(len(self.data["capacity"]))
+        shares = 100 * loads * self._limits[2]
+        colours = either(loads > self._limits[1], Colour.FAULT, scene.colour)
         marks: list[Mark] = [Boxes(0, rows + 0.4, shares, rows - 0.4, colours), Rule("x", 100, Colour.GOAL)]
         names = [(row, shorten(name, 12)) for row, name in enumerate(self._columns[1:])]
         across = Axis(0, 1.02 * max(shares.max(), 100), "Share of each limit (%)")
@@ -292,7 +298,9 @@ class KnapsackTask(TabularTask):
         )
 
     def _items_panel(self, scene: Scene) -> Panel:
-        values, weights, packed = self.data["values"], self.data["weights"][0], scene.genome == 1
+        values = self.data["values"]
+        weights = self.data["weights"][0]
+        packed = scene.genome == 1
         size = by_size(len(values), {100: 9, 500: 5}, 3)
         marks: list[Mark] = [
             Dots(weights[~packed], values[~packed], Colour.MUTED, size - 1),
@@ -302,10 +310,8 @@ class KnapsackTask(TabularTask):
             names = [f"  {shorten(self._name(item), 14)}" for item in range(len(values))]
             marks.append(Labels(weights, values, names, Colour.MUTED, anchor=(0, 0.5)))
         value, weight = self._columns[:2]
-        x, y = (
-            Axis.around(0, weights.max(), f"An item's {weight}"),
-            Axis.around(0, values.max(), f"Its {value}"),
-        )
+        x = Axis.around(0, weights.max(), f"An item's {weight}")
+        y = Axis.around(0, values.max(), f"Its {value}")
 
         def read(*pointer: float) -> Reading | None:
             item = nearest(weights, values, pointer, x, y)

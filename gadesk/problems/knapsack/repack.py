@@ -13,19 +13,23 @@ from gadesk.core.random import first_state, next_below, next_uniform, stream_fro
 from gadesk.evaluation.task import Task
 from gadesk.problems.knapsack.repair import Packing, Packs, Repair, fits, set_item
 
-_MOST_BRANCHES, _PATIENCE, _MOST_ROUNDS = 2000, 2, 30
+_MOST_BRANCHES = 2000
+_PATIENCE = 2
+_MOST_ROUNDS = 30
 
 
 @helper
 def _bound(packing: Packing, free: Integers, first: int, room: Floats) -> float:
     """What the items from `first` on could add if one could be cut (Dantzig), with all limits pooled."""
-    pooled, value = 0.0, 0.0
+    pooled = 0.0
+    value = 0.0
     for limit in range(len(room)):
         pooled += packing.prices[limit] * room[limit]
     for item in free[first:]:
         if packing.bulk[item] > pooled:
             return float(value + packing.values[item] * pooled / packing.bulk[item])
-        pooled, value = pooled - packing.bulk[item], value + packing.values[item]
+        pooled -= packing.bulk[item]
+        value += packing.values[item]
     return value
 
 
@@ -34,12 +38,17 @@ def _solve(
     packing: Packing, packed: Genomes, room: Floats, free: Integers, best_choice: Integers
 ) -> tuple[bool, int]:
     """Branch and bound over the free items. Returns whether it gained, and the branches that it weighed."""
-    values, weights, had = packing.values, packing.weights, 0.0
+    values = packing.values
+    weights = packing.weights
+    had = 0.0
     for index in range(len(free)):
         best_choice[index] = packed[free[index]]
         had += values[free[index]] * packed[free[index]]
         set_item(packed, room, weights, free[index], 0)
-    best, value, depth, branches = had * (1 + 1e-12), 0.0, 0, 0
+    best = had * (1 + 1e-12)
+    value = 0.0
+    depth = 0
+    branches = 0
     while depth >= 0 and branches < _MOST_BRANCHES:
         branches += 1
         if depth < len(free) and value + _bound(packing, free, depth, room) > best + packing.grain:
@@ -57,7 +66,8 @@ def _solve(
             depth -= 1
         if depth >= 0:
             set_item(packed, room, weights, free[depth], 0)
-            value, depth = value - values[free[depth]], depth + 1
+            value -= values[free[depth]]
+            depth += 1
     for index in range(len(free)):
         set_item(packed, room, weights, free[index], best_choice[index])
     return best > had * (1 + 1e-12), branches
@@ -67,12 +77,18 @@ def _solve(
 def _repack(
     packing: Packing, key: int, packed: Genomes, room: Floats, scratch: Integers, flag: bytearray
 ) -> int:
-    stream, order, half = stream_from_state(first_state(key)), packing.by_efficiency, scratch.shape[1] // 2
+    stream = stream_from_state(first_state(key))
+    order = packing.by_efficiency
+    half = scratch.shape[1] // 2
     for limit in range(len(room)):
         room[limit] = packing.limits[limit] - dot(packing.weights[limit], packed)
-    places, free, failures, trials = scratch[0], scratch[1], 0, 0
+    places = scratch[0]
+    free = scratch[1]
+    failures = 0
+    trials = 0
     for _ in range(_MOST_ROUNDS):
-        count, share = 0, 1 / (1 << next_below(stream, 4))
+        count = 0
+        share = 1 / (1 << next_below(stream, 4))
         for state in range(2):  # The best of those that are left out, and the worst of those that are packed.
             wanted = count + half
             for step in range(packing.worthwhile):
@@ -81,14 +97,16 @@ def _repack(
                     index = count
                     count += 1
                     while index and places[index - 1] > place:
-                        places[index], index = places[index - 1], index - 1
+                        places[index] = places[index - 1]
+                        index -= 1
                     places[index] = place
                     if count == wanted:
                         break
         for index in range(count):
             free[index] = order[places[index]]
         gained, branches = _solve(packing, packed, room, free[:count], scratch[2])
-        failures, trials = 0 if gained else failures + 1, trials + branches
+        failures = 0 if gained else failures + 1
+        trials += branches
         if failures == _PATIENCE or flag[0]:
             break
     return trials
@@ -108,7 +126,9 @@ class Repack(Repair):
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         super().improve(offspring, task, key)
-        packing, scratch, trials = cast(Packs, task).packing, np.empty((3, self.items), np.int64), 0
+        packing = cast(Packs, task).packing
+        scratch = np.empty((3, self.items), np.int64)
+        trials = 0
         room = np.empty(len(packing.limits))
         for child, packed in enumerate(offspring):
             with polled() as flag:

@@ -60,7 +60,8 @@ def front_picture(goals: Sequence[Goal], scene: Scene, own: Floats, present: Flo
             [Panel([*marks, Dots(own[0], own[1], scene.colour, 11)], x, y, read=read_point)], caption, legend
         )
 
-    axes, span = np.arange(len(own), dtype=float), np.where(high > low, high - low, 1)
+    axes = np.arange(len(own), dtype=float)
+    span = np.where(high > low, high - low, 1)
     front = front[:_MOST_LINES]
     heights = (values[front] - low) / span
     lines = np.pad(heights, ((0, 0), (0, 1)), constant_values=np.nan).ravel()

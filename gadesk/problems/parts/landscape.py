@@ -13,9 +13,11 @@ from gadesk.core.text import number
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import Axis, Cells, Dots, Gesture, Labels, Line, Mark, Panel, Reaction, Reading
 
-_SAMPLES, _BANDS = 400, 12
+_SAMPLES = 400
+_BANDS = 12
 _WIDTH, _HEIGHT = 720, 560
-_REACH, _RELIEF = 1.5, 0.9
+_REACH = 1.5
+_RELIEF = 0.9
 _BOTTOM, _TOP = -1.05, 1.6
 
 
@@ -28,10 +30,15 @@ class Angles(NamedTuple):
 @kernel
 def _cast(heights: Floats, colours: Bytes, turn: float, tilt: float, image: Bytes) -> None:
     """Each column of the image walks over the ground from front to back and paints what rises into view."""
-    last, rows = len(heights) - 1, len(image)
-    cosine, sine, flat, upright = math.cos(turn), math.sin(turn), math.sin(tilt), math.cos(tilt)
+    last = len(heights) - 1
+    rows = len(image)
+    cosine = math.cos(turn)
+    sine = math.sin(turn)
+    flat = math.sin(tilt)
+    upright = math.cos(tilt)
     for column in range(image.shape[1]):
-        across, horizon = _REACH * (2 * (column + 0.5) / image.shape[1] - 1), -1
+        across = _REACH * (2 * (column + 0.5) / image.shape[1] - 1)
+        horizon = -1
         for step in range(3 * rows):
             depth = _REACH * (2 * step / (3 * rows) - 1)
             x, y = across * cosine + depth * sine, depth * cosine - across * sine
@@ -42,10 +49,8 @@ def _cast(heights: Floats, colours: Bytes, turn: float, tilt: float, image: Byte
             row = int((ground + _RELIEF * heights[north, east] * upright - _BOTTOM) / (_TOP - _BOTTOM) * rows)
             colour = colours[north, east]
             if horizon < 0:  # The side of the block that the surface stands on.
-                horizon, colour = (
-                    max(0, int((ground - _BOTTOM) / (_TOP - _BOTTOM) * rows)),
-                    Colour.FAINT.value,
-                )
+                horizon = max(0, int((ground - _BOTTOM) / (_TOP - _BOTTOM) * rows))
+                colour = Colour.FAINT.value
             for painted in range(horizon, min(row, rows)):
                 image[painted, column] = colour
             horizon = max(horizon, row)
@@ -53,10 +58,13 @@ def _cast(heights: Floats, colours: Bytes, turn: float, tilt: float, image: Byte
 
 class Landscape:
     def __init__(self, value: Callable[[Floats], Floats], low: float, high: float) -> None:
-        self._value, self._low, self._high = value, low, high
+        self._value = value
+        self._low = low
+        self._high = high
         line = np.linspace(low, high, _SAMPLES)
         values = value(np.stack(np.meshgrid(line, line), axis=2).reshape(-1, 2)).reshape(_SAMPLES, -1)
-        self._least, self._span = values.min(), np.ptp(values) or 1
+        self._least = values.min()
+        self._span = np.ptp(values) or 1
         self._heights = (values - self._least) / self._span
 
         # Bands of equal area show the floor of a steep bowl as well as its walls.
@@ -96,7 +104,8 @@ class Landscape:
         def react(gesture: Gesture) -> Reaction:
             turn, tilt, (x, y) = angles
             if gesture.kind == "drag":
-                turn, tilt = turn + gesture.x - x, min(max(tilt - (gesture.y - y), 0.1), 0.85)
+                turn = turn + gesture.x - x
+                tilt = min(max(tilt - (gesture.y - y), 0.1), 0.85)
             return Reaction(Angles(turn, tilt, (gesture.x, gesture.y)))
 
         front_y, front_x = (

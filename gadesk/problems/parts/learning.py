@@ -25,7 +25,11 @@ if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
 
 FROM_TABLE = (*READING, "target", "inputs", "predicts")
-_MOST_LEVELS, _USUAL_LEVELS, _MOST_CLASSES, _MOST_INPUTS, _MOST_DRAWN = 100, 12, 50, 10_000, 1000
+_MOST_LEVELS = 100
+_USUAL_LEVELS = 12
+_MOST_CLASSES = 50
+_MOST_INPUTS = 10_000
+_MOST_DRAWN = 1000
 
 
 def usual_target(table: "Table") -> "Column":
@@ -112,7 +116,8 @@ class Learning(Tabular):
             cause = f"has {len(classes):,} different values, but there must be 2 to {_MOST_CLASSES} classes"
             raise InputError(f"the column {target.name!r} {cause}", "problem.target")
         targets = _features([target] * len(classes), classes).argmax(axis=0) if is_class else target.numbers()
-        inputs, names = _features(columns, levels).take(rows, axis=1), [column.name for column in columns]
+        inputs = _features(columns, levels).take(rows, axis=1)
+        names = [column.name for column in columns]
         names_at = {column.position: column.name for column in table.columns}
         header = [names_at.get(position, "") for position in range(max(names_at) + 1)]
         return {
@@ -122,7 +127,8 @@ class Learning(Tabular):
 
     def check_data(self, data: Data) -> None:
         super().check_data(data)
-        targets, classes = require(data, "targets", float, None), require_names(data, "classes")
+        targets = require(data, "targets", float, None)
+        classes = require_names(data, "classes")
         inputs = require(data, "inputs", float, None, len(targets))
         for name, count in (("columns", len(inputs)), ("levels", len(inputs)), ("name", 1)):
             require_names(data, name, count)
@@ -226,7 +232,8 @@ class LearningTask(TabularTask, Predicting):
 
     def verdict(self, genome: Genomes) -> str:
         """Both errors in words. On a large table they come from a sample, to keep up with the run."""
-        figures, words = self.errors(genome, 20 * _MOST_DRAWN), []
+        figures = self.errors(genome, 20 * _MOST_DRAWN)
+        words = []
         for part, name in (("train", "Training"), ("test", "held out")):
             accuracy = figures.get(f"{part}_accuracy")
             if accuracy is not None:
@@ -247,7 +254,8 @@ class LearningTask(TabularTask, Predicting):
                 self.model(genome, parts[-1][0]), parts[-1][1], held_out=len(parts) > 1
             ), []
         everything = np.concatenate([targets for _, targets in parts])
-        span, curve = (everything.min(), everything.max()), len(parts[0][0]) == 1
+        span = (everything.min(), everything.max())
+        curve = len(parts[0][0]) == 1
         x = (
             np.linspace(self.data["inputs"][0].min(), self.data["inputs"][0].max(), 200)
             if curve
@@ -273,7 +281,8 @@ class LearningTask(TabularTask, Predicting):
     def _confusion(self, predicted: Floats, targets: Floats, *, held_out: bool) -> Panel:
         count = len(self.classes)
         tally = np.histogram2d(targets, predicted, [np.arange(count + 1)] * 2)[0].astype(int)
-        colours, extent = shade(Scale.GENE, tally / max(tally.max(), 1)), (-0.5, count - 0.5)
+        colours = shade(Scale.GENE, tally / max(tally.max(), 1))
+        extent = (-0.5, count - 0.5)
         row, column = np.divmod(np.arange(count * count), count)
         counts = Labels(column, row, list(map(str, tally.ravel())), room=(1, 1), on=colours.ravel())
         rows = [(place, f"{shorten(name, 12)} ({place + 1})") for place, name in enumerate(self.classes[:10])]

@@ -34,6 +34,7 @@ def ranges_picture(
     if present is not None:
         marks.append(dots(present, Colour.GOAL, 17, hollow=True))
         legend.append(Key("present design", Colour.GOAL, "ring"))
-    up, across = Axis(len(rows) - 0.5, -0.5), Axis(-0.06, 1.06, "", ticks=[(0, "lowest"), (1, "highest")])
+    up = Axis(len(rows) - 0.5, -0.5)
+    across = Axis(-0.06, 1.06, "", ticks=[(0, "lowest"), (1, "highest")])
     names = Panel([Labels(0, rows, labels, anchor=(0, 0.5))], Axis(0, 1), up, stretch=(1, 2))
     return Picture([names, Panel(marks, across, up, (0, 1), (1, 5))], caption, legend)

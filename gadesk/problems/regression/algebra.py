@@ -91,7 +91,8 @@ def _applied(code: int, arguments: list[_Sum]) -> _Sum:
 
 def simplified(tree: Genomes, slope: float = 1, intercept: float = 0) -> Genomes:
     """A tree of any size for `slope * tree + intercept`."""
-    tree, stack = tree[tree != EMPTY], list[_Sum]()
+    tree = tree[tree != EMPTY]
+    stack = list[_Sum]()
     for node, value in zip(tree.tolist(), constant_values(tree).tolist(), strict=True):
         if count := arities(node):
             stack[-count:] = [_applied(node, stack[-count:])]
@@ -107,7 +108,8 @@ def simplified(tree: Genomes, slope: float = 1, intercept: float = 0) -> Genomes
 
 def rounded(formula: Genomes, inputs: Floats) -> Genomes:
     """With constants such as 2.9999999997 or 4e-14 made round, if that changes nothing on these inputs."""
-    values, nodes = constant_values(formula), formula.copy()
+    values = constant_values(formula)
+    nodes = formula.copy()
     for place in np.flatnonzero(formula & CODE_BITS == CONSTANT):
         near = np.round(values[place], 4)
         if abs(values[place] - near) < 1e-8:

@@ -62,7 +62,9 @@ def _is_constant(tree: Genomes, bench: Bench, root: int) -> bool:
 @helper
 def _find_terms(tree: Genomes, size: int, bench: Bench, terms: Integers, waiting: Integers) -> int:
     """The roots of what the tree adds up, without their constant factors."""
-    count, open_roots, waiting[0] = 0, 1, size - 1
+    count = 0
+    open_roots = 1
+    waiting[0] = size - 1
     while open_roots:
         open_roots -= 1
         root = waiting[open_roots]
@@ -75,9 +77,12 @@ def _find_terms(tree: Genomes, size: int, bench: Bench, terms: Integers, waiting
                 code == MULTIPLY and _is_constant(tree, bench, left)
             )
             if code in (ADD, SUBTRACT) or scaled:
-                waiting[open_roots], waiting[open_roots + 1], open_roots = right, left, open_roots + 2
+                waiting[open_roots] = right
+                waiting[open_roots + 1] = left
+                open_roots += 2
                 continue
-        terms[count], count = root, count + 1
+        terms[count] = root
+        count += 1
     return count
 
 
@@ -89,7 +94,8 @@ def _note_ranges(tree: Genomes, size: int, bench: Bench, rows: int, first: bool)
             values = bench.values[node - 1][:rows]
             low, high = (values[0], values[0]) if first else (bench.slopes[node, 0], bench.slopes[node, 1])
             for value in values:
-                low, high = value if value < low else low, value if value > high else high
+                low = value if value < low else low
+                high = value if value > high else high
             bench.slopes[node, 0], bench.slopes[node, 1] = low, high
 
 
@@ -106,10 +112,16 @@ def _is_rough(tree: Genomes, bench: Bench, root: int) -> bool:
 @helper
 def _drop_weak_terms(bench: Bench, terms: Integers, room: int) -> None:
     """Takes out the term that does least for its size, while that is too little or the sum does not fit."""
-    count, gram, weights = len(terms), bench.gram, bench.weights
+    count = len(terms)
+    gram = bench.gram
+    weights = bench.weights
     while True:
-        error, size, left = max(solve(bench, count, 0.0), 0.0), -3, 0
-        weakest, least, inverse = -1, np.inf, bench.columns[0]
+        error = max(solve(bench, count, 0.0), 0.0)
+        size = -3
+        left = 0
+        weakest = -1
+        least = np.inf
+        inverse = bench.columns[0]
         for term in range(count):
             if bench.factor[term, term] == 0:
                 gram[term, term] = 0
@@ -123,7 +135,9 @@ def _drop_weak_terms(bench: Bench, terms: Integers, room: int) -> None:
                 inverse[later] = rest / bench.factor[later, later] if bench.factor[later, later] > 0 else 0.0
                 spread += inverse[later] ** 2
             own = terms[term] - bench.starts[terms[term]] + 4
-            size, left, worth = size + own, left + 1, weights[term] ** 2 / spread / own
+            size += own
+            left += 1
+            worth = weights[term] ** 2 / spread / own
             if not worth >= least:
                 weakest, least = term, worth
         if left < 2 or (
@@ -137,7 +151,11 @@ def _drop_weak_terms(bench: Bench, terms: Integers, room: int) -> None:
 def _weigh_terms(tree: Genomes, deepest: int, smooth: bool, bench: Bench, scratch: Integers) -> bool:
     """Rewrites a tree as its first useful term plus the others, each times its best weight. Returns whether
     there are constants within the terms."""
-    size, draft, written, unit, inner = size_of(tree), scratch[2], 0, 0.0, False
+    size = size_of(tree)
+    draft = scratch[2]
+    written = 0
+    unit = 0.0
+    inner = False
     find_starts(tree, size, bench.starts)
     terms = scratch[0][: min(_find_terms(tree, size, bench, scratch[0], scratch[1]), MOST_FITTED)]
     if not len(terms):
@@ -160,16 +178,15 @@ def _weigh_terms(tree: Genomes, deepest: int, smooth: bool, bench: Bench, scratc
             if _is_constant(tree, bench, node):  # A branch without a variable becomes its value.
                 written -= 2 if tree[node] & CODE_BITS >= ADD else int(tree[node] & CODE_BITS != CONSTANT)
                 value = bench.values[node, 0]
-                draft[written], inner = constant_node(value if abs(value) < 1e100 else 1.0), True
+                draft[written] = constant_node(value if abs(value) < 1e100 else 1.0)
+                inner = True
             else:
                 draft[written] = tree[node]
             written += 1
         if unit:
-            draft[written], draft[written + 1], draft[written + 2] = (
-                constant_node(bench.weights[term] / unit),
-                MULTIPLY,
-                ADD,
-            )
+            draft[written] = constant_node(bench.weights[term] / unit)
+            draft[written + 1] = MULTIPLY
+            draft[written + 2] = ADD
             written += 3
         unit = unit or bench.weights[term]
     if not 0 < written <= len(tree) or depth_of(draft, written, scratch[1]) > deepest:
@@ -219,7 +236,8 @@ class FitConstants(Improvement):
         return getattr(task, "fitted_to", None) is not None
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
-        data, length = cast(Fits, task).fitted_to, offspring.shape[1]
+        data = cast(Fits, task).fitted_to
+        length = offspring.shape[1]
         assert data is not None
         bench = Bench.of(data[0][:, : self.rows], data[1][: self.rows], length)
         scratch = np.empty((3, 3 * length + 3), np.int64)

@@ -50,7 +50,8 @@ class Bench(NamedTuple):
     @staticmethod
     def of(inputs: Floats, targets: Floats, length: int) -> "Bench":
         width = MOST_FITTED + 2
-        blocks, (starts, tuned) = np.zeros((2, length + 1, ROWS)), np.zeros((2, length + 1), np.int64)
+        blocks = np.zeros((2, length + 1, ROWS))
+        starts, tuned = np.zeros((2, length + 1), np.int64)
         square = (width, width)
         return Bench(
             np.ascontiguousarray(inputs),
@@ -79,7 +80,8 @@ def find_starts(tree: Genomes, size: int, starts: Integers) -> None:
 def forward(tree: Genomes, size: int, bench: Bench, first_row: int, rows: int) -> None:
     values = bench.values
     for node in range(size):
-        code, result = tree[node] & CODE_BITS, values[node][:rows]
+        code = tree[node] & CODE_BITS
+        result = values[node][:rows]
         if code >= FIRST_VARIABLE:
             copy(bench.inputs[code - FIRST_VARIABLE][first_row:], result)
         elif code == nodes.CONSTANT:
@@ -95,15 +97,21 @@ def forward(tree: Genomes, size: int, bench: Bench, first_row: int, rows: int) -
 @kernel
 def _backward(tree: Genomes, size: int, bench: Bench, rows: int) -> None:
     """The chain rule from the root down, into those branches that hold a constant to fit."""
-    values, slopes, starts, tuned = bench.values, bench.slopes, bench.starts, bench.tuned
+    values = bench.values
+    slopes = bench.slopes
+    starts = bench.starts
+    tuned = bench.tuned
     for row in range(rows):
         slopes[size - 1, row] = 1
     for node in range(size - 1, 0, -1):
-        code, slope, result = tree[node] & CODE_BITS, slopes[node], values[node]
+        code = tree[node] & CODE_BITS
+        slope = slopes[node]
+        result = values[node]
         child = node - 1
         for side in range(arity(tree[node])):
             if tuned[child] > (tuned[starts[child] - 1] if starts[child] else 0):
-                own, out = values[child], slopes[child][:rows]
+                own = values[child]
+                out = slopes[child][:rows]
                 other = values[node - 1] if side else values[max(starts[child] - 1, 0)]
                 if code in (nodes.ADD, nodes.SUBTRACT):
                     sign = -1.0 if code == nodes.SUBTRACT and side == 0 else 1.0
@@ -124,7 +132,8 @@ def _backward(tree: Genomes, size: int, bench: Bench, rows: int) -> None:
                     for row in range(len(out)):
                         out[row] *= sign * slope[row]
                 else:  # A quotient, a root or a logarithm.
-                    plain, below = code == nodes.LOG or side == 1, other if side else own
+                    plain = code == nodes.LOG or side == 1
+                    below = other if side else own
                     times = 1.0 if plain else -1.0
                     if code == nodes.SQRT:
                         times = 0.5
@@ -152,12 +161,16 @@ def _shift_and_sum(column: Floats, origin: float) -> float:
 @kernel
 def add_products(bench: Bench, count: int, first_row: int, rows: int) -> None:
     """Adds a block of `count` columns, and of the targets after them, to the sums."""
-    columns, origins, sums, gram = bench.columns, bench.means[0], bench.means[1], bench.gram
+    columns = bench.columns
+    origins = bench.means[0]
+    sums = bench.means[1]
+    gram = bench.gram
     copy(bench.targets[first_row:], columns[count])
     for one in range(count + 1):
         column = columns[one][:rows]
         if first_row == 0:  # Sums are taken from the first value, so that a large offset costs no digits.
-            origins[one], sums[one] = column[0], 0
+            origins[one] = column[0]
+            sums[one] = 0
             for other in range(one + 1):
                 gram[one, other] = 0
         sums[one] += _shift_and_sum(column, origins[one])
@@ -178,7 +191,9 @@ def solve(bench: Bench, count: int, damping: float) -> float:
 
     All but the first column are damped. One that adds nothing to those before it gets no weight.
     """
-    gram, factor, weights = bench.gram, bench.factor, bench.weights
+    gram = bench.gram
+    factor = bench.factor
+    weights = bench.weights
     for one in range(count + 1):
         for other in range(one + 1):
             rest = gram[one, other] * (1 + damping if 0 < one == other < count else 1)
@@ -215,21 +230,27 @@ def _linearise(tree: Genomes, size: int, bench: Bench, constants: Integers) -> f
         for index in range(len(constants)):
             copy(bench.slopes[constants[index]], bench.columns[index + 1])
         add_products(bench, len(constants) + 1, first_row, rows)
-    gram, last = bench.gram, len(constants) + 1
+    gram = bench.gram
+    last = len(constants) + 1
     return float(gram[last, last] - gram[last, 0] ** 2 / gram[0, 0]) if gram[0, 0] > 0 else math.nan
 
 
 @kernel
 def descend(tree: Genomes, size: int, bench: Bench, steps: int, scratch: Integers) -> int:
     """Levenberg and Marquardt's method on all constants. Returns how often it evaluated the tree."""
-    count, kept, solved = 0, scratch[1], scratch[2]
+    count = 0
+    kept = scratch[1]
+    solved = scratch[2]
     for node in range(size):
         if tree[node] & CODE_BITS == nodes.CONSTANT and count < MOST_FITTED:
-            scratch[0, count], count = node, count + 1
+            scratch[0, count] = node
+            count += 1
         bench.tuned[node] = count
     constants = scratch[0][:count]
     find_starts(tree, size, bench.starts)
-    least, damping, passes = _linearise(tree, size, bench, constants), 1e-6, 1
+    least = _linearise(tree, size, bench, constants)
+    damping = 1e-6
+    passes = 1
     while passes <= steps and least == least:
         if not solve(bench, count + 1, damping) < least * (1 - 1e-4):
             break
@@ -237,14 +258,16 @@ def descend(tree: Genomes, size: int, bench: Bench, steps: int, scratch: Integer
             kept[index] = tree[constants[index]]
             value = constant_value(kept[index]) + bench.weights[index + 1] / bench.weights[0]
             solved[index] = constant_node(value) if abs(value) < 1e100 else kept[index]
-        share, error = 1.0, math.nan
+        share = 1.0
+        error = math.nan
         while passes <= steps and not error < least:  # A step that goes too far is shortened.
             for index in range(count):
                 old = constant_value(kept[index])
                 tree[constants[index]] = constant_node(old + share * (constant_value(solved[index]) - old))
             passes += 1
             error = _linearise(tree, size, bench, constants if passes <= steps else constants[:0])
-            damping, share = damping * (0.1 if error < least else 100), share / 4
+            damping = damping * (0.1 if error < least else 100)
+            share = share / 4
         if not error < least:
             for index in range(count):
                 tree[constants[index]] = kept[index]

@@ -28,7 +28,9 @@ from gadesk.problems.regression.size_front import front_picture, size_front
 FunctionName = Literal["add", "subtract", "multiply", "divide", "sin", "cos", "exp", "log", "sqrt", "square"]
 _ARITHMETIC = ("add", "subtract", "multiply", "divide")
 _HIT = 0.01
-_TREE, _FORMULA, _FRONT = "Tree", "Formula", "Accuracy and size"
+_TREE = "Tree"
+_FORMULA = "Formula"
+_FRONT = "Accuracy and size"
 _MOST_OUTPUTS = 500_000
 # Each planet's mean distance from the sun in astronomical units, and its year in ours.
 _PLANETS = (
@@ -95,14 +97,21 @@ class SymbolicRegression(Learning):
     def example_data(self) -> tuple[Floats, Floats, Sequence[str], Sequence[str]]:
         x = np.linspace(-1, 1, 20)
         if self.example == "quartic":
-            inputs, targets, names = [x], x * (x * (x * (x + 1) + 1) + 1), ["x", "y"]
+            inputs = [x]
+            targets = x * (x * (x * (x + 1) + 1) + 1)
+            names = ["x", "y"]
         elif self.example == "wave":
             x = np.linspace(-4, 4, 50)
-            inputs, targets, names = [x], x * sin(2 * x) + 1, ["x", "y"]
+            inputs = [x]
+            targets = x * sin(2 * x) + 1
+            names = ["x", "y"]
         elif self.example == "planets":
-            inputs, targets, names = [np.array(_PLANETS[0])], np.array(_PLANETS[1]), ["r", "year"]
+            inputs = [np.array(_PLANETS[0])]
+            targets = np.array(_PLANETS[1])
+            names = ["r", "year"]
         else:
-            inputs, names = list(uniforms(derive_key(1, -1), 5000).reshape(5, -1)), [*"abcde", "y"]
+            inputs = list(uniforms(derive_key(1, -1), 5000).reshape(5, -1))
+            names = [*"abcde", "y"]
             a, b, c, d, e = inputs
             targets = 10 * sin(np.pi * a * b) + 20 * np.square(c - 0.5) + 10 * d + 5 * e
         return np.array(inputs), targets, names, ()
@@ -181,7 +190,8 @@ class RegressionTask(LearningTask):
 
         @lru_cache(256)
         def finish(tree: bytes) -> tuple[Genomes, Floats]:
-            trees, (inputs, targets) = np.frombuffer(tree, np.int64)[None].copy(), self.parts[0]
+            trees = np.frombuffer(tree, np.int64)[None].copy()
+            inputs, targets = self.parts[0]
             with np.errstate(all="ignore"):
                 if self.classes:
                     formula = simplified(trees[0])
@@ -265,7 +275,8 @@ class RegressionTask(LearningTask):
         return Sheet(["Name", "Value"], [["formula", self.solution(genome)], *centres, *figures])
 
     def texts(self, genome: Genomes) -> list[Text]:
-        written, centres = partial(translate, self.formula(genome)), self._class_centres(genome)
+        written = partial(translate, self.formula(genome))
+        centres = self._class_centres(genome)
         features = list(zip(self.data["columns"].tolist(), self.data["levels"].tolist(), strict=True))
         return formula_texts(written, features, self.target_name, centres, self.data["header"].tolist())
 
@@ -292,8 +303,10 @@ class RegressionTask(LearningTask):
 
 
 def _nearest(outputs: Floats, centres: Floats) -> Floats:
-    nearest, least = np.zeros(outputs.shape), np.full(outputs.shape, np.inf)
+    nearest = np.zeros(outputs.shape)
+    least = np.full(outputs.shape, np.inf)
     for place in range(centres.shape[1]):
         distance = np.abs(outputs - centres[:, place, None])
-        nearest, least = np.where(distance < least, place, nearest), np.fmin(least, distance)
+        nearest = np.where(distance < least, place, nearest)
+        least = np.fmin(least, distance)
     return nearest

@@ -36,10 +36,8 @@ def front_picture(
     who, sizes = size_front(scene.population, scene.scores, size_of)
     if not len(who):
         return Picture(caption="No formula is valid yet.", waiting=True)
-    errors, unseen = (
-        scene.scores[who, OBJECTIVE],
-        np.array([held_out(scene.population[each]) for each in who]),
-    )
+    errors = scene.scores[who, OBJECTIVE]
+    unseen = np.array([held_out(scene.population[each]) for each in who])
     marks: list[Mark] = [Line(sizes, errors, Colour.POPULATION, 1), Dots(sizes, errors, Colour.POPULATION, 8)]
     legend = [Key("training", Colour.POPULATION, "dot")]
     if np.isfinite(unseen).any():

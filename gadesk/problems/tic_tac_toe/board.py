@@ -45,7 +45,9 @@ class Positions(NamedTuple):
 
 @cache
 def positions() -> Positions:
-    boards, index, rows = [EMPTY], {EMPTY: 0}, []
+    boards = [EMPTY]
+    index = {EMPTY: 0}
+    rows = []
     for board in boards:
         row = []
         for cell in free_cells(board):

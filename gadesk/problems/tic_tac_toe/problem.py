@@ -28,7 +28,8 @@ from gadesk.problems.tic_tac_toe.board import (
     winning_line,
 )
 
-_YOU_FIRST, _IT_FIRST = "You start", "It starts"
+_YOU_FIRST = "You start"
+_IT_FIRST = "It starts"
 
 
 @kernel

@@ -84,7 +84,8 @@ def tabulated(roads: Roads) -> Roads:
 def _measure(metric: int, table: Floats, tours: Genomes, lengths: Floats) -> None:
     for index in range(len(tours)):
         tour = tours[index]
-        total, city = 0.0, tour[-1]
+        total = 0.0
+        city = tour[-1]
         for place in range(len(tour)):
             total += distance(metric, table, city, tour[place])
             city = tour[place]

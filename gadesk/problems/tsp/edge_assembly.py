@@ -37,7 +37,8 @@ _COMBINATIONS = 5
 def _weigh_cycles(network: Network, cities: Array, ends: Array, gains: Floats) -> None:
     """How much shorter parent 0 gets by each. Parent 1 gets longer by as much."""
     for cycle in range(len(gains)):
-        own, gains[cycle] = cities[ends[cycle] : ends[cycle + 1]], 0
+        own = cities[ends[cycle] : ends[cycle + 1]]
+        gains[cycle] = 0
         for index in range(0, len(own), 2):
             gains[cycle] += distance(network.metric, network.table, own[index], own[index + 1])
             gains[cycle] -= distance(network.metric, network.table, own[index], own[index - 1])
@@ -56,21 +57,29 @@ def _best_child(
     flag: bytearray,
 ) -> int:
     """Turns a parent into the best of its trial children, if any is shorter. Returns how many there were."""
-    (cities, ends, gains), (children, keeps_diversity, key, tolerance) = cycles, settings
-    stream, order, kept, promising = stream_from_state(first_state(key)), spare[0], spare[1:], 0
-    sign, slack = 1 - 2 * side, network.slack
+    cities, ends, gains = cycles
+    children, keeps_diversity, key, tolerance = settings
+    stream = stream_from_state(first_state(key))
+    order = spare[0]
+    kept = spare[1:]
+    promising = 0
+    sign = 1 - 2 * side
+    slack = network.slack
     for cycle in range(len(gains)):
         if sign * gains[cycle] > slack - tolerance:
             other = next_below(stream, promising + 1)
             order[promising] = order[other]
-            order[other], promising = cycle, promising + 1
+            order[other] = cycle
+            promising += 1
     if not promising:
         return 0
     for place in range(children, promising):  # Among thousands, one that gains far more must not be missed.
         if sign * gains[order[place]] > sign * gains[order[0]]:
             order[0], order[place] = order[place], order[0]
     begin(draft, network, tour)
-    best, changes, trials = 0.0, 0, min(children, promising + (_COMBINATIONS if len(gains) > 1 else 0))
+    best = 0.0
+    changes = 0
+    trials = min(children, promising + (_COMBINATIONS if len(gains) > 1 else 0))
     for trial in range(trials):
         if flag[0]:
             break
@@ -94,7 +103,8 @@ def _best_child(
                 else gain
             )
             if merit > best:
-                best, changes = merit, draft.changed[0]
+                best = merit
+                changes = draft.changed[0]
                 copy(draft.changed[1 : changes + 1], kept[0])
                 for index in range(changes):
                     kept[1, index] = draft.mates[kept[0, index]]
@@ -136,10 +146,13 @@ class EdgeAssembly(Crossover):
         return integers(key, len(pairs), 2**52)[:, None] << 8
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> int:
-        network, count, trials = network_of(task), offspring.shape[1], 0
+        network = network_of(task)
+        count = offspring.shape[1]
+        trials = 0
         if count <= 2:
             return 0
-        draft, census = Draft.for_cities(count), Census.of(offspring, network.directed)
+        draft = Draft.for_cities(count)
+        census = Census.of(offspring, network.directed)
         unused, walk, spare, (cities, ends) = (
             np.zeros((rows, 2 * count + 2), np.int32) for rows in (2, 2, 3, 2)
         )

@@ -38,13 +38,16 @@ def _build(points: Floats) -> tuple[Integers, Floats, Floats]:
 @kernel
 def _search(points: Floats, lows: Floats, highs: Floats, near: Array, squares: Floats, stack: Array) -> None:
     """`points` are in the tree's order. Of two that are equally far, the one that is met first is kept."""
-    count, leaves, last = len(points), len(lows) // 2, len(squares) - 1
+    count = len(points)
+    leaves = len(lows) // 2
+    last = len(squares) - 1
     for point in range(count):
         for place in range(len(squares)):
             squares[place] = np.inf
         own_leaf = leaves + ((point + 1) * leaves - 1) // count
         # The point's own leaf comes first, then what lies beside each node above it.
-        above, waiting = own_leaf, 1
+        above = own_leaf
+        waiting = 1
         stack[0] = own_leaf
         while waiting or above > 1:
             if waiting:
@@ -72,9 +75,11 @@ def _search(points: Floats, lows: Floats, highs: Floats, near: Array, squares: F
                 if square < squares[last]:
                     place = last
                     while place and squares[place - 1] > square:
-                        squares[place], near[point, place] = squares[place - 1], near[point, place - 1]
+                        squares[place] = squares[place - 1]
+                        near[point, place] = near[point, place - 1]
                         place -= 1
-                    squares[place], near[point, place] = square, other
+                    squares[place] = square
+                    near[point, place] = other
 
 
 def nearest_points(points: Floats, count: int) -> tuple[Integers, Integers]:

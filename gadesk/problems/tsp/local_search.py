@@ -15,8 +15,10 @@ from gadesk.operators.improvement.base import Improvement
 from gadesk.problems.tsp.distances import Roads, distance, leg_lengths
 from gadesk.problems.tsp.network import Network, has_network, network_of, with_neighbours
 
-_SCANNED, _DETOURS = 200, 0.1
-_MOST_ROUNDS, _MOST_LONG_ROADS = 10, 400
+_SCANNED = 200
+_DETOURS = 0.1
+_MOST_ROUNDS = 10
+_MOST_LONG_ROADS = 400
 _MOST_TRIALS = 100_000
 """For each city. It is never reached, unless rounding errors in huge distances lead round in circles."""
 
@@ -25,13 +27,15 @@ _MOST_TRIALS = 100_000
 def _walk_to_nearest(network: Network, key: int, tour: Genomes, unvisited: Array) -> None:
     """`unvisited` links the cities that are left, backwards and forwards, in the order of the sweep."""
     metric, table, _, near, _, sweep, _ = network
-    stream, count = stream_from_state(first_state(key)), len(tour)
+    stream = stream_from_state(first_state(key))
+    count = len(tour)
     for place in range(count):
         unvisited[0, sweep[place]], unvisited[1, sweep[place - 1]] = sweep[place - 1], sweep[place]
         unvisited[2, place] = 1
     city = next_below(stream, count)
     for place in range(count):
-        tour[place], unvisited[2, city] = city, 0
+        tour[place] = city
+        unvisited[2, city] = 0
         before, after = unvisited[0, city], unvisited[1, city]
         unvisited[1, before], unvisited[0, after] = after, before
         choice = -1
@@ -72,12 +76,14 @@ def _exchange(tour: Genomes, places: Array, one: int, its_next: int, other: int,
     first, last = (places[its_next], places[other]) if forwards else (places[one], places[others_next])
     size = (last - first) % count + 1
     if 2 * size > count:
-        first, last, size = (last + 1) % count, (first - 1) % count, count - size
+        first, last = (last + 1) % count, (first - 1) % count
+        size = count - size
     for _ in range(size // 2):
         early, late = tour[np.uint32(first)], tour[np.uint32(last)]
         tour[np.uint32(first)], tour[np.uint32(last)] = late, early
         places[np.uint32(late)], places[np.uint32(early)] = first, last
-        first, last = 0 if first == count - 1 else first + 1, count - 1 if last == 0 else last - 1
+        first = 0 if first == count - 1 else first + 1
+        last = count - 1 if last == 0 else last - 1
 
 
 @kernel
@@ -90,22 +96,37 @@ def _shorten(
     after.
     """
     metric, table, directed, near, spans, _, slack = network
-    places, queue, queued, count = scratch[0], scratch[1], scratch[2], len(tour)
+    places = scratch[0]
+    queue = scratch[1]
+    queued = scratch[2]
+    count = len(tour)
     for place in range(count):
-        places[tour[place]], queue[place], queued[place] = place, tour[place], 1
-    head, waiting, trials, backwards = 0, count, 0, -1
+        places[tour[place]] = place
+        queue[place] = tour[place]
+        queued[place] = 1
+    head = 0
+    waiting = count
+    trials = 0
+    backwards = -1
     while waiting and not flag[0] and trials < _MOST_TRIALS * count:
         first: Any = np.int64(queue[head])
-        head, waiting, queued[first] = (head + 1) % count, waiting - 1, 0
-        best, move = slack, (-1, -1, -1, -1, -1, -1, -1)
+        head = (head + 1) % count
+        waiting -= 1
+        queued[first] = 0
+        best = slack
+        move = (-1, -1, -1, -1, -1, -1, -1)
         for side in range(1 if directed else 2):
             step = -backwards if side else backwards
             before = _beside(tour, places, first, -step)
-            cut, middle, last = distance(metric, table, first, before), first, first
+            cut = distance(metric, table, first, before)
+            middle = first
+            last = first
             for moved in range(int(directed), min(longest_moved, count - 3) + 1):
                 if moved > 1:
-                    middle, last = last, _beside(tour, places, last, step)
-                after, saved = _beside(tour, places, last, step), cut
+                    middle = last
+                    last = _beside(tour, places, last, step)
+                after = _beside(tour, places, last, step)
+                saved = cut
                 if moved:
                     saved += distance(metric, table, after, last) - distance(metric, table, after, before)
                 for rank in range(reach):
@@ -126,7 +147,8 @@ def _shorten(
                         )
                         if total > best + 1e-13 * abs(cut):
                             left, right = (beyond, other) if turned else (other, beyond)
-                            best, move = total, (before, last, after, left, right, moved, turned)
+                            best = total
+                            move = (before, last, after, left, right, moved, turned)
         before, last, after, left, right, moved, turned = move
         if before >= 0:
             _exchange(tour, places, before, first, left, right)
@@ -137,7 +159,9 @@ def _shorten(
                 backwards = 1 if _beside(tour, places, before, 1) == after else -1
             for city in (before, first, last, after, left, right):
                 if not queued[city]:
-                    queue[(head + waiting) % count], queued[city], waiting = city, 1, waiting + 1
+                    queue[(head + waiting) % count] = city
+                    queued[city] = 1
+                    waiting += 1
     if backwards == 1:
         for place in range(count // 2):
             tour[place], tour[count - 1 - place] = tour[count - 1 - place], tour[place]
@@ -172,7 +196,9 @@ class OrOpt(Improvement):
         return self.children == 0
 
     def _shorten_all(self, tours: Genomes, rows: Array, task: Task, key: int | None = None) -> int:
-        network, scratch, trials = network_of(task), np.empty((3, tours.shape[1]), np.int32), 0
+        network = network_of(task)
+        scratch = np.empty((3, tours.shape[1]), np.int32)
+        trials = 0
         reach = min(self.neighbours, network.near.shape[1])
         if tours.shape[1] <= 3:
             return 0
@@ -189,7 +215,8 @@ class OrOpt(Improvement):
 
     def _shorten_long_roads(self, tour: Genomes, network: Network, scratch: Array) -> int:
         """Between clusters, no near neighbour helps. So the ends of the long roads become each other's."""
-        roads, trials = Roads(network.metric, network.table), 0
+        roads = Roads(network.metric, network.table)
+        trials = 0
         for _ in range(_MOST_ROUNDS):
             legs = leg_lengths(roads, tour)
             long = np.flatnonzero(legs > network.spans[tour, -1])

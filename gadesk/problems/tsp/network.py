@@ -11,7 +11,9 @@ from gadesk.evaluation.task import Task
 from gadesk.problems.tsp.distances import EXPLICIT, GEO, GREAT_CIRCLE, Roads, distance
 from gadesk.problems.tsp.kd_tree import nearest_points
 
-_MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS, _MOST_LISTED = 40, 8, 3_000_000
+_MOST_NEIGHBOURS = 40
+_FEWEST_NEIGHBOURS = 8
+_MOST_LISTED = 3_000_000
 _MOST_AMONG = 16
 
 
@@ -46,7 +48,8 @@ def network_of(task: Task) -> Network:
 def _measure(metric: int, table: Floats, cities: Array, near: Array, spans: Floats) -> None:
     for row in range(len(near)):
         for place in range(near.shape[1]):
-            city, other = cities[row], near[row, place]
+            city = cities[row]
+            other = near[row, place]
             spans[row, place] = np.inf if other == city else distance(metric, table, city, other)
 
 
@@ -60,7 +63,8 @@ def _points(roads: Roads) -> Floats:
 
 
 def _nearest(roads: Roads, cities: Array, candidates: Array, count: int) -> tuple[Array, Floats]:
-    near, spans = np.ascontiguousarray(candidates, np.int32), np.empty(candidates.shape)
+    near = np.ascontiguousarray(candidates, np.int32)
+    spans = np.empty(candidates.shape)
     _measure(*roads, cities, near, spans)
     order = spans.argsort(axis=1, kind="stable")[:, :count]
     return np.take_along_axis(near, order, axis=1), np.take_along_axis(spans, order, axis=1)
@@ -68,8 +72,10 @@ def _nearest(roads: Roads, cities: Array, candidates: Array, count: int) -> tupl
 
 def with_neighbours(network: Network, cities: Array) -> Network:
     """A network in which only these cities have neighbours, and only among themselves."""
-    count, roads = min(len(cities) - 1, _MOST_AMONG), Roads(network.metric, network.table)
-    near, spans = np.zeros((len(network.near), count), np.int32), np.full((len(network.near), count), np.inf)
+    count = min(len(cities) - 1, _MOST_AMONG)
+    roads = Roads(network.metric, network.table)
+    near = np.zeros((len(network.near), count), np.int32)
+    spans = np.full((len(network.near), count), np.inf)
     near[cities], spans[cities] = _nearest(roads, cities, np.tile(cities, (len(cities), 1)), count)
     return network._replace(near=near, spans=spans)
 
@@ -81,7 +87,8 @@ def is_directed(roads: Roads) -> bool:
 def _least_columns(rows: Floats, count: int) -> Array:
     """Where each row's least values are. Ties go to the first, where `argpartition` takes any."""
     limits = np.partition(rows, count - 1, axis=1)[:, count - 1, None]
-    below, tied = rows < limits, rows == limits
+    below = rows < limits
+    tied = rows == limits
     tied &= tied.cumsum(axis=1, dtype=np.int32) <= count - below.sum(axis=1, keepdims=True)
     return np.nonzero(below | tied)[1].reshape(-1, count)
 
@@ -106,7 +113,8 @@ def connect(roads: Roads) -> Network:
 @kernel
 def _link(tours: Genomes, directed: bool, links: Array) -> None:
     for index in range(len(tours)):
-        tour, own = tours[index], links[index]
+        tour = tours[index]
+        own = links[index]
         before, city = tour[-2], tour[-1]
         for after in tour:
             own[2 * city] = before if directed else min(before, after)
@@ -134,7 +142,8 @@ def _count_uses(links: Array, own: Array, directed: bool, uses: Array) -> None:
 
 def road_shares(tour: Genomes, tours: Genomes, directed: bool) -> Floats:
     """For each leg of a tour, the share of some tours that use it too."""
-    following, uses = np.empty_like(tour), np.zeros(len(tour), np.int32)
+    following = np.empty_like(tour)
+    uses = np.zeros(len(tour), np.int32)
     following[tour[:-1]], following[tour[-1]] = tour[1:], tour[0]
     _count_uses(links_of(tours, directed), following, directed, uses)
     return np.asarray(uses[tour] / len(tours))

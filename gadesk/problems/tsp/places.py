@@ -89,7 +89,8 @@ def _matrix(table: "Table", names: str) -> Data:
         raise InputError(cause, str(table.path))
     labels = np.array([column.name for column in columns]) if table.has_header else names_of(table, names)
     if len(table.columns) > len(columns):
-        headed, labels = {column.name: column for column in columns}, table.columns[0].texts()
+        headed = {column.name: column for column in columns}
+        labels = table.columns[0].texts()
         if headed.keys() == set(labels.tolist()):  # The columns may be in another order than the rows.
             columns = [headed[label] for label in labels.tolist()]
     matrix = np.stack([column.numbers() for column in columns], axis=1)

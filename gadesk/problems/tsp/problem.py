@@ -35,8 +35,10 @@ from gadesk.problems.tsp.tsplib import KEYWORD, MOST_CITIES, read_tsplib
 from gadesk.readers.text import WORKBOOKS, read_text
 
 Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
-_ROUTE, _PLACING = "Route", "Place cities"
-_FEWEST, _MOST_BY_HAND = 3, 1000
+_ROUTE = "Route"
+_PLACING = "Place cities"
+_FEWEST = 3
+_MOST_BY_HAND = 1000
 
 
 class Salesman(Tabular):
@@ -99,7 +101,8 @@ class Salesman(Tabular):
         }
 
     def check_data(self, data: Data) -> None:
-        metric, count = require(data, "metric", np.int64, 1)[0], len(require(data, "numbers", np.int64, None))
+        metric = require(data, "metric", np.int64, 1)[0]
+        count = len(require(data, "numbers", np.int64, None))
         require(data, "table", float, count, count if metric == EXPLICIT else 2)
         super().check_data(data)
         if "names" in data:
@@ -216,7 +219,8 @@ class SalesmanTask(TabularTask):
         if scene.state is not None and scene.state[0] < len(positions):  # A city is being dragged.
             positions = positions.copy()
             positions[scene.state[0]] = scene.state[1]
-        caption, react = "", None
+        caption = ""
+        react = None
         if self._editable:
             react = partial(self._react, scene)
             caption = (
@@ -233,7 +237,8 @@ class SalesmanTask(TabularTask):
 
     def _react(self, scene: Scene, gesture: Gesture) -> Reaction | None:
         positions, axes = self._map
-        places, point = positions.tolist(), [round(gesture.x), round(gesture.y)]
+        places = positions.tolist()
+        point = [round(gesture.x), round(gesture.y)]
         placing = scene.look == _PLACING
         if gesture.kind == "press":
             city = nearest(positions[:, 0], positions[:, 1], (gesture.x, gesture.y), *axes)

@@ -25,7 +25,9 @@ from gadesk.pictures.scene import Scene
 from gadesk.problems.parts.sizes import by_size
 from gadesk.problems.tsp.network import road_shares
 
-_CELLS_SURVEYED, _AGREED, _POPULAR = 30_000, 0.9, 0.2
+_CELLS_SURVEYED = 30_000
+_AGREED = 0.9
+_POPULAR = 0.2
 _MOST_WITH_RIVALS = 5000
 SIDE = 1000
 MAP = Axis(-40, SIDE + 40), Axis(-40, SIDE + 40)
@@ -52,9 +54,11 @@ def positions_from_distances(matrix: Floats) -> Floats:
 
 def agreed_roads(positions: Floats, scene: Scene, one_way: bool) -> tuple[list[Mark], list[Key]]:
     """A tour's roads by whether the population shares them, over the other roads that many of it use."""
-    tour, count = scene.genome, len(positions)
+    tour = scene.genome
+    count = len(positions)
     sample = scene.population[:: 1 + scene.population.size // max(_CELLS_SURVEYED, 4 * count)]
-    agreed, following = road_shares(tour, sample, one_way) >= _AGREED, np.roll(tour, -1)
+    agreed = road_shares(tour, sample, one_way) >= _AGREED
+    following = np.roll(tour, -1)
 
     def codes(starts: Array, ends: Array) -> Array:
         low, high = (starts, ends) if one_way else (np.minimum(starts, ends), np.maximum(starts, ends))
@@ -90,7 +94,8 @@ def route_panel(
     roads: Sequence[Mark] = (),
 ) -> Panel:
     x, y = positions.T
-    count, closed = len(positions), np.append(tour, tour[0])
+    count = len(positions)
+    closed = np.append(tour, tour[0])
     # A wide line is slow to paint, and a tangle of them says nothing.
     marks: list[Mark] = [*roads] or [Line(x[closed], y[closed], colour, 2 if count <= 150 else 1)]
     if count <= 5000:

@@ -127,7 +127,8 @@ def read_tsplib(path: Path) -> Data:
         )
     metric = METRICS[file.choice("EDGE_WEIGHT_TYPE", list(METRICS))]
     if metric == EXPLICIT:
-        numbers, table = np.arange(1, count + 1), file.matrix(count)
+        numbers = np.arange(1, count + 1)
+        table = file.matrix(count)
         drawn = [name for name in ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION") if name in file.parts]
         positions = file.cities(drawn[0], count)[1] if drawn else np.empty((0, 2))
     elif "EDGE_WEIGHT_SECTION" in file.parts:

@@ -33,7 +33,8 @@ class Census(NamedTuple):
 @helper
 def _slot(census: Census, origin: int, destination: int, directed: bool, occupy: bool) -> tuple[int, int]:
     city = np.uint32(origin if directed else min(origin, destination))
-    other, slot = destination if directed else max(origin, destination), np.uint32(0)
+    other = destination if directed else max(origin, destination)
+    slot = np.uint32(0)
     while slot < _SLOTS - 1 and census.ends[city, slot] != other and census.ends[city, slot] >= 0:
         slot = np.uint32(slot + 1)
     if occupy:
@@ -53,7 +54,8 @@ def _count(census: Census, tours: Genomes, directed: bool) -> None:
 @kernel
 def entropy_lost(census: Census, draft: Draft, directed: bool, commit: bool) -> float:
     """If the child took its parent's place. With `commit`, it does."""
-    lost, most = 0.0, len(census.entropies) - 2
+    lost = 0.0
+    most = len(census.entropies) - 2
     for index in range(draft.changed[0]):
         port = draft.changed[index + 1]
         if draft.homes[port] == draft.mates[port]:

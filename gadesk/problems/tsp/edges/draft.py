@@ -9,7 +9,8 @@ from gadesk.core.jit import helper, kernel
 from gadesk.problems.tsp.distances import distance
 from gadesk.problems.tsp.network import Network
 
-_USUAL_REACH, _MOST_CHANGED = 10, 200
+_USUAL_REACH = 10
+_MOST_CHANGED = 200
 
 
 class Draft(NamedTuple):
@@ -45,7 +46,8 @@ def begin(draft: Draft, network: Network, parent: Genomes) -> None:
     before = parent[-1]
     for place in range(len(parent)):
         city = parent[place]
-        leaving, entering = np.uint32(2 * before + 1), np.uint32(2 * city)
+        leaving = np.uint32(2 * before + 1)
+        entering = np.uint32(2 * city)
         draft.places[np.uint32(city)] = place
         draft.homes[leaving] = draft.mates[leaving] = entering
         draft.homes[entering] = draft.mates[entering] = leaving
@@ -59,21 +61,21 @@ def begin(draft: Draft, network: Network, parent: Genomes) -> None:
 @helper
 def join(draft: Draft, one: int, other: int, span: float) -> None:
     for port, mate in ((np.uint32(one), np.uint32(other)), (np.uint32(other), np.uint32(one))):
-        draft.mates[port], draft.spans[port] = mate, span
+        draft.mates[port] = mate
+        draft.spans[port] = span
         if not draft.is_changed[port]:
             draft.changed[0] += 1
-            draft.changed[np.uint32(draft.changed[0])], draft.is_changed[port] = port, 1
+            draft.changed[np.uint32(draft.changed[0])] = port
+            draft.is_changed[port] = 1
 
 
 @helper
 def restore(draft: Draft) -> None:
     for index in range(draft.changed[0]):
         port = np.uint32(draft.changed[index + 1])
-        draft.mates[port], draft.spans[port], draft.is_changed[port] = (
-            draft.homes[port],
-            draft.home_spans[port],
-            0,
-        )
+        draft.mates[port] = draft.homes[port]
+        draft.spans[port] = draft.home_spans[port]
+        draft.is_changed[port] = 0
     draft.changed[0] = 0
 
 
@@ -88,7 +90,8 @@ def take_cycle(draft: Draft, network: Network, cycle: Array, side: int) -> None:
     size = len(cycle)
     for index in range(side, size, 2):  # Negative indices go round.
         one, other = cycle[index - 1], cycle[index]
-        port, other_port = _port(draft, one, cycle[index - 2]), _port(draft, other, cycle[index + 1 - size])
+        port = _port(draft, one, cycle[index - 2])
+        other_port = _port(draft, other, cycle[index + 1 - size])
         origin, destination = (one, other) if port & 1 else (other, one)
         join(draft, port, other_port, distance(network.metric, network.table, origin, destination))
 
@@ -100,7 +103,8 @@ def _sort(values: Array) -> None:
         gap = 3 * gap + 1
     while gap:
         for index in range(gap, len(values)):
-            value, place = values[index], index
+            value = values[index]
+            place = index
             while place >= gap and values[np.uint32(place - gap)] > value:
                 values[np.uint32(place)] = values[np.uint32(place - gap)]
                 place -= gap
@@ -111,24 +115,30 @@ def _sort(values: Array) -> None:
 @helper
 def _find_loops(draft: Draft, parent: Genomes) -> tuple[int, int]:
     """Returns the numbers of pieces and of loops."""
-    count, pieces, loops, cuts = len(parent), 0, 0, draft.cuts
+    count = len(parent)
+    pieces = 0
+    loops = 0
+    cuts = draft.cuts
     for index in range(draft.changed[0]):
         cuts[pieces] = draft.places[draft.changed[index + 1] >> 1]
         pieces += draft.changed[index + 1] & 1
     _sort(cuts[:pieces])
     for piece in range(pieces):
         leaving = 2 * parent[cuts[piece]] + 1
-        draft.pieces[leaving], draft.loops[piece] = piece, -1
+        draft.pieces[leaving] = piece
+        draft.loops[piece] = -1
         draft.pieces[draft.homes[leaving]] = piece + 1 if piece + 1 < pieces else 0
     for first in range(pieces):
-        piece, forwards = first, True
+        piece = first
+        forwards = True
         draft.sizes[loops] = 0
         while draft.loops[piece] < 0:
             earlier = cuts[piece - 1] if piece else cuts[pieces - 1] - count
             draft.loops[piece] = loops
             draft.sizes[loops] += cuts[piece] - earlier
             port = draft.mates[2 * parent[cuts[piece]] + 1 if forwards else 2 * parent[earlier + 1]]
-            piece, forwards = draft.pieces[port], port & 1 == 0
+            piece = draft.pieces[port]
+            forwards = port & 1 == 0
         loops += draft.sizes[loops] > 0
     return pieces, loops
 
@@ -140,25 +150,39 @@ def close_loops(draft: Draft, network: Network, parent: Genomes, allowance: floa
     Returns what that adds to the length, or infinity once that is likely to pass the allowance.
     """
     metric, table, directed, near, near_spans, _, _ = network
-    mates, spans, members, inside, cuts = draft.mates, draft.spans, draft.members, draft.inside, draft.cuts
-    (pieces, loops), count, added = _find_loops(draft, parent), len(parent), 0.0
+    mates = draft.mates
+    spans = draft.spans
+    members = draft.members
+    inside = draft.inside
+    cuts = draft.cuts
+    pieces, loops = _find_loops(draft, parent)
+    count = len(parent)
+    added = 0.0
     for _ in range(loops - 1):
-        smallest, size = 0, 0
+        smallest = 0
+        size = 0
         for loop in range(loops):
             smallest = loop if draft.sizes[loop] < draft.sizes[smallest] else smallest
         for piece in range(pieces):
             if draft.loops[piece] == smallest:
                 for place in range(cuts[piece - 1] if piece else cuts[pieces - 1] - count, cuts[piece]):
                     city = parent[place + 1]
-                    members[np.uint32(size)], inside[np.uint32(city)], size = city, 1, size + 1
-        least, own, foreign, first_span, cut_off = allowance - added, -1, -1, 0.0, False
+                    members[np.uint32(size)] = city
+                    inside[np.uint32(city)] = 1
+                    size += 1
+        least = allowance - added
+        own = -1
+        foreign = -1
+        first_span = 0.0
+        cut_off = False
         for attempt in range(2):
             reach = near.shape[1] if attempt else min(_USUAL_REACH, near.shape[1])
             for index in range(size):
                 city = np.uint32(members[index])
                 longest = max(spans[2 * city], spans[2 * city + 1])
                 for rank in range(reach):
-                    span, other = near_spans[city, rank], np.uint32(near[city, rank])
+                    span = near_spans[city, rank]
+                    other = np.uint32(near[city, rank])
                     if span - longest >= least:
                         cut_off = True
                         break
@@ -171,7 +195,10 @@ def close_loops(draft: Draft, network: Network, parent: Genomes, allowance: floa
                         if cost < least:
                             cost += distance(metric, table, mates[other_port] >> 1, mates[port] >> 1)
                             if cost < least:
-                                least, own, foreign, first_span = cost, int(port), int(other_port), span
+                                least = cost
+                                own = int(port)
+                                foreign = int(other_port)
+                                first_span = span
             if own >= 0 or cut_off:
                 break
         # A loop of whole clusters has no near neighbour outside it, but the changed roads lead there.
@@ -192,12 +219,17 @@ def close_loops(draft: Draft, network: Network, parent: Genomes, allowance: floa
                         - spans[outer]
                     )
                     if cost < least:
-                        least, own, foreign, first_span = cost, int(inner), int(outer), span
+                        least = cost
+                        own = int(inner)
+                        foreign = int(outer)
+                        first_span = span
         for index in range(size):
             inside[np.uint32(members[index])] = 0
         if own < 0:
             return np.inf
-        own_mate, foreign_mate, added = mates[own], mates[foreign], added + least
+        own_mate = mates[own]
+        foreign_mate = mates[foreign]
+        added += least
         join(draft, own, foreign, first_span)
         join(draft, own_mate, foreign_mate, distance(metric, table, foreign_mate >> 1, own_mate >> 1))
         piece = 0
@@ -215,4 +247,5 @@ def close_loops(draft: Draft, network: Network, parent: Genomes, allowance: floa
 def write_out(draft: Draft, tour: Genomes) -> None:
     port = 2 * tour[0]
     for place in range(len(tour)):
-        tour[place], port = port >> 1, draft.mates[np.uint32(port ^ 1)]
+        tour[place] = port >> 1
+        port = draft.mates[np.uint32(port ^ 1)]
