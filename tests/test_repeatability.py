@@ -46,7 +46,6 @@ IN_SOURCE = re.compile(
 PACKAGES = ("core", "encodings", "formulas", "evaluation", "operators", "methods", "problems", "engine")
 EXCUSED = {
     "encodings/binary.py": "multiplies whole numbers",
-    "operators/method/climbing.py": "annealing has yet to use core.maths",
     "problems/blocks.py": "adds whole numbers",
     "problems/parts/landscape.py": "draws",
     "problems/tic_tac_toe/problem.py": "draws",

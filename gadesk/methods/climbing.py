@@ -12,6 +12,7 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import kernel
+from gadesk.core.maths.exponential import logs, powers
 from gadesk.core.random import KEYS_PER_STAGE, integers, uniforms
 from gadesk.core.spec import Hidden
 from gadesk.evaluation.evaluator import Evaluator
@@ -183,8 +184,8 @@ class Annealing(RandomClimber):
     """The evaluations over which the cooling is spread. It does not stop the run."""
 
     def tolerances(self, tried: int, keys: Keys) -> Floats:
-        warmth = _LAST_WARMTH ** np.minimum((tried + np.arange(self.population)) / self.evaluations, 50)
-        return np.asarray(-warmth * np.log1p(-uniforms(keys.next(), self.population)))
+        warmth = powers(_LAST_WARMTH, np.minimum((tried + np.arange(self.population)) / self.evaluations, 50))
+        return np.asarray(-warmth * logs(1 - uniforms(keys.next(), self.population)))
 
     def outline(self) -> list[OutlineStep]:
         return self._outline(

@@ -9,7 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Data, Floats, Genomes
-from gadesk.core.maths import cos, matmul, sin, tanhs
+from gadesk.core.maths.exponential import tanhs
+from gadesk.core.maths.matrices import matmul
+from gadesk.core.maths.trigonometry import cos, sin
 from gadesk.core.random import derive_key, normals
 from gadesk.core.spec import ADVANCED, Settings
 from gadesk.core.text import shorten

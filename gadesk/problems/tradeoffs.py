@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 
 from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.maths import cos, sin
 from gadesk.core.maths.matrices import row_sums
+from gadesk.core.maths.trigonometry import cos, sin
 from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings, plain_name
 from gadesk.core.text import number

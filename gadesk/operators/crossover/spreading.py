@@ -10,7 +10,7 @@ from pydantic import Field
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.maths import exp, log
+from gadesk.core.maths.exponential import exp, log
 from gadesk.core.random import first_state, to_uniform, uniforms, word_at
 from gadesk.encodings.values import Values, settle
 from gadesk.evaluation.task import Task

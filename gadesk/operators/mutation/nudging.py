@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.maths import exp, log
+from gadesk.core.maths.exponential import exp, log
 from gadesk.core.random import normals, uniforms
 from gadesk.encodings.values import Values, settle
 from gadesk.evaluation.task import Task

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats
 from gadesk.core.jit import kernel
-from gadesk.core.maths import exp, powers
+from gadesk.core.maths.exponential import exp, powers
 from gadesk.core.text import number
 from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import WheelSelection, fill_merits

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.maths import powers
+from gadesk.core.maths.exponential import powers
 from gadesk.core.random import first_state, integers, next_uniform, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
 from gadesk.evaluation.scores import beats, standings

@@ -8,8 +8,9 @@ import numpy as np
 
 from gadesk.core.arrays import Floats
 from gadesk.core.jit import kernel
-from gadesk.core.maths import cos, cos_of_turns, expm1s, powers, sin
+from gadesk.core.maths.exponential import expm1s, powers
 from gadesk.core.maths.matrices import row_sums
+from gadesk.core.maths.trigonometry import cos, cos_of_turns, sin
 
 
 class Classic(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Data, Floats, Genomes
-from gadesk.core.maths import sin
+from gadesk.core.maths.trigonometry import sin
 from gadesk.core.random import derive_key, uniforms
 from gadesk.core.sheets import Sheet, Text
 from gadesk.core.spec import ADVANCED, Settings, plain_name

@@ -6,7 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.jit import kernel
-from gadesk.core.maths import cos, sin
+from gadesk.core.maths.trigonometry import cos, sin
 from gadesk.evaluation.task import Task
 from gadesk.problems.tsp.distances import EXPLICIT, GEO, GREAT_CIRCLE, Roads, distance
 from gadesk.problems.tsp.kd_tree import nearest_points

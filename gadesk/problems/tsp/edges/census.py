@@ -6,7 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.jit import helper, kernel
-from gadesk.core.maths import logs
+from gadesk.core.maths.exponential import logs
 from gadesk.problems.tsp.edges.draft import Draft
 
 _SLOTS = 16
