@@ -86,9 +86,17 @@ class Values(Encoding):
         return super().numbered(numbers) + self.bounds.low
 
     def random(self, count: int, key: int) -> Genomes:
-        genomes = uniforms(key, count * self.length).reshape(count, self.length)
-        _spread_out(genomes, *self.bounds)
-        return genomes
+        return self.at_shares(uniforms(key, count * self.length).reshape(count, self.length))
+
+    def at_shares(self, shares: Floats) -> Genomes:
+        """Turns points of the unit cube into genomes, in place."""
+        _spread_out(shares, *self.bounds)
+        return shares
+
+    def shares(self, genomes: Genomes) -> Floats:
+        """The points of the unit cube that stand for these genomes."""
+        low, high, whole = self.bounds
+        return np.asarray((genomes - low + 0.5 * whole) / np.where(high > low, high - low + whole, 1))
 
     def holds(self, genomes: Genomes) -> bool:
         low, high, whole = self.bounds
