@@ -88,6 +88,10 @@ def _report(result: Result, run: Run) -> str:
     generation = last_generation(run, result.stopped_by)
     recipe, task, best = run.recipe, run.recipe_of(generation.number).task, generation.best
     lines = [f"{recipe.problem.label}, seed {result.seed}, {recipe.algorithm.preset} preset"]
+    if recipe.algorithm.method.kind != "genetic":
+        lines.append(
+            " ".join([f"Method: {recipe.algorithm.method.title}.", *recipe.method.remarks(generation.state)])
+        )
     if not result.feasible:
         finding = (
             "The best answer is not feasible. Its"
@@ -115,7 +119,8 @@ def _report(result: Result, run: Run) -> str:
     if recipe.problem.scored_outside or recipe.stop.calls:
         effort.append(counted(result.calls, "call"))
     reason = recipe.stop.explain(result.stopped_by)
-    return "\n".join([*lines, f"Stopped after {', '.join(effort)} and {result.seconds:.3g} s: {reason}."])
+    lines.append(f"Stopped after {', '.join(effort)} and {result.seconds:.3g} s: {reason}.")
+    return "\n".join([*lines, result.certainty])
 
 
 def _noise(best: Best, task: Task) -> str:

@@ -11,6 +11,7 @@ from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.engine.best import front_details
+from gadesk.engine.certainty import certainty
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
@@ -36,6 +37,8 @@ class Result:
     """Changes that an improvement step or a crossover weighed, apart from the evaluations."""
     seconds: float
     stopped_by: str
+    certainty: str
+    """One line on how sure the answer is: proven, reached by several starts, or still improving."""
     seed: int
     recipe: Settings = field(repr=False)
     details: Settings
@@ -84,6 +87,7 @@ def result_of(run: Run, stopped_by: str) -> Result:
         trials=generation.trials,
         seconds=run.seconds,
         stopped_by=stopped_by,
+        certainty=certainty(generation, run.rows, task, run.recipe_of(generation.number).method),
         seed=run.recipe.seed,
         recipe=run.recipe.dump(),
         details=described(task).details(best.genome) | front_details(task, generation),

@@ -186,7 +186,7 @@ class Run:
 
     def finish(self, interrupted: Callable[[], bool] | None = None) -> str:
         """Advance until a stop rule is met, and return its name."""
-        if not any(value is not None for _, value in self.recipe.stop):
+        if all(value is None for value in self.recipe.stop.settings().values()):
             raise InputError("no rule is switched on, so the run would never end", "stop")
         try:
             while (rule := self.stopped_by()) is None:

@@ -9,6 +9,7 @@ from pydantic import Field
 from gadesk.core.arrays import Floats
 from gadesk.core.spec import ADVANCED, Settings, Spec
 from gadesk.core.text import counted, number
+from gadesk.engine.certainty import has_settled
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
 from gadesk.evaluation.task import Task
@@ -46,6 +47,10 @@ class Stop(Spec):
     stall: int | None = Field(None, ge=1, examples=[50])
     """Stop when the best solution has not improved for this many generations."""
 
+    settled: int | None = Field(None, ge=1, examples=[10_000], title="Settled for")
+    """Stop when the best has not improved noticeably for this many evaluations, nor in the last third of the
+    run. While nothing is feasible, it waits five times as long."""
+
     convergence: float | None = Field(None, gt=0.5, le=1, examples=[0.9])
     """Stop when, at every gene, at least this share (tau) of the population has the same value."""
 
@@ -58,7 +63,7 @@ class Stop(Spec):
     @cached_property
     def watches_progress(self) -> bool:
         """Whether any rule asks for more than the effort so far."""
-        return self.target is not None or bool(self.stall or self.convergence or self.calls)
+        return self.target is not None or bool(self.stall or self.settled or self.convergence or self.calls)
 
     def achieved(self, generation: Generation, history: Floats, task: Task, method: Method) -> str | None:
         """The name of the rule about the population that ends the run here, if any does."""
@@ -73,6 +78,10 @@ class Stop(Spec):
             return "convergence"
         if self.stall is not None and generation.number - best.generation >= self.stall:
             return "stall"
+        if self.settled is not None:
+            wait = self.settled * (1 if best.feasible else 5)
+            if has_settled(generation, history, max(wait, generation.evaluations / 3)):
+                return "settled"
         if self.calls and self.generations is self.evaluations is None and generation.number >= PATIENCE:
             earlier, now = history[[generation.number - PATIENCE, generation.number], COLUMN["calls"]]
             return NOTHING_NEW if earlier == now else None
@@ -109,6 +118,8 @@ class Stop(Spec):
                 return f"the population converged (tau = {self.convergence})"
             case "stall":
                 return f"nothing better was found for {counted(self.stall or 0, 'generation')}"
+            case "settled":
+                return f"the best did not improve for at least {counted(self.settled or 0, 'evaluation')}"
             case "generations" | "evaluations" | "calls" | "seconds":
                 return f"the limit of {counted(getattr(self, rule), rule.removesuffix('s'))} was reached"
         return _ENDINGS[rule]

@@ -143,6 +143,12 @@ def find_leaders(scores: Floats, leaders: Integers) -> None:
             leaders[place] = individual
 
 
+def best_of(scores: Floats) -> int:
+    leader = np.empty(1, np.int64)
+    find_leaders(scores, leader)
+    return int(leader[0])
+
+
 @helper
 def summarise(scores: Floats) -> tuple[int, int, float, float, int, int]:
     """The best and worst individuals, the mean and deviation of the objective, and how many are feasible and

@@ -13,6 +13,7 @@ from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import Population
 from gadesk.evaluation.task import Task
 from gadesk.methods.state import State
+from gadesk.methods.tally import Tally
 
 
 @dataclass(slots=True)
@@ -62,6 +63,14 @@ class Method(ABC):
     def proof(self, state: State, task: Task) -> str | None:
         """A sentence, once it has shown that there is no better answer. The run then stops."""
         return None
+
+    def tally(self, state: State) -> Tally | None:
+        """How its independent starts agree, if the history's restarts do not show that."""
+        return None
+
+    def remarks(self, state: State) -> list[str]:
+        """Sentences on how its work is going, for the Inside page."""
+        return []
 
     def groups(self, state: State) -> list[slice]:
         """The rows of each part of the population that evolves apart."""
@@ -132,6 +141,12 @@ class Wrapper(Method):
 
     def proof(self, state: State, task: Task) -> str | None:
         return self.inner.proof(state, task)
+
+    def tally(self, state: State) -> Tally | None:
+        return self.inner.tally(state)
+
+    def remarks(self, state: State) -> list[str]:
+        return self.inner.remarks(state)
 
     def groups(self, state: State) -> list[slice]:
         return self.inner.groups(state)

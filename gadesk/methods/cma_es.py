@@ -14,16 +14,16 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats, Genomes, Integers
-from gadesk.core.maths.cholesky import cholesky
+from gadesk.core.maths.cholesky import cholesky, solve_factorised
 from gadesk.core.maths.exponential import exps, logs
 from gadesk.core.maths.matrices import matmul
-from gadesk.core.random import KEYS_PER_STAGE, normals, uniforms
-from gadesk.core.spec import Settings
+from gadesk.core.random import normals, uniforms
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population, ranking
 from gadesk.evaluation.task import Task
-from gadesk.methods.base import Keys, ListedMethod, OutlineStep, first_genomes
+from gadesk.methods.base import Keys, OutlineStep
+from gadesk.methods.search import NumericSearch, Trials
 from gadesk.methods.state import State
 
 MOST_CORRELATED = 100
@@ -109,12 +109,20 @@ class Distribution:
         return recalled
 
     @property
+    def arrays(self) -> dict[str, Floats]:
+        return {_VECTORS: self.vectors, _COVARIANCE: self.covariance, _COUNTERS: self.counters}
+
+    @property
     def mean(self) -> Floats:
         return np.asarray(self.vectors[0])
 
     @property
     def step(self) -> float:
         return float(self.counters[_STEP])
+
+    @property
+    def is_new(self) -> bool:
+        return bool(self.counters[_AGE] == 0)
 
     @property
     def variances(self) -> Floats:
@@ -124,6 +132,9 @@ class Distribution:
     def shaped(self, draws: Floats) -> Floats:
         """Rows of standard normal draws, turned into steps that have the covariance."""
         return matmul(draws, self.factor.T) if self.factor.ndim == 2 else draws * self.factor
+
+    def points(self, draws: Floats) -> Floats:
+        return self.mean + self.step * self.shaped(draws)
 
     def learn(self, draws: Floats) -> None:
         """From the draws of one generation, best first."""
@@ -165,6 +176,11 @@ class Distribution:
         """Ends this start if it has converged, is stuck, or is settling for less than the best so far."""
         counters, ranked = self.counters, scores[ranking(scores)]
         (best, violation), median = ranked[0, : VIOLATION + 1], ranked[len(ranked) // 2, FITNESS]
+        flat = False
+        if ranked[len(ranked) // 2, VIOLATION] == 0:
+            behind = state.leader().scores[0, FITNESS] - best
+            flat = abs(counters[_BEST] - median) <= max(1e-13 * abs(best), 1e-3 * behind)
+        counters[_FLAT] = counters[_FLAT] + 1 if flat else 0
         counters[_IDLE] += 1
         if violation < counters[_LEAST_VIOLATION]:
             counters[[_IDLE, _LEAST_VIOLATION, _BEST, _BEST_MEDIAN]] = 0, violation, best, median
@@ -175,11 +191,6 @@ class Distribution:
             )
             counters[_IDLE] = 0
 
-        flat = False
-        if ranked[len(ranked) // 2, VIOLATION] == 0:
-            record = state.leader().scores[0, FITNESS]
-            flat = counters[_BEST] - median <= max(1e-13 * abs(best), 1e-3 * (record - best))
-        counters[_FLAT] = counters[_FLAT] + 1 if flat else 0
         patience = 30 * len(self.mean) / size
         counters[_ENDED] = (
             counters[_FLAT] > 2 + patience / 10
@@ -188,7 +199,7 @@ class Distribution:
         )
 
 
-class CmaEs(ListedMethod):
+class CmaEs(NumericSearch):
     """Draws points from a cloud that learns the direction and width of the valley that it lies in.
 
     It needs no gradient, and is as quick in a slanting valley as in an upright one. When it has converged,
@@ -201,19 +212,6 @@ class CmaEs(ListedMethod):
 
     spread: float = Field(0.2, gt=0, le=0.5, title="First step size")
     """The standard deviation with which each start begins, as a share of each variable's range."""
-
-    @classmethod
-    def suits(cls, task: Task) -> bool:
-        return super().suits(task) and isinstance(task.encoding, Values)
-
-    @classmethod
-    def preset(cls, task: Task, calls: int | None) -> Settings:
-        return super().preset(task, calls) | {"population": usual_population(task.encoding.length)}
-
-    def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
-        key = keys.next()
-        genomes = first_genomes(task, self.population, key)
-        return State(Population(genomes, evaluate(genomes, key + KEYS_PER_STAGE)))
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         encoding, key = cast(Values, task.encoding), keys.next()
@@ -228,30 +226,21 @@ class CmaEs(ListedMethod):
         doubled = self.population << int(min(cloud.counters[_RESTARTS], _MOST_DOUBLINGS))
         size = min(doubled, max(self.population, encoding.most_individuals // 4))
         draws = normals(key, size * encoding.length).reshape(size, encoding.length)
-        following, order = self.ranked(cloud, draws, state, encoding, evaluate, keys)
+        following, order = self.ranked(cloud, draws, state, encoding, Trials(task, evaluate, keys))
         cloud.learn(draws[order])
         cloud.keep_in_range(encoding)
         cloud.judge(following.population.scores, state, size)
-        own = {_VECTORS: cloud.vectors, _COVARIANCE: cloud.covariance, _COUNTERS: cloud.counters}
-        following.arrays, following.restarts = {**following.arrays, **own}, int(restarting)
+        following.arrays, following.restarts = {**following.arrays, **cloud.arrays}, int(restarting)
         return following
 
     def ranked(
-        self,
-        cloud: Distribution,
-        draws: Floats,
-        state: State,
-        encoding: Values,
-        evaluate: Evaluator,
-        keys: Keys,
+        self, cloud: Distribution, draws: Floats, state: State, encoding: Values, trials: Trials
     ) -> tuple[State, Integers]:
         """What has been scored of the draws, and their order from best to worst."""
-        genomes = genomes_at(cloud.mean + cloud.step * cloud.shaped(draws), encoding)
-        scores = evaluate(genomes, keys.next())
-        return State(Population(genomes, scores)), ranking(scores)
+        scored = trials.score(genomes_at(cloud.points(draws), encoding))
+        return State(scored), ranking(scored.scores)
 
     def has_ended(self, state: State) -> bool:
-        """Whether its next step begins a new start."""
         counters = state.recall(_COUNTERS, _COUNT)
         return counters is not None and bool(counters[_ENDED])
 
@@ -270,8 +259,15 @@ class CmaEs(ListedMethod):
         ]
 
 
-def usual_population(length: int) -> int:
-    return 4 + int(3 * logs(length))
+def shaped_like(curvature: Floats, point: Population, task: Task) -> dict[str, Floats]:
+    """The arrays of a first cloud that fits a valley whose Hessian is known, so that it need not learn it."""
+    encoding, factor = cast(Values, task.encoding), cholesky(curvature)
+    if factor is None or len(factor) != encoding.length or len(factor) > MOST_CORRELATED:
+        return {}
+    cloud = Distribution.around(encoding.shares(point.genomes)[0], 0.02, 0)
+    inverse = solve_factorised(factor, np.eye(len(factor)))
+    cloud.covariance = (inverse + inverse.T) / (2 * inverse.diagonal().max())
+    return cloud.arrays
 
 
 def genomes_at(points: Floats, encoding: Values) -> Genomes:

@@ -1,9 +1,7 @@
 """The island model: blocks of rows evolve apart, and now and then their best travel to the next block."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,10 +11,10 @@ from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import Population, ranking
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, ListedMethod, OutlineStep, Wrapper
-from gadesk.methods.state import State
+from gadesk.methods.state import State, prefixed, unprefixed
+from gadesk.methods.tally import Tally
 
 _SIZES = "island sizes"
-Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class Islands(Wrapper):
         shares = island_rows(self.inner.population, len(groups))
         for place, (rows, share) in enumerate(zip(groups, shares, strict=True)):
             own = State(
-                state.population.take(rows), _of_island(state.arrays, place), _of_island(state.others, place)
+                state.population.take(rows), unprefixed(state.arrays, place), unprefixed(state.others, place)
             )
             method = self.inner.configured({"population": share.stop - share.start})
             states.append(method.step(own, task, evaluate, keys))
@@ -62,8 +60,8 @@ class Islands(Wrapper):
         others: dict[str, Population] = {}
         for place, each in enumerate(states):
             if place not in overtaken:  # A method with a memory of its own goes on from the better migrant.
-                arrays |= {f"{place}/{name}": array for name, array in each.arrays.items()}
-                others |= {f"{place}/{name}": other for name, other in each.others.items()}
+                arrays |= prefixed(each.arrays, place)
+                others |= prefixed(each.others, place)
         return State(
             self.inner.take_over(population, task, evaluate, keys).population,  # Ranked together again.
             arrays,
@@ -73,6 +71,10 @@ class Islands(Wrapper):
             restarts=sum(each.restarts for each in states),
             broods=broods,
         )
+
+    def tally(self, state: State) -> Tally:
+        """Migrants tie the islands' starts together."""
+        return Tally()
 
     def proof(self, state: State, task: Task) -> None:
         return None
@@ -121,8 +123,3 @@ def _overtaken(scores: Floats, rows_after: Integers, islands: list[slice]) -> li
 
 def _blocks(sizes: list[int]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
-
-
-def _of_island(parts: Mapping[str, Part], place: int) -> dict[str, Part]:
-    prefix = f"{place}/"
-    return {name.removeprefix(prefix): part for name, part in parts.items() if name.startswith(prefix)}

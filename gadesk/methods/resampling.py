@@ -12,6 +12,7 @@ from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, Wrapper
 from gadesk.methods.records import trace
 from gadesk.methods.state import Best, State
+from gadesk.methods.tally import spread_of
 
 SAMPLES = 16
 NOISE = "noise"
@@ -41,7 +42,7 @@ class Resampling(Wrapper):
             with evaluate.afresh():
                 following = self._noisy_step(state, task, evaluate, keys)
         elif memory is None or keys.generation in _CHECKED_GENERATIONS:
-            spread = _spread(state.population.scores) if memory is None else memory[1]
+            spread = spread_of(state.population.scores) if memory is None else memory[1]
             noticed = _varies(state.leader(), spread, evaluate, keys)
             memory = np.array([noticed, spread], float)
             if noticed:  # The answer is put right at once, in case the run ends soon.
@@ -77,11 +78,6 @@ class Resampling(Wrapper):
 def is_noticed(state: State) -> bool:
     memory = state.recall(NOISE, 2)
     return memory is not None and bool(memory[0])
-
-
-def _spread(scores: Floats) -> float:
-    objectives = scores[scores[:, VIOLATION] < np.inf, OBJECTIVE]
-    return float(np.median(np.abs(objectives - np.median(objectives)))) if len(objectives) else 0.0
 
 
 def _varies(leader: Population, spread: float, evaluate: Evaluator, keys: Keys) -> bool:

@@ -56,6 +56,9 @@ class Restarts(Wrapper):
         state.arrays = {**state.arrays, RECORDS: records}
         return state
 
+    def tally(self, state: State) -> None:
+        return None
+
     def outline(self) -> list[OutlineStep]:
         restarting = f"Restart if stuck for {counted(self.patience, 'generation')}"
         return [*self.inner.outline(), OutlineStep(1, restarting)]

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, Population, ranking
 from gadesk.methods.records import Brood
+
+Part = TypeVar("Part")
 
 
 class Best(NamedTuple):
@@ -78,3 +80,13 @@ class State:
         if self.best is not None:
             return Population(self.best.genome[None], self.best.scores)
         return self.population.take(ranking(self.population.scores)[:1])
+
+
+def prefixed(parts: Mapping[str, Part], owner: object) -> dict[str, Part]:
+    """The arrays or populations of an inner state, under names that keep them apart from any other's."""
+    return {f"{owner}/{name}": part for name, part in parts.items()}
+
+
+def unprefixed(parts: Mapping[str, Part], owner: object) -> dict[str, Part]:
+    prefix = f"{owner}/"
+    return {name.removeprefix(prefix): part for name, part in parts.items() if name.startswith(prefix)}

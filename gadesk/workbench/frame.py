@@ -13,12 +13,14 @@ from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
 from gadesk.core.sheets import Sheet
 from gadesk.core.text import number, percent, shorten
 from gadesk.encodings.binary import Binary
+from gadesk.engine.certainty import certainty
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Edit
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, objectives_of, ranking, standings
 from gadesk.evaluation.task import Task
+from gadesk.methods.base import Method
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import Reading
 from gadesk.pictures.plotted import columns
@@ -120,6 +122,20 @@ class Frame:
     def breeds(self) -> bool:
         """Whether the method makes children from parents, as most of the Inside page assumes."""
         return self.recipe.algorithm.applies("crossover")
+
+    @property
+    def _maker(self) -> Method:
+        """The method that made the generation on show."""
+        edits = [edit for edit in self.run.edits if edit.generation <= self.shown.number]
+        return edits[-1].recipe.method
+
+    @cached_property
+    def certainty(self) -> str:
+        return certainty(self.shown, self.run.history, self.task, self._maker)
+
+    @property
+    def remarks(self) -> list[str]:
+        return [] if self.generation is None else self._maker.remarks(self.generation.state)
 
     @property
     def has_bits(self) -> bool:

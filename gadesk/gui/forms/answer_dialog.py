@@ -61,6 +61,8 @@ class AnswerDialog(QDialog):
         whose = "The best solution so far" if frame.selected is None else "The selected individual"
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label(f"{whose}, at generation {generation.number:,}. {figures}", wrap=True))
+        if frame.selected is None:
+            layout.addWidget(plain_label(frame.certainty, wrap=True))
         layout.addWidget(self.tabs)
         layout.addWidget(buttons)
 

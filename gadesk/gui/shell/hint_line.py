@@ -1,4 +1,4 @@
-"""One quiet line that says what is going wrong, with a button that mends it."""
+"""One quiet line that says what is going wrong, with a button that mends it; or else how sure the answer is."""
 
 import time
 from functools import partial
@@ -48,7 +48,10 @@ class HintLine(QWidget):
         chances = frame.chances if scored else None
         self.hint = None if chances is None else hint(frame.shown, frame.recipe, frame.run.history, chances)
         self._subject, self._shown_at = subject, now
-        self.text.setText(f"Hint: {self.hint.text}" if self.hint else "")
+        verdict = (
+            frame.certainty if frame.stopped_by and scored and not (frame.running or frame.in_past) else ""
+        )
+        self.text.setText(f"Hint: {self.hint.text}" if self.hint else verdict)
         self.remedy.setVisible(self.hint is not None)
         if self.hint:
             self.remedy.setText(self.hint.remedy)
@@ -56,7 +59,7 @@ class HintLine(QWidget):
                 plain_tooltip("Changes the setting from the next generation on. Undo takes it back.")
             )
         # The line keeps its place while the run moves, or the views would jump with each hint.
-        self.setVisible(self.hint is not None or (self.isVisible() and (frame.running or frame.in_past)))
+        self.setVisible(bool(self.text.text()) or (self.isVisible() and (frame.running or frame.in_past)))
 
     def _mend(self) -> None:
         if self.hint:

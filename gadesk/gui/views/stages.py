@@ -59,7 +59,8 @@ class Listing(_StageView):
         indents = 0.03 + 0.05 * np.array(depths)
         marks.append(Labels(indents, np.arange(len(lines)), texts, anchor=(0, 0.5), room=(9, 9)))
         panel = Panel(marks, Axis(0, 1), Axis(max(len(lines), 8) - 0.5, -0.5))
-        return Picture([panel], data=lambda: columns({"Level": depths, "Step": texts}))
+        caption = " ".join(frame.remarks)
+        return Picture([panel], caption, data=lambda: columns({"Level": depths, "Step": texts}))
 
 
 class Marbles(_StageView):

@@ -1,0 +1,72 @@
+"""How sure an answer is: proven, reached by several independent starts, or still improving."""
+
+import math
+from bisect import bisect_right
+
+import numpy as np
+
+from gadesk.core.arrays import Floats
+from gadesk.core.text import counted
+from gadesk.engine.generation import Generation
+from gadesk.engine.history import COLUMN
+from gadesk.evaluation.scores import FITNESS
+from gadesk.evaluation.task import Task
+from gadesk.methods.base import Method
+from gadesk.methods.tally import Tally
+
+_EVALUATIONS, _BEST_EVER, _DEVIATION = COLUMN["evaluations"], COLUMN["best_ever"], COLUMN["deviation"]
+
+
+def has_settled(generation: Generation, history: Floats, evaluations: float) -> bool:
+    """Whether the best is much the same as it was so many evaluations before this generation."""
+    earlier = bisect_right(history[:, _EVALUATIONS], generation.evaluations - evaluations) - 1
+    if earlier < 0:
+        return False
+    then, now = history[earlier, _BEST_EVER], generation.best.objective
+    if math.isnan(then) or math.isnan(now):
+        return math.isnan(now)
+    gain = abs(now - history[0, _BEST_EVER])
+    unnoticeable = 1e-6 * abs(now) if math.isnan(gain) else 1e-6 * min(abs(now), gain) + 1e-12 * gain
+    if generation.best.samples > 1:  # A mean of noisy scores never stands still.
+        unnoticeable = (
+            history[max(earlier, generation.number - 9) : generation.number + 1, _DEVIATION].min() / 4
+        )
+    return bool(abs(now - then) <= unnoticeable)
+
+
+def certainty(generation: Generation, history: Floats, task: Task, method: Method) -> str:
+    """One line on the answer that this generation holds."""
+    best, history = generation.best, history[: generation.number + 1]
+    proof = method.proof(generation.state, task)
+    if proof is not None:
+        return proof
+    if not best.feasible:
+        return "Nothing feasible has been found, which does not prove that nothing is."
+    exact = not task.has_front and best.samples == 1 and not task.noisy
+    if exact and task.optimum is not None and math.isclose(best.objective, task.optimum, rel_tol=1e-12):
+        return "Proven: this is the best value that the problem allows."
+
+    improving = not has_settled(generation, history, max(1, generation.evaluations / 5))
+    tally = method.tally(generation.state) or _tally_of_restarts(history, task)
+    agreeing = int(tally.agreeing) if exact and tally.is_alike(best.scores[0, FITNESS]) else 1
+    if agreeing > 1:
+        return (
+            f"Not proven, but {agreeing:,} of {int(tally.starts):,} independent starts reached this answer."
+        )
+    if improving:
+        return "Still improving: a longer run may well find a better answer."
+    if exact and tally.starts > 1:
+        return f"Not proven: of {int(tally.starts):,} independent starts, no second one reached this answer."
+    idle = generation.number - best.generation
+    standing = f"it has stood for {counted(idle, 'generation')}" if idle else "it has stopped improving"
+    return f"Not proven: {standing}, but no second start has confirmed it."
+
+
+def _tally_of_restarts(history: Floats, task: Task) -> Tally:
+    sign = 1 if task.maximises else -1
+    fitness = np.where(history[:, COLUMN["violation"]] == 0, sign * history[:, COLUMN["best"]], -np.inf)
+    firsts = np.flatnonzero(np.diff(history[:, COLUMN["restarts"]], prepend=-1))
+    tally = Tally(spread=float(np.nan_to_num(history[0, _DEVIATION])))
+    for reached in np.maximum.reduceat(fitness, firsts).tolist():
+        tally = tally.with_start(reached)
+    return tally

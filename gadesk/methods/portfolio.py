@@ -1,0 +1,190 @@
+"""Several methods share the calls and the best point, since no one of them suits every model."""
+
+from functools import lru_cache
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from gadesk.core.errors import InputError
+from gadesk.core.spec import ADVANCED, Settings
+from gadesk.core.text import counted
+from gadesk.evaluation.evaluator import Evaluator, OutsideTask
+from gadesk.evaluation.scores import Population
+from gadesk.evaluation.task import Task
+from gadesk.methods.base import Keys, ListedMethod, Method, OutlineStep
+from gadesk.methods.cma_es import CmaEs
+from gadesk.methods.genetic import Genetic
+from gadesk.methods.restarts import Restarts
+from gadesk.methods.search import NumericSearch, first_sample, usual_population, usual_stop
+from gadesk.methods.separable import Separable
+from gadesk.methods.sqp import Sqp
+from gadesk.methods.state import State
+from gadesk.methods.surrogate import SurrogateCmaEs
+from gadesk.methods.tally import Tally
+from gadesk.methods.turns import (
+    CMA_ES,
+    DIFFERENTIAL,
+    EVALUATIONS,
+    SEPARABLE,
+    SQP,
+    STARTS,
+    Account,
+    Member,
+    Turns,
+)
+from gadesk.operators.crossover.differential import Differential, differential_evolution
+from gadesk.operators.improvement.base import NoImprovement
+from gadesk.operators.mutation.nudging import Polynomial
+from gadesk.operators.replacement.against_parent import AgainstParent
+from gadesk.operators.selection.everyone import Everyone
+
+_TITLES = ("The search along each variable", "Gradient search", "CMA-ES", "Differential evolution")
+_MOST_VARIABLES, _MOST_MODELLED, _LEAST_UNDER_NOISE = 1000, 12, 200
+
+
+class Portfolio(ListedMethod):
+    """Gradient search, CMA-ES and differential evolution take turns, and share the best point so far.
+
+    The quickest goes first. The others then look for better valleys, and whichever finds one gets more turns.
+    A generation is the next so many points that they score.
+    """
+
+    kind = "portfolio"
+    title = "Several methods in turn"
+    order = 9
+    sequential = True
+
+    sqp: bool = Field(True, title="Gradient search")
+    """It goes first, then starts again at random places, and polishes what the others find."""
+    cma_es: bool = Field(True, title="CMA-ES")
+    """It copes with kinks, steps and small dips, where slopes mislead."""
+    differential: bool = Field(True, title="Differential evolution")
+    """A genetic algorithm that keeps many valleys in view at once."""
+    separable: Annotated[bool, ADVANCED] = Field(True, title="Each variable alone")
+    """Two calls test whether the objective is a sum with a term for each variable. If it is, the variables
+    are searched one at a time."""
+    surrogate: Annotated[int, ADVANCED] = Field(0, ge=0, title="Surrogate until")
+    """Until so many points have been scored, CMA-ES saves calls with a fitted quadratic."""
+    frugal: Annotated[bool, ADVANCED] = Field(False, title="Save calls")
+    """Whether the methods share out the calls, as suits a costly function, and not the time."""
+
+    @model_validator(mode="after")
+    def _have_a_member(self) -> Self:
+        if not (self.sqp or self.cma_es or self.differential):
+            raise InputError(
+                "gradient search, CMA-ES or differential evolution must be switched on", "cma_es"
+            )
+        return self
+
+    @classmethod
+    def suits(cls, task: Task) -> bool:
+        return NumericSearch.suits(task)
+
+    @classmethod
+    def is_recommended(cls, task: Task, calls: int | None) -> bool:
+        return task.encoding.length <= _MOST_VARIABLES
+
+    @classmethod
+    def preset(cls, task: Task, calls: int | None) -> Settings:
+        length, costly = task.encoding.length, isinstance(task, OutsideTask)
+        frugal = costly or (calls is not None and calls <= 2000 * length)
+        # Fitting takes longer than most calls do, so it is kept for those who have set a tight budget.
+        modelled = costly and calls is not None and calls <= 1000 * length and length <= _MOST_MODELLED
+        return {
+            "method": {"kind": cls.kind, "frugal": frugal, "surrogate": 300 * length if modelled else 0},
+            "population": max(usual_population(length), min(50, (calls or 1000) // 20)) if frugal else 200,
+            "restart": None,
+            "stop": usual_stop(task),
+        }
+
+    def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        few = min(self.population, usual_population(task.encoding.length))
+        return first_sample(few if self.frugal else self.population, task, evaluate, keys)
+
+    def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        turns = Turns(state, task, evaluate, keys)
+        members = self._members(task, turns.account.ledger[:, EVALUATIONS].sum(), noisy=evaluate.fresh)
+        # Under noise, confirming the best costs dozens of calls in each generation.
+        while turns.evaluations < max(self.population, _LEAST_UNDER_NOISE if evaluate.fresh else 0):
+            turns.take(members)
+        return turns.state()
+
+    def _members(self, task: Task, evaluations: float, *, noisy: bool) -> dict[int, Member]:
+        length, constrained = task.encoding.length, task.constraints.count > 0
+        usual, members = usual_population(length), dict[int, Member]()
+        if noisy and self.cma_es:  # It alone goes by the mean of many points, and keeps no lucky score.
+            return {CMA_ES: Member(_cma_es(CmaEs, 4 * usual), 1)}
+        if self.separable and Separable.suits(task):
+            members[SEPARABLE] = Member(_SEPARABLE, 0, head_start=300 * length)
+        if self.sqp and Sqp.suits(task):
+            share = 6 if constrained else 1 if self.frugal else 2
+            members[SQP] = Member(_SQP, share, head_start=150 * length, step_effort=1500)
+        if self.cma_es:
+            modelled = evaluations < self.surrogate and SurrogateCmaEs.suits(task)
+            method = _cma_es(SurrogateCmaEs if modelled else CmaEs, usual if self.frugal else 3 * usual)
+            members[CMA_ES] = Member(method, 1 if constrained else 8 if self.frugal else 4, step_effort=600)
+        if self.differential or not members.keys() - {SEPARABLE}:
+            size = (
+                min(100, max(20, 8 * length)) if self.frugal else differential_evolution(length)["population"]
+            )
+            share = 4 if not self.frugal else 2 if constrained else 1
+            members[DIFFERENTIAL] = Member(
+                _differential(length, size), share, delay=200 * length, step_effort=200
+            )
+        if self.frugal:
+            return {index: member._replace(step_effort=0) for index, member in members.items()}
+        return members
+
+    def tally(self, state: State) -> Tally | None:
+        account = Account.of(state)
+        return Tally() if account is None else account.with_present_starts()
+
+    def remarks(self, state: State) -> list[str]:
+        account, lines = Account.of(state), []
+        for index, row in enumerate([] if account is None else account.ledger.clip(0, 1e15).astype(int)):
+            if account is not None and row[EVALUATIONS] > 2:
+                effort = f"{counted(row[EVALUATIONS], 'evaluation')} in {counted(row[STARTS], 'start')}"
+                finding = ", and found the best point" if index == account.finder else ""
+                lines.append(f"{_TITLES[index]} has made {effort}{finding}.")
+        return lines
+
+    def chances_caption(self, population: Population, task: Task, generation: int) -> str:
+        return "These methods draw no parents from a wheel. Choose the genetic algorithm to see one."
+
+    def outline(self) -> list[OutlineStep]:
+        steps = [
+            (True, 0, "Score a few random points, and the middle of the ranges"),
+            (self.separable, 0, "If the variables act apart, search along each one alone"),
+            (self.sqp, 0, "Follow the slopes from the best point to the bottom"),
+            (True, 0, "Until a stop rule is met, take turns:"),
+            (
+                self.cma_es,
+                1,
+                "CMA-ES, with a surrogate at first" if self.surrogate else "CMA-ES, with restarts",
+            ),
+            (self.differential, 1, "Differential evolution, with restarts"),
+            (self.sqp, 1, "Gradient search, from a new best point or a random one"),
+        ]
+        return [OutlineStep(depth, text) for used, depth, text in steps if used]
+
+
+_SEPARABLE, _SQP = Separable.build({}), Sqp.build({})
+
+
+@lru_cache(16)
+def _cma_es(kind: type[CmaEs], population: int) -> Method:
+    return kind.build({}).configured({"population": population})
+
+
+@lru_cache(16)
+def _differential(length: int, population: int) -> Method:
+    settings = {
+        "population": population,
+        "elites": 0,
+        "selection": Everyone.build({}),
+        "crossover": Differential.build({"rate": 1}),
+        "mutation": Polynomial.build({"rate": differential_evolution(length)["mutation"]["rate"]}),
+        "improvement": NoImprovement.build({}),
+        "replacement": AgainstParent.build({}),
+    }
+    return Restarts(Genetic.build({}).configured(settings), patience=50)

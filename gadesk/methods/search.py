@@ -1,0 +1,82 @@
+"""What the methods for numbers share: each follows one lead to its end, and then starts again."""
+
+from abc import abstractmethod
+from typing import cast
+
+import numpy as np
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.maths.exponential import logs
+from gadesk.core.random import KEYS_PER_STAGE
+from gadesk.core.spec import Settings
+from gadesk.encodings.values import Values
+from gadesk.evaluation.evaluator import Evaluator, OutsideTask
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, Population
+from gadesk.evaluation.task import Task
+from gadesk.methods.base import Keys, ListedMethod, first_genomes
+from gadesk.methods.state import State
+
+
+class NumericSearch(ListedMethod):
+    @classmethod
+    def suits(cls, task: Task) -> bool:
+        return super().suits(task) and isinstance(task.encoding, Values)
+
+    @classmethod
+    def preset(cls, task: Task, calls: int | None) -> Settings:
+        length = task.encoding.length
+        return {"restart": None, "population": usual_population(length), "stop": usual_stop(task)}
+
+    def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+        return first_sample(self.population, task, evaluate, keys)
+
+    @abstractmethod
+    def has_ended(self, state: State) -> bool:
+        """Whether its next step begins a new start."""
+
+    def chances_caption(self, population: Population, task: Task, generation: int) -> str:
+        return "This method draws no parents, so there is no wheel."
+
+
+def first_sample(count: int, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+    """Random points, and the middle of the ranges, which is never far from the optimum."""
+    key, encoding = keys.next(), cast(Values, task.encoding)
+    genomes = first_genomes(task, count, key)
+    genomes[-1] = encoding.at_shares(np.full((1, encoding.length), 0.5))
+    return State(Population(genomes, evaluate(genomes, key + KEYS_PER_STAGE)))
+
+
+def usual_population(length: int) -> int:
+    return 4 + int(3 * logs(length))
+
+
+def usual_stop(task: Task) -> Settings:
+    """It waits longer for more variables, and far longer where evaluations are nearly free."""
+    length = task.encoding.length
+    if isinstance(task, OutsideTask):
+        return {"settled": min(500 * (length + 5), 100_000)}
+    return {"settled": min(30_000 * (length + 2), 1_000_000)}
+
+
+class Trials:
+    """Scores points for one step of a search, and keeps them all for its population."""
+
+    def __init__(self, task: Task, evaluate: Evaluator, keys: Keys) -> None:
+        self._evaluate, self._keys, self._sign = evaluate, keys, task.signs[0]
+        self._scored: list[Population] = []
+
+    def score(self, genomes: Genomes) -> Population:
+        self._scored.append(Population(genomes, self._evaluate(genomes, self._keys.next())))
+        return self._scored[-1]
+
+    def values(self, points: Population) -> Floats:
+        """A row a point: its cost, which is to be lowered, and each constraint's value. NaN if invalid."""
+        values = points.scores[:, OBJECTIVE:].copy()
+        values[:, 0] *= self._sign
+        values[points.scores[:, VIOLATION] == np.inf] = np.nan
+        return values
+
+    def state(self, *known: Population) -> State:
+        """With all that it has scored, after any points that were known before."""
+        count = sum(len(each.genomes) for each in self._scored)
+        return State(Population.joined([*known, *self._scored]), evaluations=count)

@@ -1,0 +1,205 @@
+"""Whose turn it is among the members of a portfolio, and where each of their starts begins."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.random import uniforms
+from gadesk.encodings.values import Values
+from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.scores import FITNESS, VIOLATION, Population, best_of
+from gadesk.evaluation.task import Task
+from gadesk.methods.base import Keys, Method
+from gadesk.methods.cma_es import shaped_like
+from gadesk.methods.search import NumericSearch, Trials
+from gadesk.methods.separable import acts_apart
+from gadesk.methods.sqp import POINT, learned_curvature
+from gadesk.methods.state import Best, State, prefixed, unprefixed
+from gadesk.methods.tally import Tally, spread_of
+
+NAMES = ("separable", "sqp", "cma_es", "differential")
+SEPARABLE, SQP, CMA_ES, DIFFERENTIAL = range(4)
+EVALUATIONS, STARTS, _STEPS, _INDEPENDENT, _REACHED, _COLUMNS = range(6)
+"""The ledger has a row a member. The last two columns tell of its present start."""
+_LEDGER, _LEAD, _TALLY, _POPULATION = "ledger", "lead", "tally", "population"
+
+
+class Member(NamedTuple):
+    method: Method
+    share: float
+    """Its part of the effort. That is doubled while the best point is one that it found."""
+    head_start: float = 0
+    """For so many evaluations, its first start goes before all else."""
+    delay: float = 0
+    """Effort that it is charged with from the beginning."""
+    step_effort: float = 0
+    """How many evaluations take as long as its own work in one step."""
+
+
+class Account(NamedTuple):
+    """What a portfolio has done so far."""
+
+    ledger: Floats
+    lead: Floats
+    """Which member found the best point, or -1; and whether gradient search has set out from it since."""
+    tally: Floats
+
+    @staticmethod
+    def of(state: State) -> "Account | None":
+        arrays = [
+            state.recall(_LEDGER, len(NAMES), _COLUMNS),
+            state.recall(_LEAD, 2),
+            state.recall(_TALLY, 4),
+        ]
+        if any(array is None or np.isnan(array).any() for array in arrays):
+            return None
+        return Account(*(cast(Floats, array).copy() for array in arrays))
+
+    @property
+    def finder(self) -> float:
+        return float(self.lead[0])
+
+    def with_present_starts(self) -> Tally:
+        tally = Tally(*self.tally.tolist())
+        for row in self.ledger[self.ledger[:, _INDEPENDENT] > 0]:
+            tally = tally.with_start(row[_REACHED])
+        return tally
+
+
+class Turns:
+    """The steps that make one generation."""
+
+    def __init__(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> None:
+        self._task, self._evaluate, self._keys, self._first = task, evaluate, keys, state.population
+        self._leader = state.leader()
+        self._scored: list[Population] = []
+        self._states = [_members_state(state, name) for name in NAMES]
+        self.evaluations = 0
+        self.account = Account.of(state) or Account(
+            np.zeros((len(NAMES), _COLUMNS)),
+            np.array([-1.0, 0]),
+            np.array(Tally(spread=spread_of(state.population.scores)), float),
+        )
+
+    def take(self, members: Mapping[int, Member]) -> None:
+        """One step of the member whose turn it is."""
+        member = self._whose_turn(members)
+        method, state, row = members[member].method, self._states[member], self.account.ledger[member]
+        if member == SEPARABLE and row[STARTS] == 0 and not self._acts_apart():
+            row[STARTS] = 2
+            return
+        begins, independent = state is None or self._has_ended(member, method), True
+        if begins:
+            state, independent = self._origin(member, state)
+        if state is None:
+            following = method.start(self._task, self._evaluate, self._keys)
+        else:
+            state.best = Best.of(self._leader, 0, 0)
+            following = method.step(state, self._task, self._evaluate, self._keys)
+
+        if begins or following.restarts:
+            if row[_INDEPENDENT]:
+                self.account.tally[:] = Tally(*self.account.tally.tolist()).with_start(row[_REACHED])
+            row[STARTS] += 1
+            row[_INDEPENDENT], row[_REACHED] = independent, -np.inf
+        row[_STEPS] += 1
+        self._states[member] = following
+        best = self._note(member, following)
+        if best[VIOLATION] == 0:
+            row[_REACHED] = max(row[_REACHED], best[FITNESS])
+
+    def _whose_turn(self, members: Mapping[int, Member]) -> int:
+        ledger, waits = self.account.ledger.tolist(), {}
+        for index, member in members.items():
+            evaluations, starts, steps = ledger[index][:3]
+            if starts <= 1 and evaluations < member.head_start and not self._has_ended(index, member.method):
+                return index
+            effort = member.delay + evaluations + steps * member.step_effort
+            share = member.share * (2 if index == self.account.finder else 1)
+            waits[index] = effort / share if share else math.inf
+        return min(waits, key=waits.__getitem__)
+
+    def _has_ended(self, member: int, method: Method) -> bool:
+        state = self._states[member]
+        return state is not None and isinstance(method, NumericSearch) and method.has_ended(state)
+
+    def _acts_apart(self) -> bool:
+        trials = Trials(self._task, self._evaluate, self._keys)
+        verdict = acts_apart(self._first, trials)
+        self._note(SEPARABLE, trials.state(self._leader))
+        return verdict
+
+    def _origin(self, member: int, ended: State | None) -> tuple[State | None, bool]:
+        """The state from which a start goes on, and whether that owes nothing to the other starts."""
+        account, starts = self.account, self.account.ledger[member, STARTS]
+        if member == DIFFERENTIAL:
+            return None, True
+        if ended is None:
+            curvature = learned_curvature(self._states[SQP]) if member == CMA_ES else None
+            arrays = {} if curvature is None else shaped_like(curvature, self._leader, self._task)
+            return State(self._leader, arrays), account.finder < 0
+        if member != SQP:
+            return ended, True
+
+        present, whole = self._task.starting_genomes(), cast(Values, self._task.encoding).bounds.whole
+        if starts == 1 and present is not None:
+            return self._from(present[:1]), True
+        if starts % 2 == 1 and not account.lead[1]:
+            account.lead[1] = True
+            return State(self._leader), False
+        if whole.any() and starts % 4:
+            return self._from(self._neighbour()), False
+        return ended, True
+
+    def _from(self, genomes: Genomes) -> State:
+        trials = Trials(self._task, self._evaluate, self._keys)
+        point = trials.score(genomes)
+        self._note(SQP, trials.state())
+        return State(point, others={POINT: point})
+
+    def _neighbour(self) -> Genomes:
+        """The best point with one or two of its whole numbers changed, mostly by 1."""
+        genomes, (low, high, whole) = self._leader.genomes.copy(), cast(Values, self._task.encoding).bounds
+        genes, draws = np.flatnonzero(whole), uniforms(self._keys.next(), 7).tolist()
+        for which, side, size in (draws[:3], draws[3:6])[: 1 if draws[6] < 0.5 else 2]:
+            gene = genes[int(which * len(genes))]
+            goes_up = genomes[0, gene] == low[gene] or (side < 0.5 and genomes[0, gene] < high[gene])
+            distance = math.ceil(0.6 / (1 - size))
+            genomes[0, gene] += distance if goes_up else -distance
+        return genomes.clip(low, high)
+
+    def _note(self, member: int, following: State) -> Floats:
+        """Counts what a member has scored. Returns the best row of it."""
+        population = following.population
+        self._scored.append(population)
+        self.evaluations += following.evaluations_made
+        self.account.ledger[member, EVALUATIONS] += following.evaluations_made
+        row = best_of(population.scores)
+        (fitness, violation), (record, least) = (
+            population.scores[row, :2].tolist(),
+            self._leader.scores[0, :2],
+        )
+        if (-violation, fitness) > (-least, record):
+            if violation < least or fitness - record > 1e-9 * abs(fitness):
+                self.account.lead[:] = member, member == SQP
+            self._leader = population.take(slice(row, row + 1))
+        return np.asarray(population.scores[row])
+
+    def state(self) -> State:
+        arrays = dict(zip((_LEDGER, _LEAD, _TALLY), self.account, strict=True))
+        others: dict[str, Population] = {}
+        for name, state in zip(NAMES, self._states, strict=True):
+            if state is not None:
+                arrays |= prefixed(state.arrays, name)
+                others |= prefixed({**state.others, _POPULATION: state.population}, name)
+        return State(Population.joined(self._scored), arrays, others, evaluations=self.evaluations)
+
+
+def _members_state(state: State, name: str) -> State | None:
+    others = unprefixed(state.others, name)
+    if _POPULATION not in others:
+        return None
+    return State(others.pop(_POPULATION), unprefixed(state.arrays, name), others)
