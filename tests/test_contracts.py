@@ -9,6 +9,8 @@ from gadesk.commands.reference import SECTIONS, explain, families
 from gadesk.engine.resolve import resolve
 from gadesk.engine.result import result_of
 from gadesk.evaluation.evaluator import OutsideTask
+from gadesk.methods.portfolio import Portfolio
+from gadesk.methods.search import NumericSearch
 from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
@@ -16,6 +18,8 @@ from tests.digests import recipes_of
 from tests.support import assert_same_generation, assert_same_run, run_to
 from tests.variety import CASES, NAMES, small
 
+UNEVEN = (NumericSearch, Portfolio)
+"""The methods that show as many points as a generation has needed."""
 SPECS = [*SECTIONS.values(), *(component for family in families().values() for component in family)]
 
 
@@ -38,7 +42,7 @@ def test_runs_are_valid_repeatable_and_resume_exactly(case, tmp_path):
         save_session(Session.of(run), tmp_path / "run.gadesk")
         while run.current.number < 10:
             recipe.task.encoding.check(run_to(run.current.number + 1, run).current.genomes)
-            assert len(run.current.genomes) == 13
+            assert len(run.current.genomes) == 13 or isinstance(recipe.algorithm.method, UNEVEN)
         np.testing.assert_array_equal(before.genomes, genomes)
         np.testing.assert_array_equal(before.scores, scores)
         assert_same_generation(run.at(4), before)

@@ -25,8 +25,8 @@ def has_settled(generation: Generation, history: Floats, evaluations: float) -> 
     then, now = history[earlier, _BEST_EVER], generation.best.objective
     if math.isnan(then) or math.isnan(now):
         return math.isnan(now)
-    gain = abs(now - history[0, _BEST_EVER])
-    unnoticeable = 1e-6 * abs(now) if math.isnan(gain) else 1e-6 * min(abs(now), gain) + 1e-12 * gain
+    gain = abs(now - history[0, _BEST_EVER])  # A large constant in the objective must not hide progress.
+    unnoticeable = 1e-6 * (gain if gain < abs(now) else abs(now)) + 1e-13 * (gain if gain < 1 else 1)
     if generation.best.samples > 1:  # A mean of noisy scores never stands still.
         unnoticeable = (
             history[max(earlier, generation.number - 9) : generation.number + 1, _DEVIATION].min() / 4

@@ -68,6 +68,11 @@ def _plain_algorithm(given: object) -> Settings:
     return algorithm
 
 
+def asks_for_breeding(names: Iterable[str]) -> bool:
+    """Whether these settings of the algorithm, where no method is named, mean the genetic one."""
+    return any(name not in ("preset", "method") for name in names)
+
+
 def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Settings]:
     """All settings of the algorithm, with the preset's where none is chosen; and the preset's stop rules."""
     preset_name: Any = plain_name(chosen.get("preset", "recommended"))
@@ -75,10 +80,9 @@ def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Set
         raise unknown("preset", preset_name, get_args(PresetName), "algorithm.preset")
     defaults, stop = preset(task, preset_name)
     calls = rules.calls or rules.evaluations
-    asks_for_breeding = bool(chosen.keys() - {"preset", "method"} or rules.convergence)
     if "kind" in chosen.get("method", {}):
         kind = chosen["method"]["kind"]
-    elif preset_name == "recommended" and not asks_for_breeding:
+    elif preset_name == "recommended" and not (asks_for_breeding(chosen) or rules.convergence):
         kind = recommended_method(task, calls)
     else:
         kind = "genetic"

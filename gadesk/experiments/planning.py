@@ -10,7 +10,15 @@ from gadesk.core.spec import Settings, plain_name, table
 from gadesk.core.text import number, shorten
 from gadesk.engine.catalogue import STAGES, operators
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.resolve import assign_all, build_problem, kind_table, load_task, resolve, suitable_choices
+from gadesk.engine.resolve import (
+    asks_for_breeding,
+    assign_all,
+    build_problem,
+    kind_table,
+    load_task,
+    resolve,
+    suitable_choices,
+)
 from gadesk.evaluation.evaluator import refreshed
 from gadesk.evaluation.task import Task
 from gadesk.experiments.design import MOST_RUNS, MOST_VARIANTS, Design, combinations, count_settings
@@ -24,6 +32,9 @@ _USUAL_GENERATIONS = 200
 def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Task] = ()) -> Experiment:
     """`given` is a recipe as a user writes it. The tasks `at_hand` lend their data."""
     base = {"seed": 1} | table(given, "recipe")
+    varied = {path.split(".")[1] for path in design.vary if path.startswith("algorithm.")}
+    if design.tune or asks_for_breeding(varied):  # Then the recipe as it is set up has to breed too.
+        base["algorithm"] = {"method": "genetic"} | table(base.get("algorithm", {}), "algorithm")
     own = [base.get("problem", {})] if "problem" in base or not design.problems else []
     check_size((len(own) + len(design.problems)) * count_settings(design), design.repeats)
     planner, variants, firsts = _Planner(design, at_hand), list[Variant](), list[Problem]()

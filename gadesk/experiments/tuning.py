@@ -46,7 +46,10 @@ def tune(
     if budget:  # Counted in generations, the largest population would win.
         recipe = revise(recipe, {"stop.generations": None, "stop.evaluations": budget})
     racing_ends, ends = began + _RACING_SHARE * design.tune, began + design.tune
-    presets = [revise(recipe, {"algorithm.preset": name}) for name in ("recommended", "textbook")]
+    presets = [
+        revise(recipe, {"algorithm.preset": name, "algorithm.method.kind": "genetic"})
+        for name in ("recommended", "textbook")
+    ]
     strong = list(dict.fromkeys(each.with_stop(recipe.stop) for each in (recipe, *presets)))
     size, leaders, seconds = 8, list[Recipe](), dict[Recipe, float]()
     for number in range(_ROUNDS):

@@ -17,7 +17,7 @@ def free_genes(bounds: Bounds) -> Integers:
 
 
 def measure_slopes(
-    point: Population, bounds: Bounds, trials: Trials, *, central: bool
+    point: Population, bounds: Bounds, trials: Trials, *, central: bool, age: float = 0
 ) -> tuple[Floats, Floats]:
     """A row for the cost and for each constraint, with its change over each free gene's whole range.
 
@@ -26,9 +26,11 @@ def measure_slopes(
     free = free_genes(bounds)
     genes, low, high = point.genomes[0, free], bounds.low[free], bounds.high[free]
     ranges, own = high - low, trials.values(point)[0]
-    sizes = np.minimum(
-        (_CENTRAL if central else _FORWARD) * np.maximum(np.abs(genes), ranges / 100), ranges / 4
-    )
+    # A gene near 0 is nudged as if it had a hundredth of its range. As a descent ages, that gives way to the
+    # size of the other genes, or a box that is far too wide would blur the slopes.
+    typical = min(1e-2, max((np.abs(genes) / ranges).max(), 1e-2 / (1 + age * age * age), 1e-7))
+    sizes = (_CENTRAL if central else _FORWARD) * np.maximum(np.abs(genes), typical * ranges)
+    sizes = np.minimum(sizes, ranges / 4)
     sizes = np.where(genes + sizes > high, -sizes, sizes)
 
     def slopes_over(steps: Floats, which: Integers) -> Floats:

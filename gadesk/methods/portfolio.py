@@ -28,17 +28,25 @@ from gadesk.methods.turns import (
     SEPARABLE,
     SQP,
     STARTS,
+    WHOLE_STEPS,
     Account,
     Member,
     Turns,
 )
+from gadesk.methods.whole_steps import WholeSteps
 from gadesk.operators.crossover.differential import Differential, differential_evolution
 from gadesk.operators.improvement.base import NoImprovement
 from gadesk.operators.mutation.nudging import Polynomial
 from gadesk.operators.replacement.against_parent import AgainstParent
 from gadesk.operators.selection.everyone import Everyone
 
-_TITLES = ("The search along each variable", "Gradient search", "CMA-ES", "Differential evolution")
+_TITLES = (
+    "The search along each variable",
+    "Gradient search",
+    "CMA-ES",
+    "Differential evolution",
+    "Stepping in whole numbers",
+)
 _MOST_VARIABLES, _MOST_MODELLED, _LEAST_UNDER_NOISE = 1000, 12, 200
 
 
@@ -52,7 +60,6 @@ class Portfolio(ListedMethod):
     kind = "portfolio"
     title = "Several methods in turn"
     order = 9
-    sequential = True
 
     sqp: bool = Field(True, title="Gradient search")
     """It goes first, then starts again at random places, and polishes what the others find."""
@@ -63,6 +70,8 @@ class Portfolio(ListedMethod):
     separable: Annotated[bool, ADVANCED] = Field(True, title="Each variable alone")
     """Two calls test whether the objective is a sum with a term for each variable. If it is, the variables
     are searched one at a time."""
+    whole_steps: Annotated[bool, ADVANCED] = Field(True, title="Whole steps")
+    """If there are whole numbers, a local search changes a few of them at a time."""
     surrogate: Annotated[int, ADVANCED] = Field(0, ge=0, title="Surrogate until")
     """Until so many points have been scored, CMA-ES saves calls with a fitted quadratic."""
     frugal: Annotated[bool, ADVANCED] = Field(False, title="Save calls")
@@ -113,7 +122,7 @@ class Portfolio(ListedMethod):
         length, constrained = task.encoding.length, task.constraints.count > 0
         usual, members = usual_population(length), dict[int, Member]()
         if noisy and self.cma_es:  # It alone goes by the mean of many points, and keeps no lucky score.
-            return {CMA_ES: Member(_cma_es(CmaEs, 4 * usual), 1)}
+            return {CMA_ES: Member(_sized(CmaEs, 4 * usual), 1)}
         if self.separable and Separable.suits(task):
             members[SEPARABLE] = Member(_SEPARABLE, 0, head_start=300 * length)
         if self.sqp and Sqp.suits(task):
@@ -121,9 +130,12 @@ class Portfolio(ListedMethod):
             members[SQP] = Member(_SQP, share, head_start=150 * length, step_effort=1500)
         if self.cma_es:
             modelled = evaluations < self.surrogate and SurrogateCmaEs.suits(task)
-            method = _cma_es(SurrogateCmaEs if modelled else CmaEs, usual if self.frugal else 3 * usual)
+            method = _sized(SurrogateCmaEs if modelled else CmaEs, usual if self.frugal else 3 * usual)
             members[CMA_ES] = Member(method, 1 if constrained else 8 if self.frugal else 4, step_effort=600)
-        if self.differential or not members.keys() - {SEPARABLE}:
+        if self.whole_steps and WholeSteps.suits(task):
+            method = _sized(WholeSteps, usual if self.frugal else 100)
+            members[WHOLE_STEPS] = Member(method, 1 if SQP in members else 4, step_effort=300)
+        if self.differential or not members.keys() & {SQP, CMA_ES}:
             size = (
                 min(100, max(20, 8 * length)) if self.frugal else differential_evolution(length)["population"]
             )
@@ -163,6 +175,7 @@ class Portfolio(ListedMethod):
                 "CMA-ES, with a surrogate at first" if self.surrogate else "CMA-ES, with restarts",
             ),
             (self.differential, 1, "Differential evolution, with restarts"),
+            (self.whole_steps, 1, "Steps in whole numbers, if there are any"),
             (self.sqp, 1, "Gradient search, from a new best point or a random one"),
         ]
         return [OutlineStep(depth, text) for used, depth, text in steps if used]
@@ -172,7 +185,7 @@ _SEPARABLE, _SQP = Separable.build({}), Sqp.build({})
 
 
 @lru_cache(16)
-def _cma_es(kind: type[CmaEs], population: int) -> Method:
+def _sized(kind: type[NumericSearch], population: int) -> Method:
     return kind.build({}).configured({"population": population})
 
 

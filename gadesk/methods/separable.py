@@ -100,7 +100,6 @@ class Separable(NumericSearch):
     kind = "separable"
     title = "One variable at a time"
     order = 13
-    sequential = True
 
     @classmethod
     def suits(cls, task: Task) -> bool:

@@ -10,10 +10,12 @@ from typing import cast
 
 import numpy as np
 
-from gadesk.core.arrays import Floats
+from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.maths.cholesky import cholesky
+from gadesk.core.maths.exponential import powers
 from gadesk.core.maths.matrices import matmul
 from gadesk.core.maths.quadratic import Linear, Solved, solve_quadratic
+from gadesk.core.random import uniforms
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population
@@ -23,7 +25,7 @@ from gadesk.methods.differences import free_genes, measure_slopes
 from gadesk.methods.search import NumericSearch, Trials
 from gadesk.methods.state import State
 
-MOST_VARIABLES, MOST_CONSTRAINTS = 500, 2000
+MOST_VARIABLES, MOST_CONSTRAINTS = 1000, 2000
 POINT = "point"
 _CURVATURE, _LAST, _PRICES, _COUNTERS = "curvature", "last step", "multipliers", "descent's counters"
 _AGE, _UPDATES, _CENTRAL, _ENDED, _SLOW, _COUNT = range(6)
@@ -99,7 +101,8 @@ class _Iteration:
         self._room = (bounds.low[free] - genes) / self._ranges, (bounds.high[free] - genes) / self._ranges
         self._values = trials.values(point)[0]
 
-        slopes, bias = measure_slopes(point, bounds, trials, central=bool(memory.counters[_CENTRAL]))
+        central, age = bool(memory.counters[_CENTRAL]), abs(memory.counters[_AGE])
+        slopes, bias = measure_slopes(point, bounds, trials, central=central, age=age)
         self._gradient, jacobian = slopes[0], slopes[1:]
         if not len(jacobian) and memory.counters[_UPDATES] > len(free):
             self._gradient -= bias * memory.curvature.diagonal() / 2
@@ -218,7 +221,6 @@ class Sqp(NumericSearch):
     kind = "sqp"
     title = "Gradient search (SQP)"
     order = 12
-    sequential = True
 
     @classmethod
     def suits(cls, task: Task) -> bool:
@@ -232,7 +234,7 @@ class Sqp(NumericSearch):
         goes_on = POINT in state.others and not restarting
         memory = _Memory.recalled(state if goes_on else None, length, task.constraints.count)
         if restarting:
-            point, known = trials.score(encoding.random(1, keys.next())), []
+            point, known = trials.score(_random_start(encoding, keys.next())), []
         else:
             point = state.others[POINT].take(slice(1)) if goes_on else state.leader()
             known = [point]
@@ -273,6 +275,17 @@ class Sqp(NumericSearch):
         ]
 
 
+def _random_start(encoding: Values, key: int) -> Genomes:
+    """One in four is drawn towards 0 by up to six powers of ten, since bounds are often far too generous."""
+    genomes, draws = encoding.random(1, key), uniforms(key + 1, encoding.length + 2)
+    if draws[0] < 0.25:
+        low, high, whole = encoding.bounds
+        least = np.zeros(encoding.length).clip(low, high)
+        shrunk = least + (genomes - least) * powers(1e-6, (2 * draws[1] + draws[2:]) / 3)
+        genomes = np.where(whole, genomes, shrunk.clip(low, high))
+    return genomes
+
+
 def learned_curvature(state: State | None) -> Floats | None:
     """The Hessian of a descent that has taken enough steps to know it."""
     counters = None if state is None else state.recall(_COUNTERS, _COUNT)
@@ -288,7 +301,8 @@ def _judge(memory: _Memory, gain: float, point: Population, leader: Population) 
     behind = leader.scores[0, FITNESS] - fitness if leader.scores[0, VIOLATION] == 0 else 0
     counters[_AGE] += 1
     counters[_SLOW] = counters[_SLOW] + 1 if gain <= max(1e-12 * abs(fitness), 1e-4 * behind) else 0
-    if counters[_AGE] > 200 + 20 * len(memory.curvature):
+    is_leading = behind <= 0 and point.scores[0, VIOLATION] == 0 and gain > 1e-7 * abs(fitness)
+    if counters[_AGE] > 200 + 20 * len(memory.curvature) and not is_leading:
         counters[_ENDED] = True
     elif gain == 0 or counters[_SLOW] >= 3:
         if behind > 1e-6 * abs(fitness) and counters[_SLOW] >= 2:

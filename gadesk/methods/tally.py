@@ -18,14 +18,16 @@ class Tally(NamedTuple):
     """How much random points differ, which tells what is a small difference near 0."""
 
     def is_alike(self, fitness: float) -> bool:
-        return abs(fitness - self.fitness) <= 1e-6 * min(abs(fitness), self.spread) + 1e-11 * self.spread
+        # In a very wide box the spread is no guide to what counts as 0, so it is capped.
+        allowed = 1e-6 * min(abs(fitness), self.spread) + 1e-10 * min(self.spread, 1)
+        return abs(float(fitness) - self.fitness) <= allowed
 
     def with_start(self, fitness: float) -> "Tally":
         """After one more start, whose best feasible fitness is given, or minus infinity."""
         counted = self._replace(starts=self.starts + 1)
         if self.is_alike(fitness):
             return counted._replace(agreeing=self.agreeing + 1)
-        return counted._replace(agreeing=1, fitness=fitness) if fitness > self.fitness else counted
+        return counted._replace(agreeing=1, fitness=float(fitness)) if fitness > self.fitness else counted
 
 
 def spread_of(scores: Floats) -> float:

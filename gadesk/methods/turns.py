@@ -7,7 +7,6 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.random import uniforms
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population, best_of
@@ -19,9 +18,10 @@ from gadesk.methods.separable import acts_apart
 from gadesk.methods.sqp import POINT, learned_curvature
 from gadesk.methods.state import Best, State, prefixed, unprefixed
 from gadesk.methods.tally import Tally, spread_of
+from gadesk.methods.whole_steps import neighbours
 
-NAMES = ("separable", "sqp", "cma_es", "differential")
-SEPARABLE, SQP, CMA_ES, DIFFERENTIAL = range(4)
+NAMES = ("separable", "sqp", "cma_es", "differential", "whole_steps")
+SEPARABLE, SQP, CMA_ES, DIFFERENTIAL, WHOLE_STEPS = range(5)
 EVALUATIONS, STARTS, _STEPS, _INDEPENDENT, _REACHED, _COLUMNS = range(6)
 """The ledger has a row a member. The last two columns tell of its present start."""
 _LEDGER, _LEAD, _TALLY, _POPULATION = "ledger", "lead", "tally", "population"
@@ -110,6 +110,8 @@ class Turns:
         best = self._note(member, following)
         if best[VIOLATION] == 0:
             row[_REACHED] = max(row[_REACHED], best[FITNESS])
+        elif begins and best[VIOLATION] == np.inf:  # A start where the model is undefined tells nothing.
+            row[_INDEPENDENT] = False
 
     def _whose_turn(self, members: Mapping[int, Member]) -> int:
         ledger, waits = self.account.ledger.tolist(), {}
@@ -118,7 +120,9 @@ class Turns:
             if starts <= 1 and evaluations < member.head_start and not self._has_ended(index, member.method):
                 return index
             effort = member.delay + evaluations + steps * member.step_effort
-            share = member.share * (2 if index == self.account.finder else 1)
+            share = member.share
+            if index == self.account.finder:  # A first descent that still leads is the best bet of all.
+                share *= 6 if index == SQP and starts == 1 else 2
             waits[index] = effort / share if share else math.inf
         return min(waits, key=waits.__getitem__)
 
@@ -142,16 +146,16 @@ class Turns:
             arrays = {} if curvature is None else shaped_like(curvature, self._leader, self._task)
             return State(self._leader, arrays), account.finder < 0
         if member != SQP:
-            return ended, True
+            return ended, member != WHOLE_STEPS
 
-        present, whole = self._task.starting_genomes(), cast(Values, self._task.encoding).bounds.whole
+        present, bounds = self._task.starting_genomes(), cast(Values, self._task.encoding).bounds
         if starts == 1 and present is not None:
             return self._from(present[:1]), True
         if starts % 2 == 1 and not account.lead[1]:
             account.lead[1] = True
             return State(self._leader), False
-        if whole.any() and starts % 4:
-            return self._from(self._neighbour()), False
+        if bounds.whole.any() and starts % 4:
+            return self._from(neighbours(self._leader.genomes, 1, bounds, self._keys.next())), False
         return ended, True
 
     def _from(self, genomes: Genomes) -> State:
@@ -159,17 +163,6 @@ class Turns:
         point = trials.score(genomes)
         self._note(SQP, trials.state())
         return State(point, others={POINT: point})
-
-    def _neighbour(self) -> Genomes:
-        """The best point with one or two of its whole numbers changed, mostly by 1."""
-        genomes, (low, high, whole) = self._leader.genomes.copy(), cast(Values, self._task.encoding).bounds
-        genes, draws = np.flatnonzero(whole), uniforms(self._keys.next(), 7).tolist()
-        for which, side, size in (draws[:3], draws[3:6])[: 1 if draws[6] < 0.5 else 2]:
-            gene = genes[int(which * len(genes))]
-            goes_up = genomes[0, gene] == low[gene] or (side < 0.5 and genomes[0, gene] < high[gene])
-            distance = math.ceil(0.6 / (1 - size))
-            genomes[0, gene] += distance if goes_up else -distance
-        return genomes.clip(low, high)
 
     def _note(self, member: int, following: State) -> Floats:
         """Counts what a member has scored. Returns the best row of it."""

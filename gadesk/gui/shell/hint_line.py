@@ -1,4 +1,4 @@
-"""One quiet line that says what is going wrong, with a button that mends it; or else how sure the answer is."""
+"""One quiet line: what is going wrong, with a button that mends it, or else how sure the answer is."""
 
 import time
 from functools import partial
