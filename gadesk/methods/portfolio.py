@@ -54,20 +54,20 @@ class Portfolio(ListedMethod):
     """Gradient search, CMA-ES and differential evolution take turns, and share the best point so far.
 
     The quickest goes first. The others then look for better valleys, and whichever finds one gets more turns.
-    A generation is the next so many points that they score.
+    A generation is the best point so far and the next so many that they score.
     """
 
     kind = "portfolio"
-    title = "Several methods in turn"
+    title = "Portfolio"
     order = 9
 
     sqp: bool = Field(True, title="Gradient search")
     """It goes first, then starts again at random places, and polishes what the others find."""
     cma_es: bool = Field(True, title="CMA-ES")
     """It copes with kinks, steps and small dips, where slopes mislead."""
-    differential: bool = Field(True, title="Differential evolution")
-    """A genetic algorithm that keeps many valleys in view at once."""
-    separable: Annotated[bool, ADVANCED] = Field(True, title="Each variable alone")
+    differential: bool = Field(True, title="Evolution (DE)")
+    """Differential evolution is a genetic algorithm that keeps many valleys in view at once."""
+    separable: Annotated[bool, ADVANCED] = Field(True, title="One at a time")
     """Two calls test whether the objective is a sum with a term for each variable. If it is, the variables
     are searched one at a time."""
     whole_steps: Annotated[bool, ADVANCED] = Field(True, title="Whole steps")

@@ -98,7 +98,7 @@ class Separable(NumericSearch):
     """
 
     kind = "separable"
-    title = "One variable at a time"
+    title = "One at a time"
     order = 13
 
     @classmethod

@@ -219,7 +219,7 @@ class Sqp(NumericSearch):
     """
 
     kind = "sqp"
-    title = "Gradient search (SQP)"
+    title = "Gradient (SQP)"
     order = 12
 
     @classmethod

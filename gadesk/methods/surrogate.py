@@ -89,7 +89,7 @@ class SurrogateCmaEs(CmaEs):
     """
 
     kind = "surrogate_cma_es"
-    title = "CMA-ES with a surrogate"
+    title = "Surrogate CMA-ES"
     order = 11
 
     @classmethod

@@ -75,7 +75,8 @@ class Turns:
     def __init__(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> None:
         self._task, self._evaluate, self._keys, self._first = task, evaluate, keys, state.population
         self._leader = state.leader()
-        self._scored: list[Population] = []
+        # The best point stays on show, as an elite does. Under noise its score would be out of date.
+        self._scored = [] if evaluate.fresh else [self._leader]
         self._states = [_members_state(state, name) for name in NAMES]
         self.evaluations = 0
         self.account = Account.of(state) or Account(
@@ -133,7 +134,7 @@ class Turns:
     def _acts_apart(self) -> bool:
         trials = Trials(self._task, self._evaluate, self._keys)
         verdict = acts_apart(self._first, trials)
-        self._note(SEPARABLE, trials.state(self._leader))
+        self._note(SEPARABLE, trials.state())
         return verdict
 
     def _origin(self, member: int, ended: State | None) -> tuple[State | None, bool]:

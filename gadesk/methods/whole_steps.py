@@ -41,7 +41,7 @@ class WholeSteps(NumericSearch):
     """
 
     kind = "whole_steps"
-    title = "Steps in whole numbers"
+    title = "Whole steps"
     order = 14
 
     @classmethod
