@@ -171,9 +171,9 @@ def assign_all(settings: Settings, changes: Mapping[str, object]) -> Settings:
 def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
     """A recipe with some values changed by their dotted paths.
 
-    Choosing a preset resets the algorithm and the stop rules. When the problem or the method changes, the
-    values that came from the preset follow it, and the user's own stay where they still make sense. Any
-    other change leaves all other values as they are.
+    Choosing a preset resets the algorithm and the stop rules. When the problem, the method or a
+    model's budget changes, the values that came from the preset follow it, and the user's own stay where
+    they still make sense. Any other change leaves all other values as they are.
     """
     if recipe.read_only:
         raise InputError(recipe.read_only)
@@ -191,6 +191,8 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
         task = load_task(assign_all(choices, of_problem)["problem"], at_hand=task)
         choices["algorithm"] = suitable_choices(choices["algorithm"], task)
     follows_preset = bool(of_problem or others.keys() & _DECISIVE)
+    if task.is_model and others.keys() & {"stop.calls", "stop.evaluations"}:  # The preset suits the budget.
+        follows_preset = True
     edited = {path.split(".")[1] for path in others if path.startswith("algorithm.")}
     if edited and not follows_preset and "method" not in choices["algorithm"]:
         # The preset has picked the method. An edit of what it does not use asks for breeding.

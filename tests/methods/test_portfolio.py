@@ -165,6 +165,13 @@ def test_an_edit_keeps_the_picked_method_unless_it_asks_for_breeding():
     assert revise(picked, {"algorithm.mutation.rate": 0.3}).algorithm.method.kind == "genetic"
 
 
+def test_a_budget_that_is_set_later_is_suited_as_one_that_is_set_at_once():
+    later = revise(resolve({"problem": "python"}), {"stop.calls": 300}).algorithm
+    assert (
+        later == resolve({"problem": "python", "stop": {"calls": 300}}).algorithm and later.method.surrogate
+    )
+
+
 def test_an_experiment_on_a_genetic_setting_breeds_throughout_and_methods_can_be_compared():
     def kinds(**design):
         given = {"problem": "formula", "stop": {"evaluations": 600}, "experiment": {"repeats": 2, **design}}

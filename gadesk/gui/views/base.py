@@ -33,8 +33,9 @@ class View(ABC):
 
     def picture(self, frame: Frame | None) -> Picture:
         if frame is not None and self.needs_past and not frame.breeds and not frame.recipe.read_only:
-            title = frame.recipe.algorithm.method.title
-            return Picture(caption=f"{title} does not breed, so this view is empty.", waiting=True)
+            return Picture(
+                caption="This method makes no children from parents, so this view is empty.", waiting=True
+            )
         if frame is None or frame.generation is None:
             return self._waiting()
         if self.can_draw(frame):
