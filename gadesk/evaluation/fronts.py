@@ -1,4 +1,4 @@
-"""Several objectives at once: Pareto fronts, crowding and hypervolume.
+"""Several objectives at once: Pareto fronts and crowding.
 
 `signs` turn objectives into costs, so that less is better in each.
 """
@@ -12,7 +12,6 @@ from gadesk.core.jit import kernel
 from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION
 
 MOST_OBJECTIVES = 10
-_MOST_MEASURED_EXACTLY = 4
 
 
 @kernel
@@ -37,17 +36,31 @@ def _crowd(costs: Floats, fronts: Array, orders: Integers, scratch: Floats, fitn
         fitness[who] = 0.9 * (1 - 1 / (1 + fitness[who])) - fronts[who]
 
 
-def rank_fronts(scores: Floats, signs: Floats) -> None:
-    """Writes NSGA-II's crowded comparison into the fitness of the feasible: minus the number of the front,
-    plus less than one for the room around the individual. The others are told apart by their violation."""
+def sorted_into_fronts(scores: Floats, signs: Floats) -> tuple[Integers, Floats, Integers]:
+    """The feasible rows, their costs, and the number of each one's front, from 0."""
     import moocore
 
     feasible = np.flatnonzero(scores[:, VIOLATION] == 0)
+    costs = scores[feasible, OBJECTIVE : OBJECTIVE + len(signs)] * signs
+    if not len(feasible):
+        return feasible, costs, feasible
+    fronts = moocore.pareto_rank(costs)
+    return feasible, costs, fronts - fronts.min()
+
+
+def last_front(fronts: Integers, size: int) -> tuple[int, int]:
+    """The number of the last front from which any of `size` survivors come, and how many places it gets."""
+    last = int(np.sort(fronts)[:size][-1])
+    return last, size - int(np.count_nonzero(fronts < last))
+
+
+def rank_fronts(scores: Floats, signs: Floats) -> None:
+    """Writes NSGA-II's crowded comparison into the fitness of the feasible: minus the number of the front,
+    plus less than one for the room around the individual. The others are told apart by their violation."""
+    feasible, costs, fronts = sorted_into_fronts(scores, signs)
     if len(feasible):
-        costs = scores[feasible, OBJECTIVE : OBJECTIVE + len(signs)] * signs
-        fitness, fronts = np.zeros(len(feasible)), moocore.pareto_rank(costs)
-        orders = costs.T.argsort(kind="stable")
-        _crowd(costs, fronts - fronts.min(), orders, np.empty((3, len(costs))), fitness)
+        fitness = np.zeros(len(feasible))
+        _crowd(costs, fronts, costs.T.argsort(kind="stable"), np.empty((3, len(costs))), fitness)
         scores[feasible, FITNESS] = fitness
 
 
@@ -86,15 +99,3 @@ def corner_beyond(objectives: Floats, signs: Floats) -> Floats:
     if not len(costs):
         return np.zeros(len(signs))
     return np.asarray((costs.max(axis=0) + 0.1 * np.ptp(costs, axis=0) + 1e-12) * signs)
-
-
-def hypervolume(costs: Floats, corner: Floats) -> float:
-    """Above four objectives it is an estimate, from fixed directions, since the exact cost explodes."""
-    import moocore
-
-    costs = costs[(costs < corner).all(axis=1)]
-    if not len(costs):
-        return 0.0
-    if len(corner) <= _MOST_MEASURED_EXACTLY:
-        return float(moocore.hypervolume(costs, ref=corner))
-    return float(moocore.hv_approx(costs, ref=corner, nsamples=2048, method="DZ2019-HW"))

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gadesk
-from gadesk.evaluation.fronts import hypervolume, on_front, rank_fronts
+from gadesk.evaluation.fronts import on_front, rank_fronts
+from gadesk.evaluation.hypervolume import hypervolume
 from gadesk.evaluation.scores import tabulate
 from gadesk.evaluation.task import Constraints, Evaluation
 from tests.support import settings

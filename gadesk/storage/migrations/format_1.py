@@ -64,6 +64,8 @@ class _Upgrader:
         stored["chosen"] = None
         if _method_of(stored) != "genetic":  # These made no difference to a baseline.
             stored["recipe"]["algorithm"] |= {"islands": 1, "restart": None}
+        if stored["recipe"]["algorithm"]["replacement"]["kind"] == "nsga2":  # Its history is of last fronts.
+            stored["recipe"]["algorithm"]["replacement"]["archive"] = None
         if "judged" not in data:
             return None
 
