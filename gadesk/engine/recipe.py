@@ -8,6 +8,7 @@ from gadesk.core.errors import InputError
 from gadesk.core.spec import ADVANCED, Hidden, Seed, Settings, Spec, Unset
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.task import PresetName, Task
+from gadesk.methods.archive import archiving
 from gadesk.methods.base import ListedMethod, Method
 from gadesk.methods.islands import Islands
 from gadesk.methods.resampling import Resampling
@@ -91,7 +92,8 @@ class Algorithm(Spec):
         listed = self.method.configured(self.settings())
         method = Islands(listed, self.islands, self.migration, self.migrants) if self.islands > 1 else listed
         restarting = Restarts(method, self.restart) if self.restart else method
-        return restarting if task.noisy is False else Resampling(restarting)
+        sampling = restarting if task.noisy is False else Resampling(restarting)
+        return archiving(sampling, self.replacement)
 
     @model_validator(mode="after")
     def _leave_room_for_children(self) -> Self:

@@ -16,7 +16,14 @@ from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, History
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.replay import REVISION, NotStored, has_same_figures
-from gadesk.engine.step import concluded, first_generation, handed_over, next_generation, rescored
+from gadesk.engine.step import (
+    concluded,
+    first_generation,
+    handed_over,
+    next_generation,
+    rescored,
+    with_more_on_front,
+)
 from gadesk.engine.stopping import INTERRUPTED, PROVEN
 from gadesk.evaluation.evaluator import (
     Evaluator,
@@ -110,7 +117,7 @@ class Run:
 
         self.history.append(generation.summary)
         self.current = generation
-        if self.unfinished is not None and self.outcome() is generation:
+        if self.unfinished is not None and (recipe.task.has_front or self.outcome() is generation):
             self.unfinished = None
         computed = self.seconds - evaluate.seconds_waited  # That is what a replay would cost.
         if computed >= self.checkpoints.due:
@@ -133,12 +140,13 @@ class Run:
             self._evaluator = None
 
     def _keep_unfinished(self, scored: list[Population]) -> None:
-        """All of it if there is no generation to show yet, and otherwise only its best."""
+        """All of it for a front or if there is no generation to show yet, and otherwise only its best."""
         parts = [part for part in (self.unfinished, *scored) if part is not None and len(part.genomes)]
         if parts and not self.edits[-1].log.outdated:
             joined = Population.joined(parts)
             rows = np.sort(np.unique(digests_of(joined.genomes), axis=0, return_index=True)[1])
-            self.unfinished = joined.take(rows if self.current is None else ranking(joined.scores)[:1])
+            whole = self.current is None or self.recipe.task.has_front
+            self.unfinished = joined.take(rows if whole else ranking(joined.scores)[:1])
 
     def outcome(self) -> Generation | None:
         """The newest generation, with the best of everything that has been scored as its answer."""
@@ -149,9 +157,11 @@ class Run:
             reader = self._reader(0)
             reader.calls = reader.most_calls = self.calls
             return concluded(State(unfinished), None, 0, reader)
-        # One noisy score would be luck, one point is no front, and old scores cannot be set against new.
-        if current.best.samples > 1 or self.recipe.task.has_front or self._is_rescoring_due():
+        # One noisy score would be luck, and old scores cannot be set against new.
+        if current.best.samples > 1 or self._is_rescoring_due():
             return current
+        if self.recipe.task.has_front:
+            return with_more_on_front(current, unfinished, self.recipe, self._reader(current.number))
         leader = ranking(np.concatenate([current.best.scores, unfinished.scores]))[0] - 1
         return (
             current if leader < 0 else replace(current, best=Best.of(unfinished, leader, current.number + 1))

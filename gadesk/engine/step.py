@@ -10,6 +10,7 @@ from gadesk.engine.history import COLUMN, COLUMNS, survey
 from gadesk.engine.recipe import Recipe
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import Population
+from gadesk.methods.archive import Archiving
 from gadesk.methods.base import Keys
 from gadesk.methods.genetic import SCORE_KEYS
 from gadesk.methods.resampling import NOISE, RESCORE_KEYS
@@ -20,7 +21,10 @@ _NO_RECORD, _WIDTH, _BEST_EVER = np.empty((0, 0)), len(COLUMNS), COLUMN["best_ev
 
 def first_generation(recipe: Recipe, evaluate: Evaluator) -> Generation:
     state = recipe.method.start(recipe.task, evaluate, Keys(recipe.seed, 0))
-    return concluded(state, None, 0, evaluate)
+    generation = concluded(state, None, 0, evaluate)
+    if recipe.task.has_front and evaluate.costly:  # The calls that set the corner are not wasted.
+        return with_more_on_front(generation, Population.joined(evaluate.scored), recipe, evaluate)
+    return generation
 
 
 def next_generation(previous: Generation, recipe: Recipe, evaluate: Evaluator) -> Generation:
@@ -47,6 +51,18 @@ def handed_over(generation: Generation) -> Generation:
     return replace(generation, state=State(generation.population, memory, best=generation.best))
 
 
+def with_more_on_front(
+    generation: Generation, scored: Population, recipe: Recipe, evaluate: Evaluator
+) -> Generation:
+    """A generation whose archive has been offered more, such as a next one that was cut short."""
+    if not isinstance(recipe.method, Archiving) or generation.best.reference is None:
+        return generation
+    state, summary = replace(generation.state), generation.summary.copy()
+    recipe.method.offer(generation.state, state, [scored], recipe.task)
+    state.best = best_of_front(state, generation, generation.number, evaluate, summary)
+    return replace(generation, state=state, best=state.best, summary=summary)
+
+
 def concluded(state: State, previous: Generation | None, number: int, evaluate: Evaluator) -> Generation:
     task, population = evaluate.task, state.population
     evaluations, trials, restarts = state.evaluations_made, state.trials, state.restarts
@@ -65,7 +81,7 @@ def concluded(state: State, previous: Generation | None, number: int, evaluate: 
         best = state.best
         summary[_BEST_EVER] = best.objective
     elif task.has_front:
-        best = best_of_front(population, best, number, evaluate, summary)
+        best = best_of_front(state, previous, number, evaluate, summary)
     elif best is None or leader >= 0:
         best = Best.of(population, simplest_equal(population, leader, task), number)
     state.best = best
