@@ -1,9 +1,11 @@
 """The settings that fill in what a recipe does not give."""
 
+import math
 from typing import cast
 
 from gadesk.core.spec import Settings
 from gadesk.engine.catalogue import operators
+from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.base import ListedMethod
 from gadesk.operators.mutation.base import per_genome
@@ -20,25 +22,50 @@ def recommended_method(task: Task, calls: int | None) -> str:
     return "genetic"
 
 
-def preset(task: Task, name: PresetName) -> tuple[Settings, Settings]:
+def preset(task: Task, name: PresetName, calls: int | None = None) -> tuple[Settings, Settings]:
     """The settings of the algorithm and the stop rules: the encoding's, then the problem's own."""
     encoding = task.encoding
     settings = _textbook(encoding.name, encoding.length)
     if name == "recommended":
         settings |= _recommended(encoding.name, encoding.length)
     if task.has_front:
-        settings |= {"population": 100, "elites": 0, "selection": {"kind": "tournament", "size": 2}}
-        settings |= {
-            "replacement": {"kind": "nsga2"},
-            "stop": {"generations": 250 if name == "textbook" else 1000},
-        }
-        if encoding.name == "value":
-            settings["crossover"] = {"kind": "sbx", "rate": 0.9}
-            settings["mutation"] = {"kind": "polynomial", "rate": per_genome(1, encoding.length)}
+        settings |= _textbook_for_fronts(task)
     settings |= task.preset(name)
+    if task.has_front and name == "recommended":
+        settings |= _recommended_for_fronts(task, calls)
     settings["population"] = max(2, min(settings["population"], encoding.most_individuals // 4))
     stop = settings.pop("stop")
     return settings, stop
+
+
+def _textbook_for_fronts(task: Task) -> Settings:
+    settings: Settings = {
+        "population": 100,
+        "elites": 0,
+        "selection": {"kind": "tournament", "size": 2},
+        "replacement": {"kind": "nsga2"},
+        "stop": {"generations": 250},
+    }
+    if task.encoding.name == "value":
+        settings["crossover"] = {"kind": "sbx", "rate": 0.9}
+        settings["mutation"] = {"kind": "polynomial", "rate": per_genome(1, task.encoding.length)}
+    return settings
+
+
+def _recommended_for_fronts(task: Task, calls: int | None) -> Settings:
+    """Shifted density beats NSGA-III from three objectives to ten, by most on irregular fronts."""
+    settings: Settings = {
+        "replacement": {"kind": "sms_emoa" if len(task.goals) == 2 else "shifted_density"},
+        "stop": {"stall": 50 if isinstance(task, OutsideTask) else 300},
+    }
+    if task.encoding.name == "value":
+        rate = per_genome(1, task.encoding.length)
+        settings["crossover"] = {"kind": "hybrid", "rate": 1}
+        settings["mutation"] = {"kind": "polynomial", "rate": rate, "closeness": 10}
+        if calls is not None:
+            # A small budget needs generations more than individuals, and the archive keeps the front dense.
+            settings["population"] = min(max(12, 2 * (math.isqrt(calls) // 3)), 100)
+    return settings
 
 
 def _textbook(encoding: str, length: int) -> Settings:

@@ -78,8 +78,8 @@ def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Set
     preset_name: Any = plain_name(chosen.get("preset", "recommended"))
     if preset_name not in get_args(PresetName):
         raise unknown("preset", preset_name, get_args(PresetName), "algorithm.preset")
-    defaults, stop = preset(task, preset_name)
     calls = rules.calls or rules.evaluations
+    defaults, stop = preset(task, preset_name, calls)
     if "kind" in chosen.get("method", {}):
         kind = chosen["method"]["kind"]
     elif preset_name == "recommended" and not (asks_for_breeding(chosen) or rules.convergence):
