@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gadesk.core.arrays import Bytes, Floats
+from gadesk.core.arrays import Array, Bytes, Floats
 from gadesk.core.sheets import Sheet
 from gadesk.pictures.colours import Colour, Paint
 
@@ -116,6 +116,8 @@ class Reading(NamedTuple):
     individual: int | None = None
     generation: int | None = None
     """Where that individual lives, if not in the generation on show."""
+    genome: Array | None = None
+    """A solution that is no individual, such as one in an archive. A click shows it in this view only."""
 
 
 class Gesture(NamedTuple):

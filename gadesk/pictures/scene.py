@@ -2,10 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.pictures.picture import Reading
+
+
+class Front(NamedTuple):
+    """The answer to a problem with several goals. Its members need not be in the population."""
+
+    genomes: Genomes
+    scores: Floats
+    read: Callable[[int], Reading]
 
 
 @dataclass(frozen=True)
@@ -23,3 +31,4 @@ class Scene:
     """What the picture's last reaction asked to be remembered."""
     read: Callable[[int], Reading] = lambda individual: Reading("", individual)
     """Describes a member of the population."""
+    front: Front | None = None

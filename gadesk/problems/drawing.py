@@ -3,8 +3,6 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-import numpy as np
-
 from gadesk.core.text import number
 from gadesk.encodings.values import Values
 from gadesk.evaluation.scores import OBJECTIVE
@@ -33,9 +31,12 @@ class _DefaultDrawing(Drawn):
 
     def picture(self, scene: Scene) -> Picture:
         goals, encoding = self.task.goals, self.task.encoding
-        members = np.flatnonzero((scene.population == scene.genome).all(axis=1))
-        if self.task.has_front and len(members):
-            return front_picture(goals, scene, scene.scores[members[0], OBJECTIVE : OBJECTIVE + len(goals)])
+        if self.task.has_front:
+            parts = [(scene.population, scene.scores), *([] if scene.front is None else [scene.front[:2]])]
+            for genomes, scores in parts:
+                own = scores[(genomes == scene.genome).all(axis=1), OBJECTIVE : OBJECTIVE + len(goals)]
+                if len(own):
+                    return front_picture(goals, scene, own[0])
         if isinstance(encoding, Values):
             shown = enumerate(scene.genome[:MOST_DRAWN])
             return ranges_picture(

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from gadesk.engine.best import front_of
 from gadesk.gui.forms.answer_dialog import AnswerDialog
 from gadesk.gui.forms.formula_dialog import FormulaDialog
 from gadesk.gui.forms.table_dialog import TableDialog
@@ -79,8 +80,14 @@ def test_a_point_of_the_front_is_clicked_and_the_front_copied(user):
     )
     user.settle()
     user.run()
-    user.click("solution", 0.25, 0.5)
-    assert user.frame.shown.genomes[user.frame.selected, 0] == pytest.approx(0.5, abs=0.03)
+    living = user.frame.shown.genomes[:, 0]
+    archived = front_of(user.frame.task, user.frame.shown).genomes[:, 0]
+    archived = archived[(archived > 0.3) & (archived < 0.7)]
+    loneliest = archived[abs(archived[:, None] - living).min(axis=1).argmax()]
+    user.click("solution", loneliest**2, loneliest)
+    caption = user.canvas("solution").picture.caption
+    assert caption.startswith("Selected on the front")
+    assert float(caption.split("a = ")[1].split()[0]) == pytest.approx(loneliest, abs=0.01)
     assert copied(user, "Whole front").startswith("a\ta^2\ta\n")
 
 

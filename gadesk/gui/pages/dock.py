@@ -11,7 +11,7 @@ from gadesk.gui.pages.animation import Animation
 from gadesk.gui.pages.figure import FigureBar
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.gui.views.base import View
-from gadesk.pictures.picture import Reaction
+from gadesk.pictures.picture import Reaction, Reading
 from gadesk.workbench.editing import is_same_kind
 from gadesk.workbench.settings import Option
 
@@ -27,7 +27,7 @@ class ViewDock(QDockWidget):
         self._in_sight = False
         self.bar = FigureBar(view.kind, view.title, appearance)
         self.canvas = self.bar.canvas
-        self.canvas.picked.connect(lambda reading: document.select(reading.individual, reading.generation))
+        self.canvas.picked.connect(self._pick)
         self.canvas.reacted.connect(self._react)
         self.setWidget(self.canvas)
         self.setTitleBarWidget(self.bar)
@@ -67,6 +67,11 @@ class ViewDock(QDockWidget):
     def _set_look(self) -> None:
         self.view.look, self.view.state = self.looks.currentData(), None
         self.refresh()
+
+    def _pick(self, reading: Reading) -> None:
+        self._document.select(reading.individual, reading.generation)
+        if self.view.pick(reading):
+            self.refresh()
 
     def _react(self, reaction: Reaction) -> None:
         self.view.state = reaction.state

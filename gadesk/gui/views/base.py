@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from gadesk.core.discovery import discover
-from gadesk.pictures.picture import Picture
+from gadesk.pictures.picture import Picture, Reading
 from gadesk.workbench.frame import Frame
 
 DESK, STAGES, FAMILY, SCHEMATA, DIVERSITY = "Desk", "Stages", "Family tree", "Schemata", "Diversity"
@@ -30,6 +30,10 @@ class View(ABC):
     def looks(self, frame: Frame) -> tuple[str, ...]:
         """The names of the ways in which it can show this frame, if there are several."""
         return ()
+
+    def pick(self, reading: Reading) -> bool:
+        """Hears of each click, and says whether it has to be drawn again."""
+        return False
 
     def picture(self, frame: Frame | None) -> Picture:
         if frame is not None and self.needs_past and not frame.breeds and not frame.recipe.read_only:
