@@ -152,7 +152,7 @@ def _best_archive(
     if EARLIER not in state.others:
         return best
     smaller = best.standing < (1 - _ROUNDING) * earlier.standing
-    if smaller and not gained:
+    if smaller and not gained and state.others[EARLIER] is not state.others[ARCHIVE]:
         return earlier
     state.others = {name: each for name, each in state.others.items() if name != EARLIER}
     # A better front does not get a lower figure through rounding, or through the error of an estimate.

@@ -8,7 +8,7 @@ measures in a box that fits the front as it was at its last noticeable gain.
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.evaluation.hypervolume import quick_hypervolume
+from gadesk.evaluation.hypervolume import comparable_hypervolume
 from gadesk.evaluation.thinning import ideal_and_spans
 
 LANDMARK = "front landmark"
@@ -25,7 +25,7 @@ def landmark_at(costs: Floats, earlier: Floats | None) -> Floats:
     landmark = np.empty((3, len(ideal)))
     landmark[0] = ideal - _NOTICEABLE * spans
     landmark[1] = ideal + _BOX * spans
-    landmark[2] = (1 + _NOTICEABLE) * quick_hypervolume(costs, landmark[1])
+    landmark[2] = (1 + _NOTICEABLE) * comparable_hypervolume(costs, landmark[1])
     if earlier is not None:  # An end that was thinned out and is found again is no gain.
         np.minimum(landmark[0], earlier[0], out=landmark[0])
     return landmark
@@ -33,4 +33,4 @@ def landmark_at(costs: Floats, earlier: Floats | None) -> Floats:
 
 def has_passed(landmark: Floats, costs: Floats, ideal: Floats) -> bool:
     """Whether the front reaches noticeably further in any objective, or dominates noticeably more."""
-    return bool((ideal < landmark[0]).any() or quick_hypervolume(costs, landmark[1]) > landmark[2, 0])
+    return bool((ideal < landmark[0]).any() or comparable_hypervolume(costs, landmark[1]) > landmark[2, 0])

@@ -25,48 +25,66 @@ def staircase_area(costs: Floats, corner: Floats) -> float:
 
 
 @cache
-def _rays(objectives: int) -> Floats:
-    """Fixed points on the far faces of the unit cube, a column each, as one over their coordinates.
-
-    They are a Latin hypercube on each face, which evens out most of the error of sampling.
-    """
+def _face_points(objectives: int) -> Floats:
+    """Fixed points on the far faces of the unit cube, a column each. Each face gets a Latin hypercube."""
     share = _RAYS // objectives
     draws = uniforms(objectives, objectives * objectives * share).reshape(objectives, objectives, share)
-    ends = (draws.argsort(axis=2, kind="stable") + 0.5) / share
-    ends[np.arange(objectives), np.arange(objectives)] = 1
-    return np.asarray(1 / ends.reshape(objectives, -1))
+    points = (draws.argsort(axis=2, kind="stable") + 0.5) / share
+    points[np.arange(objectives), np.arange(objectives)] = 1
+    return np.ascontiguousarray(points.transpose(0, 2, 1)).reshape(objectives, -1)
 
 
 @kernel
-def _dominated_share(depths: Floats, rays: Floats, scratch: Floats) -> float:
-    """Each ray stands for a thin pyramid with its tip at the corner. If a front dominates the share t of the
-    ray, it dominates t to the power of the number of objectives of that pyramid."""
-    farthest, reach = scratch[0], scratch[1]
+def _follow_rays(depths: Floats, slopes: Floats, found: Floats) -> None:
+    """Each ray stands for a thin pyramid with its tip at the corner. A member that dominates t times the
+    ray's length dominates t to the power of the number of objectives times that pyramid.
+
+    `slopes` are one over the rays' ends. Adds the largest such power of each ray to the first row of `found`,
+    and their sum to the second.
+    """
+    largest, total, reach, power = found[0], found[1], found[2], found[3]
     for who in range(len(depths)):
         for ray in range(len(reach)):
-            reach[ray] = math.inf
-        for objective in range(len(rays)):
-            depth, slopes = depths[who, objective], rays[objective]
+            reach[ray], power[ray] = math.inf, 1.0
+        for objective in range(len(slopes)):
+            depth, own = depths[who, objective], slopes[objective]
             for ray in range(len(reach)):
-                limit = depth * slopes[ray]
+                limit = depth * own[ray]
                 reach[ray] = limit if limit < reach[ray] else reach[ray]
+        for _ in range(len(slopes)):
+            for ray in range(len(reach)):
+                power[ray] *= reach[ray]
         for ray in range(len(reach)):
-            farthest[ray] = reach[ray] if reach[ray] > farthest[ray] else farthest[ray]
-    total = 0.0
-    for ray in range(len(reach)):
-        share = 1.0
-        for _ in range(len(rays)):
-            share *= farthest[ray]
-        total += share
-    return total / len(reach)
+            largest[ray] = power[ray] if power[ray] > largest[ray] else largest[ray]
+            total[ray] += power[ray]
+
+
+def _cast(depths: Floats, ends: Floats) -> Floats:
+    found = np.zeros((4, ends.shape[1]))
+    _follow_rays(depths, np.ascontiguousarray(1 / ends), found)
+    return found
+
+
+def _depths(costs: Floats, corner: Floats) -> tuple[Floats, float]:
+    """How far within the corner the members lie, as shares of the box around them all, and its volume."""
+    depths = corner - costs[(costs < corner).all(axis=1)]
+    box = depths.max(axis=0, initial=0)
+    return depths / box, math.prod(box.tolist())
 
 
 def estimated_hypervolume(costs: Floats, corner: Floats) -> float:
-    depths = corner - costs[(costs < corner).all(axis=1)]
+    """The sum of the members' own boxes, times the share of that which is not counted twice.
+
+    As in Karp and Luby's method, the samples come from those boxes, since in many dimensions they may fill a
+    tiny part of the box around them all.
+    """
+    depths, box = _depths(costs, corner)
     if not len(depths):
         return 0.0
-    box, rays = depths.max(axis=0), _rays(len(corner))
-    return math.prod(box.tolist(), start=_dominated_share(depths / box, rays, np.zeros((2, rays.shape[1]))))
+    points, volumes = _face_points(len(corner)), depths.prod(axis=1).cumsum()
+    owners = np.searchsorted(volumes, (np.arange(points.shape[1]) + 0.5) * (volumes[-1] / points.shape[1]))
+    largest, total = _cast(depths, points * depths[owners].T)[:2]
+    return float(box * volumes[-1] * math.fsum((largest / total).tolist()) / len(total))
 
 
 def hypervolume(costs: Floats, corner: Floats) -> float:
@@ -82,6 +100,11 @@ def hypervolume(costs: Floats, corner: Floats) -> float:
     return float(moocore.hypervolume(costs, ref=corner)) if len(costs) else 0.0
 
 
-def quick_hypervolume(costs: Floats, corner: Floats) -> float:
-    """An estimate from four objectives on, where the exact figure takes longer than a generation."""
-    return (hypervolume if len(corner) < MOST_MEASURED_EXACTLY else estimated_hypervolume)(costs, corner)
+def comparable_hypervolume(costs: Floats, corner: Floats) -> float:
+    """For telling a small gain. From four objectives on it is a rough estimate, but from rays that stay the
+    same, so that two fronts that are much alike get the same error."""
+    if len(corner) < MOST_MEASURED_EXACTLY:
+        return hypervolume(costs, corner)
+    depths, box = _depths(costs, corner)
+    largest = _cast(depths, _face_points(len(corner)))[0]
+    return box * math.fsum(largest.tolist()) / len(largest)

@@ -21,7 +21,7 @@ from gadesk.operators.replacement.by_fronts import ByFronts
 ARCHIVE = "archive"
 EARLIER = "earlier archive"
 """Thinning can cost an archive some hypervolume, so the best one so far is carried along. It is the answer,
-until the engine finds the new one to be as good and drops it."""
+until the engine finds the new one to be as good and drops it. One that was never thinned is its own best."""
 _MOST_GENES = 1_000_000
 """Each generation has its own copy, so an archive of long genomes holds fewer."""
 
@@ -68,7 +68,8 @@ class Archiving(Wrapper):
         if len(archive.genomes):
             others[ARCHIVE] = archive
         if 0 < len(earlier.genomes) <= capacity:
-            others[EARLIER] = earlier
+            has_lost_nothing = len(archive.genomes) < capacity and EARLIER not in state.others
+            others[EARLIER] = archive if has_lost_nothing else earlier
         following.others = others
 
     def outline(self) -> list[OutlineStep]:

@@ -94,8 +94,9 @@ def test_the_area_of_any_points_is_exact(seed, size):
 
 
 @pytest.mark.parametrize("objectives", [5, 6, 8, 10])
-def test_the_estimate_is_near_the_exact_hypervolume(objectives):
-    units = np.logspace(-3, 3, objectives)
-    costs, corner = on_sphere(objectives, 25, objectives) * units, 1.1 * units
+@pytest.mark.parametrize("inverted", [False, True])
+def test_the_estimate_is_near_the_exact_hypervolume(objectives, inverted):
+    units, points = np.logspace(-3, 3, objectives), on_sphere(objectives, 25, objectives)
+    costs, corner = (1 - points if inverted else points) * units, 1.1 * units
     assert hypervolume(costs, corner) == pytest.approx(moocore.hypervolume(costs, ref=corner), rel=0.05)
     assert estimated_hypervolume(costs[:1], corner) == pytest.approx(np.prod(corner - costs[0]))

@@ -111,6 +111,21 @@ def test_no_call_is_lost_when_the_calls_run_out(calls):
     assert as_set(front_in(result)) == as_set(moocore.filter_dominated(np.array(seen)))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_error_of_an_estimated_hypervolume_costs_a_small_front_no_member(seed):
+    weights, seen = np.random.default_rng(seed).normal(size=(6, 8)), []
+
+    def fitness(bits):
+        seen.append(tuple((weights * bits).sum(axis=1)))
+        return seen[-1]
+
+    problem = {"encoding": "binary", "length": 8, "goal": ["minimise"] * 6, "workers": 1}
+    given = {"seed": seed, "problem": problem, "algorithm": {"population": 10}, "stop": {"generations": 60}}
+    result = gadesk.run(given, fitness)
+    assert as_set(front_in(result)) == as_set(moocore.filter_dominated(np.array(seen)))
+    assert (np.diff(result.history["best"]) >= 0).all()
+
+
 def test_lucky_scores_are_not_collected():
     generator = np.random.default_rng(0)
     problem = {"length": 2, "low": 0, "high": 1, "goal": ["minimise"] * 2, "workers": 1}
