@@ -70,8 +70,10 @@ def _survey_front(
         least, greatest = math.inf, -math.inf
         for who in range(len(scores)):
             cost = costs[who, objective] = signs[objective] * scores[who, OBJECTIVE + objective]
-            least, greatest = min(least, cost), max(greatest, cost)
-        ends[0, objective], ends[1, objective] = least, greatest
+            least = min(least, cost)
+            greatest = max(greatest, cost)
+        ends[0, objective] = least
+        ends[1, objective] = greatest
     compromise, least, inside = 0, math.inf, 0
     for who in range(len(scores)):
         worst, within = 0.0, True
@@ -94,7 +96,8 @@ def _newest_front(state: State, task: Task) -> Population:
 def _measured(state: State, reference: Floats, number: int, task: Task) -> tuple[Best, Floats, Floats]:
     """The newest front as an answer, with its costs and the least of each."""
     front, volume = _newest_front(state, task), 0.0
-    costs, ends = np.empty((len(front.genomes), len(reference))), np.empty((2, len(reference)))
+    costs = np.empty((len(front.genomes), len(reference)))
+    ends = np.empty((2, len(reference)))
     if len(costs):
         corner = reference * task.signs
         chosen, inside = _survey_front(front.scores, task.signs, corner, costs, ends)
@@ -106,7 +109,8 @@ def _measured(state: State, reference: Floats, number: int, task: Task) -> tuple
     else:
         front = state.population
         chosen = int(front.scores[:, VIOLATION].argmin())
-    genome, scores = front.genomes[chosen].copy(), front.scores[chosen : chosen + 1].copy()
+    genome = front.genomes[chosen].copy()
+    scores = front.scores[chosen : chosen + 1].copy()
     objective = volume if scores[0, VIOLATION] < np.inf else np.nan
     return Best(genome, scores, objective, number, standing=volume, reference=reference), costs, ends[0]
 
@@ -116,7 +120,8 @@ def best_of_front(
 ) -> Best:
     """Its genome is the front's compromise, and its `generation` the last in which the front got better."""
     if previous is None or previous.best.reference is None:
-        reference, previous = _reference(state.population, evaluate), None
+        reference = _reference(state.population, evaluate)
+        previous = None
     else:
         reference = previous.best.reference
     best, costs, ideal = _measured(state, reference, number, evaluate.task)

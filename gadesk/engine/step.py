@@ -16,7 +16,9 @@ from gadesk.methods.genetic import SCORE_KEYS
 from gadesk.methods.resampling import NOISE, RESCORE_KEYS
 from gadesk.methods.state import Best, State
 
-_NO_RECORD, _WIDTH, _BEST_EVER = np.empty((0, 0)), len(COLUMNS), COLUMN["best_ever"]
+_NO_RECORD = np.empty((0, 0))
+_WIDTH = len(COLUMNS)
+_BEST_EVER = COLUMN["best_ever"]
 
 
 def first_generation(recipe: Recipe, evaluate: Evaluator) -> Generation:
@@ -35,7 +37,8 @@ def next_generation(previous: Generation, recipe: Recipe, evaluate: Evaluator) -
 
 def rescored(generation: Generation, recipe: Recipe, evaluate: Evaluator) -> Generation:
     """The same individuals under a changed fitness, for which the old scores mean nothing."""
-    number, genome = generation.number, generation.best.genome[None]
+    number = generation.number
+    genome = generation.best.genome[None]
     keys = Keys(recipe.seed, number, rounds=-1)
     key = keys.next()
     best = Best.of(Population(genome, evaluate(genome, key + RESCORE_KEYS)), 0, number)
@@ -57,15 +60,19 @@ def with_more_on_front(
     """A generation whose archive has been offered more, such as a next one that was cut short."""
     if not isinstance(recipe.method, Archiving) or generation.best.reference is None:
         return generation
-    state, summary = replace(generation.state), generation.summary.copy()
+    state = replace(generation.state)
+    summary = generation.summary.copy()
     recipe.method.offer(generation.state, state, [scored], recipe.task)
     state.best = best_of_front(state, generation, generation.number, evaluate, summary)
     return replace(generation, state=state, best=state.best, summary=summary)
 
 
 def concluded(state: State, previous: Generation | None, number: int, evaluate: Evaluator) -> Generation:
-    task, population = evaluate.task, state.population
-    evaluations, trials, restarts = state.evaluations_made, state.trials, state.restarts
+    task = evaluate.task
+    population = state.population
+    evaluations = state.evaluations_made
+    trials = state.trials
+    restarts = state.restarts
     best = None
     if previous is not None:
         evaluations += previous.evaluations
@@ -73,7 +80,8 @@ def concluded(state: State, previous: Generation | None, number: int, evaluate: 
         restarts += previous.restarts
         best = previous.best
 
-    summary, record = np.empty(_WIDTH), _NO_RECORD if best is None else best.scores
+    summary = np.empty(_WIDTH)
+    record = _NO_RECORD if best is None else best.scores
     counts = (number, evaluations, trials, restarts, evaluate.calls)
     diversity = task.encoding.diversity(population.genomes)
     leader, all_invalid = survey(population.scores, record, counts, diversity, summary)

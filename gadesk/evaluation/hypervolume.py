@@ -42,12 +42,16 @@ def _follow_rays(depths: Floats, slopes: Floats, found: Floats) -> None:
     `slopes` are one over the rays' ends. Adds the largest such power of each ray to the first row of `found`,
     and their sum to the second.
     """
-    largest, total, reach, power = found[0], found[1], found[2], found[3]
+    largest = found[0]
+    total = found[1]
+    reach = found[2]
+    power = found[3]
     for who in range(len(depths)):
         for ray in range(len(reach)):
             reach[ray], power[ray] = math.inf, 1.0
         for objective in range(len(slopes)):
-            depth, own = depths[who, objective], slopes[objective]
+            depth = depths[who, objective]
+            own = slopes[objective]
             for ray in range(len(reach)):
                 limit = depth * own[ray]
                 reach[ray] = limit if limit < reach[ray] else reach[ray]
@@ -81,7 +85,8 @@ def estimated_hypervolume(costs: Floats, corner: Floats) -> float:
     depths, box = _depths(costs, corner)
     if not len(depths):
         return 0.0
-    points, volumes = _face_points(len(corner)), depths.prod(axis=1).cumsum()
+    points = _face_points(len(corner))
+    volumes = depths.prod(axis=1).cumsum()
     owners = np.searchsorted(volumes, (np.arange(points.shape[1]) + 0.5) * (volumes[-1] / points.shape[1]))
     largest, total = _cast(depths, points * depths[owners].T)[:2]
     return float(box * volumes[-1] * math.fsum((largest / total).tolist()) / len(total))

@@ -45,10 +45,13 @@ def thin_staircase(costs: Floats, count: int, areas: Floats, links: Integers, ke
     `links` is scratch space, of four numbers a member.
     """
     size = len(costs)
-    left, right = links[:size], links[size : 2 * size]
+    left = links[:size]
+    right = links[size : 2 * size]
     tree = links[2 * size : 4 * size]  # A knockout tournament, whose node 1 holds the least area.
     for who in range(size):
-        left[who], right[who], tree[size + who] = who - 1, who + 1, who
+        left[who] = who - 1
+        right[who] = who + 1
+        tree[size + who] = who
         areas[who] = _area_of(costs, who, who - 1, who + 1)
         kept[who] = True
     for node in range(size - 1, 0, -1):
@@ -84,7 +87,9 @@ def _thin_by_leads(
     size = points.shape[1]
     room, leads = scratch[0], scratch[1]
     for who in range(size):
-        room[who], nearest[who], kept[who] = math.inf, who, True
+        room[who] = math.inf
+        nearest[who] = who
+        kept[who] = True
     for rival in range(size):
         for who in range(size):
             leads[who] = 0.0
@@ -119,7 +124,8 @@ def _thin_by_leads(
         for who in range(size):
             if leads[who] < least:
                 closest, least = who, leads[who]
-        room[weakest], nearest[weakest] = least, closest
+        room[weakest] = least
+        nearest[weakest] = closest
 
 
 def ideal_and_spans(costs: Floats) -> tuple[Floats, Floats]:
@@ -129,7 +135,8 @@ def ideal_and_spans(costs: Floats) -> tuple[Floats, Floats]:
     """
     ordered = np.sort(costs.T, axis=1)
     ideal = ordered[:, 0]
-    widest, usual = ordered[:, -1] - ideal, ordered[:, int(_USUAL * (len(costs) - 1))] - ideal
+    widest = ordered[:, -1] - ideal
+    usual = ordered[:, int(_USUAL * (len(costs) - 1))] - ideal
     return ideal, np.where(usual > 1e-6 * widest, usual, widest)
 
 
@@ -142,7 +149,9 @@ def thin_by_shifted_distance(costs: Floats, count: int) -> tuple[Array, Floats]:
     ideal, spans = ideal_and_spans(costs)
     points = np.ascontiguousarray(((costs - ideal) / np.where(spans > 0, spans, 1)).T)
     size = len(costs)
-    safe, kept, scratch = np.zeros(size, bool), np.empty(size, bool), np.empty((2, size))
+    safe = np.zeros(size, bool)
+    kept = np.empty(size, bool)
+    scratch = np.empty((2, size))
     safe[(points + _SLIGHT * points.sum(axis=0)).argmin(axis=1)] = True
     _thin_by_leads(points, count, scratch, np.empty(size, np.int64), safe, kept)
     return kept, np.sqrt(scratch[0])

@@ -60,7 +60,8 @@ class Archiving(Wrapper):
         capacity = min(self.capacity, max(size, _MOST_GENES // length))
         archive = state.others.get(ARCHIVE)
         if archive is None:
-            archive, scored = state.population.take(slice(0)), [state.population, *scored]
+            archive = state.population.take(slice(0))
+            scored = [state.population, *scored]
         earlier = state.others.get(EARLIER, archive)
         archive = merged(
             archive, scored[0] if len(scored) == 1 else Population.joined(scored), task, capacity
@@ -107,7 +108,8 @@ def _merge_staircases(
     kept: Array,
 ) -> int:
     """`old` is sorted by the first cost, and `order` sorts `new`. The rows go to the start of `scratch`."""
-    rows, links = scratch[: len(costs)], scratch[len(costs) :]
+    rows = scratch[: len(costs)]
+    links = scratch[len(costs) :]
     count = next_old = next_new = 0
     while next_old < len(old) or next_new < len(order):
         if next_new < len(order) and new[order[next_new], VIOLATION] != 0:
@@ -116,20 +118,22 @@ def _merge_staircases(
         old_first = signs[0] * old[next_old, OBJECTIVE] if next_old < len(old) else math.inf
         new_first = signs[0] * new[order[next_new], OBJECTIVE] if next_new < len(order) else math.inf
         if next_old < len(old) and old_first <= new_first:
-            row, first, second = next_old, old_first, signs[1] * old[next_old, OBJECTIVE + 1]
+            row = next_old
+            first = old_first
+            second = signs[1] * old[next_old, OBJECTIVE + 1]
             next_old += 1
         else:
-            row, first, second = (
-                len(old) + order[next_new],
-                new_first,
-                signs[1] * new[order[next_new], OBJECTIVE + 1],
-            )
+            row = len(old) + order[next_new]
+            first = new_first
+            second = signs[1] * new[order[next_new], OBJECTIVE + 1]
             next_new += 1
         if count and second >= costs[count - 1, 1]:
             continue
         if count and first == costs[count - 1, 0]:
             count -= 1
-        rows[count], costs[count, 0], costs[count, 1] = row, first, second
+        rows[count] = row
+        costs[count, 0] = first
+        costs[count, 1] = second
         count += 1
     if count <= capacity:
         return count
@@ -146,7 +150,8 @@ def _staircase(old: Floats, new: Floats, task: Task, capacity: int) -> Integers:
     """With two objectives the archive stays sorted, so one sweep merges the newcomers into it."""
     total, signs = len(old) + len(new), task.signs
     order = (signs[0] * new[:, OBJECTIVE]).argsort(kind="stable")
-    costs, scratch = np.empty((total, 2)), np.empty(5 * total, np.int64)
+    costs = np.empty((total, 2))
+    scratch = np.empty(5 * total, np.int64)
     count = _merge_staircases(
         old, new, order, signs, capacity, costs, np.empty(total), scratch, np.empty(total, bool)
     )
@@ -161,7 +166,8 @@ def _admit(points: Floats, first_new: int, scratch: Floats, alive: Array) -> Non
         for who in range(new):
             ahead[who] = behind[who] = 0.0
         for objective in range(len(points)):
-            own, values = points[objective, new], points[objective]
+            own = points[objective, new]
+            values = points[objective]
             for who in range(new):
                 lead = values[who] - own
                 ahead[who] = lead if lead > ahead[who] else ahead[who]

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import helper, kernel
-from gadesk.core.maths import exp, log
+from gadesk.core.maths.exponential import exp, log
 from gadesk.core.random import (
     Stream,
     first_state,
@@ -30,7 +30,8 @@ _LOG_OF_SHORTEST_STEP = -2.3
 
 @helper
 def _step(offspring: Genomes, row: int, stream: Stream, child: Floats) -> None:
-    one, other = next_below(stream, len(offspring)), next_below(stream, len(offspring))
+    one = next_below(stream, len(offspring))
+    other = next_below(stream, len(offspring))
     scale = exp(_LOG_OF_SHORTEST_STEP * next_uniform(stream))
     for gene in range(len(child)):
         child[gene] = offspring[row, gene] + scale * (offspring[one, gene] - offspring[other, gene])
@@ -70,7 +71,8 @@ def _settle(
 ) -> None:
     for index in range(len(pairs)):
         for side in range(2):
-            child, drawn = offspring[2 * pairs[index] + side], genes[index, side]
+            child = offspring[2 * pairs[index] + side]
+            drawn = genes[index, side]
             for gene in range(len(child)):
                 child[gene] = settle(drawn[gene], low[gene], high[gene], whole[gene])
 

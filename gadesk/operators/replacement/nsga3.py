@@ -90,7 +90,8 @@ class Nsga3(ByFronts):
         if not len(feasible):
             return
         count = len(feasible)
-        niches, distances = np.zeros(count, np.int64), np.empty(count)
+        niches = np.zeros(count, np.int64)
+        distances = np.empty(count)
         points = _normalised(costs, costs[fronts == 0])
         _associate(points, reference_directions(len(signs), size), niches, distances)
 

@@ -49,7 +49,9 @@ def _rank(
     kept: Array,
 ) -> None:
     total = len(scores)
-    fronts, sizes, links = scratch[:total], scratch[total : 2 * total], scratch[2 * total :]
+    fronts = scratch[:total]
+    sizes = scratch[total : 2 * total]
+    links = scratch[2 * total :]
     count = _number_fronts(scores, signs[1], order, areas, fronts, sizes)
     last, places = 0, size
     while last < count and sizes[last] <= places:

@@ -68,10 +68,8 @@ def _points(
     goals: Sequence[Goal], scene: Scene, front: Front, ends: Floats, own: Floats, present: Floats | None
 ) -> Panel:
     feasible = np.flatnonzero(scene.scores[:, VIOLATION] == 0)
-    members, living = (
-        front.scores[:, OBJECTIVE : OBJECTIVE + 2],
-        scene.scores[feasible, OBJECTIVE : OBJECTIVE + 2],
-    )
+    members = front.scores[:, OBJECTIVE : OBJECTIVE + 2]
+    living = scene.scores[feasible, OBJECTIVE : OBJECTIVE + 2]
     marks: list[Mark] = [
         Dots(living[:, 0], living[:, 1], Colour.MUTED, 3),
         Dots(members[:, 0], members[:, 1], Colour.POPULATION, 6 if len(members) <= 100 else 4),
@@ -95,7 +93,8 @@ def _lines(
     goals: Sequence[Goal], scene: Scene, front: Front, ends: Floats, own: Floats, present: Floats | None
 ) -> Panel:
     low, high = ends
-    axes, span = np.arange(len(goals), dtype=float), np.where(high > low, high - low, 1)
+    axes = np.arange(len(goals), dtype=float)
+    span = np.where(high > low, high - low, 1)
     # The members are sorted by the first objective, so the first few would all be from one end.
     count = len(front.scores)
     rows = np.linspace(0, count - 1, min(count, _MOST_LINES)).round().astype(int)
