@@ -11,6 +11,7 @@ from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
 from gadesk.evaluation.scores import FITNESS
 from gadesk.evaluation.task import Task
+from gadesk.methods.archive import ARCHIVE
 from gadesk.methods.base import Method
 from gadesk.methods.tally import Tally
 
@@ -22,6 +23,8 @@ def has_settled(generation: Generation, history: Floats, evaluations: float) -> 
     earlier = bisect_right(history[:, _EVALUATIONS], generation.evaluations - evaluations) - 1
     if earlier < 0:
         return False
+    if ARCHIVE in generation.state.others:  # A far corner can hide a front's gains from its hypervolume.
+        return generation.best.generation <= earlier
     then, now = history[earlier, _BEST_EVER], generation.best.objective
     if math.isnan(then) or math.isnan(now):
         return math.isnan(now)
