@@ -89,6 +89,13 @@ def _points(
     return Panel(marks, x, y, read=read)
 
 
+def _end_label(value: float, span: float) -> str:
+    """It is short, since a label that would run into its neighbour is not drawn."""
+    if abs(value) < 1e-4 * span:
+        return "0"
+    return number(value, 3) if abs(value) < 1e5 else f"{value:.3g}".replace("e+0", "e").replace("e+", "e")
+
+
 def _lines(
     goals: Sequence[Goal], scene: Scene, front: Front, ends: Floats, own: Floats, present: Floats | None
 ) -> Panel:
@@ -108,8 +115,7 @@ def _lines(
         marks.append(Line(axes, (present - low) / span, Colour.GOAL, 2))
     marks.append(Line(axes, (own - low) / span, scene.colour, 3))
     for height, values in ((-0.07, low), (1.07, high)):
-        # Beside its axis's length, 3e-17 is 0, and its digits would run into the next label.
-        texts = [number(each, 3) for each in np.where(np.abs(values) < 1e-4 * (high - low), 0, values)]
+        texts = [_end_label(*each) for each in zip(values, high - low, strict=True)]
         marks.append(Labels(axes, height, texts, Colour.MUTED))
 
     def read(at: float, height: float) -> Reading | None:
