@@ -59,7 +59,7 @@ def command(options: argparse.Namespace) -> int:
         if options.history:
             write_csv(options.history, result.history)
         if options.answer:
-            write_answer(options.answer, task, generation)
+            write_answer(options.answer, task, generation, run.scales_of(generation.number))
         if new_rows and predicted:
             write_sheet(predicted, predictions(task, generation.best.genome, new_rows))
     if failure:

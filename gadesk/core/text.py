@@ -7,7 +7,7 @@ def number(value: float, digits: int = 7) -> str:
     """Grouped in thousands, with `digits` significant digits but never a rounded whole part."""
     if math.isnan(value):
         return "invalid"
-    if isinstance(value, int) or 10 ** (digits - 1) <= abs(value) < 1e15:
+    if isinstance(value, int) or 10 ** (digits - 1) <= abs(value) <= 2**53:
         return f"{round(value):,}"
     return f"{value + 0.0:,.{digits}g}"
 

@@ -107,7 +107,8 @@ class Values(Encoding):
         return [f"{gene + 0.0:.{digits}g}" if gene % 1 else str(int(gene)) for gene in genome.tolist()]
 
     def text(self, genome: Genomes) -> str:
-        return " ".join(f"{gene + 0.0:.10g}" for gene in genome.tolist())
+        genes = zip(genome.tolist(), self.whole, strict=True)
+        return " ".join(f"{gene + 0.0:.0f}" if whole else f"{gene + 0.0:.10g}" for gene, whole in genes)
 
     def traits(self, genomes: Genomes) -> Floats:
         low, high, _ = self.bounds

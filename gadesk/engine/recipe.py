@@ -176,6 +176,13 @@ class Recipe(Spec):
             return self
         return self.model_copy(update={"stop": stop, "chosen": self.chosen | {"stop"}})
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether it has equalities, and nothing but random mutation with which to meet them."""
+        method = self.algorithm.method
+        repairs = method.uses("improvement") and not self.algorithm.improvement.idle
+        return self.task.constraints.equalities > 0 and method.uses("mutation") and not repairs
+
     def runs_like(self, other: "Recipe") -> bool:
         """Whether both give the same generations. Stop rules only decide how many."""
         return (self.seed, self.algorithm) == (other.seed, other.algorithm) and self.task is other.task

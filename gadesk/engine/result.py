@@ -16,7 +16,7 @@ from gadesk.engine.generation import Generation
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
 from gadesk.evaluation.task import Task
-from gadesk.problems.answers import described, predictions, violation_of
+from gadesk.problems.answers import constraint_details, described, predictions, violation_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +75,7 @@ def result_of(run: Run, stopped_by: str) -> Result:
         cause = f"every individual is invalid (such as {example}); try a larger population or another seed"
         raise InputError(cause, f"generation {generation.number}")
     violation = violation_of(task, best.genome, best.scores[0])
+    constraints = constraint_details(task, best.genome, best.scores[0], run.scales_of(generation.number))
     return Result(
         best=best.objective,
         solution=described(task).solution(best.genome),
@@ -90,7 +91,7 @@ def result_of(run: Run, stopped_by: str) -> Result:
         certainty=certainty(generation, run.rows, task, run.recipe_of(generation.number).method),
         seed=run.recipe.seed,
         recipe=run.recipe.dump(),
-        details=described(task).details(best.genome) | front_details(task, generation),
+        details=described(task).details(best.genome) | constraints | front_details(task, generation),
         _task=task,
         _genome=best.genome,
         _rows=run.rows,

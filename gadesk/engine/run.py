@@ -38,6 +38,7 @@ from gadesk.evaluation.scores import Population, ranking
 from gadesk.methods.state import Best, State
 
 _CALLS = COLUMN["calls"]
+_SCALE_SAMPLE = 9
 
 
 class Edit(NamedTuple):
@@ -81,6 +82,10 @@ class Run:
 
     def recipe_of(self, number: int) -> Recipe:
         return self.edit_of(number).recipe
+
+    def scales_of(self, number: int) -> Floats | None:
+        """The typical sizes of an outside fitness's constraints, in a generation."""
+        return self.edit_of(number).log.scales
 
     def advance(self) -> Generation:
         """Make one more generation. Of the stop rules, only the calls and seconds can cut it short."""
@@ -127,7 +132,7 @@ class Run:
     def _open_evaluator(self) -> Evaluator:
         if self.edits[-1].log.outdated:
             self.forget_scores()
-        self._evaluator = evaluator_for(self.recipe.task, self.edits[-1].log)
+        self._evaluator = evaluator_for(self.recipe.task, self.edits[-1].log, rough=self.recipe.is_rough)
         self._evaluator.calls = self.calls
         self.checkpoints.due = 0
         return self._evaluator
@@ -218,7 +223,8 @@ class Run:
             raise InputError("this change gives other genomes, so the run cannot continue with it", "problem")
         known = [self.edits[-1], self.edit_of(0 if self.current is None else self.current.number)]
         for edit in known:
-            if recipe.task.is_same_as(edit.recipe.task) and not edit.log.outdated:
+            judges_alike = recipe.is_rough == edit.recipe.is_rough
+            if judges_alike and recipe.task.is_same_as(edit.recipe.task) and not edit.log.outdated:
                 same_settings = recipe.problem == edit.recipe.problem
                 return self._use(recipe.with_task(edit.recipe.task) if same_settings else recipe, edit.log)
         return self._use(recipe, new_log(recipe.task))
@@ -242,6 +248,10 @@ class Run:
     def _as_parents(self, generation: Generation, evaluate: Evaluator) -> Generation:
         before, after = self.edit_of(generation.number), self.edit_of(generation.number + 1)
         if after.log is not before.log:
+            task = after.recipe.task
+            if evaluate.costly and task.constraints.count and after.log.scales is None:
+                # The population lies on its constraints by now, and would give them scales near 0.
+                evaluate(task.encoding.random(_SCALE_SAMPLE, 0), 0)
             return rescored(generation, after.recipe, evaluate)
         same_method = after.recipe.algorithm.method.kind == before.recipe.algorithm.method.kind
         return generation if same_method else handed_over(generation)
@@ -249,7 +259,7 @@ class Run:
     def _reader(self, number: int) -> Evaluator:
         """An evaluator for a generation of the past. It never runs a user's code."""
         _, recipe, log = self.edit_of(number)
-        return evaluator_for(recipe.task, log, replaying=True)
+        return evaluator_for(recipe.task, log, replaying=True, rough=recipe.is_rough)
 
     def as_parents(self, generation: Generation) -> Generation:
         """A past generation with the scores by which its children's parents were chosen."""

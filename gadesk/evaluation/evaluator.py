@@ -7,12 +7,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import ClassVar
 
+import numpy as np
+
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import clock
 from gadesk.core.random import normals
+from gadesk.evaluation.limits import judged_by_scales, roughened, typical_sizes
 from gadesk.evaluation.score_log import ScoreLog, digests_of, occasions_of
 from gadesk.evaluation.scores import Population, tabulate
-from gadesk.evaluation.task import Evaluation, Task
+from gadesk.evaluation.task import Constraints, Evaluation, Task
 
 Record = Callable[[slice, Floats], None]
 """Takes rows of objectives and constraint values for some of the genomes that were asked about."""
@@ -48,10 +51,25 @@ class Evaluator(ABC):
         """What it has scored since the run emptied this, if the generation could be cut short."""
         self.fresh = bool(task.noisy)
         """Whether scores are taken to be noisy, so that none is looked up."""
+        self.rough = False
+        """Whether equalities need only be met roughly, because the method has no way to aim at them."""
+        self.replaying = False
 
     @abstractmethod
     def __call__(self, genomes: Genomes, key: int) -> Floats:
         """The table of scores. The key decides any noise."""
+
+    def solved(self, key: int, solve: Callable[[], Floats]) -> Floats:
+        """What an outside solver gives. It is logged, since another time or place might give another."""
+        if key not in self.log.solutions:
+            if self.replaying:
+                raise NotLogged
+            began = clock()
+            try:
+                self.log.solutions[key] = solve()
+            finally:
+                self.seconds_waited += clock() - began
+        return self.log.solutions[key]
 
     @contextmanager
     def afresh(self) -> Iterator[None]:
@@ -80,6 +98,8 @@ class KernelEvaluator(Evaluator):
         if self.fresh and task.noise:
             noise = task.noise * normals(key, evaluation.objectives.size).reshape(evaluation.objectives.shape)
             evaluation = replace(evaluation, objectives=evaluation.objectives + noise)
+        if self.rough:
+            evaluation = roughened(evaluation, task.constraints)
         scores = tabulate(evaluation, task.maximises, task.constraints)
         if limited:
             self.scored.append(Population(genomes.copy(), scores.copy()))
@@ -92,6 +112,7 @@ class LoggedEvaluator(Evaluator):
     """For scores from outside gadesk. By itself it only reads the log, which is all that a replay may do."""
 
     costly = True
+    _judging: tuple[Constraints, Floats] | None = None
 
     def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:
         """Record values for each genome and count the calls, or raise. What was recorded before is kept.
@@ -120,6 +141,8 @@ class LoggedEvaluator(Evaluator):
             raise
         finally:
             self.seconds_waited += clock() - began
+        if self.log.scales is None and self.task.constraints.count and len(entries):
+            self.log.scales = typical_sizes(self.log.values(entries)[:, len(self.task.goals) :])
         scores = self._scores(entries)
         self.scored.append(Population(genomes.copy(), scores.copy()))
         return scores
@@ -127,7 +150,18 @@ class LoggedEvaluator(Evaluator):
     def _scores(self, entries: Integers) -> Floats:
         task, values = self.task, self.log.values(entries)
         goals = len(task.goals)
-        return tabulate(Evaluation(values[:, :goals], values[:, goals:]), task.maximises, task.constraints)
+        evaluation = Evaluation(values[:, :goals], values[:, goals:])
+        if not task.constraints.count:
+            return tabulate(evaluation, task.maximises, task.constraints)
+        if self.log.scales is None:  # The first batch was cut short, and must not settle them.
+            constraints, allowances = judged_by_scales(task, typical_sizes(values[:, goals:]))
+        else:
+            self._judging = self._judging or judged_by_scales(task, self.log.scales)
+            constraints, allowances = self._judging
+        evaluation.allowances = np.repeat(allowances[None], len(values), axis=0)
+        if self.rough:
+            evaluation = roughened(evaluation, constraints)
+        return tabulate(evaluation, task.maximises, constraints)
 
 
 class OutsideTask(Task):
@@ -157,7 +191,12 @@ def new_log(task: Task) -> ScoreLog:
     return ScoreLog(len(task.goals) + task.constraints.count)
 
 
-def evaluator_for(task: Task, log: ScoreLog, *, replaying: bool = False) -> Evaluator:
-    if not isinstance(task, OutsideTask):
-        return KernelEvaluator(task, log)
-    return LoggedEvaluator(task, log) if replaying else task.evaluator(log)
+def evaluator_for(task: Task, log: ScoreLog, *, replaying: bool = False, rough: bool = False) -> Evaluator:
+    evaluator: Evaluator
+    if isinstance(task, OutsideTask):
+        evaluator = LoggedEvaluator(task, log) if replaying else task.evaluator(log)
+    else:
+        evaluator = KernelEvaluator(task, log)
+    evaluator.replaying = replaying
+    evaluator.rough = rough
+    return evaluator

@@ -80,6 +80,10 @@ class ScoreLog:
         """The files that the fitness read to give them."""
         self.outdated = False
         """Whether one of those has changed, so that the scores serve only to replay the past."""
+        self.scales: Floats | None = None
+        """The typical size of each constraint's value, which the first batch of scores settles."""
+        self.solutions: dict[int, Floats] = {}
+        """What an outside solver gave, by the key of the step that asked."""
         self._count, self._requests = 0, 0
         self._digests, self._values = np.empty((0, 2), np.uint64), np.empty((0, width))
         self._marks = np.empty(0, np.int64)

@@ -77,14 +77,18 @@ def _tabulate(objectives: Floats, sign: float, scores: Floats) -> None:
 
 
 @kernel
-def _add_constraints(values: Floats, inequalities: int, tolerance: float, scores: Floats) -> None:
+def _add_constraints(
+    values: Floats, allowances: Floats, scales: Floats, inequalities: int, tolerance: float, scores: Floats
+) -> None:
     first = scores.shape[1] - values.shape[1]
     for individual in range(len(scores)):
         violation = scores[individual, VIOLATION]
         for constraint in range(values.shape[1]):
             value = scores[individual, first + constraint] = values[individual, constraint]
             excess = value if constraint < inequalities else abs(value) - tolerance
-            violation += 0.0 if excess <= 0 else excess  # NaN is added too.
+            allowance = allowances[individual, constraint] if len(allowances) else 0.0
+            met = excess <= 0 or excess <= allowance < math.inf
+            violation += 0.0 if met else excess / scales[constraint]  # NaN is added too.
         scores[individual, VIOLATION] = violation
         if not violation < math.inf:
             for column in range(scores.shape[1]):
@@ -99,8 +103,14 @@ def tabulate(evaluation: Evaluation, maximises: bool, constraints: Constraints) 
     scores = np.empty((len(objectives), OBJECTIVE + goals + constraints.count))
     _tabulate(objectives.ravel(), 1.0 if maximises else -1.0, scores)
     if values is not None and values.size:
+        allowances = values[:0] if evaluation.allowances is None else evaluation.allowances
         _add_constraints(
-            np.ascontiguousarray(values), constraints.inequalities, constraints.tolerance, scores
+            np.ascontiguousarray(values),
+            np.ascontiguousarray(allowances),
+            constraints.weights,
+            constraints.inequalities,
+            float(constraints.tolerance or 0),
+            scores,
         )
     return scores
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,17 +25,32 @@ class Goal(NamedTuple):
     maximises: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Constraints:
-    """An inequality is met where its value is at most 0, and an equality within `tolerance` of 0."""
+    """An inequality is met where its value is at most 0, and an equality where it is 0."""
 
     inequalities: int = 0
     equalities: int = 0
-    tolerance: float = 0.0
+    tolerance: float | None = None
+    """How far from 0 an equality may be, if the user has said so."""
+    scales: Floats | None = None
+    """Each one's typical size. Misses are divided by it, so that their sum does not depend on units."""
+    widening: Floats | None = None
+    """For a method that cannot aim at an equality, the most by which each allowance is multiplied."""
 
     @cached_property
     def count(self) -> int:
         return self.inequalities + self.equalities
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The scales, or ones."""
+        return np.ones(self.count) if self.scales is None else self.scales
+
+    def excess(self, values: Floats) -> Floats:
+        """How far each value is past its limit, in its own units. It is negative where there is room."""
+        equal = np.arange(self.count) >= self.inequalities
+        return np.where(equal, np.abs(values) - (self.tolerance or 0), values)
 
 
 @dataclass(slots=True)
@@ -45,6 +61,8 @@ class Evaluation:
     """In the problem's own units, with a column for each if there are several."""
     constraints: Floats | None = None
     """A column for each inequality, and then for each equality."""
+    allowances: Floats | None = None
+    """For each of those values, by how much it may miss and still count as met, as through rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +113,11 @@ class Task(ABC):
     def noisy(self) -> bool | None:
         """Whether one genome can get different scores. None means that the run has to find out."""
         return self.noise > 0
+
+    @property
+    def effort(self) -> float:
+        """Roughly the nanoseconds that a score takes, judged from the settings and never from a clock."""
+        return math.inf
 
     def starting_genomes(self) -> Genomes | None:
         """Solutions that the user has already, for the first population."""

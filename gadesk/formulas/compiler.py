@@ -25,6 +25,10 @@ class Slot(NamedTuple):
     """How many it has, if it is indexed."""
     words: Sequence[str] = ()
     """The choices, if they are words. Its value is then a place in this list."""
+    whole: bool = False
+    """Whether all its values are whole numbers."""
+    real: bool = False
+    """Whether it can change by as little as one likes."""
 
 
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
@@ -73,17 +77,21 @@ _WHOLE: dict[str, Callable[[int, int], float]] = {
 }
 
 
-def _literal(value: float) -> Code:
+def literal(value: float) -> Code:
     return [nodes.LITERAL, struct.unpack("q", struct.pack("d", value))[0]]
 
 
+def literal_value(bits: int) -> float:
+    return float(struct.unpack("d", struct.pack("q", bits))[0])
+
+
 def _is_false(code: Code) -> Code:
-    return [*code, *_literal(0), nodes.EQUAL]
+    return [*code, *literal(0), nodes.EQUAL]
 
 
 def _rounded(code: Code) -> Code:
     """Halves go away from zero, as in a spreadsheet."""
-    return [*code, nodes.ABSOLUTE, *_literal(0.5), nodes.ADD, nodes.FLOOR, *code, nodes.SIGN, nodes.MULTIPLY]
+    return [*code, nodes.ABSOLUTE, *literal(0.5), nodes.ADD, nodes.FLOOR, *code, nodes.SIGN, nodes.MULTIPLY]
 
 
 class Compiler:
@@ -97,29 +105,6 @@ class Compiler:
     def objective(self, formula: str) -> Code:
         return self._value(parse(formula, {*self._slots, *CONSTANTS}))
 
-    def constraint(self, formula: str, tolerance: float) -> Code:
-        """A program for how far the constraint is from holding."""
-        node = parse(formula, {*self._slots, *CONSTANTS})
-        if node.kind not in ("comparison", "and", "or", "not"):
-            raise node.fault("a constraint needs a comparison, such as <= or =")
-        return self._violation(node, tolerance)
-
-    def _violation(self, node: Node, tolerance: float) -> Code:
-        if node.kind in ("and", "or"):
-            parts = [self._violation(part, tolerance) for part in node.parts]
-            return self._fold(node, parts, nodes.ADD if node.kind == "and" else nodes.MINIMUM)
-        if node.kind != "comparison":
-            return _is_false(self._value(node))
-        misses = []
-        for left, sign, right in self._links(node):
-            gap = [*left, *right, nodes.SUBTRACT, nodes.ABSOLUTE]
-            if sign == "==":
-                misses.append([*gap, *_literal(tolerance), nodes.SUBTRACT, *_literal(0), nodes.MAXIMUM])
-            else:  # A strict comparison that fails by nothing still fails.
-                failed = _is_false(self._compare(left, sign, right))
-                misses.append([*gap, *_literal(1e-12), nodes.MAXIMUM, *failed, nodes.ONLY_IF])
-        return self._fold(node, misses, nodes.ADD)
-
     def _value(self, node: Node) -> Code:
         code = self._translate(node)
         self._work += 1
@@ -131,7 +116,7 @@ class Compiler:
         parts = node.parts
         match node.kind:
             case "number":
-                return _literal(float(node.text))
+                return literal(float(node.text))
             case "name" | "index":
                 return self._name(node)
             case "call":
@@ -177,7 +162,7 @@ class Compiler:
             return self._value(node)
         if node.text not in words or node.kind not in ("text", "name"):
             raise node.fault(f"{other.text} is one of {', '.join(words)}")
-        return _literal(words.index(node.text))
+        return literal(words.index(node.text))
 
     def _is_variable(self, node: Node) -> bool:
         return node.kind in ("name", "index") and node.text in self._slots and node.text not in self._indices
@@ -200,9 +185,9 @@ class Compiler:
     def _name(self, node: Node, *, compared: bool = False) -> Code:
         name = node.text
         if node.kind == "name" and name in self._indices:
-            return _literal(self._indices[name])
+            return literal(self._indices[name])
         if node.kind == "name" and name not in self._slots and name.lower() in CONSTANTS:
-            return _literal(CONSTANTS[name.lower()])
+            return literal(CONSTANTS[name.lower()])
         slot = self._slots.get(name)
         if slot is None:
             close = get_close_matches(name, [*self._slots, "pi"], 1) or [
@@ -260,16 +245,16 @@ class Compiler:
         if name in _FOLDS:
             terms = self._terms(node)
             if not terms and name in ("sum", "prod", "product"):
-                return _literal(name != "sum")
+                return literal(name != "sum")
             code = self._fold(node, terms, _FOLDS[name])
             if name == "mean":
-                code += [*_literal(len(terms)), nodes.TRUE_DIVIDE]
+                code += [*literal(len(terms)), nodes.TRUE_DIVIDE]
             return code
         if name in _OF_VARIABLES:
             first, count = self._indexed(node)
             if name == "length":
-                return _literal(count)
-            doubling = [*_literal(2), nodes.MULTIPLY] if name == "value" else []
+                return literal(count)
+            doubling = [*literal(2), nodes.MULTIPLY] if name == "value" else []
             return [first, *(step for bit in range(1, count) for step in (*doubling, first + bit, nodes.ADD))]
         if name not in FUNCTION_NAMES:
             close = get_close_matches(name, FUNCTION_NAMES, 1)
@@ -281,7 +266,7 @@ class Compiler:
             value, other = map(self._value, node.parts)
             if name == "log":
                 return [*value, nodes.TRUE_LOG, *other, nodes.TRUE_LOG, nodes.TRUE_DIVIDE]
-            scale = [*_literal(10), *other, nodes.POWER]
+            scale = [*literal(10), *other, nodes.POWER]
             return [*_rounded([*value, *scale, nodes.MULTIPLY]), *scale, nodes.TRUE_DIVIDE]
         wanted = _ARGUMENT_COUNTS.get(name, 1)
         if len(node.parts) != wanted:

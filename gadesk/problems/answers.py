@@ -11,7 +11,8 @@ from gadesk.core.errors import InputError
 from gadesk.core.sheets import Sheet, Text
 from gadesk.core.spec import Settings
 from gadesk.encodings.base import Encoding
-from gadesk.evaluation.scores import VIOLATION
+from gadesk.evaluation.limits import ConstraintState, numbered_states
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.evaluation.task import Task
 
 
@@ -33,6 +34,10 @@ class Described(ABC):
     def details(self, genome: Genomes) -> Settings:
         """The problem's own figures about an answer."""
         return {}
+
+    def constraint_states(self, genome: Genomes, *, feasible: bool) -> list[ConstraintState] | None:
+        """How an answer stands to each constraint, if the task can work that out by itself."""
+        return None
 
     def alternatives(self, genomes: Genomes, scores: Floats) -> list[Settings]:
         """Members of a population that a user might prefer to the best, each with its figures."""
@@ -91,4 +96,27 @@ def predictions(task: Task, genome: Genomes, path: Path) -> Sheet:
 
 def violation_of(task: Task, genome: Genomes, scores: Floats) -> float:
     """How far an answer with this row of scores is from being feasible. Every report asks here."""
-    return float(scores[VIOLATION]) + described(task).penalised_violation(genome)
+    violation = float(scores[VIOLATION])
+    if task.is_model and 0 < violation < math.inf:
+        # The scores weigh each miss by its scale, but a user is told the sum in the model's own units.
+        missed = float(task.constraints.excess(scores[OBJECTIVE + len(task.goals) :]).clip(0).sum())
+        violation = missed if missed > 0 else violation
+    return violation + described(task).penalised_violation(genome)
+
+
+def constraint_states(
+    task: Task, genome: Genomes, scores: Floats, scales: Floats | None
+) -> list[ConstraintState]:
+    """For a user's model. `scales` are those in the log of an outside fitness."""
+    feasible = bool(scores[VIOLATION] == 0)
+    states = described(task).constraint_states(genome, feasible=feasible)
+    if states is None and task.is_model and task.constraints.count:
+        states = numbered_states(task, scores[OBJECTIVE + len(task.goals) :], scales, feasible=feasible)
+    # A session of format 1 did not keep the values, and an invalid individual has none.
+    return [state for state in states or () if math.isfinite(state.value)]
+
+
+def constraint_details(task: Task, genome: Genomes, scores: Floats, scales: Floats | None) -> Settings:
+    if not task.is_model:
+        return {}
+    return {"constraints": [state._asdict() for state in constraint_states(task, genome, scores, scales)]}

@@ -8,17 +8,17 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from gadesk.core.arrays import Array, Data, Floats, Genomes
+from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Cell, Sheet
-from gadesk.core.spec import ADVANCED, IN_EDITOR, Settings, dotted
+from gadesk.core.spec import ADVANCED, IN_EDITOR, Settings, Unset, dotted
 from gadesk.core.text import number, shorten
 from gadesk.encodings.binary import Binary
-from gadesk.encodings.tree.evaluation import predict_all
 from gadesk.encodings.values import Values
 from gadesk.evaluation.fronts import MOST_OBJECTIVES, corner_beyond
+from gadesk.evaluation.limits import ConstraintState, roughened
+from gadesk.evaluation.scores import VIOLATION, tabulate
 from gadesk.evaluation.task import Constraints, Evaluation, Goal, PresetName, Task
-from gadesk.formulas.compiler import Code, Compiler, assemble
 from gadesk.formulas.syntax import FormulaError
 from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.pictures.picture import Picture
@@ -27,6 +27,7 @@ from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.drawing import Drawn
 from gadesk.problems.parts.front import front_picture
+from gadesk.problems.parts.model import Model
 from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.variables import Layout, Variable
 
@@ -72,8 +73,9 @@ class Formula(Problem):
     """Comparisons that must hold, such as x + y <= 10. Any solution that meets them beats any that does
     not."""
 
-    tolerance: Annotated[float, ADVANCED] = Field(1e-4, ge=0)
-    """How far apart the two sides of an equality may be."""
+    tolerance: Annotated[float | None, Unset("automatic"), ADVANCED] = Field(None, ge=0, examples=[1e-4])
+    """How far apart the two sides of an equality may be. By default they must agree but for rounding,
+    whatever the units."""
 
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
@@ -86,7 +88,7 @@ class Formula(Problem):
             ]
         problem = super().build(given, place)
         try:
-            _ = problem.programs
+            _ = problem.compiled
         except FormulaError as error:
             raise FormulaError(error.reason, error.start, error.end, dotted(place, error.place)) from None
         return problem
@@ -109,20 +111,8 @@ class Formula(Problem):
         return Layout(self.variables)
 
     @cached_property
-    def programs(self) -> tuple[Array, int]:
-        compiler = Compiler(self.layout.slots)
-        programs = list[Code]()
-        for name, formulas in (("objective", self.objective), ("constraints", self.constraints)):
-            for index, text in enumerate(formulas, 1):
-                try:
-                    programs.append(
-                        compiler.objective(text)
-                        if name == "objective"
-                        else compiler.constraint(text, self.tolerance)
-                    )
-                except FormulaError as error:
-                    raise FormulaError(error.reason, error.start, error.end, f"{name}.{index}") from None
-        return assemble(programs)
+    def compiled(self) -> Model:
+        return Model(self.layout, self.objective, self.constraints, self.tolerance)
 
     def task_for(self, data: Data) -> Task:
         return FormulaTask(self, data)
@@ -144,7 +134,11 @@ class FormulaTask(Task, Described, Drawn):
 
     @cached_property
     def constraints(self) -> Constraints:
-        return Constraints(len(self.problem.constraints))
+        return self.problem.compiled.constraints
+
+    @property
+    def effort(self) -> float:
+        return self.problem.compiled.effort
 
     @cached_property
     def reference(self) -> Floats:
@@ -161,15 +155,14 @@ class FormulaTask(Task, Described, Drawn):
     def looks(self) -> tuple[str, ...]:
         return (_FRONT, _VARIABLES) if self.has_front else ()
 
-    def _values(self, genomes: Genomes) -> Floats:
-        """A row for each objective, then for each constraint's violation."""
-        programs, height = self.problem.programs
-        return predict_all(programs, self.problem.layout.inputs(genomes), height)
-
     def evaluate(self, genomes: Genomes) -> Evaluation:
-        values = self._values(genomes)
-        count = len(self.problem.objective)
-        return Evaluation(values[0] if count == 1 else values[:count].T, values[count:].T)
+        return self.problem.compiled.evaluate(genomes)
+
+    def _objectives(self, genome: Genomes) -> Floats:
+        return self.evaluate(genome[None]).objectives.ravel()
+
+    def constraint_states(self, genome: Genomes, *, feasible: bool) -> list[ConstraintState]:
+        return self.problem.compiled.states(genome, feasible=feasible)
 
     def starting_genomes(self) -> Genomes | None:
         if not self.problem.variables[0].present.strip():
@@ -194,18 +187,13 @@ class FormulaTask(Task, Described, Drawn):
     def meaning(self, genome: Genomes) -> str:
         return ", ".join(self._assignments(genome))
 
-    def _figures(self, genome: Genomes) -> list[Cell]:
-        return [value if np.isfinite(value) else None for value in self._values(genome[None])[:, 0].tolist()]
-
     def details(self, genome: Genomes) -> Settings:
-        count = len(self.problem.objective)
-
         def describe(each: Genomes) -> Settings:
             variables = dict(zip(self.problem.layout.names(), self.solution(each), strict=True))
             return {
                 "variables": variables,
-                "objectives": self._figures(each)[:count],
-                "violations": self._figures(each)[count:],
+                "objectives": _cells(self._objectives(each)),
+                "violations": _cells(self.problem.compiled.violations(each)),
             }
 
         present = self.starting_genomes()
@@ -213,39 +201,49 @@ class FormulaTask(Task, Described, Drawn):
 
     def answer(self, genome: Genomes) -> Sheet:
         present = self.starting_genomes()
-        names = [
-            *self.problem.layout.names(),
-            *self.problem.objective,
-            *(f"Violation of {text}" for text in self.problem.constraints),
-        ]
+        names = [*self.problem.layout.names(), *self.problem.objective]
         designs = [genome] if present is None else [genome, *present]
-        columns = [self.solution(each) + self._figures(each) for each in designs]
+        columns = [self.solution(each) + _cells(self._objectives(each)) for each in designs]
+        if present is not None and self.problem.constraints:
+            names.append("Meets the constraints")
+            for column, design in zip(columns, designs, strict=True):
+                column.append("no" if self._broken(design) else "yes")
         return Sheet(
             ["Name", "Solution", "Present design"][: 1 + len(columns)],
             list(zip(names, *columns, strict=True)),
         )
 
+    def _broken(self, genome: Genomes) -> list[str]:
+        violations = self.problem.compiled.violations(genome)
+        return [
+            text for text, missed in zip(self.problem.constraints, violations, strict=True) if missed != 0
+        ]
+
+    def _meets_roughly(self, genome: Genomes) -> bool:
+        evaluation = roughened(self.evaluate(genome[None]), self.constraints)
+        return bool(tabulate(evaluation, self.maximises, self.constraints)[0, VIOLATION] == 0)
+
     def picture(self, scene: Scene) -> Picture:
         present = self.starting_genomes()
-        count = len(self.problem.objective)
-        own = self._values(scene.genome[None])[:, 0]
-        before = None if present is None else self._values(present)[:, 0]
+        before = None if present is None else self._objectives(present[0])
         if self.has_front and scene.look != _VARIABLES:
-            return front_picture(self.goals, scene, own[:count], None if before is None else before[:count])
-        broken = [
-            text
-            for text, violation in zip(self.problem.constraints, own[count:], strict=True)
-            if violation != 0
-        ]
+            return front_picture(self.goals, scene, self._objectives(scene.genome), before)
+        broken = self._broken(scene.genome)
         caption = ""
-        if broken:
+        if broken and self._meets_roughly(scene.genome):
+            caption = f"Met nearly, but not exactly: {shorten('; '.join(broken), 50)}. "
+        elif broken:
             caption = f"Not met: {shorten('; '.join(broken), 60)}. "
         elif self.problem.constraints:
             caption = "All constraints are met. "
-        if before is not None:
-            flaw = " (infeasible)" if before[count:].any() else ""
-            caption += f"Present design: {', '.join(map(number, before[:count]))}{flaw}."
+        if present is not None and before is not None:
+            flaw = " (infeasible)" if self._broken(present[0]) else ""
+            caption += f"Present design: {', '.join(map(number, before))}{flaw}."
         return ranges_picture(self.encoding, scene, self._assignments(scene.genome), present, caption)
+
+
+def _cells(values: Floats) -> list[Cell]:
+    return [value if np.isfinite(value) else None for value in values.tolist()]
 
 
 def _text(value: str | float) -> str:

@@ -34,6 +34,7 @@ from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.parts.tabular import require_names
+from gadesk.problems.parts.variables import LARGEST_WHOLE, check_exact
 from gadesk.readers.text import read_text
 
 _PASSED = "<passed in>"
@@ -94,10 +95,10 @@ class PythonFitness(Problem):
     length: int = Field(10, ge=1, le=100_000)
     """The number of genes, or the most nodes of a formula."""
 
-    low: float = Field(-5, ge=-1e15, le=1e15)
+    low: float = Field(-5, ge=-LARGEST_WHOLE, le=LARGEST_WHOLE)
     """The least value of each gene."""
 
-    high: float = Field(5, ge=-1e15, le=1e15)
+    high: float = Field(5, ge=-LARGEST_WHOLE, le=LARGEST_WHOLE)
     """The greatest value of each gene."""
 
     words: str = Field("left right up down", pattern=r"\S")
@@ -114,8 +115,9 @@ class PythonFitness(Problem):
     equalities: Annotated[int, ADVANCED] = Field(0, ge=0, le=10_000)
     """How many equalities there are. The function then returns (score, g, h), and an equality is met where
     its value in h is 0."""
-    tolerance: float = Field(1e-4, ge=0)
-    """How far from 0 the value of an equality may be."""
+    tolerance: Annotated[float | None, Unset("automatic")] = Field(None, ge=0, examples=[1e-4])
+    """How far from 0 the value of an equality may be. By default, it is a billionth of the value's typical
+    size in the first population."""
     noisy: Annotated[bool | None, Unset("find out")] = None
     """Whether one individual can get different scores. If not, each is scored only once. By default, gadesk
     finds out by scoring the best individual again a few times in a run."""
@@ -143,6 +145,7 @@ class PythonFitness(Problem):
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
         given = dict(settings)
+        check_exact(given, place)
         if callable(given.get("fitness")):
             given["function"] = given.pop("fitness")
         name = given.get("function")
@@ -207,7 +210,10 @@ class PythonTask(OutsideTask, Described):
 
     @cached_property
     def constraints(self) -> Constraints:
-        return Constraints(self.problem.constraints, self.problem.equalities, self.problem.tolerance)
+        problem = self.problem
+        return Constraints(
+            problem.constraints, problem.equalities, problem.tolerance if problem.equalities else None
+        )
 
     @cached_property
     def noisy(self) -> bool | None:

@@ -14,7 +14,7 @@ from gadesk.encodings.tree.translation import latex_text
 from gadesk.engine.best import front_sheet
 from gadesk.engine.generation import Generation
 from gadesk.evaluation.task import Task
-from gadesk.problems.answers import described, violation_of
+from gadesk.problems.answers import constraint_states, described, violation_of
 from gadesk.storage.writing import check_suffix, writing
 
 SHEET_FORMATS = {"xlsx": "Excel workbook", "csv": "CSV table"}
@@ -29,7 +29,7 @@ def _inert(cell: Cell) -> Cell:
         None
         if cell != cell
         else int(cell)
-        if cell is not None and cell % 1 == 0 and abs(cell) < 1e15
+        if cell is not None and cell % 1 == 0 and abs(cell) <= 2**53
         else cell
     )
 
@@ -112,9 +112,18 @@ def write_sheet(path: Path, sheet: Sheet) -> None:
         file.write(content)
 
 
-def solution_sheet(task: Task, genome: Genomes, scores: Floats) -> Sheet:
+def solution_sheet(task: Task, genome: Genomes, scores: Floats, scales: Floats | None = None) -> Sheet:
     """A solution that breaks a constraint says so in its last row."""
     header, rows = described(task).answer(genome)
+    states = constraint_states(task, genome, scores, scales)
+    if states:
+        gap: list[Cell] = [None] * (len(header) - 2)
+        rows = [[*row, None, None] for row in rows]
+        for state in states:
+            status = "Binding" if state.binding else "Met, with room to spare" if state.met else "Not met"
+            # What rounding leaves of a 0 would only puzzle.
+            rows.append([state.name, 0 if state.binding else state.value, *gap, state.slack, status])
+        header = [*header, "Slack", "Status"]
     violation = violation_of(task, genome, scores)
     if violation:
         rows = [*rows, [f"Not feasible: the violation is {number(violation)}", *[None] * (len(header) - 1)]]
@@ -126,7 +135,7 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
-def write_answer(path: Path, task: Task, generation: Generation) -> None:
+def write_answer(path: Path, task: Task, generation: Generation, scales: Floats | None = None) -> None:
     """The suffix picks the form. With several objectives, a table holds the whole front."""
     genome = generation.best.genome
     texts = {f".{text.suffix}": text.content for text in described(task).texts(genome)}
@@ -137,7 +146,7 @@ def write_answer(path: Path, task: Task, generation: Generation) -> None:
             path,
             front_sheet(task, generation)
             if task.has_front
-            else solution_sheet(task, genome, generation.best.scores[0]),
+            else solution_sheet(task, genome, generation.best.scores[0], scales),
         )
     else:
         raise InputError(

@@ -30,6 +30,10 @@ class StoredLog(Stored):
     files: dict[str, list[str]]
     """Digests of the files that the fitness read, by their names."""
     outdated: bool
+    scales: Member | None = None
+    """The typical size of each constraint's value."""
+    solutions: dict[int, Member] = {}
+    """What an outside solver gave, by the key of the step that asked."""
 
 
 class StoredEdit(StoredRecipe):

@@ -103,7 +103,8 @@ class _Packer:
         return {"recipe": settings, "chosen": sorted(recipe.chosen), "data": self.arrays(recipe.task.data)}
 
     def edit(self, edit: Edit, before: Edit | None) -> StoredEdit:
-        log = self.log(edit.log) if isinstance(edit.recipe.task, OutsideTask) else None
+        logs = isinstance(edit.recipe.task, OutsideTask) or edit.log.solutions
+        log = self.log(edit.log) if logs else None
         rescores = before is None or before.log is not edit.log
         return StoredEdit(**self.recipe(edit.recipe), generation=edit.generation, rescores=rescores, log=log)
 
@@ -112,7 +113,12 @@ class _Packer:
             digests, values = map(self.array, log.contents())
             files = log.inputs.by_name()
             self._logs[id(log)] = StoredLog(
-                digests=digests, values=values, files=files, outdated=log.outdated
+                digests=digests,
+                values=values,
+                files=files,
+                outdated=log.outdated,
+                scales=None if log.scales is None else self.array(log.scales),
+                solutions={key: self.array(each) for key, each in log.solutions.copy().items()},
             )
         return self._logs[id(log)]
 

@@ -171,6 +171,13 @@ class Unpacker:
         if stored.values not in self._logs:  # A run and its branches share one.
             log.record(log.look_up(digests)[0], values)
             log.inputs.recalled, log.outdated = stored.files, stored.outdated
+            if stored.scales is not None:
+                log.scales = self._members.checked(stored.scales, float, task.constraints.count)
+                if not ((log.scales > 0) & (log.scales < np.inf)).all():
+                    raise InputError(f"{stored.scales} holds impossible scales")
+            log.solutions = {
+                key: self._members.checked(name, float, None) for key, name in stored.solutions.items()
+            }
             self._logs[stored.values] = log
         return self._logs[stored.values]
 

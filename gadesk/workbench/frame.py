@@ -129,6 +129,11 @@ class Frame:
         edits = [edit for edit in self.run.edits if edit.generation <= self.shown.number]
         return edits[-1].recipe.method
 
+    @property
+    def scales(self) -> Floats | None:
+        """The typical sizes of an outside fitness's constraints."""
+        return [edit for edit in self.run.edits if edit.generation <= self.shown.number][-1].log.scales
+
     @cached_property
     def certainty(self) -> str:
         return certainty(self.shown, self.run.history, self.task, self._maker)

@@ -73,24 +73,6 @@ def test_what_people_type(text, value):
 
 
 @pytest.mark.parametrize(
-    ("text", "violation"),
-    [
-        ("x + y <= -4", 3),
-        ("x >= y", 0),
-        ("0 <= y <= x <= 1", 4),
-        ("x = 2.00005", 0),
-        ("x == 3", 0.9999),
-        ("x < 2", 1e-12),
-        ("x > 5 or y > 1", 3),
-    ],
-)
-def test_a_constraints_violation(text, violation):
-    assert formula("x", constraints=[text]).evaluate(POINT).constraints[0] == pytest.approx(
-        [violation], abs=0
-    )
-
-
-@pytest.mark.parametrize(
     ("text", "marked", "message"),
     [
         ("x + zz", "zz", "not a variable"),

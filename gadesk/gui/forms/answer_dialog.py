@@ -36,7 +36,7 @@ class AnswerDialog(QDialog):
         )
         scores = generation.best.scores[0] if frame.selected is None else generation.scores[frame.selected]
         self.tabs, self._forms = QTabWidget(), list[Sheet | Text]()
-        self._add("Solution", solution_sheet(self._task, self._genome, scores))
+        self._add("Solution", solution_sheet(self._task, self._genome, scores, frame.scales))
         if self._task.has_front:
             self._add("Whole front", front_sheet(self._task, generation))
         elif others := described(self._task).alternatives(generation.genomes, generation.scores):

@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections.abc import Sequence
-from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError, excerpt
-from gadesk.core.spec import Spec, plain_name, table
+from gadesk.core.spec import Spec, dotted, plain_name, table
 from gadesk.core.text import number
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.values import Values
@@ -19,6 +20,8 @@ from gadesk.formulas.compiler import FUNCTION_NAMES, Slot
 from gadesk.readers.numbers import parse_number
 
 MOST_GENES = 10_000
+LARGEST_WHOLE = 2**53
+"""Up to here, a float holds every whole number."""
 _YES_AND_NO = {"no": 0, "yes": 1, "false": 0, "true": 1, "0": 0, "1": 1}
 _SYNONYMS = {
     "yes/no": "yes_no",
@@ -31,6 +34,35 @@ _SYNONYMS = {
 _RESERVED = ("and", "or", "not", "if", "else", "for", "in", "mod")
 
 
+def check_exact(settings: Mapping[str, Any], place: str) -> None:
+    """Refuses a range past the whole numbers that are exact, before it is rounded to a float."""
+    for name in ("low", "high"):
+        value = settings.get(name)
+        if isinstance(value, int | float) and abs(value) > LARGEST_WHOLE:
+            cause = f"must lie within ±{LARGEST_WHOLE:,} (2^53), past which whole numbers are not exact"
+            raise InputError(cause, dotted(place, name))
+
+
+def _as_written(value: float) -> Fraction:
+    return Fraction(int(value)) if value % 1 == 0 else Fraction(str(value))
+
+
+class Grid(NamedTuple):
+    """Values that are an origin plus a whole number of steps. The gene is that number."""
+
+    origin: Fraction
+    step: Fraction
+    lowest: int
+    highest: int
+
+    def values(self, genes: Floats) -> Floats:
+        # Counting in the last decimal place is exact, so that three steps of 0.1 make 0.3.
+        unit = math.lcm(self.origin.denominator, self.step.denominator)
+        if 1 < unit <= 10**15:
+            return (float(self.origin * unit) + float(self.step * unit) * genes) / unit
+        return float(self.origin) + float(self.step) * genes
+
+
 class Variable(Spec):
     """One unknown of a formula, or several that share a name."""
 
@@ -40,10 +72,10 @@ class Variable(Spec):
     type: Literal["real", "integer", "yes_no", "choice", "bits"] = "real"
     """A number, a whole number, 1 or 0, one of the choices, or a string of `count` bits."""
 
-    low: float | None = Field(None, ge=-1e15, le=1e15)
+    low: float | None = Field(None, ge=-LARGEST_WHOLE, le=LARGEST_WHOLE)
     """Its least value."""
 
-    high: float | None = Field(None, ge=-1e15, le=1e15)
+    high: float | None = Field(None, ge=-LARGEST_WHOLE, le=LARGEST_WHOLE)
     """Its greatest value."""
 
     step: float | None = Field(None, gt=0)
@@ -63,6 +95,7 @@ class Variable(Spec):
         if isinstance(given, Variable):
             return given
         settings = table(given, place)
+        check_exact(settings, place)
         kind = plain_name(settings.get("type", "choice" if settings.get("choices") else "real"))
         present = settings.get("present", "")
         present = ", ".join(map(str, present)) if isinstance(present, list) else str(present)
@@ -77,10 +110,12 @@ class Variable(Spec):
         if self.type in ("real", "integer"):
             if self.low is None or self.high is None:
                 raise InputError("is needed for a number", "low" if self.low is None else "high")
-            if self.low > self.high or self._highest_gene < 0:
-                raise InputError(f"leaves no value from {number(self.low)} up", "high")
             if self.type == "integer" and (self.step or 1) % 1:
                 raise InputError("must be whole for an integer", "step")
+            if self.low > self.high or self._steps < 0:
+                raise InputError(f"leaves no value from {number(self.low)} up", "high")
+            if self._steps > 2 * LARGEST_WHOLE:
+                raise InputError("is so small that the steps cannot be counted exactly", "step")
         if self.type == "choice" and not 1 <= len(self.choices) == len(set(self.choices)):
             raise InputError("must list the values to choose from, each once", "choices")
         if self.type == "bits" and self.count is None:
@@ -94,27 +129,45 @@ class Variable(Spec):
         return self.count or 1
 
     @property
-    def _grid(self) -> tuple[float, float] | None:
+    def _spacing(self) -> tuple[float, float] | None:
         """The first value and the step, if its gene counts steps."""
         if self.type == "integer":
             return math.ceil(self.low or 0), self.step or 1
         return (self.low or 0, self.step) if self.type == "real" and self.step else None
 
     @property
-    def _highest_gene(self) -> float:
-        if self._grid:
-            return math.floor(min(((self.high or 0) - self._grid[0]) / self._grid[1], 1e15) + 1e-9)
-        if self.type == "choice":
-            return len(self.choices) - 1
-        if self.type == "real":
-            return (self.high or 0) - (self.low or 0)
-        return 1
+    def _steps(self) -> int:
+        """How many steps fit into its range."""
+        if self._spacing is None:
+            return 0
+        start, step = map(_as_written, self._spacing)
+        spare = 0 if step.denominator == 1 else Fraction(1, 10**9)  # For a step such as 1/3.
+        return math.floor((_as_written(self.high or 0) - start) / step + spare)
+
+    @cached_property
+    def grid(self) -> Grid | None:
+        if self._spacing is None:
+            return None
+        start, step = map(_as_written, self._spacing)
+        # Across a range wider than 2^53, only a count from near 0 stays exact.
+        skipped = math.floor(-start / step) if self._steps * max(step, 1) > LARGEST_WHOLE else 0
+        return Grid(start + skipped * step, step, -skipped, self._steps - skipped)
 
     @property
     def gene_bounds(self) -> tuple[float, float, bool]:
-        if self.type == "real" and not self.step:
+        if self.grid:
+            return self.grid.lowest, self.grid.highest, True
+        if self.type == "real":
             return self.low or 0, self.high or 0, False
-        return 0, self._highest_gene, True
+        return 0, len(self.choices) - 1 if self.type == "choice" else 1, True
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all its values are whole numbers."""
+        if self.grid:
+            return self.grid.origin.denominator == self.grid.step.denominator == 1
+        choices = self.numeric_choices()
+        return self.type != "real" if choices is None else bool((choices % 1 == 0).all())
 
     def numeric_choices(self) -> Floats | None:
         try:
@@ -128,14 +181,11 @@ class Variable(Spec):
 
     @property
     def is_its_gene(self) -> bool:
-        return self._grid is None and self.numeric_choices() is None
+        return self.grid is None and self.numeric_choices() is None
 
     def values(self, genes: Floats) -> Floats:
-        if self._grid:
-            start, step = self._grid  # Rounded, so that three steps of 0.1 make 0.3.
-            return np.minimum(
-                np.round(start + step * genes, 10 - Decimal(str(step)).adjusted()), self.high or 0
-            )
+        if self.grid:
+            return np.minimum(self.grid.values(genes), self.high or 0)
         choices = self.numeric_choices()
         return genes if choices is None else choices[genes.astype(int)]
 
@@ -169,7 +219,7 @@ class Variable(Spec):
         elif (choices := self.numeric_choices()) is not None:
             gene = int(np.append(np.flatnonzero(choices == parse_number(text)), -1)[0])
         else:
-            start, step = self._grid or (0, 1)
+            start, step = map(float, self.grid[:2] if self.grid else (0, 1))
             gene = (parse_number(text) - start) / step
         if whole and abs(gene) < 1e16 and abs(gene - round(gene)) < 1e-6:
             gene = round(gene)
@@ -190,7 +240,10 @@ class Layout:
             (each, slice(start, start + each.size)) for each, start in zip(variables, starts, strict=False)
         ]
         self.slots = {
-            variable.name: Slot(span.start, variable.count, variable.words) for variable, span in self.spans
+            variable.name: Slot(
+                span.start, variable.count, variable.words, variable.is_whole, not variable.gene_bounds[2]
+            )
+            for variable, span in self.spans
         }
         self._decoded = [(variable, span) for variable, span in self.spans if not variable.is_its_gene]
         names = [variable.name for variable in variables]

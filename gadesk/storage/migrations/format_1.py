@@ -82,6 +82,7 @@ class _Upgrader:
                 "values": self._members.add(verdicts if gave_violations else verdicts[:, :1]),
                 "files": {},
                 "outdated": False,
+                "scales": self._members.add(np.ones(1)) if gave_violations else None,
             }
         return self._logs[keys]
 

@@ -1,0 +1,161 @@
+"""Takes a typed constraint apart into conditions, each with a signed value: one side minus the other."""
+
+import math
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gadesk.encodings.tree import nodes
+from gadesk.formulas.compiler import CONSTANTS, LONGEST_PROGRAM, Code, Compiler, Slot, literal
+from gadesk.formulas.magnitudes import magnitude_of
+from gadesk.formulas.syntax import Node, parse
+
+REAL_ROUNDING = 1e-14
+"""The share of its terms by which a condition on real numbers may miss, since no search lands exactly."""
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+
+
+class Condition(NamedTuple):
+    name: str
+    difference: Code
+    """At most 0 where it is met or, for an equality, 0."""
+    magnitude: Code
+    rounding: float = 0.0
+    """The share of the magnitude that is put down to rounding."""
+    equal: bool = False
+    strict: bool = False
+    real: bool = False
+    """Whether a variable in it can change by as little as one likes."""
+    lone: bool = False
+    """Whether it sets a single term against 0."""
+
+    @property
+    def allowance(self) -> Code:
+        if self.strict or not self.rounding:
+            return literal(0)
+        return [*self.magnitude, *literal(self.rounding), nodes.MULTIPLY]
+
+    @property
+    def value(self) -> Code:
+        """A strict comparison has to hold by more than rounding, so its value has that margin in it."""
+        if not self.strict:
+            return self.difference
+        if not self.rounding:
+            return [*self.difference, *literal(1), nodes.ADD]
+        margin = [*self.magnitude, *literal(self.rounding), nodes.MULTIPLY, *literal(1e-200), nodes.ADD]
+        return [*self.difference, *margin, nodes.ADD]
+
+
+class ConditionCompiler(Compiler):
+    def __init__(self, slots: Mapping[str, Slot], tolerance: float | None) -> None:
+        super().__init__(slots)
+        self._tolerance = tolerance or 0.0
+        self._formula = ""
+        self._length = 0
+        places = {name: range(slot.first, slot.first + (slot.parts or 1)) for name, slot in slots.items()}
+        self._variables = sum(map(len, places.values()))
+        self._wholes = {place for name in slots if slots[name].whole for place in places[name]}
+        self._reals = {place for name in slots if slots[name].real for place in places[name]}
+
+    def conditions(self, formula: str) -> list[Condition]:
+        node = parse(formula, {*self._slots, *CONSTANTS})
+        if node.kind not in ("comparison", "and", "or", "not"):
+            raise node.fault("a constraint needs a comparison, such as <= or =")
+        self._formula = formula
+        found = list(self._conditions(node, negated=False))
+        return [found[0]._replace(name=formula.strip())] if len(found) == 1 else found
+
+    def _conditions(self, node: Node, *, negated: bool) -> Iterator[Condition]:
+        """All of these have to hold."""
+        if node.kind == "not":
+            yield from self._conditions(node.parts[0], negated=not negated)
+        elif node.kind == ("or" if negated else "and"):
+            for part in node.parts:
+                yield from self._conditions(part, negated=negated)
+        elif node.kind == "comparison" and len(node.parts) > 3:
+            yield from self._conditions(_as_conjunction(node), negated=negated)
+        else:
+            name = ("not " if negated else "") + _balanced(self._formula[node.start : node.end])
+            counts = self._bare_counts(node) if self._element is None else set()
+            if len(counts) > 1:
+                raise node.fault("these variables have different counts")
+            if not counts:
+                yield self._condition(node, name, negated)
+            for place in range(1, max(counts, default=0) + 1):
+                self._element = place
+                condition = self._condition(node, f"{name}, at index {place}", negated)
+                self._element = None
+                yield condition
+
+    def _condition(self, node: Node, name: str, negated: bool) -> Condition:
+        if node.kind == "comparison":
+            left, sign, right = self._links(node)[0]
+            condition = self._comparison(name, left, _OPPOSITES[sign] if negated else sign, right)
+        elif node.kind in ("and", "or"):
+            # Of alternatives the nearest counts, and within one its worst part.
+            branches = [list(self._conditions(part, negated=negated)) for part in node.parts]
+            misses = [self._fold(node, list(map(self._miss, each)), nodes.MAXIMUM) for each in branches]
+            condition = Condition(name, self._fold(node, misses, nodes.MINIMUM), literal(0))
+        else:
+            condition = self._comparison(name, self._value(node), "==" if negated else "!=", literal(0))
+        self._length += len(condition.difference) + len(condition.magnitude)
+        if self._length > 5 * LONGEST_PROGRAM:
+            raise node.fault(f"written out, the formulas would pass the limit of {LONGEST_PROGRAM:,} steps")
+        return condition
+
+    def _comparison(self, name: str, left: Code, sign: str, right: Code) -> Condition:
+        if sign in (">", ">="):
+            left, right = right, left
+        difference = [*left, *right, nodes.SUBTRACT]
+        magnitude = magnitude_of(difference, self._variables, self._wholes)
+        real = any(place in self._reals for place in variables_in(difference))
+        # Each step rounds by half a unit in the last place at most, and such errors partly cancel.
+        rounding = sys.float_info.epsilon * math.sqrt(len(difference)) / 2 + (REAL_ROUNDING if real else 0)
+        if sign == "!=":
+            difference += [nodes.ABSOLUTE, nodes.NEGATE]
+        return Condition(
+            name,
+            difference,
+            magnitude.program,
+            0.0 if magnitude.whole else rounding,
+            equal=sign == "==",
+            strict=sign in ("<", ">", "!="),
+            real=real,
+            lone=literal(0) in (left, right) and not {nodes.ADD, nodes.SUBTRACT} & {*left, *right},
+        )
+
+    def _miss(self, condition: Condition) -> Code:
+        """A value that is at most 0 where the condition is met, with nothing more to allow for."""
+        value = condition.value
+        if condition.equal:
+            value = [*value, nodes.ABSOLUTE, *literal(self._tolerance), nodes.SUBTRACT]
+        return [*value, *condition.allowance, nodes.SUBTRACT]
+
+
+def variables_in(program: Sequence[int]) -> Iterator[int]:
+    steps = iter(program)
+    for step in steps:
+        if step == nodes.LITERAL:
+            next(steps)
+        elif step >= nodes.FIRST_VARIABLE:
+            yield step - nodes.FIRST_VARIABLE
+
+
+def _as_conjunction(chain: Node) -> Node:
+    """a <= b <= c means a <= b and b <= c."""
+    parts = chain.parts
+    links = [
+        Node("comparison", "", parts[place].start, parts[place + 2].end, parts[place : place + 3])
+        for place in range(0, len(parts) - 2, 2)
+    ]
+    return chain._replace(kind="and", parts=links)
+
+
+def _balanced(text: str) -> str:
+    """A stretch of a formula may begin or end within brackets."""
+    depth = 0
+    lowest = 0
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        lowest = min(lowest, depth)
+    return "(" * -lowest + text + ")" * (depth - lowest)
