@@ -1,6 +1,7 @@
 """Running a recipe or an experiment from Python."""
 
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings, table
 from gadesk.core.text import number
-from gadesk.engine.resolve import resolve
+from gadesk.engine.resolve import ignored_settings, resolve
 from gadesk.engine.result import Result, result_of, result_so_far
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import FAILED, INTERRUPTED
@@ -37,6 +38,9 @@ def run(
         active = open_source(source).active.run
     else:
         active, allow_code = Run.of(resolve(source)), True  # The caller has named any file in code.
+        ignored = ignored_settings(active.recipe)
+        if ignored:
+            warnings.warn(ignored, stacklevel=2)
     if allow_code:
         allow([active.recipe])
     try:

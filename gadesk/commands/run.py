@@ -11,7 +11,7 @@ from tqdm import tqdm
 from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, say
 from gadesk.core.errors import InputError
 from gadesk.core.text import counted, number, shorten
-from gadesk.engine.resolve import assign_all, resolve
+from gadesk.engine.resolve import assign_all, ignored_settings, resolve
 from gadesk.engine.result import Result, last_generation, result_of, result_so_far
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import FAILED, INTERRUPTED
@@ -36,9 +36,13 @@ def command(options: argparse.Namespace) -> int:
     check_outputs(options.file, [run.recipe], options.save, options.history, options.answer, predicted)
     if options.allow_code:
         allow([run.recipe])
+    run.notice_changes()
     rule = run.stopped_by()
     if rule and options.set:
         print(f"gadesk: nothing was run, since {run.recipe.stop.explain(rule)} already", file=sys.stderr)
+    ignored = ignored_settings(run.recipe) if run.current is None else None
+    if ignored:
+        print(f"gadesk: {ignored}", file=sys.stderr)
     failure = None
     try:
         with _watching(run) as interrupted:

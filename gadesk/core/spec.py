@@ -177,6 +177,8 @@ class Component(Spec):
     title: ClassVar[str]
     order: ClassVar[int] = 50
     """Its place in menus, lowest first."""
+    needs: ClassVar[str] = ""
+    """What a problem must have for it to be offered, where its encoding does not say."""
 
     def dump(self) -> Settings:
         return {"kind": self.kind, **super().dump()}

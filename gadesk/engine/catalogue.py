@@ -53,5 +53,6 @@ def find_operator(stage: str, kind: object, task: Task) -> type[Stage]:
     suitable = [operator.kind for operator in operators(stage, task)]
     if named:
         subject = f"{task.problem.kind} with its {task.encoding.name} encoding"
-        raise InputError(f"{name} does not suit {subject}; choose from {', '.join(suitable)}", place)
+        reason = f"needs {named[0].needs}" if named[0].needs else f"does not suit {subject}"
+        raise InputError(f"{name} {reason}; choose from {', '.join(suitable)}", place)
     raise unknown(stage, kind, suitable, place)

@@ -66,6 +66,8 @@ def certainty(generation: Generation, history: Floats, task: Task, method: Metho
 
 
 def _tally_of_restarts(history: Floats, task: Task) -> Tally:
+    if task.starting_genomes() is not None:  # Every start has the user's own design in it.
+        return Tally()
     sign = 1 if task.maximises else -1
     fitness = np.where(history[:, COLUMN["violation"]] == 0, sign * history[:, COLUMN["best"]], -np.inf)
     firsts = np.flatnonzero(np.diff(history[:, COLUMN["restarts"]], prepend=-1))

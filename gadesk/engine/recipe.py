@@ -92,7 +92,7 @@ class Algorithm(Spec):
         listed = self.method.configured(self.settings())
         method = Islands(listed, self.islands, self.migration, self.migrants) if self.islands > 1 else listed
         restarting = Restarts(method, self.restart) if self.restart else method
-        sampling = restarting if task.noisy is False else Resampling(restarting)
+        sampling = restarting if task.noisy is False else Resampling(restarting, listed.first_samples)
         return archiving(sampling, self.replacement)
 
     @model_validator(mode="after")

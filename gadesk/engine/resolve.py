@@ -91,6 +91,8 @@ def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Set
     methods_stop = defaults.pop("stop", stop)
     if preset_name == "recommended":
         stop = methods_stop
+    if isinstance(chosen.get("islands"), int) and not method.uses("selection"):
+        defaults["population"] = max(defaults["population"], 4 * chosen["islands"])
     if isinstance(chosen.get("population"), int):
         defaults["elites"] = max(0, min(defaults["elites"], chosen["population"] // 2))
 
@@ -225,6 +227,25 @@ def suitable_choices(algorithm: object, task: Task) -> Settings:
         if known and all(each.kind != kind for each in operators(stage, task)):
             del chosen[stage]
     return chosen
+
+
+def ignored_settings(recipe: Recipe) -> str | None:
+    """A sentence, if the user has changed something that makes no difference to the method."""
+    algorithm = recipe.algorithm
+    if recipe.read_only or algorithm.applies("selection"):
+        return None
+    plain = {"preset": algorithm.preset, "method": algorithm.method.kind}
+    usual = resolve({"seed": 0, "problem": recipe.task, "algorithm": plain, "stop": recipe.stop.dump()})
+    changed = differences(usual, recipe).keys() & recipe.chosen
+    names = sorted({path.split(".")[1] for path in changed if path.startswith("algorithm.")})
+    ignored = [
+        name for name in names if not algorithm.applies(name) and name not in ("migration", "migrants")
+    ]
+    if not ignored:
+        return None
+    return (
+        f"The method {algorithm.method.kind} ignores {', '.join(ignored)}; set algorithm.method to genetic."
+    )
 
 
 def differences(before: Recipe, after: Recipe) -> Settings:

@@ -18,6 +18,8 @@ from gadesk.engine.run import Run
 from gadesk.evaluation.task import Task
 from gadesk.problems.answers import constraint_details, described, predictions, violation_of
 
+_OUT_OF_DATE = "Out of date: the fitness has changed since this was scored. Raise the limit to run on."
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -88,7 +90,9 @@ def result_of(run: Run, stopped_by: str) -> Result:
         trials=generation.trials,
         seconds=run.seconds,
         stopped_by=stopped_by,
-        certainty=certainty(generation, run.rows, task, run.recipe_of(generation.number).method),
+        certainty=_OUT_OF_DATE
+        if run.is_rescoring_due()
+        else certainty(generation, run.rows, task, run.recipe_of(generation.number).method),
         seed=run.recipe.seed,
         recipe=run.recipe.dump(),
         details=described(task).details(best.genome) | constraints | front_details(task, generation),

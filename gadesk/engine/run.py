@@ -30,6 +30,7 @@ from gadesk.evaluation.evaluator import (
     FitnessChanged,
     LimitReached,
     NotLogged,
+    OutsideTask,
     evaluator_for,
     new_log,
 )
@@ -163,7 +164,7 @@ class Run:
             reader.calls = reader.most_calls = self.calls
             return concluded(State(unfinished), None, 0, reader)
         # One noisy score would be luck, and old scores cannot be set against new.
-        if current.best.samples > 1 or self._is_rescoring_due():
+        if current.best.samples > 1 or self.is_rescoring_due():
             return current
         if self.recipe.task.has_front:
             return with_more_on_front(current, unfinished, self.recipe, self._reader(current.number))
@@ -178,7 +179,7 @@ class Run:
         begun = None if self.current else self.outcome()
         return self.history.rows if begun is None else begun.summary[None]
 
-    def _is_rescoring_due(self) -> bool:
+    def is_rescoring_due(self) -> bool:
         """After a change of the fitness, the scores at hand belong to the fitness as it was."""
         start, _, log = self.edits[-1]
         return (
@@ -190,19 +191,20 @@ class Run:
     def stopped_by(self) -> str | None:
         current, (start, recipe, _) = self.current, self.edits[-1]
         stop = recipe.stop
-        if current is None or (start > current.number and self._is_rescoring_due()):
+        if current is None or (start > current.number and self.is_rescoring_due()):
             return stop.spent(current, self.calls, self.seconds)
         if recipe.method.proof(current.state, recipe.task):
             return PROVEN
         rule = None
         if current.all_invalid or stop.watches_progress:
-            rule = stop.achieved(current, self.history.rows, recipe.task, recipe.method)
+            rule = stop.achieved(current, self.history.rows, recipe.task, recipe.method, start)
         return rule or stop.spent(current, self.calls, self.seconds)
 
     def finish(self, interrupted: Callable[[], bool] | None = None) -> str:
         """Advance until a stop rule is met, and return its name."""
         if all(value is None for value in self.recipe.stop.settings().values()):
             raise InputError("no rule is switched on, so the run would never end", "stop")
+        self.notice_changes()
         try:
             while (rule := self.stopped_by()) is None:
                 try:
@@ -228,6 +230,12 @@ class Run:
                 same_settings = recipe.problem == edit.recipe.problem
                 return self._use(recipe.with_task(edit.recipe.task) if same_settings else recipe, edit.log)
         return self._use(recipe, new_log(recipe.task))
+
+    def notice_changes(self) -> None:
+        """Look at the data files that the fitness has read."""
+        task = self.recipe.task
+        if isinstance(task, OutsideTask) and self.edits[-1].log.inputs.changed_on_disk(task.data_folder()):
+            self.forget_scores()
 
     def forget_scores(self) -> None:
         """The fitness is no longer what it was, so everyone is scored again."""

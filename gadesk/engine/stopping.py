@@ -65,8 +65,13 @@ class Stop(Spec):
         """Whether any rule asks for more than the effort so far."""
         return self.target is not None or bool(self.stall or self.settled or self.convergence or self.calls)
 
-    def achieved(self, generation: Generation, history: Floats, task: Task, method: Method) -> str | None:
-        """The name of the rule about the population that ends the run here, if any does."""
+    def achieved(
+        self, generation: Generation, history: Floats, task: Task, method: Method, edited: int
+    ) -> str | None:
+        """The name of the rule about the population that ends the run here, if any does.
+
+        `edited` is the first generation that was made with the present settings and fitness.
+        """
         best = generation.best
         sign = 1 if self.target is None or task.maximises else -1
         if self.target is not None and best.feasible and sign * best.objective >= sign * self.target:
@@ -80,7 +85,9 @@ class Stop(Spec):
             return "stall"
         if self.settled is not None:
             wait = self.settled * (1 if best.feasible else 5)
-            if has_settled(generation, history, max(wait, generation.evaluations / 3)):
+            before = history[edited - 1, COLUMN["evaluations"]] if 0 < edited <= len(history) else 0
+            made = generation.evaluations - before
+            if made >= wait and has_settled(generation, history, max(wait, made / 3)):
                 return "settled"
         if self.calls and self.generations is self.evaluations is None and generation.number >= PATIENCE:
             earlier, now = history[[generation.number - PATIENCE, generation.number], COLUMN["calls"]]

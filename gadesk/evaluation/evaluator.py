@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -177,6 +178,10 @@ class OutsideTask(Task):
 
     def allow(self) -> None:
         """The user agrees to run its code."""
+
+    def data_folder(self) -> Path | None:
+        """Where its data files are likely to lie, if the user has let its code run."""
+        return None
 
     def refreshed(self) -> Task:
         """The task as its files now stand."""

@@ -67,8 +67,13 @@ class InputFiles:
             return self.stamps[path].digest == stamp.digest
         return stamp.digest in self.recalled.get(Path(path).name, [stamp.digest])
 
-    def changed_on_disk(self) -> str | None:
-        """The name of a file that is no longer as it was read, if there is any."""
+    def changed_on_disk(self, folder: Path | None = None) -> str | None:
+        """The name of a file that is no longer as it was read. Recalled ones are looked for in `folder`."""
+        unseen = self.recalled.keys() - {Path(path).name for path in list(self.stamps)}
+        for name in sorted(unseen):
+            stamp = stamp_of(str(folder / Path(name).name)) if folder else None
+            if stamp is not None and stamp.digest not in self.recalled[name]:
+                return name
         for path, earlier in list(self.stamps.items()):
             stamp = stamp_of(path, earlier)
             if stamp is None or stamp.digest != earlier.digest:

@@ -1,5 +1,6 @@
 """Starting worker processes that import nothing from the current folder, and that end with gadesk."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -59,6 +60,10 @@ def _begin(prepare: Callable[[], object], keeps_safe_path: bool) -> None:
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     os.dup2(2, 1)  # What the user's code prints must not get among gadesk's results.
     sys.stdout = sys.stderr
+    if (
+        sys.platform == "linux"
+    ):  # As in a script. A process that starts afresh could not find the user's code.
+        multiprocessing.set_start_method("fork", force=True)
     end_with_parent()
     prepare()
 

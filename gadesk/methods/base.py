@@ -64,6 +64,10 @@ class Method(ABC):
         """A sentence, once it has shown that there is no better answer. The run then stops."""
         return None
 
+    def centre(self, state: State, task: Task) -> Genomes | None:
+        """A mean of good points, if it keeps one. Under noise that is a better guess than any one of them."""
+        return None
+
     def tally(self, state: State) -> Tally | None:
         """How its independent starts agree, if the history's restarts do not show that."""
         return None
@@ -95,6 +99,8 @@ class ListedMethod(Method, Component):
     """Parameters of its operators that make no difference to it."""
     sequential: ClassVar[bool] = False
     """Whether its population is the candidates in the order in which they were tried."""
+    first_samples: ClassVar[int] = 16
+    """Under noise, how many fresh scores confirm its first answers."""
 
     population: Hidden[int]
 
@@ -141,6 +147,9 @@ class Wrapper(Method):
 
     def proof(self, state: State, task: Task) -> str | None:
         return self.inner.proof(state, task)
+
+    def centre(self, state: State, task: Task) -> Genomes | None:
+        return self.inner.centre(state, task)
 
     def tally(self, state: State) -> Tally | None:
         return self.inner.tally(state)

@@ -240,6 +240,11 @@ class CmaEs(NumericSearch):
         scored = trials.score(genomes_at(cloud.points(draws), encoding))
         return State(scored), ranking(scored.scores)
 
+    def centre(self, state: State, task: Task) -> Genomes | None:
+        vectors = state.recall(_VECTORS, 3, task.encoding.length)
+        usable = vectors is not None and np.isfinite(vectors).all()
+        return genomes_at(cast(Floats, vectors)[:1], cast(Values, task.encoding))[0] if usable else None
+
     def has_ended(self, state: State) -> bool:
         counters = state.recall(_COUNTERS, _COUNT)
         return counters is not None and bool(counters[_ENDED])

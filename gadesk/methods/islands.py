@@ -68,7 +68,6 @@ class Islands(Wrapper):
             others,
             evaluations=sum(each.evaluations_made for each in states),
             trials=sum(each.trials for each in states),
-            restarts=sum(each.restarts for each in states),
             broods=broods,
         )
 

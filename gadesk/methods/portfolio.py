@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from gadesk.core.arrays import Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.spec import ADVANCED, Settings
 from gadesk.core.text import counted
@@ -18,13 +19,14 @@ from gadesk.methods.restarts import Restarts
 from gadesk.methods.search import NumericSearch, first_sample, usual_population, usual_stop
 from gadesk.methods.separable import Separable
 from gadesk.methods.sqp import Sqp
-from gadesk.methods.state import State
+from gadesk.methods.state import State, unprefixed
 from gadesk.methods.surrogate import SurrogateCmaEs
 from gadesk.methods.tally import Tally
 from gadesk.methods.turns import (
     CMA_ES,
     DIFFERENTIAL,
     EVALUATIONS,
+    NAMES,
     SEPARABLE,
     SQP,
     STARTS,
@@ -47,7 +49,7 @@ _TITLES = (
     "Differential evolution",
     "Stepping in whole numbers",
 )
-_MOST_VARIABLES, _MOST_MODELLED, _LEAST_UNDER_NOISE = 1000, 12, 200
+_MOST_VARIABLES, _MOST_MODELLED, _MOST_UNDER_NOISE = 1000, 12, 400
 
 
 class Portfolio(ListedMethod):
@@ -60,6 +62,8 @@ class Portfolio(ListedMethod):
     kind = "portfolio"
     title = "Portfolio"
     order = 9
+    first_samples = NumericSearch.first_samples
+    needs = NumericSearch.needs
 
     sqp: bool = Field(True, title="Gradient search")
     """It goes first, then starts again at random places, and polishes what the others find."""
@@ -112,9 +116,11 @@ class Portfolio(ListedMethod):
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         turns = Turns(state, task, evaluate, keys)
-        members = self._members(task, turns.account.ledger[:, EVALUATIONS].sum(), noisy=evaluate.fresh)
-        # Under noise, confirming the best costs dozens of calls in each generation.
-        while turns.evaluations < max(self.population, _LEAST_UNDER_NOISE if evaluate.fresh else 0):
+        made = turns.account.ledger[:, EVALUATIONS].sum()
+        members = self._members(task, made, noisy=evaluate.fresh)
+        # Under noise each generation ends with calls that confirm the best, so generations grow with the run.
+        wanted = max(self.population, min(made / 4, _MOST_UNDER_NOISE)) if evaluate.fresh else self.population
+        while turns.evaluations < wanted:
             turns.take(members)
         return turns.state()
 
@@ -122,7 +128,7 @@ class Portfolio(ListedMethod):
         length, constrained = task.encoding.length, task.constraints.count > 0
         usual, members = usual_population(length), dict[int, Member]()
         if noisy and self.cma_es:  # It alone goes by the mean of many points, and keeps no lucky score.
-            return {CMA_ES: Member(_sized(CmaEs, 4 * usual), 1)}
+            return {CMA_ES: Member(_sized(CmaEs, 2 * usual), 1)}
         if self.separable and Separable.suits(task):
             members[SEPARABLE] = Member(_SEPARABLE, 0, head_start=300 * length)
         if self.sqp and Sqp.suits(task):
@@ -146,6 +152,10 @@ class Portfolio(ListedMethod):
         if self.frugal:
             return {index: member._replace(step_effort=0) for index, member in members.items()}
         return members
+
+    def centre(self, state: State, task: Task) -> Genomes | None:
+        own = State(state.population, unprefixed(state.arrays, NAMES[CMA_ES]))
+        return _sized(CmaEs, self.population).centre(own, task)
 
     def tally(self, state: State) -> Tally | None:
         account = Account.of(state)

@@ -1,11 +1,13 @@
 """Searching when scores are noisy. The highest score seen would only be the luckiest draw."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.random import KEYS_PER_STAGE, derive_key
+from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION, Population, ranking
 from gadesk.evaluation.task import Task
@@ -28,13 +30,15 @@ class Resampling(Wrapper):
     Where the task does not say whether it is noisy, the best is scored once more now and then to find out.
     """
 
+    first_samples: int
+
     def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         state = self.inner.start(task, evaluate, keys)
-        return _confirmed(state, None, task, evaluate, keys) if task.noisy else state
+        return self._confirmed(state, None, task, evaluate, keys) if task.noisy else state
 
     def take_over(self, population: Population, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         state = self.inner.take_over(population, task, evaluate, keys)
-        return _confirmed(state, None, task, evaluate, keys) if task.noisy else state
+        return self._confirmed(state, None, task, evaluate, keys) if task.noisy else state
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         memory = state.recall(NOISE, 2)
@@ -49,7 +53,7 @@ class Resampling(Wrapper):
                 keys.next()
                 unchanged = State(state.population, state.arrays, state.others, evaluations=0)
                 with evaluate.afresh():
-                    following = _confirmed(unchanged, None, task, evaluate, keys)
+                    following = self._confirmed(unchanged, None, task, evaluate, keys)
             else:
                 following = self.inner.step(state, task, evaluate, keys)
         else:
@@ -72,7 +76,61 @@ class Resampling(Wrapper):
             following.population = self.inner.take_over(
                 Population(genomes, scores), task, evaluate, keys
             ).population
-        return _confirmed(following, state.best, task, evaluate, keys)
+        return self._confirmed(following, state.best, task, evaluate, keys)
+
+    def _challenger(self, state: State, champion: Best | None, task: Task, generation: int) -> Genomes:
+        genomes, scores, _ = state.population
+        order, centre = ranking(scores), self.inner.centre(state, task)
+        if not (task.constraints.inequalities and generation % 2):
+            return genomes[order[0]] if centre is None else centre
+
+        # A search tends to end just past a noisy limit, so every other time a safer point has a go.
+        if centre is not None and champion is not None and champion.feasible:
+            encoding = cast(Values, task.encoding)
+            halfway = encoding.shares(np.vstack([centre, champion.genome])).mean(axis=0, keepdims=True)
+            return np.asarray(encoding.at_shares(halfway)[0])
+        good = order[: (len(order) + 1) // 2]
+        limits = scores[good, OBJECTIVE + 1 : OBJECTIVE + 1 + task.constraints.inequalities]
+        return np.asarray(genomes[good[np.nan_to_num(limits.max(axis=1), nan=np.inf).argmin()]])
+
+    def _confirmed(
+        self, state: State, champion: Best | None, task: Task, evaluate: Evaluator, keys: Keys
+    ) -> State:
+        """A champion holds until fresh scores show a challenger to be better.
+
+        Scores that decide a contest lean to the winner's side, so the value that is reported is the mean of
+        other scores, which decide nothing. Both means grow surer with each generation.
+        """
+        if task.has_front:
+            return state
+        count = min(SAMPLES, self.first_samples + keys.generation // 3)
+
+        def means(genome: Genomes, draw: int) -> tuple[Floats, float]:
+            scores = evaluate(np.tile(genome, (2 * count, 1)), keys.last + CONFIRM_KEYS + draw)
+            return _mean_row(scores[:count], task), float(_mean_row(scores[count:], task)[0, FITNESS])
+
+        challenger = self._challenger(state, champion, task, keys.generation)
+        scores, standing = means(challenger, 0)
+        state.best = Best(
+            challenger.copy(), scores, float(scores[0, OBJECTIVE]), keys.generation, count, standing
+        )
+        if champion is None or champion.samples == 1:  # With one, it comes from before the noise.
+            return state
+
+        more, more_standing = means(champion.genome, 1)
+        samples = champion.samples + count
+        old, new = champion.samples / samples, count / samples
+        pooled = _mean_row(np.vstack([champion.scores, more]), task, np.array([old, new]))
+        champion = champion._replace(
+            scores=pooled,
+            objective=float(pooled[0, OBJECTIVE]),
+            standing=old * champion.standing + new * more_standing,
+            samples=samples,
+        )
+        holds = (-champion.violation, champion.standing) >= (-scores[0, VIOLATION], standing)
+        if holds or np.array_equal(champion.genome, challenger):
+            state.best = champion
+        return state
 
 
 def is_noticed(state: State) -> bool:
@@ -92,44 +150,13 @@ def _varies(leader: Population, spread: float, evaluate: Evaluator, keys: Keys) 
     return bool((np.abs(again - first) > rounding).any())
 
 
-def _confirmed(state: State, champion: Best | None, task: Task, evaluate: Evaluator, keys: Keys) -> State:
-    """A champion holds until fresh scores show the population's best to be better.
-
-    Scores that decide a contest lean to the winner's side, so the value that is reported is the mean of
-    other scores, which decide nothing. Both means grow surer with each generation.
-    """
-    if task.has_front:
-        return state
-
-    def means(genome: Genomes, draw: int) -> tuple[Floats, float]:
-        scores = evaluate(np.tile(genome, (2 * SAMPLES, 1)), keys.last + CONFIRM_KEYS + draw)
-        return _mean_row(scores[:SAMPLES]), float(_mean_row(scores[SAMPLES:])[0, FITNESS])
-
-    challenger = state.population.genomes[ranking(state.population.scores)[0]]
-    scores, standing = means(challenger, 0)
-    state.best = Best(
-        challenger.copy(), scores, float(scores[0, OBJECTIVE]), keys.generation, SAMPLES, standing
-    )
-    if champion is None or champion.samples == 1:  # With one, it comes from before the noise.
-        return state
-
-    more, more_standing = means(champion.genome, 1)
-    samples = champion.samples + SAMPLES
-    old, new = champion.samples / samples, SAMPLES / samples
-    pooled = old * champion.scores + new * more
-    champion = champion._replace(
-        scores=pooled,
-        objective=float(pooled[0, OBJECTIVE]),
-        standing=old * champion.standing + new * more_standing,
-        samples=samples,
-    )
-    holds = (-champion.violation, champion.standing) >= (-scores[0, VIOLATION], standing)
-    if holds or np.array_equal(champion.genome, challenger):
-        state.best = champion
-    return state
-
-
-def _mean_row(scores: Floats) -> Floats:
+def _mean_row(scores: Floats, task: Task, weights: Floats | None = None) -> Floats:
     """A call that failed now and then does not make the mean of the others invalid."""
-    valid = scores[scores[:, VIOLATION] < np.inf]
-    return np.asarray((valid if len(valid) else scores).mean(axis=0, keepdims=True))
+    if weights is None:
+        valid = scores[scores[:, VIOLATION] < np.inf]
+        mean = (valid if len(valid) else scores).mean(axis=0, keepdims=True)
+    else:
+        mean = (scores * weights[:, None]).sum(axis=0, keepdims=True)
+    if task.constraints.count and not task.constraints.equalities and (mean[0, OBJECTIVE + 1 :] <= 0).all():
+        mean[0, VIOLATION] = 0  # A noisy constraint is met if its mean is.
+    return np.asarray(mean)

@@ -1,6 +1,6 @@
 """Starting again when a search has stopped getting anywhere."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,7 +45,8 @@ class Restarts(Wrapper):
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         records = state.recall(RECORDS, _SINCE + 1)
         if records is None or keys.generation - 1 - records[_SINCE] < self.patience:
-            return self._watched(self.inner.step(state, task, evaluate, keys), records, task, keys)
+            alone = replace(state, best=None)  # A start knows nothing of what the earlier ones found.
+            return self._watched(self.inner.step(alone, task, evaluate, keys), records, task, keys)
         restarted = self.start(task, evaluate, keys)
         restarted.restarts += 1
         return restarted

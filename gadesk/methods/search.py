@@ -18,6 +18,9 @@ from gadesk.methods.state import State
 
 
 class NumericSearch(ListedMethod):
+    first_samples = 2
+    needs = "real or whole numbers and one objective"
+
     @classmethod
     def suits(cls, task: Task) -> bool:
         return super().suits(task) and isinstance(task.encoding, Values)
@@ -39,10 +42,11 @@ class NumericSearch(ListedMethod):
 
 
 def first_sample(count: int, task: Task, evaluate: Evaluator, keys: Keys) -> State:
-    """Random points, and the middle of the ranges, which is never far from the optimum."""
+    """Random points and, except in a restart, the middle of the ranges, which is never far from anywhere."""
     key, encoding = keys.next(), cast(Values, task.encoding)
     genomes = first_genomes(task, count, key)
-    genomes[-1] = encoding.at_shares(np.full((1, encoding.length), 0.5))
+    if keys.generation == 0:
+        genomes[-1] = encoding.at_shares(np.full((1, encoding.length), 0.5))
     return State(Population(genomes, evaluate(genomes, key + KEYS_PER_STAGE)))
 
 

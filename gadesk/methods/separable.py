@@ -100,6 +100,7 @@ class Separable(NumericSearch):
     kind = "separable"
     title = "One at a time"
     order = 13
+    needs = "up to 1,000 numbers, one objective and no constraints"
 
     @classmethod
     def suits(cls, task: Task) -> bool:

@@ -221,6 +221,7 @@ class Sqp(NumericSearch):
     kind = "sqp"
     title = "Gradient (SQP)"
     order = 12
+    needs = "one objective, and from 1 to 1,000 real numbers that are free to change"
 
     @classmethod
     def suits(cls, task: Task) -> bool:

@@ -91,6 +91,7 @@ class SurrogateCmaEs(CmaEs):
     kind = "surrogate_cma_es"
     title = "Surrogate CMA-ES"
     order = 11
+    needs = "up to 30 numbers, one objective and no constraints"
 
     @classmethod
     def suits(cls, task: Task) -> bool:

@@ -141,7 +141,7 @@ class Turns:
         """The state from which a start goes on, and whether that owes nothing to the other starts."""
         account, starts = self.account, self.account.ledger[member, STARTS]
         if member == DIFFERENTIAL:
-            return None, True
+            return None, self._task.starting_genomes() is None
         if ended is None:
             curvature = learned_curvature(self._states[SQP]) if member == CMA_ES else None
             arrays = {} if curvature is None else shaped_like(curvature, self._leader, self._task)

@@ -43,6 +43,7 @@ class WholeSteps(NumericSearch):
     kind = "whole_steps"
     title = "Whole steps"
     order = 14
+    needs = "whole numbers and one objective"
 
     @classmethod
     def suits(cls, task: Task) -> bool:

@@ -265,6 +265,9 @@ class PythonTask(OutsideTask, Described):
     def allow(self) -> None:
         allow_script(self.script)
 
+    def data_folder(self) -> Path | None:
+        return self.script.path.parent if self.problem.file and is_allowed(self.script) else None
+
     def refreshed(self) -> Task:
         """Someone who has let a file run, and then edits it or its modules, means the edited ones."""
         script, allowed = self.script, is_allowed(self.script)

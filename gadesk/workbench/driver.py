@@ -95,8 +95,8 @@ class Driver:
         task = refreshed(run.recipe.task)
         if task is not run.recipe.task:
             run.change(run.recipe.with_task(task))
-        elif run.edits[-1].log.inputs.changed_on_disk():
-            run.forget_scores()
+        else:
+            run.notice_changes()
 
     def _ease(self, rule: str) -> None:
         self.run.change(self.run.recipe.with_stop(self.run.recipe.stop.eased(rule)))

@@ -149,7 +149,55 @@ def test_noise_is_noticed_and_the_answer_is_a_mean_of_fresh_scores():
     generator = np.random.default_rng(1)
     result = gadesk.run({"seed": 1}, lambda x: x @ x + generator.normal())
     truth = np.dot(result.solution, result.solution)
-    assert result.samples >= 10 and abs(result.best - truth) < 4 / np.sqrt(result.samples)
+    assert result.samples >= 5 and abs(result.best - truth) < 4 / np.sqrt(result.samples)
+
+
+@pytest.mark.parametrize("noisy", [None, True])
+def test_a_small_budget_is_put_to_use_under_noise(noisy):
+    generator = np.random.default_rng(0)
+    given = {"seed": 1, "problem": {"length": 3, "noisy": noisy}, "stop": {"calls": 300}}
+    result = gadesk.run(given, lambda x: np.square(x - 1).sum() + 0.01 * generator.normal())
+    assert result.solution == pytest.approx([1, 1, 1], abs=0.3)
+
+
+@pytest.mark.parametrize("method", ["portfolio", "genetic"])
+def test_a_noisy_constraint_is_met_on_average_and_does_not_stop_progress(method):
+    generator = np.random.default_rng(0)
+    given = {"seed": 1, "problem": {"length": 3, "constraints": 1}, "algorithm": {"method": method}}
+    result = gadesk.run(
+        given | {"stop": {"calls": 5000}},
+        lambda x: (np.square(x - 1).sum(), [2 - x[0] + 0.3 * generator.normal()]),
+    )
+    assert result.feasible and result.solution[0] > 1.8 and result.best < 3
+
+
+def test_a_masked_score_is_invalid():
+    result = gadesk.run(
+        {"seed": 1, "problem": {"length": 1}, "stop": {"calls": 99}}, lambda x: np.ma.sqrt(x[0]) + 1
+    )
+    assert result.best >= 1 and result.solution[0] >= 0
+
+
+@pytest.mark.parametrize("mode", ["r", "r+"])
+def test_a_finished_session_does_not_pass_off_the_answer_to_old_data(mode, tmp_path):
+    model = f"VALUE = float(open(__file__.replace('model.py', 'value.txt'), {mode!r}).read())"
+    problem, session = project(tmp_path, model_py=model, value_txt="1"), tmp_path / "s.gadesk"
+    assert (
+        main(["run", problem["file"], "--allow-code", "--save", str(session), "--set", "stop.settled=60"])
+        == 0
+    )
+    project(tmp_path, value_txt="2")
+    result = gadesk.run(session, allow_code=True)
+    assert (result.best, result.samples) == (2, 1)
+    assert result.evaluations >= open_session(session).active.run.current.evaluations + 60
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only there can a process be forked.")
+def test_a_fitness_may_have_processes_of_its_own(tmp_path):
+    text = "import multiprocessing\ndef part(x):\n    return 1\ndef fitness(x):\n"
+    text += "    with multiprocessing.Pool(1) as pool:\n        return sum(pool.map(part, x))\n"
+    given = {"problem": project(tmp_path, fitness_py=text), "stop": {"calls": 2, "seconds": 30}}
+    assert gadesk.run(given).best == 10
 
 
 def test_a_pair_needs_to_be_explained():

@@ -1,6 +1,7 @@
 """The methods for numeric models, alone and in turn, on problems whose optima are known."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -163,6 +164,22 @@ def test_an_edit_keeps_the_picked_method_unless_it_asks_for_breeding():
     larger = revise(picked, {"algorithm.population": 80})
     assert revise(larger, {"problem.length": 3}).algorithm.method.kind == "portfolio"
     assert revise(picked, {"algorithm.mutation.rate": 0.3}).algorithm.method.kind == "genetic"
+
+
+def test_restarts_that_are_cut_short_do_not_count_as_agreeing():
+    given = {"seed": 1, "problem": {"length": 3}, "algorithm": {"method": "sqp", "restart": 1}}
+    result = gadesk.run(given | {"stop": {"calls": 1500}}, rastrigin)
+    agreeing = re.search(r"(\d+) of (\d+) independent", result.certainty)
+    assert agreeing is None or int(agreeing[1]) < int(agreeing[2]) / 4
+    assert result.calls > 0.9 * result.evaluations
+
+
+def test_a_changed_setting_that_the_method_ignores_is_pointed_out():
+    recipe = solve(rosenbrock, stop={"calls": 20}).recipe
+    gadesk.run(recipe)
+    recipe["algorithm"]["mutation"]["rate"] = 0.5
+    with pytest.warns(UserWarning, match="ignores mutation"):
+        gadesk.run(recipe)
 
 
 def test_a_budget_that_is_set_later_is_suited_as_one_that_is_set_at_once():

@@ -68,9 +68,14 @@ def _length(value: Any) -> int | None:
         return None
 
 
+def _unmasked(part: Any) -> Any:
+    """A masked value is invalid. As an array it would pass for whatever lies under its mask."""
+    return part.astype(float).filled(np.nan) if np.ma.is_masked(part) else part
+
+
 def _numbers(part: Any, whole: Any, signature: Signature) -> Array:
     try:
-        array = np.asarray(part)
+        array = np.asarray(_unmasked(part))
         if array.dtype == object:  # Such as fractions. NumPy would read None as NaN.
             array = np.array([each.__float__() for each in array.flat]).reshape(array.shape)
     except (AttributeError, TypeError, ValueError):

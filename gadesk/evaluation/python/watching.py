@@ -12,7 +12,7 @@ from typing import Any
 from gadesk.evaluation.inputs import FileUse, Stamp, stamp_of
 from gadesk.evaluation.python.origin import is_users_file
 
-_WRITING = os.O_WRONLY | os.O_RDWR
+_WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _CLOCK_GRAIN_NS = 5_000_000
 """File systems take their time from a clock that lags by up to this much."""
 _watchers: set["FileWatcher"] = set()
@@ -25,8 +25,9 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         and isinstance(arguments[0], str | bytes | os.PathLike)
     ):
         writes = event == "open" and bool(arguments[2] & _WRITING)
+        may_write = event == "open" and bool(arguments[2] & os.O_RDWR)
         for watcher in list(_watchers):
-            watcher.note(os.fsdecode(arguments[0]), writes=writes)
+            watcher.note(os.fsdecode(arguments[0]), writes=writes, may_write=may_write)
 
 
 @cache
@@ -42,12 +43,16 @@ class FileWatcher:
         """Files that the code may open unseen."""
         self._opened: set[str] = set()
         self._written: set[str] = set()
+        self._writable: set[str] = set()
         self._stamps: dict[str, Stamp] = {}
         self.use = FileUse()
         """What the calls that were last watched did."""
 
-    def note(self, path: str, *, writes: bool) -> None:
-        (self._written if writes else self._opened).add(str(Path(path).absolute()))
+    def note(self, path: str, *, writes: bool, may_write: bool) -> None:
+        path = str(Path(path).absolute())
+        (self._written if writes else self._opened).add(path)
+        if may_write:
+            self._writable.add(path)
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -69,8 +74,9 @@ class FileWatcher:
             stamp = stamp_of(path, self._stamps.get(path)) if is_users_file(path) else None
             if stamp is None:
                 continue
-            if path not in self._stamps and began <= stamp.modified_ns <= time.time_ns():
-                self._written.add(path)  # By a program that the code has started.
+            may_be_own = path not in self._stamps or path in self._writable
+            if may_be_own and began <= stamp.modified_ns <= time.time_ns():
+                self._written.add(path)  # By the code, or by a program that it has started.
             else:
                 read[path] = self._stamps[path] = stamp
         return read
