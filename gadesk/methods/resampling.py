@@ -105,19 +105,20 @@ class Resampling(Wrapper):
             return state
         count = min(SAMPLES, self.first_samples + keys.generation // 3)
 
-        def means(genome: Genomes, draw: int) -> tuple[Floats, float]:
+        def means(genome: Genomes, draw: int) -> tuple[Floats, float, bool]:
             scores = evaluate(np.tile(genome, (2 * count, 1)), keys.last + CONFIRM_KEYS + draw)
-            return _mean_row(scores[:count], task), float(_mean_row(scores[count:], task)[0, FITNESS])
+            standing = float(_mean_row(scores[count:], task)[0, FITNESS])
+            return _mean_row(scores[:count], task), standing, _is_safe(scores, task)
 
         challenger = self._challenger(state, champion, task, keys.generation)
-        scores, standing = means(challenger, 0)
+        scores, standing, is_safe = means(challenger, 0)
         state.best = Best(
             challenger.copy(), scores, float(scores[0, OBJECTIVE]), keys.generation, count, standing
         )
         if champion is None or champion.samples == 1:  # With one, it comes from before the noise.
             return state
 
-        more, more_standing = means(champion.genome, 1)
+        more, more_standing, _ = means(champion.genome, 1)
         samples = champion.samples + count
         old, new = champion.samples / samples, count / samples
         pooled = _mean_row(np.vstack([champion.scores, more]), task, np.array([old, new]))
@@ -128,6 +129,9 @@ class Resampling(Wrapper):
             samples=samples,
         )
         holds = (-champion.violation, champion.standing) >= (-scores[0, VIOLATION], standing)
+        holds |= (
+            champion.feasible and not is_safe
+        )  # Or it would soon prove infeasible, with no one behind it.
         if holds or np.array_equal(champion.genome, challenger):
             state.best = champion
         return state
@@ -148,6 +152,15 @@ def _varies(leader: Population, spread: float, evaluate: Evaluator, keys: Keys) 
     scale = np.abs(first)
     rounding = 1e-6 * np.minimum(scale, spread or np.inf) + 1e-12 * np.maximum(scale, spread)
     return bool((np.abs(again - first) > rounding).any())
+
+
+def _is_safe(scores: Floats, task: Task) -> bool:
+    """Whether the mean of each inequality is two standard errors inside its limit."""
+    valid = scores[scores[:, VIOLATION] < np.inf]
+    if not valid[:, VIOLATION].any():
+        return True
+    limits = valid[:, OBJECTIVE + 1 : OBJECTIVE + 1 + task.constraints.inequalities]
+    return bool((limits.mean(axis=0) + 2 * np.sqrt(limits.var(axis=0) / len(limits)) <= 0).all())
 
 
 def _mean_row(scores: Floats, task: Task, weights: Floats | None = None) -> Floats:
