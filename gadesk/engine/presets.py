@@ -8,6 +8,7 @@ from gadesk.engine.catalogue import operators
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.base import ListedMethod
+from gadesk.operators.improvement.projection import repair_for
 from gadesk.operators.mutation.base import per_genome
 
 _BEST_FIRST = ("linear_programming", "exhaustive", "portfolio")
@@ -27,7 +28,7 @@ def preset(task: Task, name: PresetName, calls: int | None = None) -> tuple[Sett
     encoding = task.encoding
     settings = _textbook(encoding.name, encoding.length)
     if name == "recommended":
-        settings |= _recommended(encoding.name, encoding.length)
+        settings |= _recommended(encoding.name, encoding.length) | repair_for(task)
     if task.has_front:
         settings |= _textbook_for_fronts(task)
     settings |= task.preset(name)

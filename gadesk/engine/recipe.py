@@ -180,7 +180,7 @@ class Recipe(Spec):
     def is_rough(self) -> bool:
         """Whether it has equalities, and nothing but random mutation with which to meet them."""
         method = self.algorithm.method
-        repairs = method.uses("improvement") and not self.algorithm.improvement.idle
+        repairs = method.uses("improvement") and self.algorithm.improvement.uses_scores
         return self.task.constraints.equalities > 0 and method.uses("mutation") and not repairs
 
     def runs_like(self, other: "Recipe") -> bool:

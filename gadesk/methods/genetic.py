@@ -54,7 +54,9 @@ class Genetic(ListedMethod):
         key = keys.next()
         genomes = first_genomes(task, self.population, key + CREATE_KEYS)
         trials = self.improvement.found(genomes, task, key + IMPROVE_KEYS)
-        state = self.take_over(Population(genomes, evaluate(genomes, key + SCORE_KEYS)), task, evaluate, keys)
+        scores = evaluate(genomes, key + SCORE_KEYS)
+        trials += self.improvement.mend(genomes, scores, task, evaluate, key + IMPROVE_KEYS)
+        state = self.take_over(Population(genomes, scores), task, evaluate, keys)
         state.trials = trials
         return state
 
@@ -86,6 +88,10 @@ class Genetic(ListedMethod):
             mutated = self.mutation.mutate(offspring, task, key + MUTATE_KEYS)
             trials += crossed.trials + self.improvement.improve(offspring, task, key + IMPROVE_KEYS)
             children = Births(offspring, evaluate(offspring, key + SCORE_KEYS), selected.parents)
+            if self.improvement.uses_scores:
+                trials += self.improvement.mend(
+                    offspring, children.scores, task, evaluate, key + IMPROVE_KEYS
+                )
             # After the first round the arrays are this generation's own, and may be overwritten.
             genomes, scores, placed = replacement.replace(genomes, scores, children, task, size, bool(broods))
             broods.append(Brood(key, selected, crossed, mutated, offspring, children.scores, placed, pool))
