@@ -168,6 +168,8 @@ class _Planner:
             too_many = method.kind == "exhaustive" and usual.task.encoding.space > budget
             if method.kind in self._design.baselines and not too_many:
                 own = {"kind": method.kind} | dict.fromkeys(method.parameters(), budget)
+                if method.kind == "exhaustive":  # Like the other baselines, it spends its whole budget.
+                    own["stops"] = False
                 algorithm = usual.algorithm.dump() | {"method": own, "islands": 1, "restart": None}
                 settings = {
                     "seed": usual.seed,

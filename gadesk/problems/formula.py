@@ -15,18 +15,22 @@ from gadesk.core.spec import ADVANCED, IN_EDITOR, Settings, Unset, dotted
 from gadesk.core.text import number, shorten
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.values import Values
+from gadesk.evaluation.evaluator import KernelEvaluator, new_log
 from gadesk.evaluation.fronts import MOST_OBJECTIVES, corner_beyond
 from gadesk.evaluation.limits import ConstraintState, roughened
+from gadesk.evaluation.linear import LinearProgram, MaybeLinear
 from gadesk.evaluation.scores import VIOLATION, tabulate
 from gadesk.evaluation.task import Constraints, Evaluation, Goal, PresetName, Task
 from gadesk.formulas.syntax import FormulaError
 from gadesk.operators.crossover.differential import differential_evolution
+from gadesk.operators.improvement.projection import Projection
 from gadesk.pictures.picture import Picture
 from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.drawing import Drawn
 from gadesk.problems.parts.front import front_picture
+from gadesk.problems.parts.linear import linear_program_of
 from gadesk.problems.parts.model import Model
 from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.variables import Layout, Variable
@@ -118,7 +122,7 @@ class Formula(Problem):
         return FormulaTask(self, data)
 
 
-class FormulaTask(Task, Described, Drawn):
+class FormulaTask(Task, Described, Drawn, MaybeLinear):
     problem: Formula
     is_model = True
 
@@ -141,9 +145,20 @@ class FormulaTask(Task, Described, Drawn):
         return self.problem.compiled.effort
 
     @cached_property
+    def linear_program(self) -> LinearProgram | None:
+        return linear_program_of(self.problem.compiled, maximises=self.maximises)
+
+    @cached_property
     def reference(self) -> Floats:
         # A fixed sample sets the corner, so that the hypervolumes of all runs can be compared.
-        return corner_beyond(self.evaluate(self.encoding.random(500, 0)).objectives, self.signs)
+        genomes = self.encoding.random(500, 0)
+        if Projection.suits(self):
+            # Where chance meets no constraint, the whole front may lie beyond the worst of the sample.
+            evaluate = KernelEvaluator(self, new_log(self))
+            scores = evaluate(genomes, 0)
+            if scores[:, VIOLATION].all():
+                Projection.build({}).mend(genomes, scores, self, evaluate, 0)
+        return corner_beyond(self.evaluate(genomes).objectives, self.signs)
 
     @property
     def _titles(self) -> tuple[str, ...]:

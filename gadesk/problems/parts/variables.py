@@ -150,7 +150,7 @@ class Variable(Spec):
             return None
         start, step = map(_as_written, self._spacing)
         # Across a range wider than 2^53, only a count from near 0 stays exact.
-        skipped = math.floor(-start / step) if self._steps * max(step, 1) > LARGEST_WHOLE else 0
+        skipped = math.floor(-start / step) if self._steps * max(step, Fraction(1)) > LARGEST_WHOLE else 0
         return Grid(start + skipped * step, step, -skipped, self._steps - skipped)
 
     @property
