@@ -10,7 +10,7 @@ from gadesk.formulas.compiler import CONSTANTS, LONGEST_PROGRAM, Code, Compiler,
 from gadesk.formulas.magnitudes import magnitude_of
 from gadesk.formulas.syntax import Node, parse
 
-REAL_ROUNDING = 1e-14
+REAL_ROUNDING = 2e-15
 """The share of its terms by which a condition on real numbers may miss, since no search lands exactly."""
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 

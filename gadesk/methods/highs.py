@@ -1,5 +1,6 @@
 """Solves a linear program with HiGHS, in a form in which its fixed tolerances do not depend on units."""
 
+import hashlib
 import math
 import threading
 import warnings
@@ -24,6 +25,8 @@ _OPTIONS = {
     "dual_feasibility_tolerance": _TOLERANCE,
     "small_matrix_value": 1e-12,
 }
+_interrupted: dict[bytes, Future[Any]] = {}
+"""The last solve that was left running. Any click interrupts a run, which must not then start it afresh."""
 
 
 class Effort(NamedTuple):
@@ -122,7 +125,11 @@ def solve(program: LinearProgram, effort: Effort, *, scaled: bool = True) -> Out
     # The least cost has to stand out from the tolerance, or its variable would be left anywhere.
     of_costs = math.ldexp(1.0, 1 - math.frexp(max(sizes.min(), 1e-9 * sizes.max()))[1])
     matrix = csc_array((entries, (program.rows, program.columns)), shape)
+    digest = hashlib.sha256(repr((effort.nodes, scaled)).encode())
+    for part in program:
+        digest.update(np.asarray(part).tobytes())
     found = _milp(
+        digest.digest(),
         c=costs * of_costs,
         integrality=program.whole.astype(int),
         bounds=Bounds(program.low / of_columns, program.high / of_columns),
@@ -143,11 +150,12 @@ def solve(program: LinearProgram, effort: Effort, *, scaled: bool = True) -> Out
     return Outcome(UNFINISHED, point, bound / of_costs + program.offset)
 
 
-def _milp(**arguments: Any) -> Any:
+def _milp(digest: bytes, **arguments: Any) -> Any:
     """HiGHS cannot be interrupted. It works on a thread of its own, which Pause leaves to reach its limit."""
     from scipy.optimize import milp
 
-    future = Future[Any]()
+    earlier = _interrupted.pop(digest, None)
+    future = earlier or Future[Any]()
 
     def work() -> None:
         try:
@@ -157,9 +165,15 @@ def _milp(**arguments: Any) -> Any:
 
     # SciPy passes on the options that it does not know itself, but warns of them.
     warnings.filterwarnings("ignore", "Unrecognized options detected")
-    threading.Thread(target=work, name="HiGHS", daemon=True).start()
-    while not wait([future], 0.02).done:
-        interruption.check()
+    if earlier is None:
+        threading.Thread(target=work, name="HiGHS", daemon=True).start()
+    try:
+        while not wait([future], 0.02).done:
+            interruption.check()
+    except interruption.Interrupted:
+        _interrupted.clear()
+        _interrupted[digest] = future
+        raise
     return future.result()
 
 
@@ -193,8 +207,8 @@ def _refined(
 ) -> Floats:
     """Iterative refinement: what is left to mend is magnified, and solved as a linear program of its own."""
     sums, sizes = row_sums(program, point)
-    least = (program.least - sums - 2e-15 * sizes) * of_rows
-    most = (program.most - sums + 2e-15 * sizes) * of_rows
+    least = (program.least - sums - 5e-16 * sizes) * of_rows
+    most = (program.most - sums + 5e-16 * sizes) * of_rows
     most -= program.strict * 1e-12 * np.where(sizes > 0, sizes * of_rows, 1)
     worst = max(least.max(initial=0), -most.min(initial=0))
     if worst == 0:

@@ -22,7 +22,7 @@ from gadesk.methods.state import State
 
 _VERDICT = "solver's verdict"
 _STATUS, _BOUND, _ROUNDS, _COUNT = range(4)
-_FIRST_NODES, _FIRST_SECONDS = 2000, 10
+_FIRST_NODES, _FIRST_SECONDS = 2000, 4
 _FEW_POINTS = 4096
 
 
@@ -57,6 +57,10 @@ class LinearProgramming(ListedMethod):
     @classmethod
     def preset(cls, task: Task, calls: int | None) -> Settings:
         return {"restart": None, "stop": {"stall": 500, "seconds": 60}}
+
+    @classmethod
+    def uses(cls, name: str) -> bool:
+        return False
 
     def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         return self._solved(None, 0, -math.inf, task, evaluate, keys)

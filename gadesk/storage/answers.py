@@ -117,13 +117,19 @@ def solution_sheet(task: Task, genome: Genomes, scores: Floats, scales: Floats |
     header, rows = described(task).answer(genome)
     states = constraint_states(task, genome, scores, scales)
     if states:
-        gap: list[Cell] = [None] * (len(header) - 2)
-        rows = [[*row, None, None] for row in rows]
+        gap: list[Cell] = [None] * (len(header) - 1)
+        rows = [[*row, None, None, None] for row in rows]
         for state in states:
-            status = "Binding" if state.binding else "Met, with room to spare" if state.met else "Not met"
+            status = (
+                "Binding: no room to spare"
+                if state.binding
+                else "Met, with room to spare"
+                if state.met
+                else "Not met"
+            )
             # What rounding leaves of a 0 would only puzzle.
-            rows.append([state.name, 0 if state.binding else state.value, *gap, state.slack, status])
-        header = [*header, "Slack", "Status"]
+            rows.append([state.name, *gap, 0 if state.binding else state.value, state.slack, status])
+        header = [*header, "Constraint's value", "Slack", "Status"]
     violation = violation_of(task, genome, scores)
     if violation:
         rows = [*rows, [f"Not feasible: the violation is {number(violation)}", *[None] * (len(header) - 1)]]

@@ -131,7 +131,7 @@ def test_a_python_equality_is_judged_by_its_scale_which_a_session_keeps(unit, tm
     assert [each["binding"] for each in result.details["constraints"]] == [False, True, True]
     best = run.current.best
     sheet = solution_sheet(run.recipe.task, best.genome, best.scores[0], run.scales_of(12))
-    assert sheet.rows[2][0] == "g[0] <= 0" and sheet.rows[2][2] == pytest.approx(6 * unit)
+    assert sheet.rows[2][0] == "g[0] <= 0" and sheet.rows[2][3] == pytest.approx(6 * unit)
     save_session(Session.of(run), tmp_path / "s.gadesk")
     assert_same_generation(open_session(tmp_path / "s.gadesk").active.run.at(7), run.at(7))
 

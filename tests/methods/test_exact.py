@@ -1,14 +1,17 @@
 """Linear programming and exhaustive search, against enumeration and worked examples."""
 
 import itertools
+import threading
 import time
 
 import numpy as np
 import pytest
-from scipy.optimize import linear_sum_assignment, linprog
+from scipy.optimize import linear_sum_assignment, linprog, milp
 
 import gadesk
+from gadesk.core import interruption
 from gadesk.engine.resolve import load_task, revise
+from gadesk.engine.run import Run
 from gadesk.methods import highs
 from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session
@@ -168,6 +171,24 @@ def test_a_hard_model_stops_on_time_and_claims_no_proof():
     began = time.monotonic()
     assert run.finish() == "seconds" and time.monotonic() - began < 2
     assert "no answer is better than" in run.recipe.method.remarks(run.current.state)[-1]
+
+
+def test_pause_does_not_wait_for_the_solver_and_going_on_does_not_start_it_again(monkeypatch):
+    calls, released = [], threading.Event()
+
+    def slow_milp(**arguments):
+        calls.append(arguments)
+        interruption.ask()
+        released.wait(10)
+        return milp(**arguments)
+
+    monkeypatch.setattr("scipy.optimize.milp", slow_milp)
+    run = Run.of(recipe("formula", preset="recommended", problem=typed("a", ["a >= 1"], numbers("a", 0, 9))))
+    with interruption.listening():
+        assert run.finish() == "interrupted"
+    interruption.clear()
+    released.set()
+    assert run.finish() == "proven" and len(calls) == 1
 
 
 def test_a_replay_never_calls_the_solver(monkeypatch, tmp_path):
