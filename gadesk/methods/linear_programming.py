@@ -1,7 +1,8 @@
 """A linear model needs no search: the simplex method, with branch and bound, solves it exactly."""
 
 import math
-from typing import cast
+from collections.abc import Mapping
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -61,6 +62,10 @@ class LinearProgramming(ListedMethod):
     @classmethod
     def uses(cls, name: str) -> bool:
         return False
+
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        """The population means nothing to it, but islands ask for its size."""
+        return self.model_copy(update={"population": settings["population"]})
 
     def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         return self._solved(None, 0, -math.inf, task, evaluate, keys)
