@@ -110,7 +110,7 @@ def _scales(program: LinearProgram) -> tuple[Floats, Floats]:
 
 
 def _powers_of_two(exponents: Floats) -> Floats:
-    return np.ldexp(np.ones(len(exponents)), np.rint(exponents).astype(int))
+    return np.asarray(np.ldexp(1.0, np.rint(exponents).astype(int)), float)
 
 
 def solve(program: LinearProgram, effort: Effort, *, scaled: bool = True) -> Outcome:
@@ -181,7 +181,8 @@ def row_sums(program: LinearProgram, point: Floats) -> tuple[Floats, Floats]:
     """Each row's sum, and the sum of the sizes of its terms."""
     terms = program.entries * point[program.columns]
     count = len(program.most)
-    return np.bincount(program.rows, terms, count), np.bincount(program.rows, np.abs(terms), count)
+    sums = np.bincount(program.rows, terms, count).astype(float)
+    return sums, np.bincount(program.rows, np.abs(terms), count).astype(float)
 
 
 def polished(program: LinearProgram, point: Floats, effort: Effort) -> Iterator[Floats]:
