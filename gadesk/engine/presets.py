@@ -5,18 +5,23 @@ from typing import cast
 
 from gadesk.core.spec import Settings
 from gadesk.engine.catalogue import operators
+from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.base import ListedMethod
+from gadesk.methods.search import usual_stop
 from gadesk.operators.improvement.projection import repair_for
 from gadesk.operators.mutation.base import per_genome
 
 _BEST_FIRST = ("linear_programming", "exhaustive", "portfolio")
 
 
-def recommended_method(task: Task, calls: int | None) -> str:
+def recommended_method(task: Task, rules: Stop) -> str:
     """An exact method where there is one, then one that uses the shape of the model, and else breeding."""
     suited = {each.kind: cast(type[ListedMethod], each) for each in operators("method", task)}
+    if rules.generations is not None or rules.stall or rules.settled:
+        suited.pop("exhaustive", None)  # Cut short, it would have seen only one corner of the space.
+    calls = rules.calls or rules.evaluations
     for kind in _BEST_FIRST:
         if task.is_model and kind in suited and suited[kind].is_recommended(task, calls):
             return kind
@@ -34,6 +39,8 @@ def preset(task: Task, name: PresetName, calls: int | None = None) -> tuple[Sett
     settings |= task.preset(name)
     if task.has_front and name == "recommended":
         settings |= _recommended_for_fronts(task, calls)
+    if task.is_model and name == "recommended" and not task.has_front:
+        settings["stop"] = usual_stop(task, repairs=settings["improvement"]["kind"] != "none")
     settings["population"] = max(2, min(settings["population"], encoding.most_individuals // 4))
     stop = settings.pop("stop")
     return settings, stop

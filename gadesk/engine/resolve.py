@@ -83,7 +83,7 @@ def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Set
     if "kind" in chosen.get("method", {}):
         kind = chosen["method"]["kind"]
     elif preset_name == "recommended" and not (asks_for_breeding(chosen) or rules.convergence):
-        kind = recommended_method(task, calls)
+        kind = recommended_method(task, rules)
     else:
         kind = "genetic"
     method = cast(type[ListedMethod], find_operator("method", kind, task))

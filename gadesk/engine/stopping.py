@@ -25,7 +25,7 @@ PATIENCE = 1000
 _ENDINGS = {
     ALL_INVALID: "every individual is invalid, so none can be preferred",
     INTERRUPTED: "it was interrupted",
-    PROVEN: "no better answer is possible",
+    PROVEN: "the search is complete",
     FAILED: "the fitness function failed",
     NOTHING_NEW: f"no new solution came up for {PATIENCE:,} generations",
 }

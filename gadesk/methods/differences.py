@@ -28,7 +28,8 @@ def measure_slopes(
     ranges, own = high - low, trials.values(point)[0]
     # A gene near 0 is nudged as if it had a hundredth of its range. As a descent ages, that gives way to the
     # size of the other genes, or a box that is far too wide would blur the slopes.
-    typical = min(1e-2, max((np.abs(genes) / ranges).max(), 1e-2 / (1 + age * age * age), 1e-7))
+    size = (np.abs(genes) / ranges).max()
+    typical = min(1e-2, max(size, 1e-2 / (1 + age * age * age)), 1e3 * size or 1)
     sizes = (_CENTRAL if central else _FORWARD) * np.maximum(np.abs(genes), typical * ranges)
     sizes = np.minimum(sizes, ranges / 4)
     sizes = np.where(genes + sizes > high, -sizes, sizes)

@@ -1,7 +1,7 @@
 """Several methods share the calls and the best point, since no one of them suits every model."""
 
 from functools import lru_cache
-from typing import Annotated, Self
+from typing import Annotated, Self, cast
 
 from pydantic import Field, model_validator
 
@@ -9,6 +9,7 @@ from gadesk.core.arrays import Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.spec import ADVANCED, Settings
 from gadesk.core.text import counted
+from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator, OutsideTask
 from gadesk.evaluation.scores import Population
 from gadesk.evaluation.task import Task
@@ -95,7 +96,10 @@ class Portfolio(ListedMethod):
 
     @classmethod
     def is_recommended(cls, task: Task, calls: int | None) -> bool:
-        return task.encoding.length <= _MOST_VARIABLES
+        whole = cast(Values, task.encoding).bounds.whole
+        # Each choice of the whole numbers needs its equalities solved anew. Repair does many at once.
+        is_mixed = task.constraints.equalities > 0 and whole.any() and not whole.all()
+        return task.encoding.length <= _MOST_VARIABLES and not (is_mixed and calls is None)
 
     @classmethod
     def preset(cls, task: Task, calls: int | None) -> Settings:

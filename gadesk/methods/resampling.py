@@ -20,7 +20,7 @@ SAMPLES = 16
 NOISE = "noise"
 """Whether noise has been noticed, and the spread of the scores when it was first looked for."""
 RESCORE_KEYS, CONFIRM_KEYS = 6 * KEYS_PER_STAGE, 7 * KEYS_PER_STAGE
-_CHECKED_GENERATIONS = frozenset(4**power for power in range(20))
+_CHECKED_GENERATIONS = frozenset(1 << 2 * power for power in range(20))
 
 
 @dataclass(frozen=True)

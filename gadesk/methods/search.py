@@ -54,12 +54,13 @@ def usual_population(length: int) -> int:
     return 4 + int(3 * logs(length))
 
 
-def usual_stop(task: Task) -> Settings:
+def usual_stop(task: Task, *, repairs: bool = False) -> Settings:
     """It waits longer for more variables, and far longer where evaluations are nearly free."""
     length = task.encoding.length
     if isinstance(task, OutsideTask):
         return {"settled": min(500 * (length + 5), 100_000)}
-    return {"settled": min(30_000 * (length + 2), 1_000_000)}
+    settled = min(30_000 * (length + 2), 1_000_000)
+    return {"settled": settled // 10 if repairs else settled}  # A repaired child costs many evaluations.
 
 
 class Trials:

@@ -79,11 +79,11 @@ class _Memory:
         self.curvature += np.outer(change / rise, change) - np.outer(expected / expected_rise, expected)
         self.counters[_UPDATES] += 1
 
-    def factor(self, gradient: Floats) -> Floats:
+    def factor(self, gradient: Floats, first_step: float) -> Floats:
         """Without a usable estimate, the one that gives a first step of a set length."""
         factor = cholesky(self.curvature)
         if factor is None:
-            scale = math.sqrt(_dot(gradient, gradient)) / _FIRST_STEP
+            scale = math.sqrt(_dot(gradient, gradient)) / first_step
             scale = scale if 0 < scale < math.inf else 1.0
             self.curvature, self.counters[_UPDATES] = np.eye(len(gradient)) * scale, 0
             return np.eye(len(gradient)) * math.sqrt(scale)
@@ -112,7 +112,9 @@ class _Iteration:
         self._linear = Linear(self._values[1:] + self._margins, jacobian, equal)
         if memory.last[0].any():
             memory.learn(self._lagrangian_gradient())
-        self._factor = memory.factor(self._gradient)
+        self._factor = memory.factor(
+            self._gradient, min(_FIRST_STEP, 100 * np.abs(genes / self._ranges).max() or math.inf)
+        )
         self._solved = self._solve(self._gradient, self._linear.values)
         if self._solved.consistent:
             multipliers, penalties = memory.prices
@@ -277,12 +279,12 @@ class Sqp(NumericSearch):
 
 
 def _random_start(encoding: Values, key: int) -> Genomes:
-    """One in four is drawn towards 0 by up to six powers of ten, since bounds are often far too generous."""
+    """Some are drawn towards 0 by many powers of ten, since bounds are often far too generous."""
     genomes, draws = encoding.random(1, key), uniforms(key + 1, encoding.length + 2)
-    if draws[0] < 0.25:
-        low, high, whole = encoding.bounds
-        least = np.zeros(encoding.length).clip(low, high)
-        shrunk = least + (genomes - least) * powers(1e-6, (2 * draws[1] + draws[2:]) / 3)
+    low, high, whole = encoding.bounds
+    if draws[0] < (0.8 if (high - low).max() > 1e5 else 0.25):
+        least, deepest = np.zeros(encoding.length).clip(low, high), 1 / np.maximum(1e6, 10 * (high - low))
+        shrunk = least + (genomes - least) * powers(deepest, (3 * draws[1] + draws[2:]) / 4)
         genomes = np.where(whole, genomes, shrunk.clip(low, high))
     return genomes
 

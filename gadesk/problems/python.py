@@ -301,6 +301,8 @@ class PythonTask(OutsideTask, Described):
         passed, workers = self.problem.passed, self.problem.workers
         if isinstance(passed, UserFunction):
             return InProcessEvaluator(self, log, self.individuals, passed)
+        if self.problem.file is None and self.problem.function == "fitness" and workers is None:
+            passed = _template_function(self.problem.template)  # gadesk's own code needs no worker.
         there = PoolEvaluator(self, log, self.individuals, self.signature, self.code_for_workers, workers)
         if passed is None:
             return there
@@ -332,6 +334,12 @@ def called_here(task: Task) -> Task:
     """The task with any function that was passed in being called in this process, whatever its `workers`."""
     function = passed_function(task)
     return task if function is None else cast(PythonTask, task).calling(function)
+
+
+def _template_function(source: str) -> Callable[..., Any]:
+    names: dict[str, Any] = {}
+    exec(source, names)
+    return cast(Callable[..., Any], names["fitness"])
 
 
 def _formula(tree: Genomes, x: Any) -> Any:

@@ -124,6 +124,18 @@ def test_a_box_that_is_far_too_wide_does_not_hide_the_optimum():
     assert solve(rosenbrock, length=2, low=-1e6, high=1.1e6).best < 1e-6
 
 
+def test_a_box_of_fixed_volume_is_a_cube_even_with_bounds_of_a_billion():
+    variables = [{"name": name, "low": 0, "high": 1e9} for name in "abc"]
+    problem = {"kind": "formula", "objective": "a b + b c + a c", "constraints": ["a b c = 8"]}
+    assert gadesk.run({"seed": 1, "problem": problem | {"variables": variables}}).best == pytest.approx(12)
+
+
+def test_a_search_that_may_be_cut_short_is_not_exhaustive():
+    problem = {"kind": "python", "encoding": "binary", "length": 10}
+    assert resolve({"problem": problem}).algorithm.method.kind == "exhaustive"
+    assert resolve({"problem": problem, "stop": {"generations": 3}}).algorithm.method.kind == "genetic"
+
+
 def test_the_default_stop_waits_for_a_run_that_is_still_improving():
     small, large = (solve(rosenbrock, length=length) for length in (2, 40))
     assert small.stopped_by == large.stopped_by == "settled" and large.calls > 3 * small.calls
