@@ -92,6 +92,7 @@ def _report(result: Result, run: Run) -> str:
     generation = last_generation(run, result.stopped_by)
     recipe, task, best = run.recipe, run.recipe_of(generation.number).task, generation.best
     lines = [f"{recipe.problem.label}, seed {result.seed}, {recipe.algorithm.preset} preset"]
+    lines += [f"  {sentence}" for sentence in described(task).reading()]
     if recipe.algorithm.method.kind != "genetic":
         lines.append(
             " ".join([f"Method: {recipe.algorithm.method.title}.", *recipe.method.remarks(generation.state)])

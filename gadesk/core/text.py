@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+from collections.abc import Sequence
 
 
 def number(value: float, digits: int = 7) -> str:
@@ -18,6 +19,12 @@ def percent(share: float, digits: int = 3) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: Sequence[str], most: int = 12) -> str:
+    """Such as "a, b and c". Those after the first `most` are only counted."""
+    shown = [*words[:most], f"{len(words) - most:,} more"] if len(words) > most else list(words)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def shorten(text: str, length: int) -> str:

@@ -16,7 +16,7 @@ from gadesk.engine.generation import Generation
 from gadesk.engine.history import by_column
 from gadesk.engine.run import Run
 from gadesk.evaluation.task import Task
-from gadesk.problems.answers import constraint_details, described, predictions, violation_of
+from gadesk.problems.answers import constraint_details, described, predictions, reading_details, violation_of
 
 _OUT_OF_DATE = "Out of date: the fitness has changed since this was scored. Raise the limit to run on."
 
@@ -95,7 +95,10 @@ def result_of(run: Run, stopped_by: str) -> Result:
         else certainty(generation, run.rows, task, run.recipe_of(generation.number).method),
         seed=run.recipe.seed,
         recipe=run.recipe.dump(),
-        details=described(task).details(best.genome) | constraints | front_details(task, generation),
+        details=described(task).details(best.genome)
+        | constraints
+        | front_details(task, generation)
+        | reading_details(task),
         _task=task,
         _genome=best.genome,
         _rows=run.rows,

@@ -62,6 +62,10 @@ class Described(ABC):
         """Other forms in which the solution can be taken away."""
         return []
 
+    def reading(self) -> list[str]:
+        """Sentences on how the user's file was read: as what, from which rows, and what was left out."""
+        return []
+
     def settings_found(self) -> Settings:
         """The values that the data gave to settings that were left open."""
         return {}
@@ -86,6 +90,11 @@ class _ByEncoding(Described):
 
 def described(task: Task) -> Described:
     return task if isinstance(task, Described) else _ByEncoding(task)
+
+
+def reading_details(task: Task) -> Settings:
+    sentences = described(task).reading()
+    return {"reading": sentences} if sentences else {}
 
 
 def predictions(task: Task, genome: Genomes, path: Path) -> Sheet:

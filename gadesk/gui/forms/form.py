@@ -22,6 +22,7 @@ from gadesk.engine.recipe import Recipe
 from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import make_editor, tick_box
 from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
+from gadesk.problems.answers import described
 from gadesk.workbench.settings import Option, Setting, problem_setting, settings_of
 
 _EDITORS = {"formula": "Edit the formulas…", "table": "Use a table…", "code": "Save a template…"}
@@ -108,6 +109,9 @@ class Form(SideScroll):
         self._rows: dict[tuple[str, int, tuple[Option, ...]], Row] = {}
         self._headings = {name: heading(name) for name in ("Problem", "Algorithm", "Stop")}
         self._summary = plain_label(role=QPalette.ColorRole.PlaceholderText, wrap=True)
+        self.reading = plain_label(wrap=True)
+        self.reading.setAccessibleName("How the file was read")
+        self.reading.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.edit = QPushButton()
         self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unfold = tick_box("Show all settings", lambda _: self.show_recipe(document.recipe))
@@ -155,6 +159,7 @@ class Form(SideScroll):
         self._summary.setText(about.partition("\n\n")[0])
         widgets: list[QWidget] = [self._headings["Problem"], *rows(kind), self._summary, self.edit]
         widgets += rows(*settings_of(recipe.problem, "problem", recipe))
+        widgets.append(self.reading)
         widgets += [self._headings["Algorithm"], *rows(*settings_of(recipe.algorithm, "algorithm", recipe))]
         widgets += [self._headings["Stop"], *rows(*settings_of(recipe.stop, "stop", recipe))]
         while self._layout.takeAt(0):
@@ -167,6 +172,8 @@ class Form(SideScroll):
         self._layout.addSpacing(6)
         self._layout.addWidget(self.unfold)
         self._layout.addStretch()
+        self.reading.setText(" ".join(described(recipe.task).reading()))
+        self.reading.setVisible(bool(self.reading.text()))
         self.edit.setText(_EDITORS.get(recipe.problem.editor, ""))
         self.edit.setVisible(bool(recipe.problem.editor) and not recipe.read_only)
         stops = [part for row in self._rows.values() for part in (row.switch, row.editor) if part]

@@ -48,10 +48,15 @@ class Tabular(Problem):
     def check_data(self, data: Data) -> None:
         if "left_out" in data:
             require(data, "left_out", np.int64, 1)
+        if "reading" in data:
+            require_names(data, "reading")
 
 
 class TabularTask(Task, Described, Drawn):
     problem: Tabular
+
+    def reading(self) -> list[str]:
+        return list(self.data["reading"].tolist()) if "reading" in self.data else []
 
     def left_out(self) -> Settings:
         return {"rows_left_out": int(self.data["left_out"][0])} if "left_out" in self.data else {}

@@ -1,0 +1,50 @@
+"""Sentences that say how a file was read. They are kept with the data, so that a session has them too."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gadesk.core.arrays import Array, Data
+from gadesk.core.errors import excerpt
+from gadesk.core.text import listed
+
+if TYPE_CHECKING:
+    from gadesk.readers.table import Column, Table
+
+
+def noted(sentences: Iterable[str]) -> Data:
+    return {"reading": np.array(list(sentences), str)}
+
+
+def numbered(noun: str, numbers: Sequence[int] | Array) -> str:
+    """Such as "rows 2 to 9 and 12", from numbers in rising order."""
+    every = np.asarray(numbers)
+    firsts = every[np.diff(every, prepend=-2) > 1].tolist()
+    lasts = every[np.diff(every, append=every[-1] + 2) > 1].tolist()
+    spans = [
+        str(first) if first == last else f"{first} to {last}"
+        for first, last in zip(firsts, lasts, strict=True)
+    ]
+    return f"{noun}{'s' if len(every) > 1 else ''} {listed(spans)}"
+
+
+def columns_named(columns: Sequence["Column"]) -> str:
+    return f"the column{'s' if len(columns) > 1 else ''} {listed([excerpt(each.name) for each in columns])}"
+
+
+def table_notes(
+    table: "Table", needed: Sequence["Column"], complete: Array, also_used: Iterable["Column | None"] = ()
+) -> list[str]:
+    """Which rows and columns were used. A row is left out if it lacks a cell in a `needed` column."""
+    rows = table.columns[0].rows
+    notes = [f"The table has {table.how_read}.", f"The data are in {numbered('row', rows[complete])}."]
+    for column in needed:
+        lacking = rows[column.missing & ~complete]
+        if len(lacking):
+            notes.append(f"Left out for having no {excerpt(column.name)}: {numbered('row', lacking)}.")
+    used = {*needed, *also_used}
+    unused = [column for column in table.columns if column not in used]
+    if unused:
+        notes.append(f"Left out for having no use in this problem: {columns_named(unused)}.")
+    return notes
