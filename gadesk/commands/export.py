@@ -9,7 +9,8 @@ from gadesk.gui.launch import start_unseen
 from gadesk.pictures.plotted import data_of
 from gadesk.readers.numbers import parse_number
 from gadesk.storage.answers import SHEET_FORMATS, write_sheet
-from gadesk.storage.sources import is_session, open_source
+from gadesk.storage.recognition import is_session
+from gadesk.storage.sources import open_source
 from gadesk.storage.writing import check_suffix
 from gadesk.teaching.recall import Recall
 

@@ -1,8 +1,8 @@
 """The one exception that a user's input can cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class InputError(ValueError):
@@ -18,6 +18,28 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+class Reading(NamedTuple):
+    """One way to understand a file."""
+
+    description: str
+    """What follows "read it", such as "as a table"."""
+    settings: dict[str, Any]
+    """The problem's settings that pick it. The last of them is enough on the command line."""
+
+
+class AmbiguityError(InputError):
+    """A file can be understood in more than one way. The window offers the readings; a message names them."""
+
+    def __init__(self, doubt: str, place: str = "", readings: Sequence[Reading] = ()) -> None:
+        advice = []
+        for reading in readings:
+            name, value = list(reading.settings.items())[-1]
+            advice.append(f"problem.{name}={value} to read it {reading.description}")
+        super().__init__(f"{doubt}. Set {'; or '.join(advice)}" if advice else doubt, place)
+        self.doubt = doubt
+        self.readings = readings
 
 
 def excerpt(value: object) -> str:

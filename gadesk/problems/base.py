@@ -1,16 +1,20 @@
 """The contract of a problem: settings that load a task."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self, runtime_checkable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, runtime_checkable
 
 from gadesk.core.arrays import Data
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Component, Settings, dotted
 from gadesk.evaluation.task import Task
+from gadesk.problems.parts.layouts import Layout
+
+if TYPE_CHECKING:
+    from gadesk.readers.table import Table
 
 
 class Problem(Component):
@@ -95,8 +99,16 @@ class Problem(Component):
 
 @runtime_checkable
 class RecognisesFiles(Protocol):
-    """A problem with a file format of its own."""
+    """A problem with file formats of its own."""
 
     @classmethod
-    def recognise(cls, head: str) -> int:
-        """How sure it is, from 0 up, that a file which starts like this is its own."""
+    def layouts(cls) -> Sequence[Layout]:
+        """The ways in which its files of bare numbers are laid out, the most usual first."""
+
+    @classmethod
+    def recognise(cls, head: str) -> bool:
+        """Whether a file that starts like this has the keywords of one of its formats."""
+
+    @classmethod
+    def recognise_table(cls, table: "Table") -> bool:
+        """Whether the header or shape of a table shows that it is meant for this problem."""

@@ -2,12 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from gadesk.core.arrays import Floats, Integers
 from gadesk.core.errors import InputError, excerpt
-from gadesk.readers.text import place
+from gadesk.readers.text import place, read_text
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -38,34 +44,81 @@ class Row(NamedTuple):
     numbers: list[float]
 
 
-_STARTS_WITH_NUMBER = re.compile(r"""[\s"',;|]*[-+−]?[.,]?\d[\d.,eE+-]*($|[\s"';|])""")
-_HEADING = re.compile(r"\W*((values?|profits?|weights?)\W*){2}", re.IGNORECASE)
+@dataclass(frozen=True, eq=False)
+class NumberFile:
+    """A text file as its lines of numbers and its other lines. Comments and empty lines are in neither."""
+
+    path: Path
+    rows: Sequence[Row]
+    texts: Sequence[tuple[int, str]]
+    damage: InputError | None
+    """What is wrong with the first line that is among the numbers and starts like them, but is not."""
+
+    @cached_property
+    def widths(self) -> Integers:
+        return np.array([len(row.numbers) for row in self.rows], np.int64)
+
+    def numbers(self, first: int = 0, end: int | None = None) -> Floats:
+        """Those of some rows, one after another."""
+        return np.fromiter(chain.from_iterable(row.numbers for row in self.rows[first:end]), float)
+
+    def fault(self, row: int, cause: str) -> InputError:
+        """A row past the end stands for the last."""
+        if not self.rows:
+            return InputError(cause, str(self.path))
+        return InputError(cause, place(self.path, self.rows[min(row, len(self.rows) - 1)].line))
+
+
+_STARTS_WITH_NUMBER = re.compile(r"""[\s"',;|]*[-+−]?[.,]?\d[\d.,eE+-]*($|[\s"';|\u00a0\u202f])""")
+_COMMENT = re.compile(r"#|//")
 _SEPARATORS = re.compile(r"""[ \t;|"]+|,(?= |"|$)|^,+""")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(0,\d+|\d+,(\d{1,2}|\d{4,}))(?![\d,.])")
 
 
-def number_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The numbered lines of data, without comments, empty rows and any title above the first number."""
-    started = False
-    for line_number, line in enumerate(text.splitlines(), 1):
-        line = line.partition("#")[0].strip(" \t\u00a0,;|\x1a")
-        started = started or bool(_STARTS_WITH_NUMBER.match(line))
-        if started and line.strip('",;') and not _HEADING.fullmatch(line):
-            yield line_number, line
+def read_number_file(path: Path) -> NumberFile:
+    return number_file(read_text(path), path)
 
 
-def number_rows(text: str, path: Path) -> list[Row]:
-    return parse_rows(number_lines(text), path)
+@lru_cache(2)  # A file's start and then all of it are read to recognise it, and again by its problem.
+def number_file(text: str, path: Path) -> NumberFile:
+    candidates = []
+    texts = []
+    for line_number, whole in enumerate(text.split("\n"), 1):
+        line = _COMMENT.split(whole, 1)[0].strip(" \t\u00a0,;|\x1a")
+        if _STARTS_WITH_NUMBER.match(line):
+            candidates.append((line_number, line))
+        elif line.strip('",;'):
+            texts.append((line_number, line))
+    rows: list[Row] = []
+    damage = None
+    for candidate, parsed in zip(candidates, _parse_lines(candidates, path), strict=True):
+        if isinstance(parsed, Row):
+            rows.append(parsed)
+            continue
+        texts.append(candidate)
+        is_title = not rows and re.search(r"[^\W\d]{2}", candidate[1])  # Such as "20 cities".
+        if damage is None and not is_title:
+            damage = parsed
+    return NumberFile(path, rows, sorted(texts), damage)
 
 
 def parse_rows(texts: Iterable[tuple[int, str]], path: Path) -> list[Row]:
     """The numbers on each numbered line. White space, semicolons or commas may separate them."""
+    rows = []
+    for parsed in _parse_lines(texts, path):
+        if isinstance(parsed, InputError):
+            raise parsed
+        rows.append(parsed)
+    return rows
+
+
+def _parse_lines(texts: Iterable[tuple[int, str]], path: Path) -> Iterator[Row | InputError]:
     lines = [(number, [cell for cell in _SEPARATORS.split(line) if cell]) for number, line in texts]
-    # Where nothing else separates the numbers of a row, commas do.
-    if sum(len(cells) == 1 for _, cells in lines) * 2 > len(lines):
+    # Where nothing else separates the numbers of a row, commas do. A count alone on a line tells nothing.
+    separated = sum(len(cells) > 1 for _, cells in lines)
+    if sum(len(cells) == 1 and "," in cells[0] for _, cells in lines) > separated:
         lines = [(number, [part for cell in cells for part in cell.split(",")]) for number, cells in lines]
     comma_is_decimal = any(_DECIMAL_COMMA.search(cell) for _, cells in lines for cell in cells if "," in cell)
-    rows = []
     for line_number, cells in lines:
         try:
             numbers = [
@@ -75,6 +128,6 @@ def parse_rows(texts: Iterable[tuple[int, str]], path: Path) -> list[Row]:
                 for cell in cells
             ]
         except InputError as error:
-            raise InputError(error.cause, place(path, line_number)) from None
-        rows.append(Row(line_number, numbers))
-    return rows
+            yield InputError(error.cause, place(path, line_number))
+        else:
+            yield Row(line_number, numbers)

@@ -24,9 +24,10 @@ from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.storage.answers import write_sheet
 from gadesk.storage.lessons import ready_experiments
 from gadesk.storage.opening import open_session
+from gadesk.storage.recognition import is_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
-from gadesk.storage.sources import is_session, reading
+from gadesk.storage.sources import reading
 
 _Path = str | os.PathLike[str]
 

@@ -1,6 +1,5 @@
 """Turns any file that gadesk reads into a session: a session file, a recipe or a problem's own file."""
 
-import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,65 +7,17 @@ from pathlib import Path
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings, plain_name, table
-from gadesk.engine.catalogue import problems
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, resolve, revise
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.experiments.design import Design
-from gadesk.problems.base import RecognisesFiles
-from gadesk.problems.tsp.places import guess_places
-from gadesk.readers.text import WORKBOOKS, read_bytes, read_text
+from gadesk.readers.text import read_text
 from gadesk.storage.opening import open_session
+from gadesk.storage.recognition import RECIPE, TABLE, is_session, kind_of, table_problem
 from gadesk.storage.session import Session
 from gadesk.storage.writing import check_writable
-
-SESSION_SUFFIX = ".gadesk"
-SESSION, RECIPE, TABLE = "a session", "a recipe", "a table"
-_TABLES = (".csv", ".tsv", ".data", ".dat")
-
-
-def is_session(path: Path) -> bool:
-    zipped = read_bytes(path, head=4) == b"PK\x03\x04" and path.suffix.lower() not in WORKBOOKS
-    return zipped or path.suffix.lower() == SESSION_SUFFIX
-
-
-def kind_of(path: Path) -> str:
-    """SESSION, RECIPE, TABLE, or the kind of the problem whose own file it is."""
-    suffix = path.suffix.lower()
-    if is_session(path):
-        return SESSION
-    if suffix in (".toml", ".py", *WORKBOOKS):
-        return {".toml": RECIPE, ".py": "python"}.get(suffix, TABLE)
-    head = read_text(path, head=200_000)
-    if "[problem]" in head.lower() or "[experiment]" in head.lower():
-        return RECIPE
-    confidence, kind = max(
-        (problem.recognise(head), problem.kind)
-        for problem in problems()
-        if issubclass(problem, RecognisesFiles)
-    )
-    if confidence > (suffix in _TABLES):
-        return kind
-    rows_with_numbers = sum(
-        bool(re.search(r"\d.*[\s,;|]|[\s,;|].*\d", line))
-        for line in head.splitlines()[:50]
-        if "=" not in line
-    )
-    return TABLE if suffix in _TABLES or rows_with_numbers > 1 else RECIPE
-
-
-def _table_problem(path: Path, changes: Mapping[str, object]) -> str:
-    """Without being told what to do with a table: places are toured, and anything else is fitted."""
-    from gadesk.readers.table import read_table
-
-    named = {plain_name(name) for name in changes}
-    if named & {"problem.kind", "problem.target", "problem.decimal", "problem.separator", "problem.sheet"}:
-        return "symbolic_regression"
-    if "problem.limits" in named:
-        return "knapsack"
-    return "tsp" if guess_places(read_table(path)) else "symbolic_regression"
 
 
 def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Session:
@@ -104,13 +55,13 @@ def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Sess
 @contextmanager
 def reading(path: Path, changes: Mapping[str, object]) -> Iterator[tuple[Settings, Design | None]]:
     """A recipe or problem file's settings, and any experiment. A fault in them is laid at the file's door."""
-    kind = kind_of(path)
+    kind = kind_of(path, changes)
     try:
         if kind == RECIPE:
             settings = _parse_recipe(read_text(path), path)
         else:
             settings = {
-                "problem": {"kind": _table_problem(path, changes) if kind == TABLE else kind, "file": path}
+                "problem": {"kind": table_problem(path, changes) if kind == TABLE else kind, "file": path}
             }
         design = assign_all(settings, changes).pop("experiment", None)
         if design is not None:

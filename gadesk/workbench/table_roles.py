@@ -1,40 +1,60 @@
 """What can be done with a table, the roles that its columns can have, and the settings that follow."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from gadesk.core.errors import InputError
+import numpy as np
+
+from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import Settings
+from gadesk.problems.job_shop.operations import guess_operations
+from gadesk.problems.knapsack.items import split_limit
 from gadesk.problems.parts.learning import usual_inputs, usual_target
+from gadesk.problems.parts.reading import groups_of, name_column
+from gadesk.problems.parts.tabular import names_of
+from gadesk.problems.tsp.matrix import find_square
 from gadesk.problems.tsp.places import guess_places
+from gadesk.problems.tsp.road_list import guess_roads
+from gadesk.storage.recognition import problem_of
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Table
 
 IGNORE, INPUT, QUANTITY, CLASS = "Ignore", "Input", "Number to predict", "Class to predict"
 NAME, X, Y, LATITUDE, LONGITUDE, VALUE, LIMIT = "Name", "X", "Y", "Latitude", "Longitude", "Value", "Limited"
+KEEP, ORIGIN, DESTINATION, LENGTH = "Show in the answer", "From", "To", "Length"
+JOB, MACHINE, DURATION, STEP = "Job", "Machine", "Duration", "Step"
+_MOST_OFFERED = 5000
 
 
 class Task(NamedTuple):
     settings: Settings
     roles: tuple[str, ...]
     drops_rows: bool = True
+    is_route: bool = False
 
 
 TASKS = {
     "Fit a formula": Task({"kind": "symbolic_regression"}, (INPUT, QUANTITY, CLASS)),
     "Fit a neural network": Task({"kind": "neural_network"}, (INPUT, QUANTITY, CLASS)),
-    "Tour places by x and y": Task({"kind": "tsp", "distances": "flat"}, (NAME, X, Y)),
+    "Tour places by x and y": Task({"kind": "tsp", "distances": "flat"}, (NAME, X, Y, KEEP), is_route=True),
     "Tour places by latitude and longitude": Task(
-        {"kind": "tsp", "distances": "earth"}, (NAME, LATITUDE, LONGITUDE)
+        {"kind": "tsp", "distances": "earth"}, (NAME, LATITUDE, LONGITUDE, KEEP), is_route=True
     ),
     "Tour places by a matrix of distances": Task(
-        {"kind": "tsp", "distances": "matrix"}, (), drops_rows=False
+        {"kind": "tsp", "distances": "matrix"}, (), drops_rows=False, is_route=True
+    ),
+    "Tour places by a list of roads": Task(
+        {"kind": "tsp", "distances": "roads"}, (ORIGIN, DESTINATION, LENGTH), is_route=True
     ),
     "Choose items under limits": Task({"kind": "knapsack"}, (NAME, VALUE, LIMIT)),
+    "Schedule jobs on machines": Task({"kind": "job_shop"}, (JOB, MACHINE, DURATION, STEP)),
 }
 _SETTINGS = {NAME: "names", X: "x", Y: "y", LONGITUDE: "x", LATITUDE: "y", VALUE: "value"}
+_SETTINGS |= {ORIGIN: "origin", DESTINATION: "destination", LENGTH: "length"}
+_SETTINGS |= {JOB: "job", MACHINE: "machine", DURATION: "duration", STEP: "step"}
 
 
 def displaced(role: str, by: str) -> str:
@@ -46,7 +66,7 @@ def displaced(role: str, by: str) -> str:
 
 def first_task(table: "Table", given: Settings) -> str:
     places = guess_places(table) or {}
-    kind = given.get("kind") or ("tsp" if places else "symbolic_regression")
+    kind = given.get("kind") or problem_of(table)
     distances = next(
         (each for each in (given.get("distances"), places.get("distances")) if each not in (None, "auto")),
         "flat",
@@ -73,34 +93,84 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
         roles[target.name] = CLASS if is_class else QUANTITY
     elif offered:
         numeric = [column.name for column in table.columns if column.kind != "text"]
-        likely = {"names": next((name for name in names if name not in numeric), "")}
-        likely |= dict(zip((_SETTINGS.get(role, "") for role in offered[1:]), numeric, strict=False))
+        named_by = name_column(table, "")
+        likely = {"names": named_by.name if named_by else ""}
+        if NAME in offered:
+            likely |= dict(zip((_SETTINGS.get(role, "") for role in offered[1:]), numeric, strict=False))
+        likely |= guess_roads(table) if ORIGIN in offered else {}
+        likely |= guess_operations(table) if JOB in offered and not given.get("job") else {}
         worth = [name for name in numeric if re.match("value|profit|gain|benefit|worth", name, re.IGNORECASE)]
         likely |= {"value": worth[0]} if worth else {}
         likely |= (guess_places(table) or {}) | {name: value for name, value in given.items() if value}
-        roles = {likely.get(_SETTINGS[role], ""): role for role in offered if role in _SETTINGS}
-        roles |= {text.rpartition(" <= ")[0]: LIMIT for text in given.get("limits", ()) if LIMIT in offered}
+        if KEEP in offered:
+            roles = dict.fromkeys(names if given.get("keep") is None else given["keep"], KEEP)
+        roles |= {likely.get(_SETTINGS[role], ""): role for role in offered if role in _SETTINGS}
+        if LIMIT in offered:  # The column of values may have a limit too.
+            roles = roles | {name: LIMIT for name, _ in first_limits(given) if roles.get(name) != VALUE}
     return [roles.get(name, IGNORE) for name in names]
 
 
-def settings_for(table: "Table", task: str, roles: Sequence[str], limits: Sequence[str]) -> Settings:
+def first_limits(given: Settings) -> dict[tuple[str, str], str]:
+    """The amounts of the limits that the settings give, by their columns and relations."""
+    return {
+        (column, relation): amount for column, relation, amount in map(split_limit, given.get("limits", ()))
+    }
+
+
+def places_in(table: "Table", task: str, roles: Sequence[str], header: str) -> list[tuple[str, str]]:
+    """The first places of a route's table: each one's name, and what the setting `start` calls it."""
+    having = dict(zip(roles, table.columns, strict=True))
+    offered = TASKS[task].roles
+    if NAME in offered:
+        labels = names_of(table, having[NAME].name if NAME in having else "")
+    elif ORIGIN in offered:
+        ends = [having[role].texts() for role in (ORIGIN, DESTINATION) if role in having]
+        labels = groups_of(np.concatenate(ends))[0] if ends else np.empty(0, str)
+    else:
+        square = find_square(table, header)
+        labels = np.empty(0, str) if square is None else square.names(table)
+    names = labels[:_MOST_OFFERED].tolist()
+    uses = Counter(names)
+    return [(name, name if uses[name] == 1 else str(number)) for number, name in enumerate(names, 1) if name]
+
+
+def settings_for(
+    table: "Table", task: str, roles: Sequence[str], limits: Sequence[Mapping[str, str]]
+) -> Settings:
+    """`limits` has, for each column, what is typed for each relation."""
+
     def having(*wanted: str, least: int = 1, most: int | None = 1) -> list[int]:
         found = [index for index, role in enumerate(roles) if role in wanted]
         if not least <= len(found) <= (most or len(found)):
             count = "at least one column" if most is None else "one column" if least else "at most one column"
-            if wanted == (LIMIT,):
-                raise InputError('type a number under "At most" for at least one column')
             raise InputError(f"use {count} as {' or '.join(wanted).lower()}")
         return found
 
     names, settings = [column.name for column in table.columns], dict(TASKS[task].settings)
     for role in TASKS[task].roles:
         if role in _SETTINGS:
-            settings[_SETTINGS[role]] = "".join(names[index] for index in having(role, least=role != NAME))
+            settings[_SETTINGS[role]] = "".join(
+                names[index] for index in having(role, least=role not in (NAME, STEP))
+            )
         elif role == INPUT:
             (target,) = having(QUANTITY, CLASS)
             settings |= {"target": names[target], "predicts": "class" if roles[target] == CLASS else "number"}
             settings["inputs"] = [names[index] for index in having(INPUT, most=None)]
         elif role == LIMIT:
-            settings["limits"] = [f"{names[index]} <= {limits[index]}" for index in having(LIMIT, most=None)]
+            settings["limits"] = [
+                f"{names[index]} {relation} {amount}"
+                for index in having(LIMIT, VALUE, least=0, most=None)
+                for relation, amount in limits[index].items()
+                if amount.strip()
+            ]
+            lacking = [
+                names[at]
+                for at in having(LIMIT, least=0, most=None)
+                if not "".join(limits[at].values()).strip()
+            ]
+            if lacking or not settings["limits"]:
+                column = excerpt(lacking[0]) if lacking else "at least one column"
+                raise InputError(f'type a number under "At most", "At least" or "Exactly" for {column}')
+        elif role == KEEP:
+            settings["keep"] = [names[index] for index in having(KEEP, least=0, most=None)]
     return settings

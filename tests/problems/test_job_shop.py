@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gadesk
-from gadesk.problems.job_shop.reader import read_job_shop
+from gadesk.problems.job_shop.problem import JobShop
 from tests.support import optima, settings
 
 
@@ -42,8 +42,8 @@ def test_files_as_people_save_them_are_recognised(text, tmp_path):
     ("text", "message"),
     [
         ("2 2\n0 3 1 2\n", "has 1 lines of jobs, but its first line says 2"),
-        ("2 2\n0 3 1 2\n1 4 0", "line 3: a job needs 2 pairs"),
-        ("2 2\n0 3 1 2\n1 4 1 1", "line 3: a job must visit each machine from 0 to 1 once"),
+        ("2 2\n0 3 1 2\n1 4 0", "line 3: a job needs pairs"),
+        ("2 2\n0 3 1 2\n1 4 2 1", "line 3: a machine must be a whole number from 0 to 1"),
         ("2 2\n0 -3 1 2\n1 4 0 1", "line 2: a duration must be from 0"),
         ("2 2 7\n", "line 1: a job shop file must start"),
     ],
@@ -51,7 +51,7 @@ def test_files_as_people_save_them_are_recognised(text, tmp_path):
 def test_bad_files_are_refused(text, message, tmp_path):
     (tmp_path / "jobs").write_text(text)
     with pytest.raises(gadesk.InputError, match=message):
-        read_job_shop(tmp_path / "jobs")
+        JobShop(file=tmp_path / "jobs").load()
 
 
 def test_a_file_with_one_machine_is_not_taken_for_a_knapsack(tmp_path):

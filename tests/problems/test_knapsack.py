@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 import gadesk
 from gadesk.problems.knapsack.problem import Knapsack
-from gadesk.problems.knapsack.reader import read_knapsack
 from gadesk.problems.knapsack.repair import Repair
 from tests.support import optima, settings
 
@@ -15,7 +14,9 @@ from tests.support import optima, settings
 def read(tmp_path, content):
     path = tmp_path / "items"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return {name: array.tolist() for name, array in read_knapsack(path).items()}
+    return {
+        name: array.tolist() for name, array in Knapsack(file=path).read_data().items() if name != "reading"
+    }
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,7 @@ def read(tmp_path, content):
         "2 10\n3.5 4\n1200 6",
         "2\r\n10\r\n3.5 4\r\n1200 6\r\n1 0\r\n",
         "2 10 3.5 4 1200 6",
+        "weight value\n2 10\n4 3.5\n6 1200",
         "My items\n\n2;10\n;\n3,5;4\n1200;6\n",
         "2,10\n3.5,4\n,\n1.2e3,6\n",
         '"2","10"\n"3.5","4"\n"1,200.0","6"\n',
@@ -49,9 +51,8 @@ def test_files_as_people_save_them(tmp_path, content):
         ("2 10\n1 2\n3 4\n5 6\n", "line 4: after the 2 items"),
         ("2 10\n1 2\n3 4\n1 1\n5 6\n", "line 4: after the 2 items"),
         ("4 10\n1 2\n3\n5 6\n7 8\n1 0 1 1\n", "line 3: an item needs a value and a weight"),
-        ("3 10\n1 2\n3 4\n1 0 1\n", "line 4: the items end in the middle"),
+        ("3 10\n1 2\n3 4\n1 0 1\n", "line 4: an item needs a value and a weight"),
         ("2 10\n1,200 2\n3 4\n", "line 2: '1,200' could mean 1200 or 1.200"),
-        ("weight value\n1 10\n1 2\n", "value first"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
     ],
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from gadesk.core.errors import InputError
+from gadesk.core.spec import Settings
 from gadesk.core.text import counted
 from gadesk.evaluation.python.consent import allow_script
 from gadesk.evaluation.python.script import Script
@@ -14,11 +15,42 @@ from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.forms.answer_dialog import AnswerDialog
 from gadesk.gui.forms.formula_dialog import FormulaDialog
+from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
 from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import message_box, show_error
 from gadesk.storage.answers import write_text
-from gadesk.storage.sources import TABLE, kind_of
-from gadesk.workbench.own_problems import formula_settings, has_table_at_hand, settings_with_file, template_of
+from gadesk.workbench.own_problems import (
+    formula_settings,
+    has_table_at_hand,
+    needs_columns,
+    settings_with_file,
+    template_of,
+)
+
+
+def open_problem(
+    window: QWidget, document: Document, problem: Settings, *, takes_tables: bool = True
+) -> None:
+    """Begin a run on a problem's file, once the user has said what a table holds or settled any doubt."""
+    path = problem["file"]
+    ask = ask_how_to_read(window, document, problem)
+
+    def use(is_table: bool) -> None:
+        if is_table:
+            TableDialog(window, document, problem).open()
+        else:
+            document.set_up(problem, otherwise=ask)
+
+    document.send(lambda _: takes_tables and needs_columns(problem), use, ask, f"Reading {path.name}…")
+
+
+def ask_how_to_read(window: QWidget, document: Document, problem: Settings) -> Callable[[Exception], None]:
+    """What to do with an error from a problem's file."""
+
+    def use(answer: Settings) -> None:
+        open_problem(window, document, problem | answer)
+
+    return ask_if_ambiguous(window, document, problem["file"], use, document.failed.emit)
 
 
 class OwnProblems:
@@ -47,14 +79,10 @@ class OwnProblems:
     def use_file(self, path: Path) -> None:
         """A file for the problem that is chosen in the form."""
         recipe = self._document.recipe
-
-        def use(content: str) -> None:
-            if content == TABLE and recipe.problem.editor == "table":
-                TableDialog(self._window, self._document, settings_with_file(recipe, path)).open()
-            else:
-                self._document.set_up(settings_with_file(recipe, path))
-
-        self._document.send(lambda _: kind_of(path), use, activity=f"Reading {path.name}…")
+        takes_tables = recipe.problem.editor == "table"
+        open_problem(
+            self._window, self._document, settings_with_file(recipe, path), takes_tables=takes_tables
+        )
 
     def paste_cells(self) -> None:
         text = QApplication.clipboard().text()

@@ -26,17 +26,24 @@ from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted
 from gadesk.gui.document import Document
+from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
+from gadesk.gui.forms.route_ends import RouteEnds
 from gadesk.gui.forms.sheet_view import SheetView
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence, show_error
+from gadesk.problems.knapsack.items import RELATIONS
 from gadesk.problems.parts.tabular import Tabular
 from gadesk.workbench.table_roles import (
     IGNORE,
+    KEEP,
     LIMIT,
     NAME,
     TASKS,
+    VALUE,
     displaced,
+    first_limits,
     first_roles,
     first_task,
+    places_in,
     settings_for,
 )
 
@@ -45,13 +52,14 @@ if TYPE_CHECKING:
 
 _PREVIEW_ROWS = 100
 _OPTIONS = ("sheet", "separator", "decimal", "header")
+_LIMIT_PLACES = {relation: place for place, relation in enumerate(RELATIONS, 3)}
 
 
 class TableDialog(QDialog):
     def __init__(self, parent: QWidget, document: Document, settings: Settings) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1000, 600)
+        self.resize(1100, 600)
         self._document, self._settings, self._path = document, settings, Path(settings["file"])
         self.setWindowTitle(self._path.name)
         self.table: Table | None = None
@@ -74,10 +82,17 @@ class TableDialog(QDialog):
             box.activated.connect(self._read)
             top.addWidget(plain_label(parameter.label))
             top.addWidget(box)
-        self.columns, self._preview = QTableWidget(0, 4), SheetView()
-        self.columns.setHorizontalHeaderLabels(["Column", "Holds", "Use as", "At most"])
+        self.columns, self._preview = QTableWidget(0, 3 + len(RELATIONS)), SheetView()
+        self.columns.setHorizontalHeaderLabels(
+            ["Column", "Holds", "Use as", *map(str.capitalize, RELATIONS.values())]
+        )
         self.columns.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.columns.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for place in _LIMIT_PLACES.values():
+            self.columns.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Fixed)
+            self.columns.setColumnWidth(place, self.fontMetrics().horizontalAdvance("0" * 10))
+        self.ends = RouteEnds(settings)
+        self.ends.hide()
         self.columns.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.columns.setTabKeyNavigation(False)
         self.columns.setWordWrap(False)
@@ -92,11 +107,11 @@ class TableDialog(QDialog):
         buttons.accepted.connect(self._use)
         buttons.rejected.connect(self.reject)
         layout, middle = QVBoxLayout(self), QHBoxLayout()
-        middle.addWidget(self.columns, 1)
-        middle.addWidget(self._preview, 1)
+        middle.addWidget(self.columns, 4)
+        middle.addWidget(self._preview, 3)
         layout.addLayout(top)
         layout.addLayout(middle, 1)
-        for widget in (self.summary, self.error, buttons):
+        for widget in (self.ends, self.summary, self.error, buttons):
             layout.addWidget(widget)
         self._read()
 
@@ -153,23 +168,27 @@ class TableDialog(QDialog):
         if self.table is None:
             return
         task = self.task.currentText()
-        limits = dict(text.rpartition(" <= ")[::2] for text in self._settings.get("limits", ()))
+        limits = first_limits(self._settings)
         self.columns.setRowCount(len(self.table.columns))
-        self.columns.setColumnHidden(3, LIMIT not in TASKS[task].roles)
+        for place in _LIMIT_PLACES.values():
+            self.columns.setColumnHidden(place, LIMIT not in TASKS[task].roles)
         for row, (column, role) in enumerate(zip(self.table.columns, self._roles[task], strict=True)):
             gaps = int(column.missing.sum())
             self.columns.setItem(row, 0, QTableWidgetItem(column.name))
             self.columns.setItem(
                 row, 1, QTableWidgetItem(column.kind + (f", {gaps:,} missing" if gaps else ""))
             )
-            box, limit = QComboBox(), QLineEdit(limits.get(column.name, ""), frame=False)
+            box = QComboBox()
             box.addItems([IGNORE, *TASKS[task].roles])
             box.setCurrentText(role)
             box.setAccessibleName(f"Use of column {row + 1}")
             box.activated.connect(partial(self._role_chosen, row))
-            limit.textEdited.connect(partial(self._limit_typed, box))
             self.columns.setCellWidget(row, 2, box)
-            self.columns.setCellWidget(row, 3, limit)
+            for relation, place in _LIMIT_PLACES.items():
+                limit = QLineEdit(limits.get((column.name, relation), ""), frame=False)
+                limit.setAccessibleName(f"Total of column {row + 1}, {RELATIONS[relation]}")
+                limit.textEdited.connect(partial(self._limit_typed, box))
+                self.columns.setCellWidget(row, place, limit)
         self._summarise()
 
     def _role_chosen(self, chosen: int, _: int) -> None:
@@ -180,44 +199,56 @@ class TableDialog(QDialog):
         self._summarise()
 
     def _limit_typed(self, box: QComboBox, _: str) -> None:
-        box.setCurrentText(LIMIT)
+        if box.currentText() != VALUE:
+            box.setCurrentText(LIMIT)
         self._summarise()
 
     def role(self, row: int) -> Any:
         return self.columns.cellWidget(row, 2)
 
-    def limit(self, row: int) -> Any:
-        return self.columns.cellWidget(row, 3)
+    def limit(self, row: int, relation: str = "<=") -> Any:
+        return self.columns.cellWidget(row, _LIMIT_PLACES[relation])
+
+    def _chosen_roles(self) -> list[str]:
+        return [self.role(row).currentText() for row in range(self.columns.rowCount())]
 
     def _summarise(self) -> None:
         assert self.table is not None
         used = [
             each.missing
             for row, each in enumerate(self.table.columns)
-            if self.role(row).currentText() not in (IGNORE, NAME)
+            if self.role(row).currentText() not in (IGNORE, NAME, KEEP)
         ]
         lost = int(np.any(used, axis=0).sum()) if used and TASKS[self.task.currentText()].drops_rows else 0
         self.summary.setText(
             f"{sentence(self.table.how_read)} {counted(lost, 'row')} will be left out for missing cells."
         )
         self.error.clear()
+        task = self.task.currentText()
+        self.ends.setVisible(TASKS[task].is_route)
+        if TASKS[task].is_route:
+            self.ends.offer(places_in(self.table, task, self._chosen_roles(), self._reading()["header"]))
 
     def _use(self) -> None:
         assert self.table is not None
         rows = range(len(self.table.columns))
+        task = self.task.currentText()
+        limits = [{relation: self.limit(row, relation).text() for relation in RELATIONS} for row in rows]
         try:
-            roles, limits = (
-                [self.role(row).currentText() for row in rows],
-                [self.limit(row).text() for row in rows],
-            )
-            problem = settings_for(self.table, self.task.currentText(), roles, limits)
+            problem = settings_for(self.table, task, self._chosen_roles(), limits)
         except InputError as error:
             self._refuse(error)
             return
         kept = self._settings if self._settings.get("kind") == problem["kind"] else {}
+        ends = self.ends.settings() if TASKS[task].is_route else {}
+        self._set_up(kept | problem | ends | self._reading() | {"file": self._path})
+
+    def _set_up(self, problem: Settings) -> None:
         accept = self._while_open(lambda _: self.accept())
-        problem = kept | problem | self._reading() | {"file": self._path}
-        self._document.set_up(problem, lambda: accept(None), self._while_open(self._refuse))
+        ask = ask_if_ambiguous(
+            self, self._document, self._path, lambda answer: self._set_up(problem | answer), self._refuse
+        )
+        self._document.set_up(problem, lambda: accept(None), self._while_open(ask))
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, InputError):

@@ -16,11 +16,13 @@ from gadesk.experiments.design import Design
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import finish_typing
+from gadesk.gui.forms.own_problems import ask_how_to_read
 from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import message_box
 from gadesk.gui.shell.autosave import Autosave, newest_orphan
+from gadesk.storage.recognition import SESSION, TABLE, kind_of
 from gadesk.storage.session import Session
-from gadesk.storage.sources import SESSION, TABLE, kind_of, open_source
+from gadesk.storage.sources import open_source
 from gadesk.storage.writing import write_csv
 from gadesk.workbench.driver import Driver
 from gadesk.workbench.editing import teaching_recipe
@@ -121,7 +123,8 @@ class Files:
                 if session.design:
                     self._propose(session.design, [])
 
-        self._document.send(read, use, activity=f"Reading {path.name}…")
+        ask = ask_how_to_read(self._window, self._document, {"file": path})
+        self._document.send(read, use, ask, activity=f"Reading {path.name}…")
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         if self._document.path is None:

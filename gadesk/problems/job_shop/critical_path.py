@@ -83,7 +83,8 @@ def _estimate(schedule: _Schedule, direction: int, first: int, last: int, step: 
     count = abs(last - first)
     follower = after_in_job[moved]
     beyond = max(rests[after_in_job[follower]], rests[schedule.on_machine[1 - direction, follower]])
-    if follower != len(schedule.order) and rests[target] <= beyond:
+    # A job that visits a machine twice running may not overtake itself.
+    if follower == target or (follower != len(schedule.order) and rests[target] <= beyond):
         return np.inf, True
     time = ends[schedule.on_machine[direction, moved]]
     tabu = False

@@ -2,53 +2,85 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from gadesk.core.arrays import Data
 from gadesk.core.errors import InputError, excerpt
+from gadesk.core.text import counted, listed, number
 from gadesk.problems.knapsack.reader import LARGEST_NUMBER, MOST_ITEMS
+from gadesk.problems.parts.reading import name_column, noted, table_notes
 from gadesk.problems.parts.tabular import missed, names_of
 from gadesk.readers.numbers import parse_number
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Table
 
+# Sessions store a relation as its place here.
+RELATIONS = {"<=": "at most", ">=": "at least", "=": "exactly"}
+AT_MOST, AT_LEAST, EXACTLY = range(3)
+_SPELLINGS = {"≤": "<=", "=<": "<=", "≥": ">=", "=>": ">=", "==": "="}
 
-def split_limit(text: str) -> tuple[str, float]:
-    found = re.fullmatch(r"(.*)(?:<=|≤)(.*)", text, re.DOTALL)
+
+class Limit(NamedTuple):
+    column: str
+    relation: str
+    amount: str
+
+
+def split_limit(text: str) -> Limit:
+    found = re.fullmatch(r"(.*?)(<=|>=|=<|=>|==|=|≤|≥)([^<>=≤≥]*)", text, re.DOTALL)
+    if not found or found[1].endswith("!"):
+        cause = f'{excerpt(text)} must be a column, then <=, >= or =, and a number, such as "weight <= 50"'
+        raise InputError(cause, "problem.limits")
+    return Limit(found[1].strip(), _SPELLINGS.get(found[2], found[2]), found[3].strip())
+
+
+def _amount(limit: Limit) -> float:
     try:
-        if found and (limit := parse_number(found[2])) >= 0:
-            return found[1].strip(), limit
+        amount = parse_number(limit.amount)
     except InputError as error:
         raise InputError(error.cause, "problem.limits") from None
-    raise InputError(
-        f'{excerpt(text)} must be a column and the most allowed, such as "weight <= 50"', "problem.limits"
-    )
+    if abs(amount) > LARGEST_NUMBER * MOST_ITEMS:
+        raise InputError(f"{excerpt(limit.amount)} is too large for a limit", "problem.limits")
+    return amount
 
 
-def read_items(table: "Table", value: str, limits: Sequence[str], names: str) -> Data:
-    if not (value and limits):
+def read_items(table: "Table", value: str, texts: Sequence[str], names: str) -> Data:
+    if not (value and texts):
         raise InputError(
             "is needed to choose items from a table", "problem.limits" if value else "problem.value"
         )
-    limited, capacities = zip(*map(split_limit, limits), strict=True)
+    limits = [split_limit(text) for text in texts]
+    amounts = [_amount(limit) for limit in limits]
     columns = [
         table.column(value, "problem.value"),
-        *(table.column(name, "problem.limits") for name in limited),
+        *(table.column(limit.column, "problem.limits") for limit in limits),
     ]
     for column in columns:
-        column.require_within(0, LARGEST_NUMBER)
+        column.require_within(-LARGEST_NUMBER, LARGEST_NUMBER)
     complete = table.complete(columns, 1)
     if complete.sum() > MOST_ITEMS:
         raise InputError(f"has more than the limit of {MOST_ITEMS:,} items", str(table.path))
     numbers = np.array([column.numbers()[complete] for column in columns])
+    totals = [
+        f"{excerpt(column.name)} {RELATIONS[limit.relation]} {number(amount)}"
+        for column, limit, amount in zip(columns[1:], limits, amounts, strict=True)
+    ]
+    summary = (
+        f"Read as {counted(int(complete.sum()), 'item')} to choose from, for the greatest total of "
+        f"{excerpt(columns[0].name)} with {listed(totals)}."
+    )
+    notes = table_notes(table, list(dict.fromkeys(columns)), complete, [name_column(table, names)])
+    relations = np.array([list(RELATIONS).index(limit.relation) for limit in limits], np.int64)
     return {
         "values": numbers[0],
         "weights": numbers[1:],
-        "capacity": np.array(capacities, float),
+        "capacity": np.array(amounts, float),
+        **({"relations": relations} if relations.any() else {}),
         "names": names_of(table, names)[complete],
         "columns": np.array([column.name for column in columns]),
         **missed(complete),
+        **noted([summary, *notes]),
     }

@@ -11,12 +11,16 @@ _TOLERANCE = 1e-9
 _MOST_PIVOTS_A_LIMIT = 50
 
 
-def shadow_prices(values: Floats, shares: Floats) -> Floats:
-    """What each limit is worth if items could be cut. `shares` are of the limits, a row each."""
+def shadow_prices(values: Floats, shares: Floats, totals: Floats | None = None) -> Floats:
+    """What each limit is worth if items could be cut. `shares` are of the limits, a row each.
+
+    With `totals`, each row may add up to its total in place of 1, and either may be negative.
+    """
     limits, items = shares.shape
-    # A slack never passes 1. With a bound on every variable, packing all that gains is a start for the dual.
-    upper = np.append(np.ones(items), np.full(limits, 2.0))
-    tableau = np.hstack([shares, np.eye(limits), np.ones((limits, 1))])
+    totals = np.ones(limits) if totals is None else totals
+    # With a bound on every variable, packing all that gains is a start for the dual. No slack gets to it.
+    upper = np.append(np.ones(items), np.abs(totals) - shares.clip(max=0).sum(axis=1) + 1)
+    tableau = np.hstack([shares, np.eye(limits), totals[:, None]])
     gains = np.append(values, np.zeros(limits))
     basis = np.arange(items, items + limits)
     at_upper = gains > 0

@@ -1,6 +1,6 @@
 """Improvement of knapsacks, by solving the part where the choice is hard."""
 
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from pydantic import Field
@@ -73,13 +73,36 @@ def _solve(
     return best > had * (1 + 1e-12), branches
 
 
+@helper
+def pick_core(order: Integers, among: int, packed: Genomes, stream: Any, places: Integers) -> int:
+    """Some of the best items that are left out and of the worst that are packed, from the first `among`.
+
+    Their places in the order go into `places`, rising. Returns how many there are.
+    """
+    count = 0
+    share = 1 / (1 << next_below(stream, 4))
+    for state in range(2):
+        wanted = count + len(places) // 2
+        for step in range(among):
+            place = among - 1 - step if state else step
+            if packed[order[place]] == state and next_uniform(stream) < share:
+                index = count
+                count += 1
+                while index and places[index - 1] > place:
+                    places[index] = places[index - 1]
+                    index -= 1
+                places[index] = place
+                if count == wanted:
+                    break
+    return count
+
+
 @kernel
 def _repack(
     packing: Packing, key: int, packed: Genomes, room: Floats, scratch: Integers, flag: bytearray
 ) -> int:
     stream = stream_from_state(first_state(key))
     order = packing.by_efficiency
-    half = scratch.shape[1] // 2
     for limit in range(len(room)):
         room[limit] = packing.limits[limit] - dot(packing.weights[limit], packed)
     places = scratch[0]
@@ -87,21 +110,7 @@ def _repack(
     failures = 0
     trials = 0
     for _ in range(_MOST_ROUNDS):
-        count = 0
-        share = 1 / (1 << next_below(stream, 4))
-        for state in range(2):  # The best of those that are left out, and the worst of those that are packed.
-            wanted = count + half
-            for step in range(packing.worthwhile):
-                place = packing.worthwhile - 1 - step if state else step
-                if packed[order[place]] == state and next_uniform(stream) < share:
-                    index = count
-                    count += 1
-                    while index and places[index - 1] > place:
-                        places[index] = places[index - 1]
-                        index -= 1
-                    places[index] = place
-                    if count == wanted:
-                        break
+        count = pick_core(order, packing.worthwhile, packed, stream, places)
         for index in range(count):
             free[index] = order[places[index]]
         gained, branches = _solve(packing, packed, room, free[:count], scratch[2])

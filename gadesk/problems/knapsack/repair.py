@@ -27,9 +27,14 @@ class Packing(NamedTuple):
     """Each item's weights at those prices."""
     grain: float
     """A gain must be larger than this: nearly 1 if all values are whole."""
+    losses: Integers
+    """The items of negative value."""
 
 
 class Packs(Protocol):
+    @property
+    def only_fills(self) -> bool: ...
+
     @property
     def packing(self) -> Packing: ...
 
@@ -88,9 +93,10 @@ class Repair(Improvement):
 
     @classmethod
     def suits(cls, task: Task) -> bool:
-        return hasattr(type(task), "packing")
+        return hasattr(type(task), "packing") and cast(Packs, task).only_fills
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         packing = cast(Packs, task).packing
+        offspring[:, packing.losses] = 0
         _repair(offspring, self.fill, packing, packing.limits.copy())
         return 0

@@ -1,11 +1,12 @@
 """Sentences that say how a file was read. They are kept with the data, so that a session has them too."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gadesk.core.arrays import Array, Data
+from gadesk.core.arrays import Array, Data, Integers
 from gadesk.core.errors import excerpt
 from gadesk.core.text import listed
 
@@ -18,8 +19,8 @@ def noted(sentences: Iterable[str]) -> Data:
 
 
 def numbered(noun: str, numbers: Sequence[int] | Array) -> str:
-    """Such as "rows 2 to 9 and 12", from numbers in rising order."""
-    every = np.asarray(numbers)
+    """Such as "rows 2 to 9 and 12"."""
+    every = np.unique(numbers)
     firsts = every[np.diff(every, prepend=-2) > 1].tolist()
     lasts = every[np.diff(every, append=every[-1] + 2) > 1].tolist()
     spans = [
@@ -48,3 +49,27 @@ def table_notes(
     if unused:
         notes.append(f"Left out for having no use in this problem: {columns_named(unused)}.")
     return notes
+
+
+def name_column(table: "Table", chosen: str) -> "Column | None":
+    """The column that names the rows: the chosen one, or else the first of text that tells them apart."""
+    if chosen:
+        return table.column(chosen, "problem.names")
+    texts = [column for column in table.columns if column.kind == "text"]
+    telling = [column for column in texts if 2 * column.cells.n_unique() > len(table)]
+    return next(iter(telling or texts), None)
+
+
+def column_called(columns: Iterable["Column"], pattern: str) -> "Column | None":
+    """The first column in whose name the pattern is found, with CityId and city_id as "city id"."""
+    for column in columns:
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).strip().lower()
+        if re.search(pattern, words):
+            return column
+    return None
+
+
+def groups_of(texts: Array) -> tuple[Array, Integers]:
+    """The names in the order in which they first appear, and each text's place there. Case tells nothing."""
+    _, firsts, places = np.unique(np.char.lower(texts), return_index=True, return_inverse=True)
+    return texts[np.sort(firsts)], firsts.argsort(kind="stable").argsort(kind="stable")[places]

@@ -13,6 +13,7 @@ from gadesk.evaluation.task import Task
 from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.drawing import Drawn
+from gadesk.problems.parts.reading import name_column
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Table
@@ -78,8 +79,7 @@ def missed(complete: Array) -> Data:
 
 
 def names_of(table: "Table", chosen: str) -> Array:
-    """Each row's name: from the chosen column, or the first of text, or else its number."""
-    texts = (column for column in table.columns if column.kind == "text")
-    column = table.column(chosen, "problem.names") if chosen else next(texts, None)
+    """Each row's name, or else its number."""
+    column = name_column(table, chosen)
     numbers = np.arange(1, len(table) + 1).astype(str)
     return numbers if column is None else np.where(column.texts() == "", numbers, column.texts())

@@ -73,7 +73,11 @@ def _fill_matrix(metric: int, table: Floats, matrix: Floats) -> None:
 
 def tabulated(roads: Roads) -> Roads:
     """The same distances from a matrix, if that is small enough to be quicker than working them out."""
-    if roads.metric == EXPLICIT or len(roads.table) > _MOST_TABULATED:
+    return roads if len(roads.table) > _MOST_TABULATED else as_matrix(roads)
+
+
+def as_matrix(roads: Roads) -> Roads:
+    if roads.metric == EXPLICIT:
         return roads
     matrix = np.empty((len(roads.table),) * 2)
     _fill_matrix(*roads, matrix)
@@ -95,6 +99,22 @@ def _measure(metric: int, table: Floats, tours: Genomes, lengths: Floats) -> Non
 def tour_lengths(roads: Roads, tours: Genomes) -> Floats:
     lengths = np.empty(len(tours))
     _measure(*roads, tours, lengths)
+    return lengths
+
+
+@kernel
+def _measure_open(metric: int, table: Floats, routes: Genomes, lengths: Floats) -> None:
+    for index in range(len(routes)):
+        total = 0.0
+        for place in range(1, routes.shape[1]):
+            total += distance(metric, table, routes[index, place - 1], routes[index, place])
+        lengths[index] = total
+
+
+def open_lengths(roads: Roads, routes: Genomes) -> Floats:
+    """Without the way back."""
+    lengths = np.empty(len(routes))
+    _measure_open(*roads, routes, lengths)
     return lengths
 
 

@@ -1,113 +1,139 @@
-"""Places to visit, out of a table of coordinates or of distances."""
+"""Places to visit, out of a table of coordinates."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gadesk.core.arrays import Array, Data
-from gadesk.core.errors import InputError
+from gadesk.core.errors import InputError, excerpt
+from gadesk.problems.parts.layouts import counts_up
+from gadesk.problems.parts.reading import column_called, columns_named, name_column, noted, table_notes
 from gadesk.problems.parts.tabular import missed, names_of
-from gadesk.problems.tsp.distances import EXPLICIT, GREAT_CIRCLE, UNROUNDED
+from gadesk.problems.tsp.distances import GREAT_CIRCLE, UNROUNDED
+from gadesk.problems.tsp.matrix import find_square
+from gadesk.problems.tsp.road_list import guess_roads
 from gadesk.problems.tsp.tsplib import LARGEST_NUMBER, MOST_CITIES
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
 
 _MOST_DEGREES = {"x": 360, "y": 90}
+_MOST_KEPT_CELLS = 2_000_000
+_AXIS = r"^((coord\w*|pos\w*|loc\w*) ?)?"
 _PATTERNS = {
-    "earth": (r"(longitude|long?|lng)\b", r"(latitude|lat)\b"),
-    "flat": (r"(x|east(ing)?)\b", r"(y|north(ing)?)\b"),
+    "earth": (r"longitude|\b(long?|lng)\b", r"latitude|\blat\b"),
+    "flat": (_AXIS + r"(x|east(ing)?)(coord\w*|pos)?\b", _AXIS + r"(y|north(ing)?)(coord\w*|pos)?\b"),
 }
+_PLACE = r"^(city|town|place|node|stop|site|location|customer|cust)( ?(id|no|nr|number))?$"
 
 
-def _named(table: "Table", pattern: str) -> "Column | None":
-    return next(
-        (each for each in table.columns if re.match(pattern, each.name.replace("_", " "), re.I)), None
-    )
-
-
-def _square(table: "Table") -> list["Column"]:
-    """The columns of a matrix, which may have names before them."""
-    return list(table.columns[-len(table) :]) if len(table.columns) - len(table) in (0, 1) else []
+def _identifier(table: "Table", x: "Column") -> "Column | None":
+    """A column of numbers that stand for the places."""
+    column = column_called(table.columns, _PLACE)
+    # Numbered rows of x and y are more likely a curve if x only rises.
+    if column is None and len(table.columns) == 3 and (np.diff(x.parsed) < 0).any():
+        column = column_called(table.columns, "^id$")
+    return column
 
 
 def guess_places(table: "Table") -> dict[str, str] | None:
-    has_names = any(column.kind == "text" for column in table.columns)
-    for distances, patterns in _PATTERNS.items():
-        x, y = (_named(table, pattern) for pattern in patterns)
-        if x and y and (distances == "earth" or has_names):  # Bare x and y are more likely a curve.
-            return {"distances": distances, "x": x.name, "y": y.name}
-    matrix = _square(table)
-    if matrix and {column.name for column in matrix} == set(table.columns[0].texts().tolist()):
+    square = find_square(table)
+    if square and square.is_labelled:
         return {"distances": "matrix"}
-    if len(matrix) > 2 and not any(
-        np.nan_to_num(column.parsed[index]) for index, column in enumerate(matrix)
-    ):
+    has_names = name_column(table, "") is not None
+    for distances, patterns in _PATTERNS.items():
+        x, y = (column_called(table.columns, pattern) for pattern in patterns)
+        if x is None or y is None or x is y:
+            continue
+        guess = {"distances": distances, "x": x.name, "y": y.name}
+        identifier = None if has_names else _identifier(table, x)
+        if identifier is not None:
+            return guess | {"names": identifier.name}
+        if distances == "earth" or has_names:  # Bare x and y are more likely a curve.
+            return guess
+    roads = guess_roads(table)
+    # Among many columns, such names are more likely those of trips to learn from.
+    if len(roads) == 3 and len(table.columns) <= 5:
+        return {"distances": "roads", **roads}
+    if square and len(square.columns) > 2 and square.has_empty_diagonal():
         return {"distances": "matrix"}
     return None
 
 
-def read_places(table: "Table", distances: str, x: str, y: str, names: str) -> Data:
-    if distances == "auto" and x:
-        distances = "earth" if re.match(_PATTERNS["earth"][0], x.replace("_", " "), re.I) else "flat"
-    elif distances == "auto":
-        guess = guess_places(table)
-        distances = guess["distances"] if guess else "flat"
-    if distances == "matrix":
-        return _matrix(table, names)
+def distances_in(table: "Table", x: str) -> str:
+    """What a table holds, where the setting `distances` does not say."""
+    if x:
+        return "earth" if column_called([table.column(x, "problem.x")], _PATTERNS["earth"][0]) else "flat"
+    return (guess_places(table) or {"distances": "flat"})["distances"]
+
+
+def _coordinates(table: "Table", distances: str, x: str, y: str) -> list["Column"]:
     numeric = [column for column in table.columns if column.kind != "text"]
+    if len(numeric) == 3 and counts_up(numeric[0].parsed):
+        del numeric[0]
     # Without names to go by, two columns of numbers are x and y, or latitude and longitude.
     unnamed: Sequence[Column | None] = [None, None]
     if len(numeric) == 2:
         unnamed = numeric[::-1] if distances == "earth" else numeric
     columns = []
     for setting, chosen, pattern, fallback in zip("xy", (x, y), _PATTERNS[distances], unnamed, strict=True):
-        column = table.column(chosen, f"problem.{setting}") if chosen else _named(table, pattern) or fallback
+        place = f"problem.{setting}"
+        column = table.column(chosen, place) if chosen else column_called(table.columns, pattern) or fallback
         if column is None or column in columns:
-            raise InputError(
-                "must name a column of the table, and not the other coordinate's", f"problem.{setting}"
-            )
+            raise InputError("must name a column of the table, and not the other coordinate's", place)
         limit = LARGEST_NUMBER if distances == "flat" else _MOST_DEGREES[setting]
         column.require_within(-limit, limit)
         columns.append(column)
+    return columns[::-1] if distances == "earth" else columns
+
+
+def read_places(
+    table: "Table", distances: str, x: str, y: str, names: str, keep: Sequence[str] | None
+) -> Data:
+    columns = _coordinates(table, distances, x, y)
     complete = table.complete(columns, 2)
-    if complete.sum() > MOST_CITIES:
+    count = int(complete.sum())
+    if count > MOST_CITIES:
         raise InputError(f"has more than the limit of {MOST_CITIES:,} places", str(table.path))
-    if distances == "earth":
-        columns.reverse()
     points = np.stack([column.numbers()[complete] for column in columns], axis=1)
-    metric = GREAT_CIRCLE if distances == "earth" else UNROUNDED
-    return _as_data(metric, points, points, complete, names_of(table, names))
+    names = names or (guess_places(table) or {}).get("names", "")
+    named_by = name_column(table, names)
+    wanted = table.columns if keep is None else [table.column(name, "problem.keep") for name in keep]
+    kept = [column for column in table.columns if column is not named_by and column in {*wanted, *columns}]
+    if keep is None and count * len(kept) > _MOST_KEPT_CELLS:
+        kept = columns
 
-
-def _matrix(table: "Table", names: str) -> Data:
-    columns = _square(table)
-    if len(columns) < 2:
-        cause = f"a matrix needs a column of distances for each of its {len(table):,} rows"
-        raise InputError(cause, str(table.path))
-    labels = np.array([column.name for column in columns]) if table.has_header else names_of(table, names)
-    if len(table.columns) > len(columns):
-        headed = {column.name: column for column in columns}
-        labels = table.columns[0].texts()
-        if headed.keys() == set(labels.tolist()):  # The columns may be in another order than the rows.
-            columns = [headed[label] for label in labels.tolist()]
-    matrix = np.stack([column.numbers() for column in columns], axis=1)
-    for half in (np.triu_indices(len(matrix), 1), np.tril_indices(len(matrix), -1)):
-        if not np.nan_to_num(matrix[half]).any():  # Nothing but zeros stands for an empty half.
-            matrix[half] = np.nan
-    matrix = np.where(np.isnan(matrix), matrix.T, matrix)  # People often fill in only one half.
-    np.fill_diagonal(matrix, 0)
-    unusable = np.argwhere(~(np.abs(matrix) <= LARGEST_NUMBER))
-    if len(unusable):
-        row, column = unusable[0].tolist()
-        raise columns[column].fault(
-            row, f"the distance is missing in both directions, or beyond {LARGEST_NUMBER:g}"
+    first, second = (excerpt(column.name) for column in columns)
+    summary = f"Read as {count:,} places to tour, by straight lines, with {first} as x and {second} as y."
+    if distances == "earth":
+        summary = (
+            f"Read as {count:,} places to tour, in kilometres over the Earth, with {first} as the latitude "
+            f"and {second} as the longitude."
         )
-    return _as_data(EXPLICIT, matrix, np.empty((0, 2)), np.ones(len(matrix), bool), labels)
+    notes = [summary, *table_notes(table, columns, complete, [named_by, *kept])]
+    others = [column for column in kept if column not in columns]
+    if others:
+        notes.append(f"The answer also shows {columns_named(others)}.")
+    return {
+        "metric": np.array([GREAT_CIRCLE if distances == "earth" else UNROUNDED]),
+        "table": points,
+        "positions": points,
+        "numbers": np.flatnonzero(complete) + 1,
+        "names": names_of(table, names)[complete],
+        **_kept_columns(kept, complete, columns),
+        **missed(complete),
+        **noted(notes),
+    }
 
 
-def _as_data(metric: int, table: Array, positions: Array, complete: Array, names: Array) -> Data:
-    roads = {"metric": np.array([metric]), "table": np.ascontiguousarray(table), "positions": positions}
-    return {**roads, "numbers": np.flatnonzero(complete) + 1, "names": names[complete], **missed(complete)}
+def _kept_columns(columns: Sequence["Column"], rows: Array, numeric: Sequence["Column"]) -> Data:
+    """Columns for the answer, an array each. Codes that look like numbers stay text."""
+    data = {"kept": np.array([column.name for column in columns], str)}
+    for index, column in enumerate(columns):
+        # A postcode may start with 0, a telephone number with +, and an account has too many digits.
+        is_code = column.cells.str.contains(r"^(0\d|\+)|\d{16}|[^-\d.,]").any()
+        is_number = column in numeric or (column.kind == "numbers" and not is_code)
+        texts = np.array(column.cells.fill_null("").str.head(1000).to_list(), str)
+        data[f"kept {index}"] = (column.parsed if is_number else texts)[rows]
+    return data

@@ -52,13 +52,17 @@ def positions_from_distances(matrix: Floats) -> Floats:
     return np.asarray(-centred @ (directions[:, :-3:-1] / np.sqrt(np.maximum(sizes[:-3:-1], 1e-9))) / 2)
 
 
-def agreed_roads(positions: Floats, scene: Scene, one_way: bool) -> tuple[list[Mark], list[Key]]:
+def agreed_roads(
+    positions: Floats, scene: Scene, one_way: bool, returns: bool = True
+) -> tuple[list[Mark], list[Key]]:
     """A tour's roads by whether the population shares them, over the other roads that many of it use."""
     tour = scene.genome
     count = len(positions)
     sample = scene.population[:: 1 + scene.population.size // max(_CELLS_SURVEYED, 4 * count)]
     agreed = road_shares(tour, sample, one_way) >= _AGREED
     following = np.roll(tour, -1)
+    if not returns:
+        tour, following, agreed = tour[:-1], following[:-1], agreed[:-1]
 
     def codes(starts: Array, ends: Array) -> Array:
         low, high = (starts, ends) if one_way else (np.minimum(starts, ends), np.maximum(starts, ends))
@@ -66,7 +70,8 @@ def agreed_roads(positions: Floats, scene: Scene, one_way: bool) -> tuple[list[M
 
     # On a large map they would be too short to see, and slow to find.
     surveyed = sample if count <= _MOST_WITH_RIVALS else sample[:0]
-    roads, uses = np.unique(codes(surveyed, np.roll(surveyed, -1, axis=1)), return_counts=True)
+    legs = codes(surveyed, np.roll(surveyed, -1, axis=1))
+    roads, uses = np.unique(legs if returns else legs[:, :-1], return_counts=True)
     popular = roads[uses >= max(2, _POPULAR * len(sample))]
     rivals = np.divmod(np.setdiff1d(popular, codes(tour, following)) if len(popular) else popular, count)
     width = 2 if count <= 150 else 1

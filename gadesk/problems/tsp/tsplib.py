@@ -1,5 +1,6 @@
 """TSPLIB files of type TSP and ATSP."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,15 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from gadesk.core.arrays import Array, Data, Floats
-from gadesk.core.errors import InputError, excerpt
-from gadesk.problems.tsp.distances import EXPLICIT, METRICS
+from gadesk.core.errors import AmbiguityError, InputError, Reading, excerpt
+from gadesk.problems.parts.reading import noted
+from gadesk.problems.tsp.distances import CEIL_2D, EUC_2D, EXPLICIT, METRICS, UNROUNDED
 from gadesk.readers.numbers import parse_rows
 from gadesk.readers.text import place, read_text
 
 MOST_CITIES = 1_000_000
 LARGEST_NUMBER = 1e12
 
-KEYWORD = re.compile(r"^[ \t]*(DIMENSION|EDGE_WEIGHT_TYPE|[A-Z_]+_SECTION)\b", re.IGNORECASE | re.MULTILINE)
+KEYWORD = re.compile(
+    r"^[ \t]*(DIMENSION[ \t:=]*\d|EDGE_WEIGHT_TYPE\b|[A-Z_]+_SECTION\b)", re.IGNORECASE | re.MULTILINE
+)
 _HEADING = re.compile(r"\s*([A-Za-z][A-Za-z_]*)\b\s*([:=]?)\s*(.*?)\s*$")
 _KEYS = {"TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT"}
 _SECTIONS = {"NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION"}
@@ -109,7 +113,33 @@ class _File:
         return matrix
 
 
-def read_tsplib(path: Path) -> Data:
+def _rounded(path: Path, metric: int, points: Floats, rounding: str) -> tuple[int, str]:
+    """The metric to use, and a sentence on it. Rounding that would leave nothing is asked about."""
+    if metric not in (EUC_2D, CEIL_2D):
+        if rounding == "none" and metric != EXPLICIT:
+            raise InputError("can be left out only for EUC_2D and CEIL_2D distances", "problem.rounding")
+        return metric, "Distances follow TSPLIB's rule for that type."
+    if rounding == "none":
+        return UNROUNDED, "Distances are not rounded, though TSPLIB's rule would round them."
+    width, height = np.ptp(points, axis=0).tolist()
+    spacing = max(math.sqrt(width * height / len(points)), (width + height) / len(points))
+    if rounding == "auto" and spacing < 1 and (points % 1).any():
+        result = 0 if metric == EUC_2D else 1
+        readings = [
+            Reading("with unrounded distances", {"kind": "tsp", "rounding": "none"}),
+            Reading("with distances rounded by TSPLIB's rule", {"kind": "tsp", "rounding": "tsplib"}),
+        ]
+        doubt = (
+            f"the cities are so close that TSPLIB's rounding makes the distances between neighbours {result}"
+        )
+        raise AmbiguityError(doubt, str(path), readings)
+    note = "Each distance is rounded to a whole number, by TSPLIB's rule."
+    if spacing < 5:
+        note += " That changes such short distances much; set rounding to none to keep their fractions."
+    return metric, note
+
+
+def read_tsplib(path: Path, rounding: str = "auto") -> Data:
     """`table` is as in `Roads`. `positions` are only for drawing, and empty if the file has none."""
     file = _File(path)
     if not file.parts:
@@ -125,7 +155,8 @@ def read_tsplib(path: Path) -> Data:
         raise file.fault(
             "DIMENSION", f"DIMENSION must be from 2 to {MOST_CITIES:,}, not {excerpt(dimension)}"
         )
-    metric = METRICS[file.choice("EDGE_WEIGHT_TYPE", list(METRICS))]
+    rule = file.choice("EDGE_WEIGHT_TYPE", list(METRICS))
+    metric = METRICS[rule]
     if metric == EXPLICIT:
         numbers = np.arange(1, count + 1)
         table = file.matrix(count)
@@ -136,4 +167,6 @@ def read_tsplib(path: Path) -> Data:
     else:
         numbers, table = file.cities("NODE_COORD_SECTION", count)
         positions = table
-    return {"metric": np.array([metric]), "table": table, "numbers": numbers, "positions": positions}
+    metric, note = _rounded(path, metric, table, rounding)
+    notes = noted([f"Read as {count:,} cities to tour, from a TSPLIB file with {rule} distances.", note])
+    return {"metric": np.array([metric]), "table": table, "numbers": numbers, "positions": positions, **notes}
