@@ -70,7 +70,7 @@ class NumberFile:
 
 
 _STARTS_WITH_NUMBER = re.compile(r"""[\s"',;|]*[-+−]?[.,]?\d[\d.,eE+-]*($|[\s"';|\u00a0\u202f])""")
-_COMMENT = re.compile(r"#|//")
+_COMMENT = re.compile(r"#(?!DIV/0!|N/A|VALUE!|REF!|NAME\?|NUM!)|//")  # A spreadsheet's error is no comment.
 _SEPARATORS = re.compile(r"""[ \t;|"]+|,(?= |"|$)|^,+""")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(0,\d+|\d+,(\d{1,2}|\d{4,}))(?![\d,.])")
 

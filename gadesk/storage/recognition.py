@@ -26,6 +26,7 @@ _FITTED = "symbolic_regression"
 AS_TABLE = Reading("as a table of data, to fit a formula to", {"kind": _FITTED})
 _TABLES = (".csv", ".tsv", ".data", ".dat")
 _HEAD = 200_000
+_MOST_COUNTED = 1_000_000
 _TABLE_SETTINGS = {"target", "inputs", "decimal", "separator", "sheet", "header"}
 # The settings that show what is to be done with a table.
 _TELLING = {
@@ -85,7 +86,14 @@ def _may_have_counts(start: NumberFile, text: str) -> bool:
     """Judged by the start of a long file, since a large table would be slow to read line by line."""
     if len(start.texts) > len(start.rows):
         return False
+    if any(layout.has_keywords(start) for reader in _readers().values() for layout in reader.layouts()):
+        return True
     lines = text.count("\n") + 1
+    count = start.rows[0].numbers[0]
+    if start.widths[0] <= 2 and count > _MOST_COUNTED and 0 < lines - count < 10:
+        raise start.fault(
+            0, f"the number of items or cities must be at most {_MOST_COUNTED:,}, not {count:,.0f}"
+        )
     counts_lines = any(len(start.rows) <= value + 1 <= lines for value in start.rows[0].numbers)
     is_regular = start.widths[0] == np.median(start.widths) and start.rows[0].line <= 5
     return len(start.rows) == 1 or not is_regular or (start.widths[0] <= 2 and counts_lines)
@@ -150,17 +158,17 @@ def _unsettled(file: NumberFile, fits: list[Fit], is_rectangle: bool) -> InputEr
     if is_rectangle:
         doubt = "nothing in the file says what its numbers are"
         if file.widths[0] == 2:
+            below = len(file.rows) - 1
             doubt += (
-                f", and its first line does not count the {len(file.rows) - 1:,} below as a knapsack's would"
+                f". It is no whole knapsack file, since its first line does not count the {below:,} below"
             )
         return AmbiguityError(doubt, str(file.path), [*(fit.reading for fit in fits), AS_TABLE])
     causes = []
     for kind, reader in _readers().items():
         error = misfit(file, reader.layouts())
         if error is not None:
-            causes.append(
-                f"As a file for the {find_problem(kind).title.lower()}{error.place.removeprefix(str(file.path))}: {error.cause}"
-            )
+            line = error.place.removeprefix(str(file.path))
+            causes.append(f"As a {find_problem(kind).title.lower()} file{line}: {error.cause}")
     return InputError(". ".join(["its numbers fit no layout that gadesk reads", *causes]), str(file.path))
 
 
@@ -173,7 +181,16 @@ def table_problem(path: Path, changes: Mapping[str, object]) -> str:
         if given.keys() & names:
             return kind
     options = {name: given[name] for name in given.keys() & READING}
-    return problem_of(cast(Tabular, build_problem({**options, "kind": _FITTED, "file": path})).read())
+    table = cast(Tabular, build_problem({**options, "kind": _FITTED, "file": path})).read()
+    kinds = [column.kind for column in table.columns]
+    if (
+        not table.has_header
+        and kinds == ["text", "numbers", "numbers"]
+        and table.columns[0].cells.is_unique().all()
+    ):
+        readings = [Reading("as places to tour, each with its x and y", {"kind": "tsp"}), AS_TABLE]
+        raise AmbiguityError("no header says what the two numbers after each name are", str(path), readings)
+    return problem_of(table)
 
 
 def problem_of(table: "Table") -> str:

@@ -76,6 +76,11 @@ def test_missing_roads_are_not_used(text, tmp_path):
     assert "There is no road for 8 pairs of places" in reading(result)
 
 
+def test_a_matrix_that_lacks_a_column_is_refused(tmp_path):
+    with pytest.raises(gadesk.InputError, match="a column of distances for each of its 4 rows"):
+        gadesk.run(written(tmp_path, "m.csv", ",A,B,C\nA,0,1,2\nB,1,0,3\nC,2,3,0\nD,4,5,6\n"))
+
+
 def test_a_route_that_needs_a_missing_road_is_not_feasible(tmp_path):
     result = solved(written(tmp_path, "star.csv", "From,To,km\nA,B,1\nA,C,2\nA,D,3\n"))
     assert (result.feasible, result.violation) == (False, 2)
@@ -228,6 +233,14 @@ def test_a_shop_comes_from_named_jobs_and_machines_in_any_order(tmp_path):
     assert task.answer(np.arange(16, dtype=np.int32)).rows[0] == ("J4", 1, "M4", 0, 37)
     with pytest.raises(gadesk.InputError, match=r"row 18, column 'Step': this job has the same step twice"):
         task_of(written(tmp_path, "twice.csv", csv("Job,Step,Machine,Minutes", *rows, rows[0])))
+
+
+def test_a_shop_may_have_a_job_a_row(tmp_path):
+    header = "Job,Machine1,Time1,Machine2,Time2,Machine3,Time3\n"
+    path = written(
+        tmp_path, "shop.csv", header + "A,saw,4,oven,2,mill,3\nB,saw,2,mill,2,oven,5\nC,oven,3,mill,4,,\n"
+    )
+    assert solved(path, 1).best == 13
 
 
 @pytest.mark.parametrize("seed", range(12))

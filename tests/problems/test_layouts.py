@@ -131,6 +131,7 @@ def test_one_of_several_instances_is_picked(text, array, second, tmp_path):
 @pytest.mark.parametrize(
     ("text", "settings"),
     [
+        ("Oslo 1 2\nRiga 4 1\nRome 3 9\nKyiv 7 5\n", ["kind=tsp", "kind=symbolic_regression"]),
         (lines(*CITIES), ["layout=cities", "kind=symbolic_regression"]),
         (lines(*counted_off(CITIES)), ["layout=numbered_cities", "kind=symbolic_regression"]),
         (lines(*([number] for number in [12, 140, *VALUES, *WEIGHTS])), ["layout=pairs", "layout=rows"]),

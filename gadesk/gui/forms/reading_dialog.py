@@ -58,6 +58,8 @@ class ReadingDialog(QDialog):
             layout.addWidget(widget)
         caption.setVisible(bool(preview))
         self.preview.setVisible(bool(preview))
+        # The list's focus frame would look like a choice that is made already.
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setFocus()
 
 
 def ask_if_ambiguous(

@@ -1,7 +1,8 @@
-"""A job shop out of a table with an operation a row."""
+"""A job shop out of a table with an operation a row, or a job a row."""
 
 import re
 from collections.abc import Mapping
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Data, Integers
 from gadesk.core.errors import InputError, excerpt
 from gadesk.problems.job_shop.reader import LONGEST_DURATION, MOST_OPERATIONS, shop_data, shop_summary
-from gadesk.problems.parts.reading import column_called, groups_of, noted, table_notes
+from gadesk.problems.parts.reading import column_called, columns_named, groups_of, noted, table_notes
 from gadesk.problems.parts.tabular import missed
 
 if TYPE_CHECKING:
@@ -52,6 +53,24 @@ def _natural(name: str) -> list[str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name.lower())]
 
 
+def _numbered_pairs(table: "Table", machine: "Column", duration: "Column") -> list[tuple["Column", "Column"]]:
+    """With a job a row, the columns are Machine 1, Time 1, Machine 2 and so on."""
+
+    def stem(column: "Column") -> str:
+        return re.sub(r"[\W\d_]", "", column.name).lower()
+
+    machines = [column for column in table.columns if stem(column) == stem(machine)]
+    durations = [column for column in table.columns if stem(column) == stem(duration)]
+    is_paired = stem(machine) != stem(duration) and len(machines) == len(durations)
+    return list(zip(machines, durations, strict=True)) if is_paired else []
+
+
+def _require_filled(column: "Column", rows: Array) -> None:
+    empty = np.flatnonzero(column.missing & rows)
+    if len(empty):
+        raise column.fault(int(empty[0]), "is empty, but the operation needs it")
+
+
 def read_operations(table: "Table", chosen: Mapping[str, str]) -> Data:
     given = {setting: name for setting, name in chosen.items() if name}
     # Whoever names the three that are needed, and no steps, means the order of the rows.
@@ -64,30 +83,47 @@ def read_operations(table: "Table", chosen: Mapping[str, str]) -> Data:
     columns = {setting: table.column(name, f"problem.{setting}") for setting, name in names.items()}
     if len(set(columns.values())) < len(columns):
         raise InputError("the job, the machine, the duration and the step need a column each", "problem.job")
-    if len(table) > MOST_OPERATIONS:
-        raise InputError(f"has more than the limit of {MOST_OPERATIONS:,} operations", str(table.path))
     job, machine, duration = columns["job"], columns["machine"], columns["duration"]
-    duration.require_within(0, LONGEST_DURATION)
-    complete = table.complete([machine, duration], 2)
-    for column in filter(None, (job, columns.get("step"))):
-        if (column.missing & complete).any():  # Leaving the operation out would shorten a job.
-            raise column.fault(
-                int((column.missing & complete).argmax()), "is empty, but each operation needs it"
-            )
-    job_names, jobs = groups_of(job.texts()[complete])
-    order = _in_order(jobs, columns.get("step"), complete)
-    machine_names, machines = groups_of(machine.texts()[complete])
+    pairs = _numbered_pairs(table, machine, duration) if job.cells.is_unique().all() else []
+    is_wide = len(pairs) > 1
+    pairs = pairs if is_wide else [(machine, duration)]
+    step = None if is_wide else columns.get("step")
+    if len(table) * len(pairs) > MOST_OPERATIONS:
+        raise InputError(f"has more than the limit of {MOST_OPERATIONS:,} operations", str(table.path))
+    for where, length in pairs:
+        length.require_within(0, LONGEST_DURATION)
+        if is_wide:
+            _require_filled(where, ~length.missing)
+            _require_filled(length, ~where.missing)
+    present = np.stack([~where.missing & ~length.missing for where, length in pairs], axis=1)
+    if present.sum() < 2:
+        raise InputError("needs at least 2 operations, each with a machine and a duration", str(table.path))
+    complete = np.asarray(present.any(axis=1))
+    for column in filter(None, (job, step)):
+        _require_filled(column, complete)  # Leaving the operation out would shorten a job.
+    job_names, jobs = groups_of(job.texts()[np.nonzero(present)[0]])
+    order = _in_order(jobs, step, complete)
+    machine_names, machines = groups_of(np.stack([where.texts() for where, _ in pairs], axis=1)[present])
+    durations = np.stack([length.numbers() for _, length in pairs], axis=1)[present]
     ranking = np.array(sorted(range(len(machine_names)), key=lambda at: _natural(str(machine_names[at]))))
     ranks = ranking.argsort(kind="stable")[machines]
     steps = np.bincount(jobs).astype(np.int64)
-    data = shop_data(steps, ranks[order], duration.numbers()[complete][order], str(table.path))
+    data = shop_data(steps, ranks[order], durations[order], str(table.path))
 
-    sequence = excerpt(names["step"]) if "step" in names else "the rows"
+    layout = (
+        f"Each row is an operation of {excerpt(job.name)} on {excerpt(machine.name)} that lasts "
+        f"{excerpt(duration.name)}, and a job's operations are in the order of "
+        f"{'the rows' if step is None else excerpt(step.name)}."
+    )
+    if is_wide:
+        layout = (
+            f"Each row is a job, with its machines in {columns_named([where for where, _ in pairs])} and "
+            f"their durations in {columns_named([length for _, length in pairs])}."
+        )
     notes = [
         f"Read as {shop_summary(len(job_names), len(machine_names), len(jobs))}.",
-        f"Each row is an operation of {excerpt(job.name)} on {excerpt(machine.name)} that lasts "
-        f"{excerpt(duration.name)}, and a job's operations are in the order of {sequence}.",
-        *table_notes(table, [machine, duration], complete, columns.values()),
+        layout,
+        *table_notes(table, pairs[0], complete, [job, step, *chain.from_iterable(pairs)]),
     ]
     return {
         **data,

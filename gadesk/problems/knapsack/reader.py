@@ -183,7 +183,7 @@ def _or_library(file: NumberFile, start: int) -> Instance:
     head = _sizes(file, start, (2, 3))
     count = count_in(file, start, head[0], "items", MOST_ITEMS)
     limits = count_in(file, start, head[1], "limits", _MOST_LIMITS)
-    if len(head) == 2 and file.widths[start + 1 : start + 3].tolist() in ([2], [2, 2]):
+    if len(head) == 2 and _mostly_pairs(file.widths[start + 1 : start + 1 + count]):
         raise InputError("its lines hold pairs of numbers", str(file.path))
     first = end_of_block(file, start + 1, count, f"the {count:,} values")
     last = end_of_block(file, first, count * limits, f"the {count * limits:,} weights")

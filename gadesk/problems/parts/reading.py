@@ -63,7 +63,7 @@ def name_column(table: "Table", chosen: str) -> "Column | None":
 def column_called(columns: Iterable["Column"], pattern: str) -> "Column | None":
     """The first column in whose name the pattern is found, with CityId and city_id as "city id"."""
     for column in columns:
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).strip().lower()
+        words = re.sub(r"(?<=[a-z])(?=[A-Z\d])|[\W_]+", " ", column.name).strip().lower()
         if re.search(pattern, words):
             return column
     return None

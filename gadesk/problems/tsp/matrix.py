@@ -41,15 +41,29 @@ class Square(NamedTuple):
         return not np.nan_to_num(cells).any()
 
 
+def _labels(column: "Column") -> list[str]:
+    return [" ".join(label.split()).casefold() for label in column.texts().tolist()]
+
+
+def shares_names(table: "Table") -> bool:
+    """Whether most rows bear the name of a column, as in a matrix, even one that lacks a row or a column."""
+    if not (table.has_header and 3 <= len(table) <= 2 * len(table.columns)):
+        return False
+    names = {column.name.casefold() for column in table.columns[1:]}
+    return 2 * len(names.intersection(_labels(table.columns[0]))) > len(table)
+
+
 def find_square(table: "Table", header: str = "auto") -> Square | None:
     first, *others = table.columns
     if len(table) > len(table.columns) + 1:
         return None
-    headed = {column.name.casefold(): column for column in others}
-    labels = [" ".join(label.split()).casefold() for label in first.texts().tolist()]
-    if table.has_header and len(set(labels)) == len(labels) and headed.keys() >= set(labels):
-        # The columns may be in another order than the rows.
-        return Square([headed[label] for label in labels], 0, first, True)
+    headed = {column.name.casefold(): column for column in table.columns}
+    worded = [column for column in others if column.kind == "text"]
+    for naming in [first, *worded] if table.has_header else []:
+        labels = _labels(naming)
+        if len(set(labels)) == len(labels) and headed.keys() - {naming.name.casefold()} >= set(labels):
+            # The columns may be in another order than the rows.
+            return Square([headed[label] for label in labels], 0, naming, True)
     extra = len(table.columns) - len(table)
     if not table.has_header and header != "no":
         top = np.array([column.parsed[0] for column in table.columns])
@@ -63,7 +77,7 @@ def find_square(table: "Table", header: str = "auto") -> Square | None:
             return Square(list(table.columns), 1)
     if extra == 1:
         return Square(others, 0, first)
-    return Square(list(table.columns)) if extra == 0 else None
+    return Square(list(table.columns)) if extra == 0 and not shares_names(table) else None
 
 
 def _distances(column: "Column", first_row: int, diagonal: int) -> Floats:

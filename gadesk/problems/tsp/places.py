@@ -11,7 +11,7 @@ from gadesk.problems.parts.layouts import counts_up
 from gadesk.problems.parts.reading import column_called, columns_named, name_column, noted, table_notes
 from gadesk.problems.parts.tabular import missed, names_of
 from gadesk.problems.tsp.distances import GREAT_CIRCLE, UNROUNDED
-from gadesk.problems.tsp.matrix import find_square
+from gadesk.problems.tsp.matrix import find_square, shares_names
 from gadesk.problems.tsp.road_list import guess_roads
 from gadesk.problems.tsp.tsplib import LARGEST_NUMBER, MOST_CITIES
 
@@ -23,7 +23,10 @@ _MOST_KEPT_CELLS = 2_000_000
 _AXIS = r"^((coord\w*|pos\w*|loc\w*) ?)?"
 _PATTERNS = {
     "earth": (r"longitude|\b(long?|lng)\b", r"latitude|\blat\b"),
-    "flat": (_AXIS + r"(x|east(ing)?)(coord\w*|pos)?\b", _AXIS + r"(y|north(ing)?)(coord\w*|pos)?\b"),
+    "flat": (
+        _AXIS + r"(x|east(ing)?)(coord\w*|pos)?\b(?! \d)",
+        _AXIS + r"(y|north(ing)?)(coord\w*|pos)?\b(?! \d)",
+    ),
 }
 _PLACE = r"^(city|town|place|node|stop|site|location|customer|cust)( ?(id|no|nr|number))?$"
 
@@ -39,7 +42,7 @@ def _identifier(table: "Table", x: "Column") -> "Column | None":
 
 def guess_places(table: "Table") -> dict[str, str] | None:
     square = find_square(table)
-    if square and square.is_labelled:
+    if (square and square.is_labelled) or shares_names(table):
         return {"distances": "matrix"}
     has_names = name_column(table, "") is not None
     for distances, patterns in _PATTERNS.items():
