@@ -8,6 +8,8 @@ import pytest
 import gadesk
 from gadesk.core.errors import AmbiguityError
 from gadesk.problems.job_shop.critical_path import CriticalPath
+from gadesk.storage.saving import save_session
+from gadesk.storage.sources import open_source
 from tests.problems.files import (
     CITIES,
     MACHINES,
@@ -25,6 +27,7 @@ from tests.problems.files import (
     task_of,
     written,
 )
+from tests.support import assert_same_run, run_to
 
 MATRIX = [
     [0, 2738, 2605, 1148, 1264, 842, 2006],
@@ -257,3 +260,25 @@ def test_jobs_may_skip_and_revisit_machines(seed, tmp_path):
     before = task.evaluate(genomes).objectives
     CriticalPath(steps=50).improve(genomes, task, seed)
     assert task.encoding.holds(genomes) and (task.evaluate(genomes).objectives <= before).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "settings"),
+    [
+        (CAPITALS, {"start": "Oslo", "end": "Rome"}),
+        (
+            "a,b,c\nA,B,1\nB,C,2\nC,D,3\n",
+            {"origin": "a", "destination": "b", "length": "c", "returns": False},
+        ),
+        ("gain,kg\n1,2\n-3,4\n5,-1\n", {"value": "gain", "limits": ["kg = 3"]}),
+        ("Job,Machine,Hours\nA,saw,3\nA,saw,1\nB,oven,4\n", {}),
+    ],
+)
+def test_a_session_goes_on_without_its_table(text, settings, tmp_path):
+    path = written(tmp_path, "table.csv", text)
+    changes = {f"problem.{name}": value for name, value in settings.items()}
+    session = open_source(path, changes | {"algorithm.preset": "textbook"})
+    run_to(2, session.active.run)
+    save_session(session, tmp_path / "s.gadesk")
+    path.unlink()
+    assert_same_run(run_to(4, open_source(tmp_path / "s.gadesk").active.run), run_to(4, session.active.run))
