@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from tqdm import tqdm
 
-from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, say
+from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, back_up, catching_interrupts, say
 from gadesk.core.sheets import cell_text
 from gadesk.core.text import counted, duration
 from gadesk.engine.resolve import differences
@@ -20,7 +20,8 @@ from gadesk.experiments.workers import Workers
 from gadesk.gui.launch import start_unseen
 from gadesk.storage.answers import TABLE_FORMATS
 from gadesk.storage.comparison import Comparison, open_experiment
-from gadesk.storage.sources import allow, check_outputs
+from gadesk.storage.outputs import check_outputs
+from gadesk.storage.sources import allow
 from gadesk.storage.writing import check_suffix
 from gadesk.workbench.conducting import Conductor
 
@@ -43,7 +44,7 @@ def command(options: argparse.Namespace, workers: Workers) -> int:
     session = open_experiment(options.file, assignments(options.set))
     experiment, conductor = session.experiments[-1], Conductor()
     recipes = [each.recipe for each in experiment.variants]
-    check_outputs(options.file, recipes, options.save, options.table, options.runs, options.report)
+    check_outputs(session, options.file, options.save, options.table, options.runs, options.report)
     if options.allow_code:
         allow(recipes)
     with workers, catching_interrupts() as interrupted:
@@ -64,6 +65,8 @@ def command(options: argparse.Namespace, workers: Workers) -> int:
         print(
             "To apply it:", *(f"--set {path}={json.dumps(value).strip(chr(34))}" for path, value in settings)
         )
+    if options.save:
+        back_up(options.file, options.save)
     for path, write in (
         (options.save, comparison.save),
         (options.table, comparison.write_table),

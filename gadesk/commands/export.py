@@ -9,6 +9,7 @@ from gadesk.gui.launch import start_unseen
 from gadesk.pictures.plotted import data_of
 from gadesk.readers.numbers import parse_number
 from gadesk.storage.answers import SHEET_FORMATS, write_sheet
+from gadesk.storage.outputs import check_outputs
 from gadesk.storage.recognition import is_session
 from gadesk.storage.sources import open_source
 from gadesk.storage.writing import check_suffix
@@ -43,6 +44,7 @@ def command(options: argparse.Namespace) -> None:
             "is not a session; make one with `gadesk run FILE --save S.gadesk`", str(options.file)
         )
     session = open_source(options.file)
+    check_outputs(session, options.file, None, options.to)
     if kind == "report":
         if not session.experiments:
             raise InputError("holds no experiment", str(options.file))

@@ -2,15 +2,17 @@
 
 import argparse
 import json
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, catching_interrupts, say
+from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, back_up, catching_interrupts, say
 from gadesk.core.errors import InputError
 from gadesk.core.text import counted, number, shorten
+from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, ignored_settings, resolve
 from gadesk.engine.result import Result, last_generation, result_of, result_so_far
 from gadesk.engine.run import Run
@@ -18,11 +20,13 @@ from gadesk.engine.stopping import FAILED, INTERRUPTED
 from gadesk.evaluation.task import Task
 from gadesk.methods.state import Best
 from gadesk.problems.answers import described, predictions
-from gadesk.storage.answers import write_answer, write_sheet
+from gadesk.storage.answers import TABLE_FORMATS, write_answer, write_sheet
+from gadesk.storage.changed_files import with_new_data
+from gadesk.storage.outputs import any_genome, check_answer, check_outputs, refuse_other_formats
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
-from gadesk.storage.sources import allow, check_outputs, open_source
-from gadesk.storage.writing import write_csv
+from gadesk.storage.sources import allow, open_source
+from gadesk.storage.writing import check_suffix, write_csv
 
 
 def command(options: argparse.Namespace) -> int:
@@ -33,7 +37,8 @@ def command(options: argparse.Namespace) -> int:
         session = open_source(options.file, changes)
     run = session.active.run
     new_rows, predicted = options.predict or (None, None)
-    check_outputs(options.file, [run.recipe], options.save, options.history, options.answer, predicted)
+    _check_paths(options, session)
+    _mention_new_data(run.recipe)
     if options.allow_code:
         allow([run.recipe])
     run.notice_changes()
@@ -57,6 +62,7 @@ def command(options: argparse.Namespace) -> int:
             say(json.dumps(result.as_dict()) if options.json else _report(result, run))
     finally:
         if options.save and generation:
+            back_up(options.file, options.save)
             save_session(session, options.save)
     if result is not None and generation is not None:
         task = run.recipe_of(generation.number).task
@@ -69,6 +75,40 @@ def command(options: argparse.Namespace) -> int:
     if failure:
         raise failure
     return INTERRUPTED_STATUS if stopped_by == INTERRUPTED else 0
+
+
+def _check_paths(options: argparse.Namespace, session: Session) -> None:
+    """A mistyped name should not come to light only after a long run."""
+    task = session.active.run.recipe.task
+    new_rows, predicted = options.predict or (None, None)
+    outputs = (options.history, options.answer, predicted)
+    check_outputs(session, options.file, options.save, *outputs, reads=new_rows)
+    if options.history:
+        refuse_other_formats(options.history, ["csv", "txt"])
+    if options.answer:
+        check_answer(options.answer, task)
+    if new_rows and predicted:
+        check_suffix(predicted, TABLE_FORMATS)
+        predictions(task, any_genome(task), new_rows)
+
+
+def _mention_new_data(recipe: Recipe) -> None:
+    if recipe.task.folder is None:  # It does not come from a session, so its files were read just now.
+        return
+    try:
+        fresh = with_new_data(recipe)
+    except InputError as error:
+        say(f"gadesk: {error}", sys.stderr)
+        return
+    if fresh is not None:
+        files = [
+            f"--set {shlex.quote(f'problem.{name}={path}')}" for name, path in fresh.problem.files.items()
+        ]
+        say(
+            f"gadesk: {recipe.problem.label} has changed, and this run goes on with the earlier data. "
+            f"To start a run on the new data, add {' '.join(files)} --set seed={recipe.seed + 1}",
+            sys.stderr,
+        )
 
 
 @contextmanager

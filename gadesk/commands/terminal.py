@@ -7,6 +7,7 @@ import sys
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO
 
 from gadesk.core import interruption
@@ -52,6 +53,15 @@ def catching_interrupts() -> Iterator[Callable[[], bool]]:
     finally:
         interruption.clear()
         restore()
+
+
+def back_up(source: Path | None, save: Path) -> None:
+    """Keep any other session that `--save` is about to replace, and say where."""
+    from gadesk.storage.outputs import keep_backup  # `gadesk --help` loads this file, and must be instant.
+
+    backup = keep_backup(source, save)
+    if backup is not None:
+        say(f"gadesk: the earlier {save.name} is kept as {backup.name}", sys.stderr)
 
 
 def say(text: str, stream: TextIO | None = None) -> None:

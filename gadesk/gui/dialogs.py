@@ -6,6 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from gadesk.core.errors import InputError
+from gadesk.gui.document import Document
+from gadesk.gui.messages import show_error
+from gadesk.storage.outputs import refuse_other_formats
+
+
+def _document_behind(widget: QWidget) -> Document | None:
+    owner = widget.parentWidget()
+    return widget.findChild(Document) if owner is None else _document_behind(owner)
+
 
 def _dialog(parent: QWidget, title: str, chosen: Callable[[Path], None]) -> QFileDialog:
     def accept() -> None:
@@ -30,8 +40,20 @@ def ask_to_save(
     parent: QWidget, title: str, name: str, formats: Mapping[str, str], chosen: Callable[[Path], None]
 ) -> None:
     """`formats` maps a suffix to its description. The dialog adds it, so its overwrite warning is true."""
+
+    def check(path: Path) -> None:
+        document = _document_behind(parent)
+        try:
+            if document is not None:
+                document.inputs().protect(path)
+            refuse_other_formats(path, formats)
+        except InputError as error:
+            show_error(parent.window(), error)
+        else:
+            chosen(path)
+
     suffixes = {f"{description} (*.{suffix})": suffix for suffix, description in formats.items()}
-    dialog = _dialog(parent, title, chosen)
+    dialog = _dialog(parent, title, check)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setNameFilters(list(suffixes))
     dialog.setDefaultSuffix(next(iter(formats)))

@@ -15,8 +15,11 @@ from gadesk.core.spec import Settings
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import resolve, revise
 from gadesk.engine.run import Run
+from gadesk.experiments.experiment import Experiment
 from gadesk.gui.worker import Command, Worker
 from gadesk.methods.records import ACCEPT
+from gadesk.storage.changed_files import with_new_data
+from gadesk.storage.outputs import Inputs
 from gadesk.storage.session import Session
 from gadesk.workbench.driver import FLAT_OUT, Driver
 from gadesk.workbench.editing import teaching_recipe
@@ -36,13 +39,18 @@ class Document(QObject):
     pace_changed = Signal(float)
     busy_changed = Signal(str)
     """What the worker is doing when it takes long over a command; empty once it is done."""
+    data_changed = Signal(object)
+    """The problem's file holds other data than the run. Carries a recipe with the same choices on those."""
     failed = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, experiments: Callable[[], list[Experiment]] = list) -> None:
         super().__init__(parent)
+        self._experiments = experiments
         self.recipe = teaching_recipe()
         """What the form shows. It changes at once, before the worker has caught up."""
         self.path: Path | None = None
+        self.other_inputs: set[Path] = set()
+        """Files that were read but that no run names, such as the rows to predict."""
         self.pace = FLAT_OUT
         self.running = False
         self.undo_stack = QUndoStack(self)
@@ -71,6 +79,12 @@ class Document(QObject):
     def settled(self) -> bool:
         """Whether the frame on show reflects every command sent."""
         return self._worker.slot == (self._worker.sent, self._published)
+
+    def inputs(self) -> Inputs:
+        """The files that nothing may be saved over."""
+        recipes = [edit.recipe for run in self.frame.runs for edit in run.edits]
+        variants = [each.recipe for experiment in self._experiments() for each in experiment.variants]
+        return Inputs([self.recipe, *recipes, *variants], *self.other_inputs)
 
     def send(
         self,
@@ -137,6 +151,16 @@ class Document(QObject):
     def reset(self) -> None:
         recipe = self.recipe
         self.send(lambda driver: driver.begin(recipe), urgent=True)
+        self._look_for_new_data()
+
+    def _look_for_new_data(self) -> None:
+        def offer(fresh: Recipe | None) -> None:
+            if fresh is not None and self.recipe.task is recipe.task:
+                self.data_changed.emit(fresh)
+
+        recipe = self.recipe
+        if recipe.problem.files:
+            self.send(lambda _: with_new_data(recipe), offer, activity=f"Reading {recipe.problem.label}…")
 
     def select(self, individual: int | None, generation: int | None = None) -> None:
         """An individual lives for one generation, so selecting it stops the run there."""
@@ -209,12 +233,14 @@ class Document(QObject):
 
     def replace(self, session: Session, path: Path | None) -> None:
         self.path = path
+        self.other_inputs.clear()
         self.undo_stack.clear()
         self._suit_pace(session.active.run.recipe)
         self.set_focus(selected=None, mating=0, stage=0, template=session.template)
         self._show_recipe(session.active.run.recipe)
         self.session_changed.emit(session)
         self.send(lambda driver: driver.take(session), urgent=True)
+        self._look_for_new_data()
 
     def _suit_pace(self, recipe: Recipe) -> None:
         small = recipe.algorithm.preset == "textbook" and (recipe.stop.generations or 0) <= 500

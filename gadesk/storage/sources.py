@@ -17,7 +17,6 @@ from gadesk.readers.text import read_text
 from gadesk.storage.opening import open_session
 from gadesk.storage.recognition import RECIPE, TABLE, is_session, kind_of, table_problem
 from gadesk.storage.session import Session
-from gadesk.storage.writing import check_writable
 
 
 def open_source(path: Path, changes: Mapping[str, object] | None = None) -> Session:
@@ -91,20 +90,6 @@ def _parse_recipe(text: str, path: Path) -> Settings:
         if isinstance(problem.get("file"), str) and problem["file"]:
             problem["file"] = path.parent / problem["file"]
     return settings
-
-
-def check_outputs(
-    source: Path | None, recipes: Iterable[Recipe], session: Path | None, *others: Path | None
-) -> None:
-    """Refuse, before a run starts, outputs that cannot be written or would replace an input or each other."""
-    inputs = [source, *{path for recipe in recipes for path in recipe.problem.files.values()}]
-    taken = {path.resolve() for path in inputs if path}
-    for output in filter(None, (session, *others)):
-        check_writable(output)
-        saves_again = output is session and source is not None and is_session(source)
-        if output.resolve() in taken and not saves_again:
-            raise InputError("would be overwritten, but this command also needs it", str(output))
-        taken.add(output.resolve())
 
 
 def allow(recipes: Iterable[Recipe]) -> None:

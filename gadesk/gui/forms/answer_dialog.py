@@ -101,6 +101,7 @@ class AnswerDialog(QDialog):
         )
 
     def _predict(self, path: Path) -> None:
+        self._document.other_inputs.add(path)
         closed: list[int] = []
         self.finished.connect(closed.append)
         self._document.send(

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from gadesk.core.resources import RESOURCES
 from gadesk.engine.history import by_column
+from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Run
 from gadesk.evaluation.task import Task
 from gadesk.experiments.design import Design
@@ -18,8 +19,9 @@ from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import finish_typing
 from gadesk.gui.forms.own_problems import ask_how_to_read
 from gadesk.gui.forms.table_dialog import TableDialog
-from gadesk.gui.messages import message_box
+from gadesk.gui.messages import confirm, message_box
 from gadesk.gui.shell.autosave import Autosave, newest_orphan
+from gadesk.storage.changed_files import stamp_of
 from gadesk.storage.recognition import SESSION, TABLE, kind_of
 from gadesk.storage.session import Session
 from gadesk.storage.sources import open_source
@@ -31,20 +33,19 @@ _MOST_RECENT = 8
 _Button = QMessageBox.StandardButton
 
 
-def _stamp_of(path: Path | None) -> tuple[int, int] | None:
-    try:
-        return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
-    except OSError:
-        return None
-
-
 class Files:
     def __init__(
-        self, window: QWidget, document: Document, propose: Callable[[Design, list[Task]], None]
+        self,
+        window: QWidget,
+        document: Document,
+        propose: Callable[[Design, list[Task]], None],
+        is_tuning: Callable[[], bool],
     ) -> None:
         self._window, self._document, self._propose = window, document, propose
         self.autosave = Autosave(document)
+        self._is_tuning = is_tuning
         self._stamp: object = None
+        document.data_changed.connect(self._offer_new_data)
 
     def begin(self, path: Path | None) -> None:
         """At the start: offer what a crash left behind, or else open the file."""
@@ -60,7 +61,7 @@ class Files:
             self._document.replace(session, orphan.origin)
             self._document.send(lambda driver: driver.annotate(), lambda _: self.autosave.adopt(orphan))
             # Its file is replaced without a question only if no one has saved it since.
-            stamp = _stamp_of(orphan.origin)
+            stamp = stamp_of(orphan.origin)
             self._stamp = stamp if stamp and stamp[0] <= orphan.saved.timestamp() * 1e9 else None
 
         def answered() -> None:
@@ -116,7 +117,7 @@ class Files:
                 TableDialog(self._window, self._document, {"file": path}).open()
             elif kind == SESSION:
                 self.once_safe(
-                    lambda: self._document.send(lambda _: (_stamp_of(path), open_source(path)), take)
+                    lambda: self._document.send(lambda _: (stamp_of(path), open_source(path)), take)
                 )
             else:
                 self._document.begin(session.active.run.recipe)
@@ -126,10 +127,21 @@ class Files:
         ask = ask_how_to_read(self._window, self._document, {"file": path})
         self._document.send(read, use, ask, activity=f"Reading {path.name}…")
 
+    def _offer_new_data(self, fresh: Recipe) -> None:
+        text = (
+            f"{fresh.problem.label} has changed since it was read.\n\n"
+            "Start a run on the new data? Your settings stay as they are, and so do your earlier runs."
+        )
+        box = message_box(self._window, QMessageBox.Icon.Question, text)
+        box.setDefaultButton(box.addButton("Use the &new data", QMessageBox.ButtonRole.AcceptRole))
+        box.defaultButton().clicked.connect(lambda: self._document.begin(fresh))
+        box.addButton("&Keep the old data", QMessageBox.ButtonRole.RejectRole)
+        box.open()
+
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         if self._document.path is None:
             self.save_as(then)
-        elif _stamp_of(path := self._document.path) in (None, self._stamp):
+        elif stamp_of(path := self._document.path) in (None, self._stamp):
             self._save_to(path, then)
         else:
             text = f"{path.name} was changed elsewhere, perhaps in another window. Saving over it loses that."
@@ -151,7 +163,7 @@ class Files:
     def _save_to(self, path: Path, then: Callable[[], object]) -> None:
         def write(driver: Driver) -> None:
             driver.save(path)
-            self._stamp = _stamp_of(path)
+            self._stamp = stamp_of(path)
 
         def saved(_: None) -> None:
             self._document.path = path
@@ -177,13 +189,20 @@ class Files:
     def _name(self) -> str:
         return self._document.path.stem if self._document.path else self._document.recipe.problem.label
 
-    def once_safe(self, proceed: Callable[[], object], *, settled: bool = False) -> None:
+    def once_safe(self, proceed: Callable[[], object]) -> None:
         """Calls `proceed` unless that would lose work which the user wants to keep."""
+        if self._is_tuning():
+            question = '"Tune for me" is still at work. Stop it, and lose what it has found so far?'
+            confirm(self._window, question, partial(self._once_saved, proceed))
+        else:
+            self._once_saved(proceed)
+
+    def _once_saved(self, proceed: Callable[[], object], *, settled: bool = False) -> None:
         document = self._document
         if document.running:
             document.set_running(False)
         elif not (document.settled or settled):  # A last edit may still be on its way to the worker.
-            document.send(bool, lambda _: self.once_safe(proceed, settled=True), urgent=True, activity=None)
+            document.send(bool, lambda _: self._once_saved(proceed, settled=True), urgent=True, activity=None)
             return
         elif not document.frame.modified:
             proceed()

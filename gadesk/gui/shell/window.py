@@ -45,8 +45,10 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.appearance = Appearance(self)
-        self.document = Document(self)
-        self.files = Files(self, self.document, lambda *design: self.experiments.propose(*design))
+        self.document = Document(self, lambda: self.experiments.lab.experiments)
+        self.files = Files(
+            self, self.document, lambda *design: self.experiments.propose(*design), self._is_tuning
+        )
         self.controls = Controls(self.document, self.appearance)
         self.form, self.runs = Form(self.document), RunList(self.document)
         self.desk = Desk(DESK, self.document, self.appearance)
@@ -113,6 +115,11 @@ class Window(QMainWindow):
         self.desk.restore(cast(QByteArray, QSettings().value("desk", QByteArray())))
         self.desk.setFocus()
 
+    def _is_tuning(self) -> bool:
+        """Unlike an experiment's runs, a tuning is no part of the session until it ends."""
+        running = self.experiments.lab.running
+        return running is not None and bool(running.design.tune)
+
     def _turn_to(self, page: int) -> None:
         self.experiments.set_shown(page == _EXPERIMENTS)
         self._hint_room.setVisible(page != _EXPERIMENTS)
@@ -157,9 +164,8 @@ class Window(QMainWindow):
         self.files.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (
-            self.document.frame.modified or self.document.running or not self.document.settled
-        ):
+        unsaved = self.document.frame.modified or self.document.running or not self.document.settled
+        if not self._may_close and (unsaved or self._is_tuning()):
             event.ignore()
             self.files.once_safe(self.close_now)
             return
