@@ -1,34 +1,42 @@
 """Tables: where the header is, which columns hold numbers, and how those are spelt."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.errors import InputError, excerpt, unknown
-from gadesk.core.text import counted
-from gadesk.readers.numbers import parse_number
+from gadesk.core.text import counted, listed
+from gadesk.readers.amounts import (
+    PERCENT,
+    Amounts,
+    evident_mark,
+    first_doubtful,
+    looks_like_amount,
+    parse_amounts,
+    without_unit,
+)
+from gadesk.readers.dates import DATE, TIME, Dates, parse_dates
 from gadesk.readers.table_cells import text_cells, workbook_cells
+from gadesk.readers.table_rows import Body, find_body
 from gadesk.readers.text import WORKBOOKS, read_bytes
 
 _MISSING = ["", "?", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null"]
-_CLEAR_COMMA = (
-    r"^[-+−]?((0?|\d{4,}|\d{1,3}([. \u00a0\u202f']\d{3})+),\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?$"
-)
-_CLEAR_POINT = (
-    r"^[-+−]?((0?|\d{4,}|\d{1,3}([, \u00a0\u202f']\d{3})+)\.\d+|\d+\.(\d{1,2}|\d{4,}))([eE][-+]?\d+)?$"
-)
-_EITHER_WAY = r"^[-+−]?[1-9]\d{0,2},\d{3}$"
-_GROUPING_POINTS = r"^[-+−]?[1-9]\d{0,2}(\.\d{3})+$"
-_AMOUNT = r"^[-+(]?[$€£]? ?[-+]?\d[\d.,]* ?[^\d\s]{0,4}$"
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|average|mean):?", re.IGNORECASE)
-_SAMPLE = 200
+_MISSING += ["#div/0!", "#value!", "#ref!", "#num!"]
+_DATES_SAMPLED = 20
+
+
+class Spelling(NamedTuple):
+    """How a table that was read before settled what a cell alone leaves open."""
+
+    decimal: str = ""
+    dates: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +51,10 @@ class Column:
     rows: Integers
     position: int
     """Its place in the file, from 0, counting empty columns."""
+    unit: str = ""
+    """What was taken off its numbers, such as `kg` or `%`; or DATE or TIME."""
+    doubtful: int | None = None
+    """The place of a date whose day and month cannot be told apart."""
 
     @cached_property
     def strays(self) -> Integers:
@@ -53,8 +65,12 @@ class Column:
         if not len(self.strays):
             return "numbers"
         # Amounts such as $5 or 12 kg are not words either.
-        words = len(self.strays) - int(self.cells.gather(self.strays).str.contains(_AMOUNT).sum())
+        words = len(self.strays) - int(self._amounts_among_strays())
         return "mixed" if 2 * words <= np.count_nonzero(~self.missing) else "text"
+
+    def _amounts_among_strays(self) -> float:
+        strays = self.cells.gather(self.strays)
+        return looks_like_amount(strays).sum() if strays.str.contains(r"\d").any() else 0
 
     def fault(self, index: int, cause: str) -> InputError:
         return InputError(cause, f"{self.path}, row {self.rows[index]}, column {excerpt(self.name)}")
@@ -68,14 +84,46 @@ class Column:
     def numbers(self) -> Floats:
         if len(self.strays):
             index = int(self.strays[0])
-            raise self.fault(index, f"{excerpt(self.cells[index])} is not a number")
+            wanted = f"a {self.unit}" if self.unit in (DATE, TIME) else "a number"
+            if self.unit not in ("", DATE, TIME):
+                wanted += f" in {self.unit}, as the rest of the column is"
+            raise self.fault(index, f"{excerpt(self.cells[index])} is not {wanted}")
+        if self.doubtful is not None:
+            cause = f"{excerpt(self.cells[self.doubtful])} could start with the day or with the month"
+            orders = "day_first, month_first or year_first" if "-" in cause else "day_first or month_first"
+            raise self.fault(self.doubtful, f"{cause}; set dates to {orders}")
         return self.parsed
 
     def texts(self) -> Array:
         return np.array(self.cells.fill_null("").str.head(200).to_list(), str)
 
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """For each text, the commonest of those that differ from it only in letter case."""
+        texts = self.cells.filter(~self.missing)
+        tally = zip(texts.unique(maintain_order=True), texts.unique_counts(), strict=True)
+        commonest: dict[str, str] = {}
+        return {
+            text: commonest.setdefault(text.casefold(), text)
+            for text, _ in sorted(tally, key=lambda pair: -pair[1])
+        }
+
     def levels(self) -> list[str]:
-        return sorted(self.cells.filter(~self.missing).unique().to_list())
+        """Its categories."""
+        return sorted(set(self.spellings.values()))
+
+    def places_in(self, levels: Sequence[str]) -> Integers:
+        """The place of each cell among these categories, in any letter case, or else -1."""
+        exact = {level: place for place, level in enumerate(levels)}
+        folded = {level.casefold(): place for level, place in exact.items()}
+        places = {text: exact.get(text, folded.get(text.casefold(), -1)) for text in self.spellings}
+        return self.cells.replace_strict(places, default=-1, return_dtype=pl.Int64).to_numpy()
+
+    @property
+    def meaning(self) -> str:
+        """What its numbers stand for, if that is not plain to see."""
+        meanings = {"": "", DATE: "dates", TIME: "hours", PERCENT: "shares of 1, so that 10% is 0.1"}
+        return meanings.get(self.unit, f"numbers in {self.unit}") if self.kind == "numbers" else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +131,38 @@ class Table:
     path: Path
     columns: Sequence[Column]
     has_header: bool
-    how_read: str
+    grid: pl.DataFrame
+    """Every cell of the file or sheet, as it was written."""
+    header_row: int
+    """The number of the row that has the names, or 0."""
+    spelling: Spelling
+    separator: str = ""
     sheets: Sequence[str] = ()
     sheet: str = ""
+    skipped: Mapping[str, Integers] = field(default_factory=dict)
+    """For each reason, the numbers of the rows that were left out for it."""
+
+    @property
+    def how_read(self) -> str:
+        notes = [f"sheet {excerpt(self.sheet)}" if self.sheets else f"separated by {self.separator}"]
+        notes.append(f"decimal {self.spelling.decimal or 'point'}")
+        notes.append(f"names from row {self.header_row}" if self.has_header else "no header")
+        if self.spelling.dates:
+            notes.append(f"dates with the {self.spelling.dates.replace('_', ' ')}")
+        clauses = [
+            f"{counted(len(self), 'row')} and {counted(len(self.columns), 'column')}",
+            ", ".join(notes),
+        ]
+        for reason, rows in self.skipped.items():
+            numbers = listed(rows.astype(str).tolist(), 6)
+            which = f"row {numbers} is" if len(rows) == 1 else f"rows {numbers} are each"
+            clauses.append(f"{which} left out as {reason}")
+        others = [excerpt(name) for name in self.sheets if name != self.sheet]
+        if others:
+            clauses.append(
+                f"the workbook also has the sheet{'s' if len(others) > 1 else ''} {listed(others)}"
+            )
+        return "; ".join(clauses)
 
     def __len__(self) -> int:
         return len(self.columns[0].missing)
@@ -110,143 +187,139 @@ class Table:
 
 
 def read_table(
-    path: Path, sheet: str = "", separator: str = "auto", decimal: str = "auto", header: str = "auto"
+    path: Path,
+    sheet: str = "",
+    separator: str = "auto",
+    decimal: str = "auto",
+    header: str = "auto",
+    dates: str = "auto",
+    *,
+    like: Spelling | None = None,
 ) -> Table:
+    """New rows for a table that was read before are read `like` it, and none is taken for a total."""
     read_bytes(path, head=0)
-    return _read(path, path.stat().st_mtime_ns, path.stat().st_size, sheet, separator, decimal, header)
+    stamp = (path.absolute(), path.stat().st_mtime_ns, path.stat().st_size)
+    return _read(path, stamp, sheet, separator, decimal, header, dates, like)
 
 
 @lru_cache(1)  # The preview reads a table, and then the problem does.
 def _read(
-    path: Path, _modified: int, _size: int, sheet: str, separator: str, decimal: str, header: str
+    path: Path,
+    _stamp: object,
+    sheet: str,
+    separator: str,
+    decimal: str,
+    header: str,
+    dates: str,
+    like: Spelling | None,
 ) -> Table:
     sheets: list[str] = []
     if path.suffix.lower() in WORKBOOKS:
         grid, sheet, sheets = workbook_cells(path, sheet)
-        notes = [f"sheet {excerpt(sheet)}"]
-        decimal = "point" if decimal == "auto" else decimal
+        separator = ""
     else:
         grid, separator = text_cells(path, separator)
-        notes = [f"separated by {separator}"]
-    grid, rows, title_rows = _body(grid, path)
-    if len(rows) > 2 and _TOTAL.fullmatch(next(filter(None, grid.row(-1)))):
-        grid = grid[:-1]
-        rows = rows[:-1]
-        notes = [*notes, "a row of totals skipped"]
-    grid = grid.select(map(_without_currency, grid))
-    decimal = _decimal_mark(grid, rows, path, separator) if decimal == "auto" else decimal
-    parsed = [_parse(cells, decimal) for cells in grid]
-    missing = [cells.str.to_lowercase().is_in(_MISSING).fill_null(True).to_numpy() for cells in grid]
-
-    first = grid.row(0)
-    numeric = [
-        2 * np.isfinite(values[1:]).sum() > (~gaps[1:]).sum()
-        for values, gaps in zip(parsed, missing, strict=True)
-    ]
-    worded = [np.isnan(values[0]) and not gaps[0] for values, gaps in zip(parsed, missing, strict=True)]
-    has_header = not any(numeric) or any(map(min, numeric, worded)) or (first[0] is None and not numeric[0])
-    skip = int(has_header if header == "auto" else header == "yes")
-    if len(rows) <= skip:
-        raise InputError("has no rows below its header", str(path))
-    names: dict[str, None] = {}
-    for index, cell in enumerate(first, 1):
-        name = " ".join((cell or "").split())[:200] if skip else ""
-        names[f"{name} ({index})" if name in names else name or f"column {index}"] = None
-    below = [
-        (values[1:2], gaps[1:2])
-        for values, gaps, counts in zip(parsed, missing, numeric, strict=True)
-        if counts
-    ]
-    units = skip and len(rows) > 2 and len(below) > 1 and all(np.isnan(value[0]) for value, _ in below)
-    if units and not all(gap[0] for _, gap in below):
-        skip = 2
-        notes = [*notes, "a row of units skipped"]
-    columns = [
-        Column(name, cells[skip:], gaps[skip:], values[skip:], path, rows[skip:], int(cells.name))
-        for name, cells, gaps, values in zip(names, grid, missing, parsed, strict=True)
-    ]
-    notes += [f"decimal {decimal}", "names from the first row" if skip else "no header"]
-    if title_rows:
-        notes.append(f"{counted(title_rows, 'title row')} skipped")
-    how_read = f"{counted(len(rows) - skip, 'row')} and {counted(len(columns), 'column')}; {', '.join(notes)}"
-    return Table(path, columns, bool(skip), how_read, sheets, sheet)
-
-
-def _body(grid: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, Integers, int]:
-    """The table without empty rows and columns, comments or a title; each row's number; the title's rows."""
     grid.columns = list(map(str, range(grid.width)))
-    grid = grid.select(pl.all().str.strip_chars().replace("", None))
-    remarks = grid[:, 0].str.starts_with("#").fill_null(False).to_numpy()
-    filled = np.stack([cells.is_not_null().to_numpy() for cells in grid])
-    counts = filled.sum(axis=0)
-    rows = np.flatnonzero(counts * ~(remarks & (counts == 1)))
-    if not len(rows):
-        raise InputError("has no cells", str(path))
-    # A title fills fewer cells than a row of data. A header may leave its corner empty.
-    usual = np.median(counts[rows[len(rows) // 2 :]])
-    title_rows = int(np.argmax(counts[rows] >= min(usual, max(2, 0.6 * usual))))
-    for index in range(title_rows + 1, min(title_rows + 10, len(rows) - 1)):  # A title may hold a separator.
-        words = not any(re.match(r"[-+−.]?\d", cell or "") for cell in grid.row(int(rows[index])))
-        if words and counts[rows[index]] > counts[rows[:index]].max():
-            title_rows = index
-            break
-    rows = rows[title_rows:]
-    in_use = filled[:, rows].sum(axis=1)
-    last = np.flatnonzero(in_use)[-1]
-    if not filled[last, rows[0]] and 2 * in_use[last] < len(rows):
-        row = rows[filled[last, rows]][0] + 1
-        raise InputError(
-            "has more cells than the first row; is there a separator inside a value?", f"{path}, row {row}"
+    body = find_body(grid, path, keep_totals=like is not None)
+    columns, spelling = _parse(body, path, separator, decimal, dates, like or Spelling())
+
+    skip = int(_starts_with_names(columns) if header == "auto" else header == "yes")
+    if len(body.rows) <= skip:
+        raise InputError("has no rows below its header", str(path))
+    names = _names(body.cells.row(0) if skip else [None] * len(columns))
+    skipped = dict(body.skipped)
+    if skip and _has_units_row(columns):
+        skip = 2
+        skipped["a row of units"] = body.rows[1:2]
+    columns = [
+        replace(
+            column,
+            name=name,
+            cells=column.cells[skip:],
+            missing=column.missing[skip:],
+            parsed=column.parsed[skip:],
+            rows=column.rows[skip:],
+            doubtful=None if column.doubtful is None else max(0, column.doubtful - skip),
         )
-    return grid[rows, np.flatnonzero(in_use)], rows + 1, title_rows
+        for name, column in zip(names, columns, strict=True)
+    ]
+    header_row = int(body.rows[0]) if skip else 0
+    return Table(path, columns, bool(skip), grid, header_row, spelling, separator, sheets, sheet, skipped)
 
 
-def _without_currency(cells: pl.Series) -> pl.Series:
-    """A column of amounts that are all in one currency, as plain numbers."""
-    signs = {sign for cell in cells[1:].drop_nulls()[:_SAMPLE] for sign in "$€£" if sign in cell}
-    if len(signs) != 1 or not cells[1:].drop_nulls()[:_SAMPLE].str.contains(_AMOUNT).any():
-        return cells
-    sign = f"[{signs.pop()}]"
-    return cells.str.replace(rf"^(-?){sign} ?([-\d][\d., ]*)$|^(-?\d[\d., ]*?)\s?{sign}$", "${1}${2}${3}")
+def _parse(
+    body: Body, path: Path, separator: str, decimal: str, order: str, usual: Spelling
+) -> tuple[list[Column], Spelling]:
+    """The columns, still with any header among their cells."""
+    gaps: list[Array] = []
+    contents: list[Amounts | Dates] = []
+    for cells in body.cells:
+        missing = cells.is_null().to_numpy().copy()
+        unread = np.flatnonzero(~np.isfinite(cells.cast(pl.Float64, strict=False).to_numpy()) & ~missing)
+        missing[unread] = cells.gather(unread).str.to_lowercase().is_in(_MISSING).to_numpy()
+        present = np.flatnonzero(~missing)
+        sample = cells.gather(present[len(present) > 1 :][:_DATES_SAMPLED]).to_list()
+        dates = parse_dates(cells.set(pl.Series(missing), None), sample, order, usual.dates)
+        contents.append(dates or without_unit(cells, cells.gather(unread[~missing[unread]])))
+        gaps.append(missing)
+    if decimal == "auto":
+        plain = [each.plain for each in contents if isinstance(each, Amounts)]
+        decimal = _decimal_mark(plain, body.rows, path, separator, usual.decimal) if separator else ""
+
+    columns = []
+    for cells, missing, content in zip(body.cells, gaps, contents, strict=True):
+        values = content.values if isinstance(content, Dates) else parse_amounts(content, decimal)
+        doubtful = content.doubtful if isinstance(content, Dates) else None
+        columns.append(
+            Column("", cells, missing, values, path, body.rows, int(cells.name), content.unit, doubtful)
+        )
+    orders = (each.order for each in contents if isinstance(each, Dates) and each.doubtful is None)
+    return columns, Spelling(decimal, next(filter(None, orders), ""))
 
 
-def _decimal_mark(grid: pl.DataFrame, rows: Integers, path: Path, separator: str) -> str:
-    with_commas = [cells for cells in grid if cells.str.contains(",", literal=True).any()]
-    if not with_commas:
-        return "point"
-    commas = sum(int(cells.str.contains(_CLEAR_COMMA).sum()) for cells in with_commas)
-    points = sum(int(cells.str.contains(_CLEAR_POINT).sum()) for cells in grid)
-    if commas or points or separator == "comma":
-        return "comma" if commas > points else "point"
-    for cells in with_commas:
-        ambiguous = cells.str.contains(_EITHER_WAY).arg_true()
-        if len(ambiguous):
-            index = ambiguous[0]
+def _decimal_mark(columns: list[pl.Series], rows: Integers, path: Path, separator: str, usual: str) -> str:
+    """Empty if it makes no difference."""
+    evident = evident_mark(columns)
+    if evident:
+        return evident
+    if separator == "comma":
+        quoted = any(cells.str.contains(r"^-?\d+,\d+$").any() for cells in columns)
+        return usual if quoted and usual else "point"
+    if usual:
+        return usual
+    # Semicolons are what a spreadsheet writes where 1.500 is fifteen hundred.
+    for cells in columns:
+        index = first_doubtful(cells, ",." if separator == "semicolon" else ",")
+        if index is not None:
             cause = f"{excerpt(cells[index])} may be decimal or thousands; set decimal to comma or point"
             raise InputError(cause, f"{path}, row {rows[index]}")
-    return "point"
+    return ""
 
 
-def _parse(cells: pl.Series, decimal: str) -> Floats:
-    if decimal == "comma":
-        grouped = pl.when(cells.str.contains(_GROUPING_POINTS)).then(
-            cells.str.replace_all(".", "", literal=True)
-        )
-        cells = pl.select(grouped.otherwise(cells)).to_series()
-    plain = cells.str.replace(",", ".", literal=True) if decimal == "comma" else cells
-    values = plain.cast(pl.Float64, strict=False)
+def _is_numeric(column: Column) -> bool:
+    return bool(2 * np.isfinite(column.parsed[1:]).sum() > (~column.missing[1:]).sum())
 
-    def spelt(text: str) -> float | None:
-        try:
-            return parse_number(text, comma_is_decimal=decimal == "comma")
-        except InputError:
-            return None
 
-    # Rarer spellings go through the slow parser, unless a sample shows that this is a column of words.
-    others = cells.filter(values.is_null()).drop_nulls().unique(maintain_order=True)
-    if len(others) <= _SAMPLE or any(spelt(text) is not None for text in others[:_SAMPLE]):
-        known = {text: value for text in others if (value := spelt(text)) is not None}
-        if known:
-            values = values.fill_null(cells.replace_strict(known, default=None, return_dtype=pl.Float64))
-    numbers = values.to_numpy()
-    return np.where(np.abs(numbers) < np.inf, numbers, np.nan)
+def _starts_with_names(columns: Sequence[Column]) -> bool:
+    numeric = [column for column in columns if _is_numeric(column)]
+    if not numeric or any(np.isnan(column.parsed[0]) and not column.missing[0] for column in numeric):
+        return True
+    return columns[0].cells[0] is None and columns[0] not in numeric
+
+
+def _has_units_row(columns: Sequence[Column]) -> bool:
+    numeric = [column for column in columns if _is_numeric(column)]
+    if len(columns[0].cells) <= 2 or len(numeric) <= 1:
+        return False
+    no_numbers = all(np.isnan(column.parsed[1]) for column in numeric)
+    return no_numbers and not all(column.missing[1] for column in numeric)
+
+
+def _names(cells: Sequence[str | None]) -> list[str]:
+    names: dict[str, None] = {}
+    for index, cell in enumerate(cells, 1):
+        name = " ".join((cell or "").split())[:200]
+        if index == 1:  # The mark of a header that was written as a comment.
+            name = re.sub(r"^# ?(?=\w)(?!of )", "", name)
+        names[f"{name} ({index})" if name in names else name or f"column {index}"] = None
+    return list(names)

@@ -3,40 +3,68 @@
 import csv
 import io
 import re
+from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 
 import polars as pl
 
-from gadesk.core.errors import InputError, unknown
+from gadesk.core.errors import InputError, excerpt, unknown
+from gadesk.core.text import listed
 from gadesk.readers.text import read_bytes, read_text
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 MOST_COLUMNS = 5000
 MOST_CELLS = 100_000_000
+COMMENT = r"^(#|//|% )"
+_ENOUGH_ROWS = 8
 _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 200_000
 
 
 def workbook_cells(path: Path, sheet: str) -> tuple[pl.DataFrame, str, list[str]]:
-    """The cells of a sheet, or of the first that has any; its name; and the names of all sheets."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    """The cells of a sheet, or of the first visible one with a table; its name; and all sheets' names."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    candidates = []
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        if sheet and sheet not in workbook.sheet_names:
-            raise unknown("sheet", sheet, workbook.sheet_names, str(path))
-        for name in [sheet] if sheet else workbook.sheet_names:
+        sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        names = [each.name for each in sheets]
+        if sheet and sheet not in names:
+            raise unknown("sheet", sheet, names, str(path))
+        visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        for name in [sheet] if sheet else visible:
             page = workbook.get_sheet_by_name(name, load_merged_cells=False)
             _check_size(path, page.total_height, page.total_width)
-            if rows := page.to_python(skip_empty_area=False):
-                columns = [[_as_text(cell) for cell in column] for column in zip(*rows, strict=True)]
-                return pl.DataFrame(columns, orient="col"), name, workbook.sheet_names
+            rows = page.to_python(skip_empty_area=False)
+            if rows:
+                candidates.append((_rows_of_data(rows), name, rows))
+                if candidates[-1][0] >= _ENOUGH_ROWS:
+                    break
     except CalamineError as error:
         raise InputError(f"is not a workbook that can be read: {error}", str(path)) from None
-    raise InputError("has no cells", str(path))
+    if not candidates:
+        others = [excerpt(name) for name in names if name != sheet and (sheet or name not in visible)]
+        advice = (
+            f" on {'that' if sheet else 'a visible'} sheet; the setting sheet picks from {listed(others)}"
+        )
+        raise InputError(f"has no cells{advice if others else ''}", str(path))
+    _, name, rows = max(candidates, key=lambda candidate: candidate[0])
+    columns = [[_as_text(cell) for cell in column] for column in zip(*rows, strict=True)]
+    return pl.DataFrame(columns, orient="col"), name, names
+
+
+def _rows_of_data(rows: Sequence[Sequence[object]]) -> int:
+    """A cover sheet has words and a few figures. A table has many rows with a number beside another cell."""
+    filled = ([str(cell) for cell in row if cell != ""] for row in rows[:_SAMPLE_LINES])
+    return sum(len(cells) > 1 and any(re.match(r"-?\d", cell) for cell in cells) for cells in filled)
 
 
 def _as_text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
@@ -51,9 +79,9 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
 
     text = read_text(path)
     # The end of the file has no title to mislead the library.
-    lines = [line for line in text[-_SAMPLE_CHARACTERS:].splitlines() if line.strip(' \t,;"')][
-        -_SAMPLE_LINES:
-    ]
+    lines = [line for line in text[-_SAMPLE_CHARACTERS:].splitlines() if line.strip(' \t,;"')]
+    uncommented = [line for line in lines if not re.match(COMMENT, line)]
+    lines = (uncommented if len(uncommented) > 1 else lines)[-_SAMPLE_LINES:]
     if not lines:
         raise InputError("is empty", str(path))
     lines = lines[len(text) > _SAMPLE_CHARACTERS and len(lines) > 1 :]
@@ -70,11 +98,13 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
         separator = next((name for name, mark in SEPARATORS.items() if mark == found), "spaces")
     mark = SEPARATORS[separator]
     if mark == " ":  # Columns lined up with any number of spaces.
-        cells = pl.Series(text.split("\n")).str.extract_all(r'"[^"]*"|[^\s]+')
+        cells = pl.Series(text.split("\n")).str.extract_all(r'"[^"]*"|^#\s+\S+|\S+')
         width = int(cells.list.len().max())  # type: ignore[arg-type]
         _check_size(path, len(cells), width)
         columns = [cells.list.get(index, null_on_oob=True).str.strip_chars('"') for index in range(width)]
         return pl.DataFrame({str(index): column for index, column in enumerate(columns)}), separator
+    if "#" in text and '"' in text:
+        text = re.sub(r'(?m)^#.*".*', _closed_comment, text)
     try:
         head = text[:_SAMPLE_CHARACTERS].splitlines()[:200]
         # One column more than any sampled line has, which catches a later line that is too long.
@@ -87,3 +117,8 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
     except (pl.exceptions.PolarsError, csv.Error):
         raise InputError("is not a table; is a quotation mark left open?", str(path)) from None
     return grid[1:], separator
+
+
+def _closed_comment(line: re.Match[str]) -> str:
+    """A lone quotation mark in a comment, as in `5" pipe`, must not swallow the rows after it."""
+    return '"' + line[0].replace('"', '""') + '"' if line[0].count('"') % 2 else line[0]

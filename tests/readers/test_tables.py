@@ -66,7 +66,7 @@ def test_tables_as_people_save_them(content, tmp_path):
     [
         ("x,y\n1,2\n2,3 kg\n3,4\n4,5\n5,6", "row 3, column 'y': '3 kg' is not a number"),
         ("x,y\n1,2\noops,3\n3,4\n4,5\n5,6", "row 3, column 'x': 'oops' is not a number"),
-        ("x,y\n1%,2\n2%,3\n3%,4\n4%,5\n", "row 2, column 'x': '1%' is not a number"),
+        ("x,y\n1%,2\n2%,3\n3,4\n4%,5\n", "row 4, column 'x': '3' is not a number in %"),
         ("x;y\n1;2,500\n2;3\n3;4\n4;5", "row 2: '2,500' may be decimal or thousands"),
         ("x,y\n1,2\n2,3\n3,4,5\n4,5\n5,6\n6,7\n7,8\n", "row 4: has more cells than the first row"),
         ("x,y\n1,2\n2,\n", "at least 4 complete rows"),

@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from gadesk.readers.table import Table
 
 _PREVIEW_ROWS = 100
-_OPTIONS = ("sheet", "separator", "decimal", "header")
+_OPTIONS = ("sheet", "separator", "decimal", "header", "dates")
 _LIMIT_PLACES = {relation: place for place, relation in enumerate(RELATIONS, 3)}
 
 

@@ -18,7 +18,7 @@ from gadesk.problems.parts.reading import name_column
 if TYPE_CHECKING:
     from gadesk.readers.table import Table
 
-READING = ("file", "sheet", "separator", "decimal", "header")
+READING = ("file", "sheet", "separator", "decimal", "header", "dates")
 
 
 class Tabular(Problem):
@@ -27,7 +27,7 @@ class Tabular(Problem):
     file: Path | None = None
 
     sheet: Annotated[str, IN_EDITOR] = ""
-    """The sheet of a workbook. By default, the first that has any cells."""
+    """The sheet of a workbook. By default, the first visible one that holds a table."""
 
     separator: Annotated[Literal["auto", "comma", "semicolon", "tab", "bar", "spaces"], IN_EDITOR] = "auto"
     """What stands between the cells of a table in a text file."""
@@ -38,13 +38,16 @@ class Tabular(Problem):
     header: Annotated[Literal["auto", "yes", "no"], IN_EDITOR] = "auto"
     """Whether the first row of a table holds the columns' names."""
 
+    dates: Annotated[Literal["auto", "day_first", "month_first", "year_first"], IN_EDITOR] = "auto"
+    """Whether a date such as 02/01/2024 starts with the day or the month, if no other date shows it."""
+
     def read(self, path: Path | None = None) -> "Table":
         from gadesk.readers.table import read_table  # Its libraries would slow the window's start.
 
         if path is not None:
             return read_table(path)
         assert self.file is not None
-        return read_table(self.file, self.sheet, self.separator, self.decimal, self.header)
+        return read_table(self.file, self.sheet, self.separator, self.decimal, self.header, self.dates)
 
     def check_data(self, data: Data) -> None:
         if "left_out" in data:

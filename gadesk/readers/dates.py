@@ -1,0 +1,185 @@
+"""Dates and times as numbers. A date is a count of days, as in a spreadsheet; a time alone is in hours."""
+
+import re
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from gadesk.core.arrays import Floats
+
+DATE, TIME = "date", "time"
+"""The units of such columns."""
+DAY_ZERO = datetime(1899, 12, 30)
+_UNIX_DAY = (datetime(1970, 1, 1) - DAY_ZERO).days
+
+_MONTH_NAMES = (
+    "jan january januar jän",
+    "feb february februar",
+    "mar march mär märz mrz",
+    "apr april",
+    "may mai",
+    "jun june juni",
+    "jul july juli",
+    "aug august",
+    "sep sept september",
+    "oct october okt oktober",
+    "nov november",
+    "dec december dez dezember",
+)
+_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_NAME = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
+_YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
+_DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|\.)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_CLOCK = r"(?P<hour>[0-9]{1,4}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))? ?(?P<half>[ap]m)?"
+_ZONE = r"(?: ?(?:z|utc|(?P<zone>[-+][0-9]{2}):?(?P<zone_minute>[0-9]{2})))?"
+_DAYS = (
+    r"(?P<year>[0-9]{4})[-/.](?P<month>[0-9]{1,2})[-/.](?P<day>[0-9]{1,2})",
+    r"(?P<day>[0-9]{1,2})\. ?(?P<month>[0-9]{1,2})\. ?(?P<year>[0-9]{4})",
+    r"(?P<day>[0-9]{2})\.(?P<month>[0-9]{2})\.(?P<year>[0-9]{2})",
+    rf"(?P<first>[0-9]{{1,2}})[-/](?P<middle>[0-9]{{1,2}})[-/]{_YEAR}",
+    rf"{_DAY}[- /]?{_NAME}[- /,]*{_YEAR}",
+    rf"{_NAME} {_DAY},? (?P<year>[0-9]{{4}})",
+)
+_PERIODS = (
+    r"(?P<year>(?:19|20)[0-9]{2})[-/m](?P<month>[0-9]{1,2})",
+    r"(?P<month>[0-9]{1,2})[-/](?P<year>(?:19|20)[0-9]{2})",
+    rf"{_NAME}[- /']*{_YEAR}",
+    rf"(?P<year>[0-9]{{4}})[- /]{_NAME}",
+    r"(?P<year>[0-9]{4})[- /]?q(?P<quarter>[1-4])",
+    r"q(?P<quarter>[1-4])[- /]?(?P<year>[0-9]{4})",
+    r"(?P<year>[0-9]{4})-?w(?P<week>[0-9]{2})",
+)
+_LAYOUTS = [
+    f"(?i)^{layout}$"
+    for layout in (*(f"{_WEEKDAY}{day}(?:(?:t|,? +){_CLOCK}{_ZONE})?" for day in _DAYS), *_PERIODS, _CLOCK)
+]
+_STANDARD = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S")
+
+
+class Dates(NamedTuple):
+    values: Floats
+    unit: str
+    order: str = ""
+    """Which part came first, where the spelling leaves that open."""
+    doubtful: int | None = None
+    """The place of a cell that can be read in two ways, if nothing settles which."""
+
+
+def parse_dates(cells: pl.Series, sample: list[str], order: str, usual_order: str) -> Dates | None:
+    """None unless most of the `sample` are dates or times. `usual_order` settles what the cells do not."""
+    layouts = [next((each for each in _LAYOUTS if re.match(each, text)), None) for text in sample]
+    found = [each for each in layouts if each is not None]
+    if 2 * len(found) <= len(sample):
+        return None
+    commonest = max(dict.fromkeys(found), key=found.count)
+    if commonest == _LAYOUTS[-1]:
+        return Dates(_seconds(_parts(cells, commonest)) / 3600, TIME)
+    dates = Dates(_standard(cells, sample[-1]), DATE)
+    for layout in dict.fromkeys([commonest, *_LAYOUTS[:-1]]):
+        rest = np.flatnonzero(np.isnan(dates.values) & cells.is_not_null().to_numpy())
+        rest = rest[cells.gather(rest).str.contains(layout).to_numpy()]
+        if not len(rest):
+            continue
+        parts = _parts(cells.gather(rest), layout)
+        if "first" in parts:
+            two_digits = bool(cells.gather(rest).str.contains(r"^\d\d-\d\d-\d\d\b").all())
+            used, doubtful = _order_of(parts, order, usual_order, may_start_with_year=two_digits)
+            dates = dates._replace(order=used, doubtful=None if doubtful is None else int(rest[doubtful]))
+            parts = _in_order(parts, used)
+        dates.values[rest] = _days(parts) + _seconds(parts) / 86_400
+    # Codes such as 2019-20 have the shape of a date, but few of them are one.
+    return dates if 2 * np.isfinite(dates.values).sum() >= cells.count() else None
+
+
+def date_text(days: float) -> str:
+    moment = DAY_ZERO + timedelta(seconds=round(days * 86_400))
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def months_of(days: Floats) -> Floats:
+    """The months since January 1970."""
+    return np.floor(days - _UNIX_DAY).astype("datetime64[D]").astype("datetime64[M]").astype(float)
+
+
+def first_days(months: Floats) -> Floats:
+    """The first day of each of these months since January 1970."""
+    return months.astype("datetime64[M]").astype("datetime64[D]").astype(float) + _UNIX_DAY
+
+
+def _standard(cells: pl.Series, example: str) -> Floats:
+    """The library reads ISO 8601, the usual spelling in large files, far faster than a pattern does."""
+    for layout in _STANDARD:
+        if re.fullmatch(re.sub("%[mdHMS]", r"\\d\\d", layout).replace("%Y", r"\d{4}"), example):
+            moments = cells.str.to_datetime(layout, time_unit="ms", strict=False, cache=False)
+            days, rest = np.divmod(moments.cast(pl.Int64).cast(pl.Float64).to_numpy(), 86_400_000)
+            whole = (cells.str.len_bytes() == len(example)).fill_null(False).to_numpy()
+            return np.where(whole, days + _UNIX_DAY + rest / 86_400_000, np.nan)
+    return np.full(len(cells), np.nan)
+
+
+def _parts(cells: pl.Series, layout: str) -> dict[str, Floats]:
+    """Each named part of the layout as numbers, with NaN where a cell lacks it."""
+    parts = {}
+    for texts in cells.str.extract_groups(layout).struct.unnest():
+        if texts.name in ("name", "half"):
+            meanings = _MONTHS if texts.name == "name" else {"am": 0, "pm": 12}
+            numbers = texts.str.to_lowercase().replace_strict(meanings, default=None, return_dtype=pl.Float64)
+        else:
+            numbers = texts.str.replace(",", ".", literal=True).cast(pl.Float64)
+        parts["month" if texts.name == "name" else texts.name] = numbers.to_numpy()
+    return parts
+
+
+def _in_order(parts: dict[str, Floats], order: str) -> dict[str, Floats]:
+    names = {"day_first": "day month year", "month_first": "month day year", "year_first": "year month day"}
+    return parts | dict(
+        zip(names[order].split(), (parts["first"], parts["middle"], parts["year"]), strict=True)
+    )
+
+
+def _order_of(
+    parts: dict[str, Floats], order: str, usual: str, *, may_start_with_year: bool
+) -> tuple[str, int | None]:
+    """The order that makes the most cells dates; and a cell that another, just as good, reads otherwise."""
+    if order != "auto":
+        return order, None
+    orders = ["day_first", "month_first", *(["year_first"] if may_start_with_year else [])]
+    readings = {each: _days(_in_order(parts, each)) for each in orders}
+    counts = {each: np.isfinite(days).sum() for each, days in readings.items()}
+    best, *rivals = [each for each in orders if counts[each] == max(counts.values())]
+    if usual in (best, *rivals):
+        return usual, None
+    for rival in rivals:
+        differing = np.flatnonzero(np.nan_to_num(readings[rival]) != np.nan_to_num(readings[best]))
+        if len(differing):
+            return best, int(differing[0])
+    return best, None
+
+
+def _days(parts: dict[str, Floats]) -> Floats:
+    year = parts["year"]
+    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
+    ones = np.ones(len(year))
+    if "week" in parts:  # ISO's first week is the one with the 4th of January. Day 2 was a Monday.
+        fourth = first_days(12 * (year - 1970)) + 3
+        return np.asarray(fourth - (fourth - 2) % 7 + 7 * (parts["week"] - 1))
+    month = 3 * parts["quarter"] - 2 if "quarter" in parts else parts["month"]
+    day = parts.get("day", ones)
+    months = 12 * (year - 1970) + month - 1
+    days = first_days(months) + day - 1
+    exists = (month >= 1) & (month <= 12) & (day >= 1) & (days < first_days(months + 1)) & (year < 9000)
+    return np.where(exists, days, np.nan)
+
+
+def _seconds(parts: dict[str, Floats]) -> Floats:
+    if "hour" not in parts:
+        return np.zeros(len(parts["year"]))
+    hour = np.where(np.isnan(parts["half"]), parts["hour"], parts["hour"] % 12 + parts["half"])
+    seconds = 3600 * hour + 60 * parts["minute"] + np.nan_to_num(parts["second"])
+    if "zone" not in parts:
+        return np.asarray(seconds)
+    ahead = 3600 * parts["zone"] + 60 * np.copysign(parts["zone_minute"], parts["zone"])
+    return np.asarray(np.nan_to_num(seconds) - np.nan_to_num(ahead))

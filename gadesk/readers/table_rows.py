@@ -1,0 +1,127 @@
+"""Which rows of a grid are the table, and why the others are not."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from gadesk.core.arrays import Array, Integers
+from gadesk.core.errors import InputError
+from gadesk.readers.table_cells import COMMENT
+
+_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|average|avg|mean|median):?", re.IGNORECASE)
+_NUMERIC = re.compile(r"[-+−(]?[$€£]?\.?\d")
+_FAULT = r"^#(N/A|[A-Z/0]+[!?])$"
+"""What a spreadsheet shows for a formula that failed."""
+_MOST_NOTES = 10
+
+
+class Body(NamedTuple):
+    cells: pl.DataFrame
+    """With the header, and without empty columns. Each column is named by its place in the grid."""
+    rows: Integers
+    """The number of each of its rows in the file, from 1."""
+    skipped: dict[str, Integers]
+    """For each reason, the numbers of the rows that were left out for it."""
+
+
+def find_body(grid: pl.DataFrame, path: Path, *, keep_totals: bool) -> Body:
+    grid = grid.select(pl.all().str.strip_chars().replace("", None))
+    filled = np.stack([cells.is_not_null().to_numpy() for cells in grid])
+    counts = filled.sum(axis=0)
+    comments = _comments(grid, counts)
+    rows = np.flatnonzero((counts > 0) & ~comments)
+    if not len(rows):
+        raise InputError("has no cells", str(path))
+    start = _title_rows(grid, rows, counts)
+    skipped = {"a comment": np.flatnonzero(comments), "a title": rows[:start]}
+    rows = rows[start:]
+    end = len(rows) - _note_rows(grid, rows, counts)
+    skipped["a note below the table"] = rows[end:]
+    rows = rows[:end]
+    if not keep_totals:
+        totals = _totals(grid, rows)
+        skipped["a total or average"] = rows[totals]
+        rows = rows[~totals]
+    repeats = _repeated_headers(grid, rows)
+    skipped["a repeat of the header"] = rows[repeats]
+    rows = rows[~repeats]
+
+    in_use = filled[:, rows].sum(axis=1)
+    last = np.flatnonzero(in_use)[-1]
+    if not filled[last, rows[0]] and 2 * in_use[last] < len(rows):
+        row = rows[filled[last, rows]][0] + 1
+        raise InputError(
+            "has more cells than the first row; is there a separator inside a value?", f"{path}, row {row}"
+        )
+    numbered = {reason: places + 1 for reason, places in skipped.items() if len(places)}
+    return Body(grid[rows, np.flatnonzero(in_use)], rows + 1, numbered)
+
+
+def _has_number(grid: pl.DataFrame, row: int) -> bool:
+    return any(_NUMERIC.match(cell or "") for cell in grid.row(int(row)))
+
+
+def _comments(grid: pl.DataFrame, counts: Array) -> Array:
+    starts = grid[:, 0]
+    marked: Array = (
+        (starts.str.contains(COMMENT) & ~starts.str.contains(_FAULT)).fill_null(False).to_numpy().copy()
+    )
+    if not marked.any():
+        return marked
+    others = np.flatnonzero(~marked & (counts > 1))
+    numbered = (marked & (counts > 1) & starts.str.contains(r"^#\S").fill_null(False).to_numpy()).sum()
+    if len(others) <= 1 < numbered:  # The rows themselves are called #1, #2 and so on.
+        return np.asarray(marked & (counts == 1))
+    # Programs often write the header as a comment, and offices call their first column #.
+    first = next((int(row) for row in others[:_MOST_NOTES] if _has_number(grid, row)), 0)
+    has_header = (counts[others[others < first]] >= counts[first] - 1).any()
+    if first and not has_header and counts[first - 1] >= counts[first] and not _has_number(grid, first - 1):
+        marked[first - 1] &= counts[first - 1] > counts[others].max()
+    return marked
+
+
+def _title_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
+    """A title fills fewer cells than a row of data. A header may leave its corner empty."""
+    usual = np.median(counts[rows[len(rows) // 2 :]])
+    start = int(np.argmax(counts[rows] >= min(usual, max(2, 0.6 * usual))))
+    for index in range(start + 1, min(start + _MOST_NOTES, len(rows) - 1)):  # A title may hold a separator.
+        if counts[rows[index]] > counts[rows[:index]].max() and not _has_number(grid, rows[index]):
+            return index
+    return start
+
+
+def _note_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
+    """How many last rows are one phrase each, such as `Source: the 2020 census`."""
+    if counts[rows[0]] < 2:
+        return 0
+    notes = 0
+    for row in rows[:1:-1][:_MOST_NOTES]:
+        text = next(filter(None, grid.row(int(row))))
+        if counts[row] > 1 or not re.search(r"[^\W\d]{2}:? +\w", text):
+            break
+        notes += 1
+    return notes
+
+
+def _totals(grid: pl.DataFrame, rows: Integers) -> Array:
+    """Which of the last rows sum up the others. A word that other rows have too is a category."""
+    totals = np.zeros(len(rows), bool)
+    for index in range(len(rows) - 1, 1, -1)[:_MOST_NOTES]:
+        place, label = next((place, cell) for place, cell in enumerate(grid.row(int(rows[index]))) if cell)
+        if not _TOTAL.fullmatch(label) or (grid[rows[1:index], place] == label).any():
+            break
+        totals[index] = True
+    return totals
+
+
+def _repeated_headers(grid: pl.DataFrame, rows: Integers) -> Array:
+    """Files that were joined, or printed in pages, have the header more than once."""
+    header = grid.row(int(rows[0]))
+    repeats = np.zeros(len(rows), bool)
+    if len(rows) > 1 and not _has_number(grid, rows[0]) and _has_number(grid, rows[-1]):
+        same = [cells.eq_missing(name) for cells, name in zip(grid, header, strict=True)]
+        repeats[1:] = pl.select(pl.all_horizontal(same)).to_series().to_numpy()[rows[1:]]
+    return repeats
