@@ -87,7 +87,7 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
     lines = lines[len(text) > _SAMPLE_CHARACTERS and len(lines) > 1 :]
     if separator == "auto":
         lined_up = sum(
-            bool(re.match(r" *[-+.\d][-+.,\deE]*(?<!,) +[-+.\d]|[^\t,;|]*$", line)) for line in lines
+            bool(re.match(r" *[-+.\d][-+.,\deE]*(?<!,) +(?!\d\d?:)[-+.\d]|[^\t,;|]*$", line)) for line in lines
         )
         grouped = all(re.search("[;\t].*[;\t]|;", line) for line in lines)
         sample = "\n".join(line[:2000] for line in lines[len(lines) // 3 :])
