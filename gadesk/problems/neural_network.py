@@ -13,7 +13,7 @@ from gadesk.core.maths.exponential import tanhs
 from gadesk.core.maths.matrices import matmul
 from gadesk.core.maths.trigonometry import cos, sin
 from gadesk.core.random import derive_key, normals
-from gadesk.core.spec import ADVANCED, Settings
+from gadesk.core.spec import ADVANCED, Hidden, Settings
 from gadesk.core.text import shorten
 from gadesk.encodings.values import Values
 from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
@@ -23,6 +23,7 @@ from gadesk.pictures.picture import Axis, Cells, Dots, Key, Mark, Panel, Picture
 from gadesk.pictures.scene import Scene
 from gadesk.problems.parts.learning import FROM_TABLE, Learning, LearningTask
 
+_NEURONS = 4
 _POINTS = 60
 _GRID = 128
 _MOST_ACTIVATIONS = 1_000_000
@@ -48,9 +49,14 @@ class NeuralNetwork(Learning):
     task: Literal["xor", "curve", "circle", "moons"] = "xor"
     """Exclusive or; a sine curve; or two classes of points, one inside the other or as two half moons."""
 
-    hidden: tuple[Annotated[int, Field(ge=1, le=200)], ...] = Field((4,), max_length=8, title="Hidden layers")
+    hidden: tuple[Annotated[int, Field(ge=1, le=200)], ...] = Field(
+        (_NEURONS,), max_length=8, title="Hidden layers"
+    )
     """The number of neurons in each hidden layer, such as 4, or 5, 3. With none, the network can only draw a
-    straight line, and cannot learn xor."""
+    straight line, and cannot learn xor. By default there are 4, or one for each class if there are more."""
+
+    suited: Hidden[tuple[int, ...]]
+    """The default of `hidden` for the data that was read."""
 
     largest_weight: Annotated[float, ADVANCED] = Field(8, gt=0, le=1e6)
     """Each weight lies between this and its negative."""
@@ -76,7 +82,12 @@ class NeuralNetwork(Learning):
         return points + jitter, second.astype(float), names, ("0", "1")
 
     def task_for(self, data: Data) -> Task:
-        return NetworkTask(self, data)
+        suited = (max(_NEURONS, len(data["classes"])),)
+        hidden = self.hidden if "hidden" in self.model_fields_set else suited
+        return NetworkTask(self.model_copy(update={"hidden": hidden, "suited": suited}), data)
+
+    def defaults(self) -> Settings:
+        return super().defaults() | {"hidden": self.suited or (_NEURONS,)}
 
 
 class NetworkTask(LearningTask):
