@@ -10,6 +10,7 @@ from gadesk.engine.stopping import Stop
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.archive import archiving
 from gadesk.methods.base import ListedMethod, Method
+from gadesk.methods.choosing import with_choice
 from gadesk.methods.islands import Islands
 from gadesk.methods.resampling import Resampling
 from gadesk.methods.restarts import Restarts
@@ -91,7 +92,7 @@ class Algorithm(Spec):
         """The method with the settings that it uses, inside whatever wrappers are switched on."""
         listed = self.method.configured(self.settings())
         method = Islands(listed, self.islands, self.migration, self.migrants) if self.islands > 1 else listed
-        restarting = Restarts(method, self.restart) if self.restart else method
+        restarting = with_choice(Restarts(method, self.restart) if self.restart else method, task)
         sampling = restarting if task.noisy is False else Resampling(restarting, listed.first_samples)
         return archiving(sampling, self.replacement)
 

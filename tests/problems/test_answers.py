@@ -1,4 +1,5 @@
 import csv
+import re
 import warnings
 
 import numpy as np
@@ -31,14 +32,19 @@ def test_python_and_excel_give_gadesks_numbers(predicts, tmp_path):
         assert texts["LaTeX"].count("{") == texts["LaTeX"].count("}") and "<b>" not in texts["LaTeX"]
         for x, word, z, _ in rows[::3]:
             own = task.model(tree, np.array([[x], [word == "p"], [word == "q"], [z]], float))[0]
+            if np.isnan(own):  # A held-out row on which the formula divides by 0.
+                continue
             own = task.classes[int(own)] if task.classes else pytest.approx(own, rel=1e-7, abs=1e-7)
             cells = {"A2": x, "B2": word, "C2": z}
             with warnings.catch_warnings(action="ignore"):
                 in_sheet = np.ravel(sheet(*(cells[name] for name in sheet.inputs)))[0]
             assert space["predict"](dict(zip(NAMES, (x, word, z), strict=True))) == own
-            # Classes with one centre are a tie, which either side may break its own way.
-            centres = task.details(tree).get("centres", {})
-            assert in_sheet == own or (centres and centres[in_sheet] == pytest.approx(centres[own]))
+            if in_sheet != own:  # Centres that are equally near are a tie, which each breaks its own way.
+                centres = task.details(tree)["centres"]
+                valued = {}
+                exec(re.sub("return min.*", "return value", texts["Python"]), valued)
+                value = valued["predict"](dict(zip(NAMES, (x, word, z), strict=True)))
+                assert abs(value - centres[in_sheet]) == pytest.approx(abs(value - centres[own]))
             compared += 1
     assert compared > 100
 

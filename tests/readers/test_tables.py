@@ -94,7 +94,8 @@ def test_a_fit_is_tested_on_rows_that_it_never_saw_and_predicts_new_ones(kind, t
 
 def test_noise_cannot_be_predicted_on_the_held_out_rows(tmp_path):
     np.savetxt(tmp_path / "n.csv", np.random.default_rng(0).random((80, 6)), delimiter=",")
-    details = run(tmp_path / "n.csv", 60, kind="symbolic_regression", test_fraction=0.5).details
+    problem = {"kind": "symbolic_regression", "test_fraction": 0.5, "answer": "most_accurate"}
+    details = run(tmp_path / "n.csv", 60, **problem).details
     assert details["train_r2"] > 0.5 and details["test_r2"] < 0.2
 
 

@@ -29,14 +29,14 @@ _Product = tuple[_Nodes, ...]
 _Sum = dict[_Product, float]
 
 
-def _constant(value: float) -> _Nodes:
+def constant(value: float) -> _Nodes:
     return ((int(np.float64(value).view(np.int64)) + 0x8000) & ~CODE_BITS | CONSTANT,)
 
 
 def _written_product(product: _Product, weight: float) -> _Nodes:
     factors = []
-    if not product or _constant(weight) != _constant(1):
-        factors.append(_constant(weight))
+    if not product or constant(weight) != constant(1):
+        factors.append(constant(weight))
     for factor, power in Counter(product).items():
         factors += [(*factor, SQUARE)] * (power // 2)
         if power % 2:
@@ -99,9 +99,9 @@ def simplified(tree: Genomes, slope: float = 1, intercept: float = 0) -> Genomes
         else:
             stack.append(_plus({}, {(): 1.0}, value) if node & CODE_BITS == CONSTANT else {((node,),): 1.0})
     tidy = _written(_plus(_plus({}, stack[0], slope), {(): 1.0}, intercept))
-    plain = tuple(tree.tolist()) if slope == 1 else (*_constant(slope), *tree.tolist(), MULTIPLY)
+    plain = tuple(tree.tolist()) if slope == 1 else (*constant(slope), *tree.tolist(), MULTIPLY)
     if intercept:
-        plain += (*_constant(abs(intercept)), ADD if intercept > 0 else SUBTRACT)
+        plain += (*constant(abs(intercept)), ADD if intercept > 0 else SUBTRACT)
     finite = np.isfinite(constant_values(np.array(tidy))).all()
     return np.array(tidy if finite and len(tidy) <= len(plain) else plain)
 
@@ -113,7 +113,7 @@ def rounded(formula: Genomes, inputs: Floats) -> Genomes:
     for place in np.flatnonzero(formula & CODE_BITS == CONSTANT):
         near = np.round(values[place], 4)
         if abs(values[place] - near) < 1e-8:
-            nodes[place] = _constant(near)[0]
+            nodes[place] = constant(near)[0]
     if np.array_equal(nodes, formula):
         return formula
     nodes = simplified(nodes)

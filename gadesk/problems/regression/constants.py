@@ -22,6 +22,7 @@ from gadesk.encodings.tree.nodes import (
     LOG,
     MULTIPLY,
     SIN,
+    SQRT,
     SUBTRACT,
     constant_node,
     depth_of,
@@ -49,6 +50,10 @@ class Fits(Protocol):
     @property
     def fitted_to(self) -> tuple[Floats, Floats] | None:
         """The inputs and targets, if the error is that of least squares after linear scaling."""
+
+    @property
+    def guesses(self) -> Genomes:
+        """Trees that least squares has found, the most accurate first."""
 
 
 @helper
@@ -90,7 +95,7 @@ def _find_terms(tree: Genomes, size: int, bench: Bench, terms: Integers, waiting
 def _note_ranges(tree: Genomes, size: int, bench: Bench, rows: int, first: bool) -> None:
     """For each node, the least and greatest of its last argument, in the first two of its unused slopes."""
     for node in range(1, size):
-        if tree[node] in (DIVIDE, LOG, SIN, COS):
+        if tree[node] in (DIVIDE, LOG, SQRT, SIN, COS):
             values = bench.values[node - 1][:rows]
             low, high = (values[0], values[0]) if first else (bench.slopes[node, 0], bench.slopes[node, 1])
             for value in values:
@@ -104,7 +109,8 @@ def _is_rough(tree: Genomes, bench: Bench, root: int) -> bool:
     rough = False
     for node in range(bench.starts[root], root + 1):
         low, high = bench.slopes[node, 0], bench.slopes[node, 1]
-        rough |= tree[node] in (DIVIDE, LOG) and low < 0 < high
+        rough |= tree[node] in (DIVIDE, LOG) and low <= 0 <= high
+        rough |= tree[node] == SQRT and low < 0 < high
         rough |= tree[node] in (SIN, COS) and high - low > _MOST_RADIANS
     return rough
 
@@ -225,8 +231,12 @@ class FitConstants(Improvement):
     enough."""
 
     smooth: bool = True
-    """Drop terms that have a pole among the data, or swing more than five times across it. They tend to fit
-    noise, and predict new rows badly."""
+    """Drop terms that have a pole among the data, take the root of a number that changes sign, or swing
+    more than five times across the data. They tend to fit noise, and predict new rows badly."""
+
+    guesses: bool = Field(True, title="First guesses")
+    """Start up to half of the population from formulas that least squares finds directly: power laws,
+    products of a few simple factors, and short sums. Without this, every tree starts at random."""
 
     rows: Annotated[int, ADVANCED] = Field(2000, ge=2, le=10**9)
     """The most rows that are used for this. The child is still scored on all."""
@@ -234,6 +244,12 @@ class FitConstants(Improvement):
     @classmethod
     def suits(cls, task: Task) -> bool:
         return getattr(task, "fitted_to", None) is not None
+
+    def found(self, genomes: Genomes, task: Task, key: int) -> int:
+        if self.guesses:
+            guesses = cast(Fits, task).guesses[: len(genomes) // 2]
+            genomes[: len(guesses)] = guesses
+        return self.improve(genomes, task, key)
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         data = cast(Fits, task).fitted_to

@@ -1,6 +1,7 @@
 """A fitted formula as a Python function, a spreadsheet formula and LaTeX. Names stay text in each."""
 
 import itertools
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 from gadesk.core.sheets import Text
@@ -45,9 +46,8 @@ def _python(write: Writer, features: Features, centres: Mapping[str, float]) -> 
         ]
     else:
         lines.append("return value")
-    return (
-        "import math\n\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines) + PYTHON_HELPERS
-    )
+    helpers = PYTHON_HELPERS if re.search(r"(?<!\.)\b(divide|exp|square)\(", lines[1]) else ""
+    return "import math\n\n\ndef predict(row):\n" + "".join(f"    {line}\n" for line in lines) + helpers
 
 
 def _quoted(text: str) -> str:

@@ -22,8 +22,13 @@ from gadesk.pictures.picture import Axis, Panel, Picture
 from gadesk.pictures.scene import Scene
 from gadesk.problems.parts.learning import FROM_TABLE, Learning, LearningTask
 from gadesk.problems.regression.algebra import rounded, simplified
+from gadesk.problems.regression.choice import JustifiedChoice, Polished
+from gadesk.problems.regression.classes import centres_of, nearest_centres
+from gadesk.problems.regression.expressions import size_of_sum, values_of
 from gadesk.problems.regression.formula_texts import formula_texts
+from gadesk.problems.regression.guesses import first_guesses
 from gadesk.problems.regression.size_front import front_picture, size_front
+from gadesk.problems.regression.writing import translated, written
 
 FunctionName = Literal["add", "subtract", "multiply", "divide", "sin", "cos", "exp", "log", "sqrt", "square"]
 _ARITHMETIC = ("add", "subtract", "multiply", "divide")
@@ -42,7 +47,8 @@ _PLANETS = (
 class SymbolicRegression(Learning):
     """Find a formula that fits given points. A genome is a tree of functions, variables and constants.
 
-    So that every tree can be scored, x / 0 is 1, log 0 is 0, and log and sqrt ignore the sign.
+    So that every tree can be scored, x / 0 is 1, log 0 is 0, and log and sqrt ignore the sign. A
+    justified answer does not rely on that.
     """
 
     kind = "symbolic_regression"
@@ -51,7 +57,15 @@ class SymbolicRegression(Learning):
     data_settings = ("example", *FROM_TABLE)
     generating = ("example",)
     leading_setting = "example"
-    coding_settings = ("functions", "constants", "largest_size", "largest_depth", "first_depth", "scaled")
+    coding_settings = (
+        "functions",
+        "constants",
+        "largest_size",
+        "largest_depth",
+        "first_depth",
+        "scaled",
+        "answer",
+    )
 
     example: Literal["quartic", "planets", "wave", "friedman"] = "quartic"
     """Koza's x^4 + x^3 + x^2 + x at 20 points; the planets' years against their distances r; x sin(2x) + 1;
@@ -67,6 +81,11 @@ class SymbolicRegression(Learning):
     """Give each formula the slope and intercept that fit best, so that evolution only has to find its
     shape."""
 
+    answer: Literal["justified", "most_accurate"] = "most_accurate"
+    """Which formula is the answer. The most accurate one usually fits the noise too. The justified one has
+    only the parts and digits that earn their place on the training rows, by the Bayesian information
+    criterion, and its constants are fitted once more."""
+
     largest_size: int = Field(25, ge=3, le=2000)
     """The most nodes that a tree may have. Without a limit, trees grow without getting better."""
 
@@ -80,9 +99,10 @@ class SymbolicRegression(Learning):
     def dependent_defaults(cls, settings: Mapping[str, Any]) -> Settings:
         if settings.get("file"):
             return {
-                "functions": (*_ARITHMETIC, "sin", "exp", "log", "sqrt", "square"),
+                "functions": (*_ARITHMETIC, "sin", "cos", "exp", "log", "sqrt", "square"),
+                "answer": "justified",
                 "constants": 5,
-                "largest_size": 42,
+                "largest_size": 60,
                 "scaled": True,
             }
         example = plain_name(settings.get("example", "quartic"))
@@ -164,20 +184,12 @@ class RegressionTask(LearningTask):
     def _exact(self) -> float:
         return (1e-7 if self.problem.scaled else 1e-9) * float(self.parts[0][1].std())
 
-    def _centres(self, outputs: Floats) -> Floats:
-        """Each formula's mean value on each class. A row goes to the class whose centre is nearest."""
-        targets = self.parts[0][1]
-        members = [outputs.compress(targets == place, axis=1) for place in range(len(self.classes))]
-        return np.stack(
-            [each.mean(axis=1) if each.shape[1] else np.full(len(each), 1e300) for each in members], axis=1
-        )
-
     def _mistakes(self, genomes: Genomes) -> Floats:
         inputs, targets = self.parts[0]
         with np.errstate(all="ignore"):
             outputs = predict_all(genomes, inputs)
-            centres = self._centres(outputs)
-            wrong = (_nearest(outputs, centres) != targets).sum(axis=1)
+            centres = centres_of(outputs, targets, len(self.classes))
+            wrong = (nearest_centres(outputs, centres) != targets).sum(axis=1)
             # Less than one mistake's worth for tight classes, which leads the way between equal counts.
             spread = np.square(outputs - centres.take(targets.astype(int), axis=1)).mean(axis=1)
             return np.asarray(
@@ -195,7 +207,8 @@ class RegressionTask(LearningTask):
             with np.errstate(all="ignore"):
                 if self.classes:
                     formula = simplified(trees[0])
-                    return formula, self._centres(predict_all(formula[None], inputs))[0]
+                    outputs = predict_all(formula[None], inputs)
+                    return formula, centres_of(outputs, targets, len(self.classes))[0]
                 if not self.problem.scaled:
                     return simplified(trees[0]), np.empty(0)
                 _, (slope,), (intercept,) = fit(trees, inputs, targets, scaled=True)
@@ -206,14 +219,43 @@ class RegressionTask(LearningTask):
     def formula(self, genome: Genomes) -> Genomes:
         return self._finish(genome.tobytes())[0]
 
+    @cached_property
+    def chooser(self) -> JustifiedChoice | None:
+        if self.problem.answer != "justified":
+            return None
+        return JustifiedChoice(*self.parts[0], self.data["inputs"], len(self.classes), self.problem.scaled)
+
+    @cached_property
+    def guesses(self) -> Genomes:
+        return first_guesses(*self.parts[0], self.encoding)
+
+    def _polished(self, genome: Genomes) -> Polished | None:
+        """A tree that needs the protected functions is never the answer, and is shown as it is."""
+        polished = self.chooser.polished(genome) if self.chooser else None
+        return polished if polished and np.isfinite(polished.error) else None
+
+    def _size(self, genome: Genomes) -> int:
+        polished = self._polished(genome)
+        return size_of_sum(polished.terms) if polished else len(self.formula(genome))
+
+    def _polished_error(self, genome: Genomes, score: float) -> float:
+        return self.chooser.polished(genome).error if self.chooser else score
+
+    def _centres(self, genome: Genomes) -> Floats:
+        polished = self._polished(genome)
+        return polished.centres if polished else self._finish(genome.tobytes())[1]
+
     def _class_centres(self, genome: Genomes) -> dict[str, float]:
-        return dict(zip(self.classes, self._finish(genome.tobytes())[1].tolist(), strict=True))
+        return dict(zip(self.classes, self._centres(genome).tolist(), strict=True))
 
     def model(self, genome: Genomes, inputs: Floats) -> Floats:
-        formula, centres = self._finish(genome.tobytes())
-        outputs = predict(formula, inputs)
+        polished = self._polished(genome)
         with np.errstate(all="ignore"):
-            return np.asarray(_nearest(outputs[None], centres[None])[0]) if self.classes else outputs
+            outputs = values_of(polished.terms, inputs) if polished else predict(self.formula(genome), inputs)
+            if not self.classes:
+                return outputs
+            places = nearest_centres(outputs[None], self._centres(genome)[None])[0]
+        return np.where(np.isnan(outputs), np.nan, places) if polished else np.asarray(places)
 
     @property
     def fitted_to(self) -> tuple[Floats, Floats] | None:
@@ -245,14 +287,20 @@ class RegressionTask(LearningTask):
         }
 
     def solution(self, genome: Genomes) -> Any:
+        polished = self._polished(genome)
+        if polished:
+            return written(polished.terms, self.encoding.variables)
         return ordinary(self.formula(genome), self.encoding.variables)
 
     def meaning(self, genome: Genomes) -> str:
-        formula = ordinary(self.formula(genome), self.encoding.variables, 4)
+        if self._polished(genome):
+            formula = self.solution(genome)
+        else:
+            formula = ordinary(self.formula(genome), self.encoding.variables, 4)
         return f"{self.target_name} {'by' if self.classes else '='} {formula}"
 
     def alternatives(self, genomes: Genomes, scores: Floats) -> list[Settings]:
-        who, sizes = size_front(genomes, scores, lambda genome: len(self.formula(genome)))
+        who, sizes, _ = size_front(genomes, scores, self._size, self._polished_error)
         return [
             {"size": size, **self.errors(genome), "solution": self.solution(genome)}
             for genome, size in zip(genomes[who], sizes.tolist(), strict=True)
@@ -260,7 +308,7 @@ class RegressionTask(LearningTask):
 
     def details(self, genome: Genomes) -> Settings:
         inputs, targets = self.parts[0]
-        own: Settings = {"size": len(self.formula(genome)), "lisp": self.encoding.text(genome)}
+        own: Settings = {"size": self._size(genome), "lisp": self.encoding.text(genome)}
         if self.classes:
             own["centres"] = self._class_centres(genome)
         else:
@@ -275,15 +323,18 @@ class RegressionTask(LearningTask):
         return Sheet(["Name", "Value"], [["formula", self.solution(genome)], *centres, *figures])
 
     def texts(self, genome: Genomes) -> list[Text]:
-        written = partial(translate, self.formula(genome))
+        write = partial(translate, self.formula(genome))
+        polished = self._polished(genome)
+        if polished:
+            write = partial(translated, polished.terms)
         centres = self._class_centres(genome)
         features = list(zip(self.data["columns"].tolist(), self.data["levels"].tolist(), strict=True))
-        return formula_texts(written, features, self.target_name, centres, self.data["header"].tolist())
+        return formula_texts(write, features, self.target_name, centres, self.data["header"].tolist())
 
     def picture(self, scene: Scene) -> Picture:
         if scene.look == _FRONT:
             held_out = partial(self.held_out, most=5000)
-            return front_picture(self, scene, lambda genome: len(self.formula(genome)), held_out)
+            return front_picture(self, scene, self._size, self._polished_error, held_out)
         encoding = self.encoding
         tree = Panel(
             encoding.figure(scene.genome, encoding.colours(scene.genome)),
@@ -300,13 +351,3 @@ class RegressionTask(LearningTask):
         return Picture(
             [tree, panel], self.verdict(scene.genome) if self.problem.file else shorten(lisp, 70), legend
         )
-
-
-def _nearest(outputs: Floats, centres: Floats) -> Floats:
-    nearest = np.zeros(outputs.shape)
-    least = np.full(outputs.shape, np.inf)
-    for place in range(centres.shape[1]):
-        distance = np.abs(outputs - centres[:, place, None])
-        nearest = np.where(distance < least, place, nearest)
-        least = np.fmin(least, distance)
-    return nearest

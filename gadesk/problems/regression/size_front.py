@@ -13,11 +13,15 @@ from gadesk.pictures.plotted import columns
 from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import described
 
+SizeOf = Callable[[Genomes], int]
+ErrorOf = Callable[[Genomes, float], float]
+"""The error of a tree's tidied formula, given the tree's score."""
+
 
 def size_front(
-    genomes: Genomes, scores: Floats, size_of: Callable[[Genomes], int]
-) -> tuple[Integers, Integers]:
-    """The individuals and their sizes, smallest first. Only the best of each raw size are worth tidying."""
+    genomes: Genomes, scores: Floats, size_of: SizeOf, error_of: ErrorOf
+) -> tuple[Integers, Integers, Floats]:
+    """Individuals, sizes and errors, smallest first. Only the best of each raw size are worth tidying."""
     errors = np.nan_to_num(scores[:, OBJECTIVE], nan=np.inf)
 
     def front(who: Integers, sizes: Integers) -> tuple[Integers, Integers]:
@@ -27,16 +31,17 @@ def size_front(
         return who[kept], sizes[kept]
 
     who, _ = front(np.arange(len(genomes)), np.count_nonzero(genomes, axis=1))
-    return front(who, np.array([size_of(genomes[each]) for each in who], int)) if len(who) else (who, who)
+    errors[who] = np.nan_to_num([error_of(genomes[each], errors[each]) for each in who], nan=np.inf)
+    who, sizes = front(who, np.array([size_of(genomes[each]) for each in who], int))
+    return who, sizes, errors[who]
 
 
 def front_picture(
-    task: Task, scene: Scene, size_of: Callable[[Genomes], int], held_out: Callable[[Genomes], float]
+    task: Task, scene: Scene, size_of: SizeOf, error_of: ErrorOf, held_out: Callable[[Genomes], float]
 ) -> Picture:
-    who, sizes = size_front(scene.population, scene.scores, size_of)
+    who, sizes, errors = size_front(scene.population, scene.scores, size_of, error_of)
     if not len(who):
         return Picture(caption="No formula is valid yet.", waiting=True)
-    errors = scene.scores[who, OBJECTIVE]
     unseen = np.array([held_out(scene.population[each]) for each in who])
     marks: list[Mark] = [Line(sizes, errors, Colour.POPULATION, 1), Dots(sizes, errors, Colour.POPULATION, 8)]
     legend = [Key("training", Colour.POPULATION, "dot")]

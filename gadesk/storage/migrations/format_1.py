@@ -62,6 +62,8 @@ class _Upgrader:
         """Returns the log of scores, which lay among the problem's data."""
         problem, data = stored["recipe"]["problem"], stored["data"]
         stored["chosen"] = None
+        if problem["kind"] == "symbolic_regression":
+            problem["answer"] = "most_accurate"
         if _method_of(stored) != "genetic":  # These made no difference to a baseline.
             stored["recipe"]["algorithm"] |= {"islands": 1, "restart": None}
         if stored["recipe"]["algorithm"]["replacement"]["kind"] == "nsga2":  # Its history is of last fronts.
