@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, back_up, catching_interrupts, say
 from gadesk.core.errors import InputError
+from gadesk.core.sheets import cell_text
 from gadesk.core.text import counted, number, shorten
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, ignored_settings, resolve
@@ -27,6 +28,8 @@ from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
 from gadesk.storage.sources import allow, open_source
 from gadesk.storage.writing import check_suffix, write_csv
+
+_MOST_PERIODS = 24
 
 
 def command(options: argparse.Namespace) -> int:
@@ -59,7 +62,7 @@ def command(options: argparse.Namespace) -> int:
     try:
         result = result_so_far(run, stopped_by) if failure else result_of(run, stopped_by)
         if result is not None:  # Before saving, so that a full disk does not cost the answer.
-            say(json.dumps(result.as_dict()) if options.json else _report(result, run))
+            say(json.dumps(result.as_dict()) if options.json else _report(result, run) + _forecast(result))
     finally:
         if options.save and generation:
             back_up(options.file, options.save)
@@ -166,6 +169,14 @@ def _report(result: Result, run: Run) -> str:
     reason = recipe.stop.explain(result.stopped_by)
     lines.append(f"Stopped after {', '.join(effort)} and {result.seconds:.3g} s: {reason}.")
     return "\n".join([*lines, result.certainty])
+
+
+def _forecast(result: Result) -> str:
+    rows = result.details.get("forecast", [])
+    lines = [f"\n  {row['period']}  {cell_text(row['value'], 5)}" for row in rows[:_MOST_PERIODS]]
+    if len(rows) > _MOST_PERIODS:
+        lines.append(f"\n  … and {len(rows) - _MOST_PERIODS:,} more; --answer writes them all")
+    return "".join(["\nForecast:", *lines]) if lines else ""
 
 
 def _noise(best: Best, task: Task) -> str:

@@ -1,6 +1,6 @@
 """The forms in which an answer is taken away."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gadesk.core.text import number
@@ -11,6 +11,14 @@ Cell = str | float | None
 class Sheet(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+
+class ExtendedTable(Sheet):
+    """A user's own table with a column added. When it is saved, all else in its file stays as it was."""
+
+    whole: Callable[[], Sheet]
+    """With the titles, comments and gaps around it. Its header is simply the file's first row."""
+    as_csv: Callable[[], str]
 
 
 class Text(NamedTuple):

@@ -20,7 +20,7 @@ _CLEAR_POINT = (
 )
 _EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[%s]\d{3}$"
 _GROUPING_POINTS = r"^[-+−]?[1-9]\d{0,2}(\.\d{3})+$"
-_DIGITS = r"(?:\d|[.,]\d)(?:[\d.,'’\s]*[\d.])?(?:[eE][-+]?\d+)?"
+_DIGITS = r"(?:\d|[.,]\d)(?:[\d.,'\u2019\s]*[\d.])?(?:[eE][-+]?\d+)?"
 _PLAIN = rf"^[-+−]?{_DIGITS}$"
 # Three capitals and a space are a currency's code only if it is a known one: LOT 12 is a name.
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|Fr\.|Rs\.?|kr\.?)"

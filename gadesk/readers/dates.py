@@ -33,7 +33,8 @@ _NAME = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
 _YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|\.)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_CLOCK = r"(?P<hour>[0-9]{1,4}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))? ?(?P<half>[ap]m)?"
+_SECOND = r"(?P<second>[0-5][0-9](?:[.,][0-9]+)?)"
+_CLOCK = rf"(?P<hour>[0-9]{{1,4}}):(?P<minute>[0-5][0-9])(?::{_SECOND})? ?(?P<half>[ap]m)?"
 _ZONE = r"(?: ?(?:z|utc|(?P<zone>[-+][0-9]{2}):?(?P<zone_minute>[0-9]{2})))?"
 _DAYS = (
     r"(?P<year>[0-9]{4})[-/.](?P<month>[0-9]{1,2})[-/.](?P<day>[0-9]{1,2})",
@@ -68,10 +69,14 @@ class Dates(NamedTuple):
     """The place of a cell that can be read in two ways, if nothing settles which."""
 
 
+def layout_of(text: str) -> str | None:
+    """The pattern of the date or time that this text is, if it is one."""
+    return next((layout for layout in _LAYOUTS if re.match(layout, text)), None)
+
+
 def parse_dates(cells: pl.Series, sample: list[str], order: str, usual_order: str) -> Dates | None:
     """None unless most of the `sample` are dates or times. `usual_order` settles what the cells do not."""
-    layouts = [next((each for each in _LAYOUTS if re.match(each, text)), None) for text in sample]
-    found = [each for each in layouts if each is not None]
+    found = list(filter(None, map(layout_of, sample)))
     if 2 * len(found) <= len(sample):
         return None
     commonest = max(dict.fromkeys(found), key=found.count)
@@ -101,7 +106,7 @@ def date_text(days: float) -> str:
 
 def months_of(days: Floats) -> Floats:
     """The months since January 1970."""
-    return np.floor(days - _UNIX_DAY).astype("datetime64[D]").astype("datetime64[M]").astype(float)
+    return np.asarray(np.floor(days - _UNIX_DAY).astype("datetime64[D]").astype("datetime64[M]"), float)
 
 
 def first_days(months: Floats) -> Floats:

@@ -65,12 +65,12 @@ class Column:
         if not len(self.strays):
             return "numbers"
         # Amounts such as $5 or 12 kg are not words either.
-        words = len(self.strays) - int(self._amounts_among_strays())
+        words = len(self.strays) - self._amounts_among_strays()
         return "mixed" if 2 * words <= np.count_nonzero(~self.missing) else "text"
 
-    def _amounts_among_strays(self) -> float:
+    def _amounts_among_strays(self) -> int:
         strays = self.cells.gather(self.strays)
-        return looks_like_amount(strays).sum() if strays.str.contains(r"\d").any() else 0
+        return int(looks_like_amount(strays).sum()) if strays.str.contains(r"\d").any() else 0
 
     def fault(self, index: int, cause: str) -> InputError:
         return InputError(cause, f"{self.path}, row {self.rows[index]}, column {excerpt(self.name)}")
@@ -145,6 +145,8 @@ class Table:
     @property
     def how_read(self) -> str:
         notes = [f"sheet {excerpt(self.sheet)}" if self.sheets else f"separated by {self.separator}"]
+        if len(self.columns) == 1 and not self.sheets:
+            notes.clear()
         notes.append(f"decimal {self.spelling.decimal or 'point'}")
         notes.append(f"names from row {self.header_row}" if self.has_header else "no header")
         if self.spelling.dates:

@@ -11,6 +11,7 @@ import polars as pl
 
 from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import listed
+from gadesk.readers.dates import layout_of
 from gadesk.readers.text import read_bytes, read_text
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
@@ -96,6 +97,9 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
         )
         found = dialect.delimiter if dialect else " "
         separator = next((name for name, mark in SEPARATORS.items() if mark == found), "spaces")
+        lone_cells = sum(len(line.split()) == 1 or bool(layout_of(line.strip())) for line in lines)
+        if separator == "spaces" and 2 * lone_cells > len(lines):  # One column, whose spaces are its own.
+            separator = "tab"
     mark = SEPARATORS[separator]
     if mark == " ":  # Columns lined up with any number of spaces.
         cells = pl.Series(text.split("\n")).str.extract_all(r'"[^"]*"|^#\s+\S+|\S+')

@@ -73,7 +73,7 @@ def _comments(grid: pl.DataFrame, counts: Array) -> Array:
         return marked
     others = np.flatnonzero(~marked & (counts > 1))
     numbered = (marked & (counts > 1) & starts.str.contains(r"^#\S").fill_null(False).to_numpy()).sum()
-    if len(others) <= 1 < numbered:  # The rows themselves are called #1, #2 and so on.
+    if len(others) <= 1 <= numbered:  # The rows themselves are called #1, #2 and so on.
         return np.asarray(marked & (counts == 1))
     # Programs often write the header as a comment, and offices call their first column #.
     first = next((int(row) for row in others[:_MOST_NOTES] if _has_number(grid, row)), 0)

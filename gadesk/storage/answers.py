@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.sheets import Cell, Sheet, cell_text
+from gadesk.core.sheets import Cell, ExtendedTable, Sheet, cell_text
 from gadesk.core.text import number
 from gadesk.encodings.tree.translation import latex_text
 from gadesk.engine.best import front_sheet
@@ -103,9 +103,10 @@ def _as_latex(sheet: Sheet) -> str:
 def write_sheet(path: Path, sheet: Sheet) -> None:
     match check_suffix(path, TABLE_FORMATS):
         case "csv":  # Without the byte-order mark, Excel garbles accents.
-            content = as_text(sheet).encode("utf-8-sig")
+            text = sheet.as_csv() if isinstance(sheet, ExtendedTable) else as_text(sheet)
+            content = text.encode("utf-8-sig")
         case "xlsx":
-            content = _as_workbook(sheet, path)
+            content = _as_workbook(sheet.whole() if isinstance(sheet, ExtendedTable) else sheet, path)
         case suffix:
             content = (_as_markdown if suffix == "md" else _as_latex)(sheet).encode()
     with writing(path) as file:

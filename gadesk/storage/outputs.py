@@ -90,7 +90,8 @@ def check_outputs(
 
 def any_genome(task: Task) -> Genomes:
     """One with which to try, before a run, what will be done with its answer."""
-    return task.encoding.random(1, 0)[0]
+    genome: Genomes = task.encoding.random(1, 0)[0]
+    return genome
 
 
 def check_answer(path: Path, task: Task) -> None:

@@ -11,7 +11,8 @@ from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import Settings
 from gadesk.problems.job_shop.operations import guess_operations
 from gadesk.problems.knapsack.items import split_limit
-from gadesk.problems.parts.learning import usual_inputs, usual_target
+from gadesk.problems.parts.columns import usual_inputs, usual_target
+from gadesk.problems.parts.forecasting import suits_forecast
 from gadesk.problems.parts.reading import groups_of, name_column
 from gadesk.problems.parts.tabular import names_of
 from gadesk.problems.tsp.matrix import find_square
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from gadesk.readers.table import Table
 
 IGNORE, INPUT, QUANTITY, CLASS = "Ignore", "Input", "Number to predict", "Class to predict"
+SERIES = "Series to forecast"
+_PREDICTS = {QUANTITY: "number", CLASS: "class", SERIES: "forecast"}
 NAME, X, Y, LATITUDE, LONGITUDE, VALUE, LIMIT = "Name", "X", "Y", "Latitude", "Longitude", "Value", "Limited"
 KEEP, ORIGIN, DESTINATION, LENGTH = "Show in the answer", "From", "To", "Length"
 JOB, MACHINE, DURATION, STEP = "Job", "Machine", "Duration", "Step"
@@ -37,8 +40,8 @@ class Task(NamedTuple):
 
 
 TASKS = {
-    "Fit a formula": Task({"kind": "symbolic_regression"}, (INPUT, QUANTITY, CLASS)),
-    "Fit a neural network": Task({"kind": "neural_network"}, (INPUT, QUANTITY, CLASS)),
+    "Fit a formula": Task({"kind": "symbolic_regression"}, (INPUT, *_PREDICTS)),
+    "Fit a neural network": Task({"kind": "neural_network"}, (INPUT, *_PREDICTS)),
     "Tour places by x and y": Task({"kind": "tsp", "distances": "flat"}, (NAME, X, Y, KEEP), is_route=True),
     "Tour places by latitude and longitude": Task(
         {"kind": "tsp", "distances": "earth"}, (NAME, LATITUDE, LONGITUDE, KEEP), is_route=True
@@ -59,7 +62,7 @@ _SETTINGS |= {JOB: "job", MACHINE: "machine", DURATION: "duration", STEP: "step"
 
 def displaced(role: str, by: str) -> str:
     """A column's role once another has been given the role `by`, which only one may have."""
-    if role in (QUANTITY, CLASS) and by in (QUANTITY, CLASS):
+    if role in _PREDICTS and by in _PREDICTS:
         return INPUT
     return IGNORE if role == by and by in _SETTINGS else role
 
@@ -91,6 +94,9 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
             given.get("inputs") or [each.name for each in usual_inputs(table, target)], INPUT
         )
         roles[target.name] = CLASS if is_class else QUANTITY
+        predicts = given.get("predicts", "auto")
+        if predicts == "forecast" or (predicts == "auto" and suits_forecast(table, target)):
+            roles[target.name] = SERIES
     elif offered:
         numeric = [column.name for column in table.columns if column.kind != "text"]
         named_by = name_column(table, "")
@@ -153,9 +159,11 @@ def settings_for(
                 names[index] for index in having(role, least=role not in (NAME, STEP))
             )
         elif role == INPUT:
-            (target,) = having(QUANTITY, CLASS)
-            settings |= {"target": names[target], "predicts": "class" if roles[target] == CLASS else "number"}
-            settings["inputs"] = [names[index] for index in having(INPUT, most=None)]
+            (target,) = having(*_PREDICTS) if SERIES in roles else having(QUANTITY, CLASS)
+            settings |= {"target": names[target], "predicts": _PREDICTS[roles[target]]}
+            settings["inputs"] = [
+                names[index] for index in having(INPUT, least=SERIES not in roles, most=None)
+            ]
         elif role == LIMIT:
             settings["limits"] = [
                 f"{names[index]} {relation} {amount}"

@@ -1,9 +1,10 @@
 """The window writes over no input, and notices when one changes."""
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from gadesk.gui.forms.answer_dialog import AnswerDialog
+from gadesk.gui.forms.table_dialog import TableDialog
 
 ITEMS = "3 5\n4 2\n6 3\n9 5\n"
 
@@ -68,3 +69,24 @@ def test_closing_during_a_tuning_asks_first(user):
     user.window.close()
     user.answer("Yes")
     user.wait(lambda: not user.window.isVisible())
+
+
+def test_a_series_with_doubtful_dates_is_settled_and_forecast(user, tmp_path):
+    rows = [f"01/{month % 12 + 1:02}/{2020 + month // 12},{month + month % 12}\n" for month in range(48)]
+    (tmp_path / "demand.csv").write_text("Month,Demand\n" + "".join(rows))
+    user.drop(tmp_path / "demand.csv")
+    dialog = user.dialog(TableDialog)
+    user.wait(lambda: dialog.table)
+    assert dialog.role(1).currentText() == "Series to forecast"
+    user.press("OK", dialog)
+    user.wait(lambda: "day_first" in dialog.error.text())
+    user.pick(dialog.options["dates"], "day_first")
+    user.settle()
+    user.press("OK", dialog)
+    user.wait(lambda: user.frame.task.data.get("series") is not None)
+    user.type("problem.horizon", "3")
+    user.settle()
+    assert "forecasts 'Demand' for 3 periods" in user.window.form.reading.text()
+    user.press("Answer")
+    user.press("Copy", user.dialog(AnswerDialog))
+    assert QApplication.clipboard().text().splitlines()[-1].startswith("2024-03-01\t")

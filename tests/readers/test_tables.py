@@ -26,6 +26,8 @@ def test_public_tables_give_their_published_sizes_and_linear_fits(data):
         table = read_table(path)
         assert f"{len(table)}x{len(table.columns)}" == row["size"], path.name
         given = {"kind": "symbolic_regression", "file": path, "target": TARGETS.get(path.name, row["target"])}
+        if path.name.startswith("ENB"):  # Its column Y2 is a second result.
+            given["inputs"] = [f"X{number}" for number in range(1, 9)]
         task = load_task(given | {"predicts": "class" if "classification" in row["kind"] else "auto"})
         inputs, targets = task.data["inputs"], task.data["targets"]
         assert task.left_out()["rows_left_out"] == {"penguins.csv": 11, "auto-mpg.data": 6}.get(path.name, 0)

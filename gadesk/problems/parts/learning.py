@@ -1,68 +1,42 @@
 """Problems that fit a model to one column of a table, and test it on rows that it has not seen."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Array, Data, Floats, Genomes, require
-from gadesk.core.errors import InputError
-from gadesk.core.random import derive_key, shuffled
-from gadesk.core.sheets import Sheet
-from gadesk.core.spec import IN_EDITOR, Settings
-from gadesk.core.text import number, percent, shorten
+from gadesk.core.arrays import Data, Floats, Genomes, require
+from gadesk.core.errors import InputError, excerpt
+from gadesk.core.sheets import Cell, Sheet
+from gadesk.core.spec import ADVANCED, IN_EDITOR, Settings, Unset
+from gadesk.core.text import counted, number, percent, shorten
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import Axis, Cells, Dots, Key, Labels, Line, Mark, Panel
 from gadesk.problems.answers import Predicting
-from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, missed, require_names
+from gadesk.problems.parts.baselines import Model, commonest_class, straight_line
+from gadesk.problems.parts.columns import usual_inputs, usual_target
+from gadesk.problems.parts.features import as_data, check_features, feature_columns, table_data
+from gadesk.problems.parts.forecasting import (
+    MOST_AHEAD,
+    Forecaster,
+    check_series,
+    series_data,
+    suits_forecast,
+)
+from gadesk.problems.parts.predicting import extended, new_inputs, read_new_rows
+from gadesk.problems.parts.splitting import FEWEST_HELD_OUT, training_count
+from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, require_names
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
 
-FROM_TABLE = (*READING, "target", "inputs", "predicts")
-_MOST_LEVELS = 100
-_USUAL_LEVELS = 12
-_MOST_CLASSES = 50
+FROM_TABLE = (*READING, "target", "inputs", "predicts", "split", "horizon", "season")
 _MOST_INPUTS = 10_000
 _MOST_DRAWN = 1000
-
-
-def usual_target(table: "Table") -> "Column":
-    """The last column that is not a list of labels."""
-    usable = [each for each in table.columns if each.kind != "text" or each.cells.n_unique() <= _MOST_CLASSES]
-    return (usable or table.columns)[-1]
-
-
-def usual_inputs(table: "Table", target: "Column") -> list["Column"]:
-    """All other columns, except for labels that hardly repeat and, beside a target Y1, its fellow Y2."""
-
-    def is_outcome(column: "Column") -> bool:
-        return bool(re.fullmatch(r"[Yy]\d+", column.name))
-
-    return [
-        column
-        for column in table.columns
-        if column is not target
-        and not (is_outcome(target) and is_outcome(column))
-        and not column.missing.all()
-        if column.kind != "text" or column.cells.n_unique() <= min(_USUAL_LEVELS, len(table) / 2)
-    ]
-
-
-def _features(columns: Sequence["Column"], levels: Sequence[str]) -> Floats:
-    """A word becomes a column of 0s and 1s."""
-    return np.array(
-        [
-            (column.cells == level).fill_null(False).to_numpy() if level else column.numbers()
-            for column, level in zip(columns, levels, strict=True)
-        ],
-        float,
-    )
 
 
 class Learning(Tabular):
@@ -73,18 +47,39 @@ class Learning(Tabular):
     """A table to learn from: CSV, text or a workbook. Without one, an example is used."""
 
     target: Annotated[str, IN_EDITOR] = ""
-    """The column to predict, by name or by number from 1. By default, the last."""
+    """The column to predict, by name or by number from 1. By default, the last that holds a measurement or
+    a class."""
 
     inputs: Annotated[tuple[str, ...], IN_EDITOR] = ()
-    """The columns to predict it from. By default all others, except text with over 12 different values."""
+    """The columns to predict it from. By default all others, except row counters, identifiers, remarks and
+    text with over 12 different values."""
 
-    predicts: Annotated[Literal["auto", "number", "class"], IN_EDITOR] = "auto"
-    """Whether the target is a quantity or a class. By default, text is a class and numbers are a quantity."""
+    predicts: Annotated[Literal["auto", "number", "class", "forecast"], IN_EDITOR] = "auto"
+    """Whether the target is a quantity, a class, or a series to forecast from its own past. By default, text
+    is a class, numbers with only evenly spaced dates beside them are a series, and others are a quantity."""
+
+    horizon: Annotated[int | None, Unset("one season")] = Field(
+        None, ge=1, le=MOST_AHEAD, title="Periods ahead", examples=[12]
+    )
+    """How many periods a forecast reaches beyond the data. By default one season, or 6 without a season."""
+
+    season: Annotated[int | None, Unset("by the dates")] = Field(None, ge=1, le=100_000, examples=[12])
+    """After how many periods a series repeats its pattern, such as 12 for months. With 1 it has no season."""
 
     test_fraction: float = Field(0.25, ge=0, le=0.9, title="Held out")
-    """The share of a table's rows that is shuffled aside, to test the answer on rows that it never saw."""
+    """The share of a table's rows that is set aside, to test the answer on rows that it never saw."""
+
+    split: Annotated[Literal["auto", "shuffled", "last_rows"], ADVANCED] = Field(
+        "auto", title="Rows held out"
+    )
+    """Which rows are set aside. By default they are the last ones if the table is in time order, since a
+    model that has seen the days before and after has it too easy. Otherwise they are drawn by lot."""
 
     def applies(self, name: str) -> bool:
+        if name in ("horizon", "season"):
+            return self.file is not None and self.predicts in ("auto", "forecast")
+        if name == "split":
+            return self.file is not None and self.predicts != "forecast"
         return self.file is not None if name == "test_fraction" else super().applies(name)
 
     @abstractmethod
@@ -94,36 +89,26 @@ class Learning(Tabular):
     def read_data(self) -> Data:
         if self.file is None:
             inputs, targets, names, classes = self.example_data()
-            return _as_data(inputs, targets, names[:-1], [""] * len(inputs), names[-1], classes, names)
+            return as_data(inputs, targets, names[:-1], [""] * len(inputs), names[-1], classes, names)
         table = self.read()
         target = table.column(self.target, "problem.target") if self.target else usual_target(table)
+        if self._forecasts(table, target):
+            return series_data(table, target, self.season, self.horizon)
         chosen = [table.column(name, "problem.inputs") for name in self.inputs] or usual_inputs(table, target)
-        if target in chosen or not chosen:
+        if not chosen:
+            cause = f"has no column from which to predict {excerpt(target.name)}; name one in inputs"
+            raise InputError(
+                f"{cause}, or set predicts to forecast. It has {table.how_read}", str(table.path)
+            )
+        if target in chosen:
             raise InputError("must name at least one column, and not the target", "problem.inputs")
-        features: list[tuple[Column, str]] = []
-        for column in chosen:
-            levels = column.levels() if column.kind == "text" else [""]
-            if len(levels) > _MOST_LEVELS:
-                raise column.fault(0, f"as an input, text may have at most {_MOST_LEVELS} different values")
-            features += [(column, level) for level in levels]
-        columns, levels = (list(each) for each in zip(*features, strict=True))
-        complete = table.complete([target, *chosen], 4)
-        # The same rows are held out whatever the seed, so that runs can be compared.
-        rows = np.flatnonzero(complete)[shuffled(derive_key(0, -1), int(complete.sum()))]
         is_class = self.predicts == "class" or (self.predicts == "auto" and target.kind == "text")
-        classes = target.levels() if is_class else []
-        if is_class and not 2 <= len(classes) <= _MOST_CLASSES:
-            cause = f"has {len(classes):,} different values, but there must be 2 to {_MOST_CLASSES} classes"
-            raise InputError(f"the column {target.name!r} {cause}", "problem.target")
-        targets = _features([target] * len(classes), classes).argmax(axis=0) if is_class else target.numbers()
-        inputs = _features(columns, levels).take(rows, axis=1)
-        names = [column.name for column in columns]
-        names_at = {column.position: column.name for column in table.columns}
-        header = [names_at.get(position, "") for position in range(max(names_at) + 1)]
-        return {
-            **_as_data(inputs, targets[rows], names, levels, target.name, classes, header),
-            **missed(complete),
-        }
+        return table_data(table, target, chosen, is_class=is_class, split=self.split)
+
+    def _forecasts(self, table: "Table", target: "Column") -> bool:
+        if self.predicts != "auto":
+            return self.predicts == "forecast"
+        return bool(self.horizon or self.season) or (not self.inputs and suits_forecast(table, target))
 
     def check_data(self, data: Data) -> None:
         super().check_data(data)
@@ -143,6 +128,9 @@ class Learning(Tabular):
             raise InputError("an input is not among the columns")
         if len(classes) and not np.isin(targets, np.arange(len(classes))).all():
             raise InputError("a row has a class that does not exist")
+        check_features(data)
+        if "series" in data:
+            check_series(data)
 
 
 class LearningTask(TabularTask, Predicting):
@@ -162,40 +150,85 @@ class LearningTask(TabularTask, Predicting):
 
     @property
     def feature_names(self) -> tuple[str, ...]:
-        pairs = zip(self.data["columns"].tolist(), self.data["levels"].tolist(), strict=True)
+        pairs = zip(feature_columns(self.data), self.data["levels"].tolist(), strict=True)
         return tuple(f"{column} is {level}" if level else column for column, level in pairs)
 
     @cached_property
     def parts(self) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
         """The inputs and targets to learn from, and those that are held out."""
         inputs, targets = self.data["inputs"], self.data["targets"]
-        kept = (
-            max(2, len(targets) - round(self.problem.test_fraction * len(targets)))
-            if self.problem.file
-            else len(targets)
-        )
+        fraction = self.problem.test_fraction if self.problem.file else 0
+        kept = training_count(len(targets), fraction, self.data.get("groups"))
         return (inputs[:, :kept].copy(), targets[:kept]), (inputs[:, kept:].copy(), targets[kept:])
 
-    def errors(self, genome: Genomes, most: int | None = None) -> Settings:
+    @cached_property
+    def forecaster(self) -> Forecaster | None:
+        return Forecaster(self.data) if "series" in self.data else None
+
+    def _figures(self, model: Model, part: str, most: int | None = None) -> Settings:
         """None stands for a figure that is undefined because the model is, on some row."""
-        figures: Settings = {}
-        for part, (inputs, targets) in zip(("train", "test"), self.parts, strict=True):
-            targets = targets[:most]
-            if len(targets):
-                predicted = self.model(genome, inputs[:, :most])
-                with np.errstate(all="ignore"):
-                    error = np.mean(np.square(predicted - targets))
-                own = {"rmse": np.sqrt(error), "r2": 1 - error / (targets.var() or 1)}
-                own = {"accuracy": np.mean(predicted == targets)} if self.classes else own
-                figures |= {
-                    f"{part}_{name}": float(value) if np.isfinite(value) else None
-                    for name, value in own.items()
-                }
-        return figures
+        inputs, targets = self.parts[part != "train"]
+        if not len(targets):
+            return {}
+        if self.forecaster and part != "train":
+            predicted = self.forecaster.past(model, len(targets), most)
+        else:
+            predicted = model(inputs[:, :most])
+        targets = targets[:most]
+        with np.errstate(all="ignore"):
+            error = np.mean(np.square(predicted - targets))
+        own = {"rmse": np.sqrt(error), "r2": 1 - error / (targets.var() or 1)}
+        own = {"accuracy": np.mean(predicted == targets)} if self.classes else own
+        return {f"{part}_{name}": float(value) if np.isfinite(value) else None for name, value in own.items()}
+
+    def errors(self, genome: Genomes, most: int | None = None) -> Settings:
+        model = partial(self.model, genome)
+        return self._figures(model, "train", most) | self._figures(model, "test", most)
+
+    @cached_property
+    def baseline(self) -> Settings:
+        """The name of the simplest model, and its figures on the held-out rows."""
+        if not len(self.parts[1][1]):
+            return {}
+        model: Model | None
+        if self.forecaster:
+            name, model = self.forecaster.baseline_name, self.forecaster.baseline
+        elif self.classes:
+            name, model = "always saying the commonest class", commonest_class(self.parts[0][1])
+        else:
+            name, model = "a straight line", straight_line(*self.parts[0])
+        return {} if model is None else {"baseline": name} | self._figures(model, "baseline")
 
     def details(self, genome: Genomes) -> Settings:
         columns = list(dict.fromkeys(self.data["columns"].tolist()))
-        return self.errors(genome) | {"inputs": columns, "rows": len(self.data["targets"])} | self.left_out()
+        own = {"inputs": columns, "rows": len(self.data.get("series", self.data["targets"]))}
+        if self.forecaster:
+            rows = self.forecaster.sheet(partial(self.model, genome)).rows
+            own["forecast"] = [dict(zip(("period", "value", "baseline"), row, strict=True)) for row in rows]
+        return self.errors(genome) | self.baseline | own | self.left_out()
+
+    def reading(self) -> list[str]:
+        notes = super().reading()
+        if "groups" not in self.data or not self.problem.test_fraction:
+            return notes
+        held_out = len(self.parts[1][1])
+        if not held_out:
+            too_few = f"No rows are held out, since a fair test needs at least {FEWEST_HELD_OUT}."
+            return [*notes, too_few, "A good fit to so few rows says little about new ones."]
+        if self.data["in_time"][0]:
+            notes.append(f"The latest {counted(held_out, 'row')} are held out for the test.")
+        else:
+            notes.append(f"{counted(held_out, 'row')}, drawn by lot, are held out for the test.")
+            if not np.diff(self.data["groups"]).all():
+                notes.append("Copies of a row are all held out, or all learnt from.")
+        if "baseline" in self.baseline:
+            notes.append(f"The baseline to beat on those rows is {self.baseline['baseline']}.")
+        return notes
+
+    def answer(self, genome: Genomes) -> Sheet:
+        return (
+            self.forecaster.sheet(partial(self.model, genome)) if self.forecaster else super().answer(genome)
+        )
 
     def held_out(self, genome: Genomes, most: int | None = None) -> float:
         figures = self.errors(genome, most)
@@ -207,34 +240,24 @@ class LearningTask(TabularTask, Predicting):
 
     def predictions(self, genome: Genomes, path: Path) -> Sheet:
         """The rows of another table, each with the model's prediction after it."""
-        table = self.problem.read(path)
-        columns = [table.column(name, str(path)) for name in self.data["columns"].tolist()]
-        levels: list[str] = self.data["levels"].tolist()
-        for column in dict.fromkeys(column for column, level in zip(columns, levels, strict=True) if level):
-            known = [level for each, level in zip(columns, levels, strict=True) if each is column]
-            unknown = np.flatnonzero(~column.cells.is_in(known).fill_null(True).to_numpy() & ~column.missing)
-            if len(unknown):
-                index = int(unknown[0])
-                raise column.fault(
-                    index, f"{column.cells[index]!r} did not occur in the table that was learnt from"
-                )
-        complete = table.complete(columns, 1)
-        values = np.where(
-            complete, self.model(genome, np.nan_to_num(_features(columns, levels))), np.nan
-        ).tolist()
+        table = read_new_rows(self.problem, self.data, path)
+        if self.forecaster:
+            values = self.forecaster.at(partial(self.model, genome), table)
+        else:
+            inputs, complete = new_inputs(table, self.data)
+            values = np.where(complete, self.model(genome, inputs), np.nan)
         classes = self.classes
-        answers = [value if np.isfinite(value) else None for value in values]
-        if classes:
-            answers = [None if value is None else classes[int(value)] for value in answers]
-        cells = [(each.parsed if each.kind == "numbers" else each.texts()).tolist() for each in table.columns]
-        header = [*(column.name for column in table.columns), f"predicted {self.target_name}"]
-        return Sheet(header, list(zip(*cells, answers, strict=True)))
+        answers: list[Cell] = [None] * len(values)
+        for row in np.flatnonzero(np.isfinite(values)).tolist():
+            answers[row] = classes[int(values[row])] if classes else float(values[row])
+        return extended(table, f"predicted {self.target_name}", answers)
 
     def verdict(self, genome: Genomes) -> str:
         """Both errors in words. On a large table they come from a sample, to keep up with the run."""
-        figures = self.errors(genome, 20 * _MOST_DRAWN)
+        figures = self.errors(genome, 20 * _MOST_DRAWN) | self.baseline
         words = []
-        for part, name in (("train", "Training"), ("test", "held out")):
+        parts = {"train": "Training", "test": "held out", "baseline": f"{figures.get('baseline')} has"}
+        for part, name in parts.items():
             accuracy = figures.get(f"{part}_accuracy")
             if accuracy is not None:
                 words.append(f"{name} {percent(accuracy)} right")
@@ -246,6 +269,8 @@ class LearningTask(TabularTask, Predicting):
 
     def fit_panel(self, genome: Genomes, colour: int) -> tuple[Panel, list[Key]]:
         """The classes that are mixed up; the curve over the points; or predicted against true values."""
+        if self.forecaster:
+            return self.forecaster.panel(partial(self.model, genome), len(self.parts[1][1]), colour)
         parts = [
             (inputs[:, :_MOST_DRAWN], targets[:_MOST_DRAWN]) for inputs, targets in self.parts if len(targets)
         ]
@@ -289,17 +314,3 @@ class LearningTask(TabularTask, Predicting):
         x = Axis(*extent, "Predicted", ticks=[(place, f"({place + 1})") for place, _ in rows])
         y = Axis(extent[1], extent[0], "True, held out" if held_out else "True", ticks=rows)
         return Panel([Cells(colours, extent, extent, ruled=True), counts], x, y, (0, 1), (1, 3))
-
-
-def _as_data(
-    inputs: Floats,
-    targets: Array,
-    columns: Sequence[str],
-    levels: Sequence[str],
-    name: str,
-    classes: Sequence[str],
-    header: Sequence[str],
-) -> Data:
-    texts = {"columns": columns, "levels": levels, "name": [name], "classes": classes, "header": header}
-    numbers = {"inputs": np.ascontiguousarray(inputs, float), "targets": targets.astype(float)}
-    return numbers | {key: np.array(values, str) for key, values in texts.items()}

@@ -41,11 +41,9 @@ class Tabular(Problem):
     dates: Annotated[Literal["auto", "day_first", "month_first", "year_first"], IN_EDITOR] = "auto"
     """Whether a date such as 02/01/2024 starts with the day or the month, if no other date shows it."""
 
-    def read(self, path: Path | None = None) -> "Table":
+    def read(self) -> "Table":
         from gadesk.readers.table import read_table  # Its libraries would slow the window's start.
 
-        if path is not None:
-            return read_table(path)
         assert self.file is not None
         return read_table(self.file, self.sheet, self.separator, self.decimal, self.header, self.dates)
 

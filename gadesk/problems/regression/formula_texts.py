@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from gadesk.core.arrays import Data
 from gadesk.core.sheets import Text
 from gadesk.encodings.tree.translation import (
     EXCEL,
@@ -14,6 +15,7 @@ from gadesk.encodings.tree.translation import (
     constant,
     latex_name,
 )
+from gadesk.problems.parts.features import feature_columns, in_spreadsheet
 
 Writer = Callable[[Sequence[str], Language], str]
 """Writes the formula, given a text for each feature, a language and its sign for times."""
@@ -21,19 +23,18 @@ Features = Sequence[tuple[str, str]]
 """Each feature's column and, if it is a word, that word."""
 
 
-def formula_texts(
-    write: Writer, features: Features, target: str, centres: Mapping[str, float], columns: Sequence[str]
-) -> list[Text]:
-    return [
-        Text("Python", "py", _python(write, features, centres)),
-        Text("Excel", "txt", _excel(write, features, centres, columns)),
-        Text("LaTeX", "tex", _latex(write, features, target, centres)),
-    ]
+def formula_texts(write: Writer, data: Data, centres: Mapping[str, float]) -> list[Text]:
+    features = list(zip(feature_columns(data), data["levels"].tolist(), strict=True))
+    texts = [Text("Python", "py", _python(write, features, centres))]
+    if "series" not in data:  # A forecast's inputs are no cells of one row.
+        texts.append(Text("Excel", "txt", _excel(write, data, centres)))
+    return [*texts, Text("LaTeX", "tex", _latex(write, features, str(data["name"][0]), centres))]
 
 
 def _python(write: Writer, features: Features, centres: Mapping[str, float]) -> str:
     variables = [
-        f"(row[{column!r}] == {level!r})" if level else f"row[{column!r}]" for column, level in features
+        f"(str(row[{column!r}]).lower() == {level.lower()!r})" if level else f"row[{column!r}]"
+        for column, level in features
     ]
     lines = [
         '"""`row` maps the name of each column to its value."""',
@@ -54,15 +55,16 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def _excel(write: Writer, features: Features, centres: Mapping[str, float], columns: Sequence[str]) -> str:
+def _excel(write: Writer, data: Data, centres: Mapping[str, float]) -> str:
     """For row 2 of the sheet that the table came from."""
     from xlsxwriter.utility import xl_rowcol_to_cell
 
     def cell(column: str, level: str) -> str:
-        address = str(xl_rowcol_to_cell(1, columns.index(column)))
-        return f"IF(EXACT({address},{_quoted(level)}),1,0)" if level else address
+        address = str(xl_rowcol_to_cell(1, data["header"].tolist().index(column)))
+        return f"IF(EXACT(LOWER({address}),{_quoted(level.lower())}),1,0)" if level else address
 
-    value = write([cell(*feature) for feature in features], EXCEL)
+    cells = list(map(cell, data["columns"].tolist(), data["levels"].tolist()))
+    value = write(in_spreadsheet(data, cells), EXCEL)
     if not centres:
         return f"={value}"
     names = sorted(centres, key=centres.__getitem__)

@@ -316,7 +316,11 @@ class RegressionTask(LearningTask):
         return super().details(genome) | own
 
     def answer(self, genome: Genomes) -> Sheet:
-        figures = [[name.replace("_", " "), value] for name, value in self.errors(genome).items()]
+        if self.forecaster:
+            return super().answer(genome)
+        figures = [
+            [name.replace("_", " "), value] for name, value in (self.errors(genome) | self.baseline).items()
+        ]
         centres = [
             [f"centre of {name}", value] for name, value in self.details(genome).get("centres", {}).items()
         ]
@@ -328,8 +332,7 @@ class RegressionTask(LearningTask):
         if polished:
             write = partial(translated, polished.terms)
         centres = self._class_centres(genome)
-        features = list(zip(self.data["columns"].tolist(), self.data["levels"].tolist(), strict=True))
-        return formula_texts(write, features, self.target_name, centres, self.data["header"].tolist())
+        return formula_texts(write, self.data, centres)
 
     def picture(self, scene: Scene) -> Picture:
         if scene.look == _FRONT:

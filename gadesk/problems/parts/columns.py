@@ -1,0 +1,131 @@
+"""Which columns of a table are the target and the inputs, if the user does not say."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gadesk.core.arrays import Array
+from gadesk.core.errors import excerpt
+from gadesk.core.text import listed
+from gadesk.problems.parts.reading import columns_named
+
+if TYPE_CHECKING:
+    from gadesk.readers.table import Column, Table
+
+MOST_CLASSES = 50
+_USUAL_LEVELS = 12
+_IDENTIFIER = r"\b(id|uuid|guid|sku|isbn|zip|zipcode|postcode|phone|telephone)$|\b(zip|postal|post) code$"
+_COUNTER = (
+    r"^$|^unnamed|^column 1$|\b(no|nr|num|number|index|idx|key|serial|row|rowname|rownames|line|record|entry"
+    r"|obs|observation|case|sample|specimen|run|trial|test|item|order|invoice|patient|subject|participant"
+    r"|respondent|student|customer)$"
+)
+_REMARK = r"\b(remarks?|notes?|comments?|bemerkung(en)?|kommentar)$"
+_TIME = r"^(year|quarter|month|week|day|date|hour|time|timestamp|period)( (no|number|index|s|min|h))?$"
+
+
+def words_of(column: "Column") -> str:
+    """Its name in small letters, with `RecordID` and `record_id` as `record id`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).strip().lower()
+
+
+def is_date(column: "Column") -> bool:
+    return column.unit == "date" and column.kind == "numbers"
+
+
+def time_columns(table: "Table") -> list["Column"]:
+    """Those that tell when a row was recorded: dates first, and then numbers such as Year or Week."""
+    named = [each for each in table.columns if each.kind == "numbers" and re.search(_TIME, words_of(each))]
+    return list(dict.fromkeys([*filter(is_date, table.columns), *named]))
+
+
+def time_order(table: "Table", rows: Array) -> tuple["Column", int] | None:
+    """The column by which these rows are in time order, and 1 or -1 for oldest or newest first."""
+    for column in time_columns(table):
+        steps = np.diff(column.parsed[rows])
+        if column.doubtful is None and np.count_nonzero(steps) >= 3:
+            for direction in (1, -1):
+                if (direction * steps >= 0).all():
+                    return column, direction
+    return None
+
+
+def _counts_rows(column: "Column") -> bool:
+    """Whole numbers, each used once, with few gaps. A dose may run 1, 2, 3 too, so the name must agree."""
+    values = column.parsed[~column.missing]
+    if not re.search(_COUNTER, words_of(column)) or re.search(_TIME, words_of(column)) or (values % 1).any():
+        return False
+    return bool(np.ptp(values) < 1.5 * len(values) and len(np.unique(values)) == len(values))
+
+
+def _is_identifier(column: "Column") -> bool:
+    values = column.parsed[~column.missing]
+    if re.search(_IDENTIFIER, words_of(column)):  # A pipe's ID is its inner diameter.
+        return column.kind != "numbers" or not (values % 1).any()
+    return column.kind == "numbers" and bool(column.cells.head(1000).str.contains(r"^0\d{4,}$").any())
+
+
+def _objection(column: "Column", most_levels: int, *, sparse_is_fine: bool = False) -> str:
+    """Why a column is not used unless it is asked for; empty if nothing speaks against it."""
+    filled = np.count_nonzero(~column.missing)
+    is_sparse = 2 * filled < len(column.missing)
+    if not filled:
+        return "for being empty"
+    if column.kind != "numbers" and (is_sparse or re.search(_REMARK, words_of(column))):
+        return "as remarks"
+    if is_sparse and not sparse_is_fine:
+        return "for being mostly empty"
+    if _is_identifier(column):
+        return "as an identifier"
+    if column.kind == "numbers" and _counts_rows(column):
+        return "as a row counter"
+    if column.kind == "text":
+        most = min(most_levels, max(2, filled / 2))
+        # The first rows show a column of names for what it is, at a fraction of the cost.
+        if column.cells.head(2000).n_unique() > 10 * most or len(column.levels()) > most:
+            return "for having too many different words"
+    return ""
+
+
+def _varies(column: "Column") -> bool:
+    if column.kind == "numbers":
+        return bool(np.ptp(column.parsed[~column.missing]))
+    return len(column.levels()) > 1
+
+
+def usual_target(table: "Table") -> "Column":
+    """The last column that holds a measurement or a class."""
+    for column in reversed(table.columns):
+        if (
+            not _objection(column, MOST_CLASSES, sparse_is_fine=True)
+            and not is_date(column)
+            and _varies(column)
+        ):
+            return column
+    return table.columns[-1]
+
+
+def usual_inputs(table: "Table", target: "Column") -> list["Column"]:
+    """The other columns that can say something about the target. A counter does if nothing else is there."""
+    objections = {each: _objection(each, _USUAL_LEVELS) for each in table.columns if each is not target}
+    usable = [column for column, objection in objections.items() if not objection]
+    return usable or [column for column, objection in objections.items() if objection == "as a row counter"]
+
+
+def column_notes(table: "Table", used: Sequence["Column"], otherwise: str) -> list[str]:
+    """What the numbers of the `used` columns stand for, and why the others were left out."""
+    groups: dict[str, list[Column]] = {}
+    for column in table.columns:
+        if column not in used:
+            groups.setdefault(f"Left out {_objection(column, _USUAL_LEVELS) or otherwise}", []).append(column)
+        elif column.meaning:
+            groups.setdefault(f"Read as {column.meaning}", []).append(column)
+    notes = [f"{what}: {columns_named(columns)}." for what, columns in groups.items()]
+    for column in used:
+        spellings = column.spellings.items() if column.kind == "text" else {}.items()
+        merged = [f"{excerpt(text)} is {excerpt(level)}" for text, level in spellings if text != level]
+        if merged:
+            notes.append(f"In {columns_named([column])}, {listed(merged, 4)}.")
+    return notes
