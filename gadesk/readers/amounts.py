@@ -16,10 +16,11 @@ _CLEAR_COMMA = (
     r"^[-+−]?((0?|\d{4,}|\d{1,3}([. \u00a0\u202f']\d{3})+),\d+|\d+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?$"
 )
 _CLEAR_POINT = (
-    r"^[-+−]?((0?|\d{4,}|\d{1,3}([, \u00a0\u202f']\d{3})+)\.\d+|\d+\.(\d{1,2}|\d{4,}))([eE][-+]?\d+)?$"
+    r"^[-+−]?((0?|\d{4,}|\d{1,3}([, \u00a0\u202f']\d{3})+)\.\d+|\d+\.(\d{1,2}|\d{4,})"
+    r"|\d{1,3}(,\d{3}){2,})([eE][-+]?\d+)?$"
 )
 _EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[%s]\d{3}$"
-_GROUPING_POINTS = r"^[-+−]?[1-9]\d{0,2}(\.\d{3})+$"
+_GROUPING_POINTS = r"^[-+−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"
 _DIGITS = r"(?:\d|[.,]\d)(?:[\d.,'\u2019\s]*[\d.])?(?:[eE][-+]?\d+)?"
 _PLAIN = rf"^[-+−]?{_DIGITS}$"
 # Three capitals and a space are a currency's code only if it is a known one: LOT 12 is a name.
@@ -30,6 +31,8 @@ _AMOUNT = (
     rf"(?P<close>[-)])?\s*(?P<after>{_UNIT})?(?P<end>\))?$"
 )
 _ORDINAL = r"^\d+(st|nd|rd|th)$"
+LETTERED = r"^\d+[A-Z]$"
+"""Such as the class 3B. Only one letter throughout a column, as in 12V, is a unit."""
 
 
 class Amounts(NamedTuple):
@@ -55,6 +58,8 @@ def without_unit(cells: pl.Series, unread: pl.Series) -> Amounts:
     parts = parts.with_columns(unit=pl.col("before") + pl.col("after"))
     tally = parts.group_by("unit").agg(pl.col("count").sum()).sort("count", "unit", descending=[True, False])
     units = [each for each in tally["unit"] if each]
+    if len(units) > 1 and parts["text"].str.contains(LETTERED).all():
+        return Amounts(cells)
     # A spreadsheet may show a currency on some rows only. No other unit is left off without a reason.
     currency = len(units) == 1 and pl.Series(units).str.contains(f"^{_CURRENCY}$").item()
     unit = units[0] if currency else tally["unit"][0]
@@ -91,13 +96,12 @@ def first_doubtful(cells: pl.Series, marks: str) -> int | None:
 
 def parse_amounts(amounts: Amounts, decimal: str) -> Floats:
     """NaN where a cell is no number. A percentage is a share of 1, as in a spreadsheet."""
-    cells = amounts.plain
+    cells = plain = amounts.plain
     if decimal == "comma":
-        grouped = cells.str.contains(_GROUPING_POINTS) | cells.str.contains(r"^-?\d{1,3}(\.\d{3})+,\d*$")
-        ungrouped = pl.when(grouped).then(cells.str.replace_all(".", "", literal=True)).otherwise(cells)
-        plain = pl.select(ungrouped).to_series().str.replace(",", ".", literal=True)
-    else:
-        plain = cells
+        if cells.str.contains(".", literal=True).any():
+            ungrouped = cells.str.replace_all(".", "", literal=True)
+            plain = ungrouped.zip_with(cells.str.contains(_GROUPING_POINTS).fill_null(False), cells)
+        plain = plain.str.replace(",", ".", literal=True)
     values = plain.cast(pl.Float64, strict=False)
 
     def spelt(text: str) -> float | None:

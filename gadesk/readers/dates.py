@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from gadesk.core.arrays import Floats
+from gadesk.core.arrays import Array, Floats
 
 DATE, TIME = "date", "time"
 """The units of such columns."""
 DAY_ZERO = datetime(1899, 12, 30)
+EARLIEST, LATEST = (datetime(100, 1, 1) - DAY_ZERO).days, (datetime(9999, 12, 31) - DAY_ZERO).days
 _UNIX_DAY = (datetime(1970, 1, 1) - DAY_ZERO).days
 
 _MONTH_NAMES = (
@@ -74,7 +75,9 @@ def layout_of(text: str) -> str | None:
     return next((layout for layout in _LAYOUTS if re.match(layout, text)), None)
 
 
-def parse_dates(cells: pl.Series, sample: list[str], order: str, usual_order: str) -> Dates | None:
+def parse_dates(
+    cells: pl.Series, missing: Array, sample: list[str], order: str, usual_order: str
+) -> Dates | None:
     """None unless most of the `sample` are dates or times. `usual_order` settles what the cells do not."""
     found = list(filter(None, map(layout_of, sample)))
     if 2 * len(found) <= len(sample):
@@ -84,7 +87,7 @@ def parse_dates(cells: pl.Series, sample: list[str], order: str, usual_order: st
         return Dates(_seconds(_parts(cells, commonest)) / 3600, TIME)
     dates = Dates(_standard(cells, sample[-1]), DATE)
     for layout in dict.fromkeys([commonest, *_LAYOUTS[:-1]]):
-        rest = np.flatnonzero(np.isnan(dates.values) & cells.is_not_null().to_numpy())
+        rest = np.flatnonzero(np.isnan(dates.values) & ~missing)
         rest = rest[cells.gather(rest).str.contains(layout).to_numpy()]
         if not len(rest):
             continue
@@ -95,8 +98,9 @@ def parse_dates(cells: pl.Series, sample: list[str], order: str, usual_order: st
             dates = dates._replace(order=used, doubtful=None if doubtful is None else int(rest[doubtful]))
             parts = _in_order(parts, used)
         dates.values[rest] = _days(parts) + _seconds(parts) / 86_400
+    dates.values[(dates.values < EARLIEST) | (dates.values > LATEST)] = np.nan
     # Codes such as 2019-20 have the shape of a date, but few of them are one.
-    return dates if 2 * np.isfinite(dates.values).sum() >= cells.count() else None
+    return dates if 2 * np.isfinite(dates.values).sum() >= (~missing).sum() else None
 
 
 def date_text(days: float) -> str:
@@ -175,7 +179,7 @@ def _days(parts: dict[str, Floats]) -> Floats:
     day = parts.get("day", ones)
     months = 12 * (year - 1970) + month - 1
     days = first_days(months) + day - 1
-    exists = (month >= 1) & (month <= 12) & (day >= 1) & (days < first_days(months + 1)) & (year < 9000)
+    exists = (month >= 1) & (month <= 12) & (day >= 1) & (days < first_days(months + 1))
     return np.where(exists, days, np.nan)
 
 

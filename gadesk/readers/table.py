@@ -14,6 +14,7 @@ from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import counted, listed
 from gadesk.readers.amounts import (
+    LETTERED,
     PERCENT,
     Amounts,
     evident_mark,
@@ -22,7 +23,7 @@ from gadesk.readers.amounts import (
     parse_amounts,
     without_unit,
 )
-from gadesk.readers.dates import DATE, TIME, Dates, parse_dates
+from gadesk.readers.dates import DATE, TIME, Dates, date_text, parse_dates
 from gadesk.readers.table_cells import text_cells, workbook_cells
 from gadesk.readers.table_rows import Body, find_body
 from gadesk.readers.text import WORKBOOKS, read_bytes
@@ -70,7 +71,9 @@ class Column:
 
     def _amounts_among_strays(self) -> int:
         strays = self.cells.gather(self.strays)
-        return int(looks_like_amount(strays).sum()) if strays.str.contains(r"\d").any() else 0
+        if not strays.str.contains(r"\d").any():
+            return 0
+        return int((looks_like_amount(strays) & ~strays.str.contains(LETTERED)).sum())
 
     def fault(self, index: int, cause: str) -> InputError:
         return InputError(cause, f"{self.path}, row {self.rows[index]}, column {excerpt(self.name)}")
@@ -120,10 +123,17 @@ class Column:
         return self.cells.replace_strict(places, default=-1, return_dtype=pl.Int64).to_numpy()
 
     @property
-    def meaning(self) -> str:
-        """What its numbers stand for, if that is not plain to see."""
-        meanings = {"": "", DATE: "dates", TIME: "hours", PERCENT: "shares of 1, so that 10% is 0.1"}
-        return meanings.get(self.unit, f"numbers in {self.unit}") if self.kind == "numbers" else ""
+    def holds(self) -> str:
+        """Its kind, with what any numbers stand for."""
+        meanings = {"": "numbers", DATE: "dates", TIME: "times in hours", PERCENT: "shares (10% is 0.1)"}
+        return meanings.get(self.unit, f"numbers in {self.unit}") if self.kind == "numbers" else self.kind
+
+    def preview(self, count: int) -> Sequence[str | float | None]:
+        """Its first cells as they were understood."""
+        if self.kind != "numbers" or self.doubtful is not None:
+            return self.cells[:count].to_list()
+        values: list[float] = self.parsed[:count].tolist()
+        return [date_text(each) if self.unit == DATE and each == each else each for each in values]
 
 
 @dataclass(frozen=True, eq=False)
@@ -261,7 +271,7 @@ def _parse(
         missing[unread] = cells.gather(unread).str.to_lowercase().is_in(_MISSING).to_numpy()
         present = np.flatnonzero(~missing)
         sample = cells.gather(present[len(present) > 1 :][:_DATES_SAMPLED]).to_list()
-        dates = parse_dates(cells.set(pl.Series(missing), None), sample, order, usual.dates)
+        dates = parse_dates(cells, missing, sample, order, usual.dates)
         contents.append(dates or without_unit(cells, cells.gather(unread[~missing[unread]])))
         gaps.append(missing)
     if decimal == "auto":
@@ -306,7 +316,15 @@ def _starts_with_names(columns: Sequence[Column]) -> bool:
     numeric = [column for column in columns if _is_numeric(column)]
     if not numeric or any(np.isnan(column.parsed[0]) and not column.missing[0] for column in numeric):
         return True
-    return columns[0].cells[0] is None and columns[0] not in numeric
+    if columns[0] in numeric:
+        return False
+    return columns[0].cells[0] is None or _headed_by_years(numeric)
+
+
+def _headed_by_years(columns: Sequence[Column]) -> bool:
+    """As in `Region, 2019, 2020, 2021`."""
+    firsts = np.array([column.parsed[0] for column in columns])
+    return len(firsts) > 1 and firsts[0] in range(1900, 2100) and bool((np.diff(firsts) == 1).all())
 
 
 def _has_units_row(columns: Sequence[Column]) -> bool:

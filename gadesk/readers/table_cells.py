@@ -76,8 +76,6 @@ def _check_size(path: Path, rows: int, columns: int) -> None:
 
 def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
     """The cells, a row a line, and the name of the separator that was used."""
-    from clevercsv import Detector
-
     text = read_text(path)
     # The end of the file has no title to mislead the library.
     lines = [line for line in text[-_SAMPLE_CHARACTERS:].splitlines() if line.strip(' \t,;"')]
@@ -87,19 +85,7 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
         raise InputError("is empty", str(path))
     lines = lines[len(text) > _SAMPLE_CHARACTERS and len(lines) > 1 :]
     if separator == "auto":
-        lined_up = sum(
-            bool(re.match(r" *[-+.\d][-+.,\deE]*(?<!,) +(?!\d\d?:)[-+.\d]|[^\t,;|]*$", line)) for line in lines
-        )
-        grouped = all(re.search("[;\t].*[;\t]|;", line) for line in lines)
-        sample = "\n".join(line[:2000] for line in lines[len(lines) // 3 :])
-        dialect = (
-            None if 2 * lined_up > len(lines) and not grouped else Detector().detect(sample, list(",;\t|"))
-        )
-        found = dialect.delimiter if dialect else " "
-        separator = next((name for name, mark in SEPARATORS.items() if mark == found), "spaces")
-        lone_cells = sum(len(line.split()) == 1 or bool(layout_of(line.strip())) for line in lines)
-        if separator == "spaces" and 2 * lone_cells > len(lines):  # One column, whose spaces are its own.
-            separator = "tab"
+        separator = _separator_of(lines, text[:2000].partition("\n")[0])
     mark = SEPARATORS[separator]
     if mark == " ":  # Columns lined up with any number of spaces.
         cells = pl.Series(text.split("\n")).str.extract_all(r'"[^"]*"|^#\s+\S+|\S+')
@@ -121,6 +107,25 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
     except (pl.exceptions.PolarsError, csv.Error):
         raise InputError("is not a table; is a quotation mark left open?", str(path)) from None
     return grid[1:], separator
+
+
+def _separator_of(lines: list[str], first_line: str) -> str:
+    from clevercsv import Detector
+
+    # Numbers with spaces between them, unless those are a date and its time.
+    spaced = r" *[-+.\d][-+.,\deE]*(?<!,) +(?!\d\d?:)[-+.\d]|[^\t,;|]*$"
+    lined_up = 2 * sum(bool(re.match(spaced, line)) for line in lines) > len(lines)
+    grouped = all(re.search("[;\t].*[;\t]|;", line) for line in lines)
+    headed = "," in first_line and all(line.count(",") == first_line.count(",") for line in lines)
+    headed = headed and len(first_line.split()) != len(lines[-1].split())
+    if grouped or headed or not lined_up:
+        sample = "\n".join(line[:2000] for line in lines[len(lines) // 3 :])
+        dialect = Detector().detect(sample, list(",;\t|"))
+        for name, mark in SEPARATORS.items():
+            if dialect and dialect.delimiter == mark != " ":
+                return name
+    lone_cells = sum(len(line.split()) == 1 or bool(layout_of(line.strip())) for line in lines)
+    return "tab" if 2 * lone_cells > len(lines) else "spaces"  # In a table of one column, spaces are text.
 
 
 def _closed_comment(line: re.Match[str]) -> str:

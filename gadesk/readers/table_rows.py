@@ -11,7 +11,8 @@ from gadesk.core.arrays import Array, Integers
 from gadesk.core.errors import InputError
 from gadesk.readers.table_cells import COMMENT
 
-_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|summe|gesamt|average|avg|mean|median):?", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|avg|mean|median):?", re.IGNORECASE)
+_SUBTOTAL = r"(?i)(\S |^sub-?)total:?$"
 _NUMERIC = re.compile(r"[-+−(]?[$€£]?\.?\d")
 _FAULT = r"^#(N/A|[A-Z/0]+[!?])$"
 """What a spreadsheet shows for a formula that failed."""
@@ -57,7 +58,9 @@ def find_body(grid: pl.DataFrame, path: Path, *, keep_totals: bool) -> Body:
             "has more cells than the first row; is there a separator inside a value?", f"{path}, row {row}"
         )
     numbered = {reason: places + 1 for reason, places in skipped.items() if len(places)}
-    return Body(grid[rows, np.flatnonzero(in_use)], rows + 1, numbered)
+    cells = grid[:, np.flatnonzero(in_use)]
+    in_one_block = rows[-1] - rows[0] == len(rows) - 1  # Then nothing has to be copied.
+    return Body(cells.slice(int(rows[0]), len(rows)) if in_one_block else cells[rows], rows + 1, numbered)
 
 
 def _has_number(grid: pl.DataFrame, row: int) -> bool:
@@ -66,11 +69,11 @@ def _has_number(grid: pl.DataFrame, row: int) -> bool:
 
 def _comments(grid: pl.DataFrame, counts: Array) -> Array:
     starts = grid[:, 0]
+    if not starts.str.contains(COMMENT).any():
+        return np.zeros(len(starts), bool)
     marked: Array = (
         (starts.str.contains(COMMENT) & ~starts.str.contains(_FAULT)).fill_null(False).to_numpy().copy()
     )
-    if not marked.any():
-        return marked
     others = np.flatnonzero(~marked & (counts > 1))
     numbered = (marked & (counts > 1) & starts.str.contains(r"^#\S").fill_null(False).to_numpy()).sum()
     if len(others) <= 1 <= numbered:  # The rows themselves are called #1, #2 and so on.
@@ -107,9 +110,15 @@ def _note_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
 
 
 def _totals(grid: pl.DataFrame, rows: Integers) -> Array:
-    """Which of the last rows sum up the others. A word that other rows have too is a category."""
-    totals = np.zeros(len(rows), bool)
+    """Which rows sum up others: the last ones, and subtotals. Any other such word is a category."""
+    labels = next(cells for cells in grid if cells.null_count() < len(cells))
+    totals: Array = labels.str.contains(_SUBTOTAL).fill_null(False).to_numpy()[rows]
+    totals[0] = False
+    if 2 * totals.sum() > len(rows):
+        totals[:] = False
     for index in range(len(rows) - 1, 1, -1)[:_MOST_NOTES]:
+        if totals[index]:
+            continue
         place, label = next((place, cell) for place, cell in enumerate(grid.row(int(rows[index]))) if cell)
         if not _TOTAL.fullmatch(label) or (grid[rows[1:index], place] == label).any():
             break
@@ -122,6 +131,8 @@ def _repeated_headers(grid: pl.DataFrame, rows: Integers) -> Array:
     header = grid.row(int(rows[0]))
     repeats = np.zeros(len(rows), bool)
     if len(rows) > 1 and not _has_number(grid, rows[0]) and _has_number(grid, rows[-1]):
-        same = [cells.eq_missing(name) for cells, name in zip(grid, header, strict=True)]
-        repeats[1:] = pl.select(pl.all_horizontal(same)).to_series().to_numpy()[rows[1:]]
+        repeats[1:] = True
+        for cells, name in zip(grid, header, strict=True):
+            if repeats.any():
+                repeats &= cells.eq_missing(name).to_numpy()[rows]
     return repeats

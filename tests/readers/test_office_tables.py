@@ -48,7 +48,7 @@ def test_amounts_are_numbers(cells, numbers, column):
 
 
 @pytest.mark.parametrize(
-    "cells", ["1st|2nd|3rd", "r1|r2|r3", "LOT 1|LOT 2", "18-25|26-35", "2018-19|2019-20"]
+    "cells", ["1st|2nd|3rd", "1A|1B|2A", "r1|r2|r3", "LOT 1|LOT 2", "18-25|26-35", "2018-19|2019-20"]
 )
 def test_labels_stay_text(cells, column):
     assert column(cells).kind == "text"
@@ -107,6 +107,7 @@ def test_the_setting_settles_day_and_month(column):
         ("x,z,y\n#bad,9,9\n1,2,3\n// a; b; c\n4,5,6\n#bad,9,9\n", {"a comment": [2, 4, 6]}),
         ('# a 5" pipe\nx,z,y\n1,2,3\n4,5,6\n', {"a comment": [1]}),
         ("# made by the rig\n# x z y\n1 2 3\n4 5 6\n", {"a comment": [1]}),
+        ("x,z,y\n1,2,3\nMay total,2,3\n4,5,6\nSubtotal,5,6\n", {"a total or average": [3, 5]}),
         ("#x,z,y\n1,2,3\n4,5,6\n", {}),
         ("x,z,y\n1,2,3\nx,z,y\n4,5,6\n", {"a repeat of the header": [3]}),
         (
@@ -142,6 +143,20 @@ def test_rows_that_are_no_data_are_left_out_with_a_reason(text, skipped, read):
 )
 def test_rows_that_only_look_like_comments_or_totals_are_kept(text, read):
     assert read(text).column("y", "").numbers().tolist() == [5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("when,y\n2024-01-01 10:00:00,5\n2024-01-01 11:00:00,6\n", ["when", "y"]),
+        ("count,y\n1 200,5\n2 300,6\n", ["count", "y"]),
+        ("First month\nJan 2027\nFeb 2027\n", ["First month"]),
+        ("region,2019,2020\nNorth,1,2\nSouth,3,4\n", ["region", "2019", "2020"]),
+    ],
+)
+def test_the_header_and_the_separator_are_found(text, names, read):
+    table = read(text)
+    assert ([column.name for column in table.columns], len(table)) == (names, 2)
 
 
 def test_letter_case_makes_no_category(column):

@@ -152,14 +152,7 @@ class TableDialog(QDialog):
             sheets.setCurrentText(table.sheet)
         sheets.setEnabled(bool(table.sheets))
         self.options["separator"].setEnabled(not table.sheets)
-        cells = [
-            (
-                each.parsed[:_PREVIEW_ROWS].tolist()
-                if each.kind == "numbers"
-                else each.cells[:_PREVIEW_ROWS].to_list()
-            )
-            for each in table.columns
-        ]
+        cells = [each.preview(_PREVIEW_ROWS) for each in table.columns]
         self._preview.show_sheet(Sheet([each.name for each in table.columns], list(zip(*cells, strict=True))))
         self._ok.setEnabled(True)
         self._offer_roles()
@@ -176,7 +169,7 @@ class TableDialog(QDialog):
             gaps = int(column.missing.sum())
             self.columns.setItem(row, 0, QTableWidgetItem(column.name))
             self.columns.setItem(
-                row, 1, QTableWidgetItem(column.kind + (f", {gaps:,} missing" if gaps else ""))
+                row, 1, QTableWidgetItem(column.holds + (f", {gaps:,} missing" if gaps else ""))
             )
             box = QComboBox()
             box.addItems([IGNORE, *TASKS[task].roles])

@@ -120,9 +120,12 @@ def column_notes(table: "Table", used: Sequence["Column"], otherwise: str) -> li
     for column in table.columns:
         if column not in used:
             groups.setdefault(f"Left out {_objection(column, _USUAL_LEVELS) or otherwise}", []).append(column)
-        elif column.meaning:
-            groups.setdefault(f"Read as {column.meaning}", []).append(column)
     notes = [f"{what}: {columns_named(columns)}." for what, columns in groups.items()]
+    read_as = [
+        f"{excerpt(each.name)} as {each.holds}" for each in used if each.unit and each.kind == "numbers"
+    ]
+    if read_as:
+        notes.append(f"It reads {listed(read_as)}.")
     for column in used:
         spellings = column.spellings.items() if column.kind == "text" else {}.items()
         merged = [f"{excerpt(text)} is {excerpt(level)}" for text, level in spellings if text != level]

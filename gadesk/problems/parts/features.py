@@ -107,7 +107,7 @@ def check_features(data: Data) -> None:
     if data.keys() & {"units", "origins"}:
         require_names(data, "units", len(data["inputs"]))
         origins = require(data, "origins", float, len(data["inputs"]))
-        if not ((origins > -690_000) & (origins < 2_900_000)).all():
+        if not ((origins > -690_000) & (origins < 2_958_466)).all():
             raise InputError("a column's first date is not in the calendar")
 
 

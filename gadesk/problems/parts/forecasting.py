@@ -57,7 +57,7 @@ def _features(periods: Floats, last: Floats, earlier: Floats, season: int) -> Fl
 
 
 def series_data(table: "Table", target: "Column", season: int | None, horizon: int | None) -> Data:
-    from gadesk.readers.dates import date_text
+    from gadesk.readers.dates import LATEST, date_text
 
     series = read_series(table, target, MOST_AHEAD)
     values, time = series.values, series.time
@@ -77,6 +77,8 @@ def series_data(table: "Table", target: "Column", season: int | None, horizon: i
     names = names[: len(inputs)]
     times = series.times[: count + horizon]
     dated = time is not None and is_date(time)
+    if dated and times[-1] > LATEST:
+        raise InputError("reaches beyond the year 9999", "problem.horizon")
 
     used = [target] if time is None else [target, time]
     complete = np.isin(np.arange(len(table)), series.rows)
