@@ -50,7 +50,7 @@ class Document(QObject):
         """What the form shows. It changes at once, before the worker has caught up."""
         self.path: Path | None = None
         self.other_inputs: set[Path] = set()
-        """Files that were read but that no run names, such as the rows to predict."""
+        """Files that were read but that no run names, such as a recipe or the rows to predict."""
         self.pace = FLAT_OUT
         self.running = False
         self.undo_stack = QUndoStack(self)

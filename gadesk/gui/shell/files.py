@@ -120,6 +120,7 @@ class Files:
                     lambda: self._document.send(lambda _: (stamp_of(path), open_source(path)), take)
                 )
             else:
+                self._document.other_inputs.add(path)
                 self._document.begin(session.active.run.recipe)
                 if session.design:
                     self._propose(session.design, [])
