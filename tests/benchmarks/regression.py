@@ -30,7 +30,7 @@ def operon(task, seed, seconds):
 
     (inputs, targets), (test_inputs, test_targets) = task.parts
     peer = SymbolicRegressor(
-        allowed_symbols="add,sub,mul,div,sin,exp,logabs,sqrtabs,square,constant,variable",
+        allowed_symbols="add,sub,mul,div,sin,cos,exp,logabs,sqrtabs,square,constant,variable",
         optimizer="lm",
         optimizer_iterations=5,
         generations=10**6,

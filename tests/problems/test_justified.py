@@ -64,6 +64,8 @@ def assert_error_is_as_stated(result, problem):
         ("x y sin multiply x y multiply add", "x * (sin(y) + y)"),
         ("x exp y exp divide", "exp(x - y)"),
         ("x y subtract square sqrt", "abs(x - y)"),
+        ("x log 0.75 multiply y log 1.125 multiply subtract exp", "x^0.75 / y^1.125"),
+        ("x y subtract sqrt square square", "(x - y)^2"),
         ("x 3 subtract log", "log(3 - x)"),
         ("0 x x y subtract multiply subtract", "x * (y - x)"),
     ],

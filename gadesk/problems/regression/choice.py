@@ -21,6 +21,9 @@ _MOST_ROWS = 4000
 _FINALISTS = 2
 _MOST_EXAMINED = 20
 _NOTICEABLE = 0.1
+_INTERVAL = 10
+_CLEAR_GAIN = 50
+"""A tree that promises less than this waits for the next tenth generation."""
 _SAVED_NODES = 4
 """How many nodes polishing is expected to save at most."""
 
@@ -60,6 +63,8 @@ class JustifiedChoice:
         sizes = np.count_nonzero(population.genomes, axis=1)
         estimates = self._criteria(errors, sizes)
         hopes = self._criteria(errors, sizes - _SAVED_NODES)
+        if generation > _INTERVAL and generation % _INTERVAL:
+            hopes = estimates + _CLEAR_GAIN
         order = np.argsort(estimates, kind="stable")
         finalists: set[int] = set()
         for row in order[:_MOST_EXAMINED].tolist() if least < math.inf else order.tolist():

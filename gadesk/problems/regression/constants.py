@@ -53,7 +53,7 @@ class Fits(Protocol):
 
     @property
     def guesses(self) -> Genomes:
-        """Trees that least squares has found, the most accurate first."""
+        """Trees that least squares has found, the most promising first."""
 
 
 @helper

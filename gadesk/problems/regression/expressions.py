@@ -34,16 +34,39 @@ class Term(NamedTuple):
 Sum = tuple[Term, ...]
 
 
+def spelt_powers(powers: Powers) -> Powers:
+    """With x^0.7 for exp(0.7 log x), which is how a tree has to say it."""
+    spelt: list[tuple[Factor, float]] = []
+    for factor, exponent in powers:
+        if factor.code != EXP:
+            spelt.append((factor, exponent))
+            continue
+        others = []
+        for term in factor.inner:
+            if [(each.code, power) for each, power in term.powers] != [(LOG, 1)]:
+                others.append(term)
+                continue
+            base = term.powers[0][0].inner
+            is_one_factor = [(len(each.powers), each.weight) for each in base] == [(1, 1)]
+            is_bare = is_one_factor and base[0].powers[0][1] == 1
+            spelt.append((base[0].powers[0][0] if is_bare else Factor(BRACKET, base), term.weight * exponent))
+        if others:
+            spelt.append((Factor(EXP, tuple(others)), exponent))
+    return tuple(spelt)
+
+
 def size_of_sum(terms: Sum) -> int:
-    """The nodes of the formula as it is written. A power is one node, and a weight of 1 or -1 none."""
+    """The nodes of the formula as it is written. A power is one node, or two with a fitted exponent, and a
+    weight of 1 or -1 is none."""
     size = len(terms) - 1
-    for powers, weight in terms:
-        if abs(weight) != 1 or all(exponent < 0 for _, exponent in powers):
+    for term in terms:
+        powers = spelt_powers(term.powers)
+        if abs(term.weight) != 1 or all(exponent < 0 for _, exponent in powers):
             size += 1
         else:
             size -= 1  # No sign for times stands before the first factor.
         for factor, exponent in powers:
-            size += 1 + (factor.code != BRACKET) + (abs(exponent) != 1)
+            size += 1 + (factor.code != BRACKET) + (abs(exponent) != 1) + (exponent % 0.25 != 0)
             if factor.inner:
                 size += size_of_sum(factor.inner)
     return max(size, 1)

@@ -98,6 +98,7 @@ def _factors(variables: Sequence[Nodes]) -> Iterator[Nodes]:
         if place < _MOST_RATIOS // 3:
             for frequency, wave in product((0.5, 2, math.pi, 2 * math.pi), (SIN, COS)):
                 yield (*argument, *constant(frequency), MULTIPLY, wave)
+            yield from [(*argument, EXP, SQUARE, *_ONE, function) for function in (ADD, SUBTRACT)]
     squares = [tuple((base, 2 * power) for base, power in ratio) for ratio in ratios]
     for ratio in dict.fromkeys([*ratios, *squares, *_monomials(variables, 2, _MOST_RATIOS)]):
         if ratio[0][1] > 0:  # Its reciprocal would give the same two products.
@@ -156,16 +157,19 @@ def _products(variables: Sequence[Nodes], inputs: Floats, targets: Floats, encod
     weights = np.minimum(np.abs(targets), np.sort(np.abs(targets))[3 * len(targets) // 4])
     wanted = np.nan_to_num(applied(LOG, np.abs(targets))) * weights
     columns = logarithms[defined] * weights
+    exponents = least_squares(np.vstack([weights, columns[:plain]]), wanted).weights[1:].tolist()
+    parts = [(*factors[place], LOG, *constant(exponents[place]), MULTIPLY) for place in range(plain)]
+    yield (*_joined(parts, ADD), EXP)
     subsets = best_subsets(columns[plain:], np.vstack([weights, columns[:plain]]), wanted, 3, 20)
     for subset in [(), *subsets]:
         free = [*(plain + each for each in subset), *range(plain)]
         rest = wanted
         powers = []
         while free:  # Exponents are rounded one at a time, the surest first, and the others fitted again.
-            exponents, variances = least_squares(np.vstack([weights, columns[free]]), rest)
+            fitted, variances = least_squares(np.vstack([weights, columns[free]]), rest)
             growing = [factors[each][-1] == EXP for each in free]
             place = int(np.where(growing, 1e300, np.nan_to_num(variances[1:])).argmin())
-            exponent = float(exponents[place + 1])
+            exponent = float(fitted[place + 1])
             chosen = free.pop(place)
             if growing[place]:
                 powers.append(((*factors[chosen][:-1], *constant(exponent), MULTIPLY, EXP), 1.0))
@@ -203,6 +207,14 @@ def _sums(library: Iterable[Nodes], inputs: Floats, targets: Floats, encoding: T
                 yield _quotient(((_joined([*parts, constant(fitted[0])], ADD), exponent),))
 
 
+def _curves(variable: Nodes, inputs: Floats) -> Iterator[Nodes]:
+    """Growth, decay and saturation, each with a constant of about the right size for the search to fit."""
+    spread = float(inputs[variable[0] - FIRST_VARIABLE].std()) or 1.0
+    for rate in (0.5, -0.5):
+        yield (*variable, *constant(rate / spread), MULTIPLY, EXP)
+    yield (*variable, *variable, *constant(spread), ADD, DIVIDE)
+
+
 def _depth(tree: Nodes) -> int:
     depths: list[int] = []
     for node in tree:
@@ -211,19 +223,20 @@ def _depth(tree: Nodes) -> int:
 
 
 def first_guesses(inputs: Floats, targets: Floats, encoding: Tree) -> Genomes:
-    """Trees that the encoding allows, the most accurate first."""
+    """Trees that the encoding allows: the curves, and then the rest, most accurate first."""
     with np.errstate(all="ignore"):
         variables: list[Nodes] = [(FIRST_VARIABLE + place,) for place in range(len(inputs))]
         alone = fit(_padded(variables), inputs, targets, scaled=True).mean_squared_error
-        variables = [
-            variables[place] for place in np.sort(np.argsort(alone, kind="stable")[:_MOST_VARIABLES])
-        ]
+        leading = np.argsort(alone, kind="stable")
+        curves = [curve for place in leading[:2] for curve in _curves(variables[place], inputs)]
+        variables = [variables[place] for place in np.sort(leading[:_MOST_VARIABLES])]
         sample = (inputs[:, :_ROWS], targets[:_ROWS], encoding)
-        trees = [_joined(variables, ADD), *_products(variables, *sample)]
+        trees = [*curves, _joined(variables, ADD), *_products(variables, *sample)]
         # Among many terms, one that resembles the whole sum can hide its true parts. So few are tried first.
         trees += _sums(_polynomial_terms(variables), *sample)
         trees += _sums(_terms(variables), *sample)
-        trees = _usable(trees, encoding)
-        genomes = _padded([tree for tree in trees if _depth(tree) <= encoding.deepest], encoding.length)
+        trees = [tree for tree in _usable(trees, encoding) if _depth(tree) <= encoding.deepest]
+        genomes = _padded(trees, encoding.length)
         errors = fit(genomes, inputs, targets, scaled=True).mean_squared_error
+    errors[np.array([tree in curves for tree in trees], bool)] = 0  # They are poor until they are fitted.
     return genomes[np.argsort(errors, kind="stable")[: np.isfinite(errors).sum()]]

@@ -122,8 +122,13 @@ class Polisher:
         weights = weights_of(fitted.terms)
         noise = max(fitted.error, self.exact)
         for place, weight in enumerate(weights):
-            if place not in fitted.deviations:  # Even a term with a weight of 1 can be negligible.
-                yield abs(weight) * math.sqrt(np.square(fitted.slopes[place]).sum()) / noise, place, 0.0
+            effect = abs(weight) * math.sqrt(np.square(fitted.slopes[place]).sum()) / noise
+            if (
+                effect < _STANDARD_ERRORS
+            ):  # It is negligible even if no other weight changes, so it goes first.
+                yield effect - _STANDARD_ERRORS, place, 0.0
+                continue
+            if place not in fitted.deviations:
                 continue
             deviation = fitted.deviations[place]
             simple, gap = _nearest_simple(weight)
@@ -140,8 +145,9 @@ class Polisher:
     def _simpler(self, fitted: _Fitted) -> _Fitted | None:
         """The formula with one weight dropped or made a simple number, if it then fits about as well."""
         rows = len(self.targets)
+        # An exact fit ends the run, so it is worth every try.
         likely = sorted(edit for edit in self._edits(fitted) if edit[0] < 2 * _STANDARD_ERRORS)
-        for _, place, value in likely[:_MOST_TRIED]:
+        for _, place, value in likely if fitted.error < self.exact else likely[:_MOST_TRIED]:
             weights = weights_of(fitted.terms)
             weights[place] = value
             edited = self._fitted(normalised(with_weights(fitted.terms, iter(weights))))

@@ -17,7 +17,9 @@ from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import fit, predict, predict_all
 from gadesk.encodings.tree.notation import ordinary
 from gadesk.encodings.tree.translation import translate
+from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
+from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Panel, Picture
 from gadesk.pictures.scene import Scene
 from gadesk.problems.parts.learning import FROM_TABLE, Learning, LearningTask
@@ -351,6 +353,10 @@ class RegressionTask(LearningTask):
         if scene.look == _TREE:
             return Picture([tree], legend=encoding.legend)
         panel, legend = self.fit_panel(scene.genome, scene.colour)
-        return Picture(
-            [tree, panel], self.verdict(scene.genome) if self.problem.file else shorten(lisp, 70), legend
-        )
+        caption = self.verdict(scene.genome) if self.problem.file else shorten(lisp, 70)
+        polished = self._polished(scene.genome)
+        if polished and scene.colour == Colour.BEST and polished.error > self._exact:
+            closer = scene.scores[:, OBJECTIVE] < 0.98 * polished.error
+            if closer.any():
+                caption += "\nLarger formulas fit more closely, but not enough to justify their size."
+        return Picture([tree, panel], caption, legend)

@@ -201,6 +201,8 @@ def _rewritings(terms: Sum) -> Iterator[Sum]:
 def _rewritings_of_term(term: Term) -> Iterator[Sum]:
     for place, (factor, exponent) in enumerate(term.powers):
         rest = (Term(term.powers[:place] + term.powers[place + 1 :], term.weight),)
+        if factor.code == ABSOLUTE and exponent % 2 == 0:
+            yield _product(rest, _power(factor.inner, exponent))
         if factor.code != BRACKET:
             for inner in _rewritings(factor.inner):
                 yield _product(rest, _power(_function(factor.code, inner), exponent))

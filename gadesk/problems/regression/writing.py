@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gadesk.encodings.tree.nodes import ABSOLUTE, COS, EXP, FIRST_VARIABLE, LOG, SIN, SQRT
 from gadesk.encodings.tree.translation import EXCEL, LATEX, PYTHON, Language
-from gadesk.problems.regression.expressions import BRACKET, Factor, Powers, Sum, Term
+from gadesk.problems.regression.expressions import BRACKET, Factor, Powers, Sum, Term, spelt_powers
 
 _NAMES = {SIN: "sin", COS: "cos", EXP: "exp", LOG: "log", SQRT: "sqrt", ABSOLUTE: "abs"}
 
@@ -90,7 +90,7 @@ class _Writer:
     def _term(self, term: Term) -> str:
         """Without its sign."""
         weight = abs(term.weight)
-        powers = term.powers
+        powers = spelt_powers(term.powers)
         roots = tuple((factor, 2 * exponent) for factor, exponent in powers if abs(exponent) == 0.5)
         above: list[str] = []
         below: list[str] = []
