@@ -115,7 +115,7 @@ def months_of(days: Floats) -> Floats:
 
 def first_days(months: Floats) -> Floats:
     """The first day of each of these months since January 1970."""
-    return months.astype("datetime64[M]").astype("datetime64[D]").astype(float) + _UNIX_DAY
+    return np.asarray(months.astype("datetime64[M]").astype("datetime64[D]").astype(float) + _UNIX_DAY)
 
 
 def _standard(cells: pl.Series, example: str) -> Floats:

@@ -27,7 +27,7 @@ AS_TABLE = Reading("as a table of data, to fit a formula to", {"kind": _FITTED})
 _TABLES = (".csv", ".tsv", ".data", ".dat")
 _HEAD = 200_000
 _MOST_COUNTED = 1_000_000
-_TABLE_SETTINGS = {"target", "inputs", "decimal", "separator", "sheet", "header"}
+_TABLE_SETTINGS = {"target", "inputs", "decimal", "separator", "sheet", "header", "dates"}
 # The settings that show what is to be done with a table.
 _TELLING = {
     "knapsack": {"limits", "value"},

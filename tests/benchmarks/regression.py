@@ -22,6 +22,7 @@ TABLES = {
     "ENB2012_data.xlsx": "Y1",
     "winequality-red.csv": "",
 }
+INPUTS = {"ENB2012_data.xlsx": [f"X{number}" for number in range(1, 9)]}  # Its Y2 is a second result.
 
 
 def operon(task, seed, seconds):
@@ -67,7 +68,10 @@ def friedman(folder):
 def cases(folder):
     tables = Path(os.environ["GADESK_DATA"], "tables")
     files = {friedman(folder): ""} | {tables / name: target for name, target in TABLES.items()}
-    return [{"kind": "symbolic_regression", "file": path, "target": target} for path, target in files.items()]
+    return [
+        {"kind": "symbolic_regression", "file": path, "target": target, "inputs": INPUTS.get(path.name, [])}
+        for path, target in files.items()
+    ]
 
 
 def main(seeds):

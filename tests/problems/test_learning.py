@@ -29,9 +29,9 @@ def saved(tmp_path):
     return save
 
 
-def fit(path, **settings):
+def fit(path, generations=2, **settings):
     problem = {"kind": "symbolic_regression", "file": path, **settings}
-    return gadesk.run({"seed": 1, "problem": problem, "stop": {"generations": 2}})
+    return gadesk.run({"seed": 1, "problem": problem, "stop": {"generations": generations}})
 
 
 def task_of(path, **settings):
@@ -54,7 +54,8 @@ def months(values, layout="%Y-%m-%d"):
 
 
 def test_years_are_an_input_and_no_counter(saved):
-    result = fit(saved(["year\tsales", *(f"{2001 + k}\t{100 + 7 * k}" for k in range(20))], "years.txt"))
+    path = saved(["year\tsales", *(f"{2001 + k}\t{100 + 7 * k}" for k in range(20))], "years.txt")
+    result = gadesk.run(path)
     assert result.predict(saved(["year", "2030"], "new.csv")) == [pytest.approx(303)]
 
 
@@ -151,7 +152,7 @@ def test_a_sales_table_is_linear_and_judged_on_its_last_weeks(saved):
         f"{600 + 2 * k + 45 * (k % 4) + 54 * B[k] - 60 * A[k] + 12 * NOISE[k]:.0f}"
         for k in reversed(range(156))
     ]
-    result = fit(saved(["Record ID,Week,Discount,Temperature (°C),Price,Pack,Units sold", *rows]))
+    result = fit(saved(["Record ID,Week,Discount,Temperature (°C),Price,Pack,Units sold", *rows]), 30)
     assert result.details["inputs"] == ["Week", "Discount", "Temperature (°C)", "Price", "Pack"]
     assert result.details["test_rmse"] < 15 and result.details["baseline_rmse"] < 15
     assert result.details["size"] <= 21 and "Pack" not in result.solution
@@ -234,6 +235,14 @@ def test_a_monthly_series_is_forecast_and_judged_on_its_last_months(saved, tmp_p
     )
     with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
         assert next(csv.reader(file)) == ["Month", "Forecast of Demand", "Repeating the last season"]
+
+
+@pytest.mark.parametrize("kind", ["symbolic_regression", "neural_network"])
+def test_a_forecast_survives_a_session(kind, saved, tmp_path):
+    table, session = saved(months(A[:40])), tmp_path / "s.gadesk"
+    settings = ["--set", f"problem.kind={kind}", "--set", "seed=1", "--set", "stop.generations=2"]
+    assert main(["run", str(table), *settings, "--save", str(session)]) == 0
+    assert gadesk.run(session).details == fit(table, kind=kind).details
 
 
 def test_a_held_out_forecast_never_sees_the_values_that_it_forecasts(saved):

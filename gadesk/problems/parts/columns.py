@@ -9,7 +9,7 @@ import numpy as np
 from gadesk.core.arrays import Array
 from gadesk.core.errors import excerpt
 from gadesk.core.text import listed
-from gadesk.problems.parts.reading import columns_named
+from gadesk.problems.parts.reading import columns_named, words_of
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
@@ -24,11 +24,6 @@ _COUNTER = (
 )
 _REMARK = r"\b(remarks?|notes?|comments?|bemerkung(en)?|kommentar)$"
 _TIME = r"^(year|quarter|month|week|day|date|hour|time|timestamp|period)( (no|number|index|s|min|h))?$"
-
-
-def words_of(column: "Column") -> str:
-    """Its name in small letters, with `RecordID` and `record_id` as `record id`."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", column.name).strip().lower()
 
 
 def is_date(column: "Column") -> bool:
@@ -115,17 +110,12 @@ def usual_inputs(table: "Table", target: "Column") -> list["Column"]:
 
 
 def column_notes(table: "Table", used: Sequence["Column"], otherwise: str) -> list[str]:
-    """What the numbers of the `used` columns stand for, and why the others were left out."""
+    """Why each other column was left out, and which words of the `used` ones count as the same."""
     groups: dict[str, list[Column]] = {}
     for column in table.columns:
         if column not in used:
             groups.setdefault(f"Left out {_objection(column, _USUAL_LEVELS) or otherwise}", []).append(column)
     notes = [f"{what}: {columns_named(columns)}." for what, columns in groups.items()]
-    read_as = [
-        f"{excerpt(each.name)} as {each.holds}" for each in used if each.unit and each.kind == "numbers"
-    ]
-    if read_as:
-        notes.append(f"It reads {listed(read_as)}.")
     for column in used:
         spellings = column.spellings.items() if column.kind == "text" else {}.items()
         merged = [f"{excerpt(text)} is {excerpt(level)}" for text, level in spellings if text != level]

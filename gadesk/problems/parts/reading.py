@@ -44,6 +44,9 @@ def table_notes(
         lacking = rows[column.missing & ~complete]
         if len(lacking):
             notes.append(f"Left out for having no {excerpt(column.name)}: {numbered('row', lacking)}.")
+    with_units = [column for column in dict.fromkeys(needed) if column.unit and column.kind == "numbers"]
+    if with_units:
+        notes.append(f"It reads {listed([f'{excerpt(each.name)} as {each.holds}' for each in with_units])}.")
     used = {*needed, *also_used}
     unused = [column for column in table.columns if column not in used]
     if unused:
@@ -60,13 +63,14 @@ def name_column(table: "Table", chosen: str) -> "Column | None":
     return next(iter(telling or texts), None)
 
 
+def words_of(column: "Column") -> str:
+    """Its name in small letters, with CityId and city_id as "city id"."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z\d])|[\W_]+", " ", column.name).strip().lower()
+
+
 def column_called(columns: Iterable["Column"], pattern: str) -> "Column | None":
-    """The first column in whose name the pattern is found, with CityId and city_id as "city id"."""
-    for column in columns:
-        words = re.sub(r"(?<=[a-z])(?=[A-Z\d])|[\W_]+", " ", column.name).strip().lower()
-        if re.search(pattern, words):
-            return column
-    return None
+    """The first column in the words of whose name the pattern is found."""
+    return next((column for column in columns if re.search(pattern, words_of(column))), None)
 
 
 def groups_of(texts: Array) -> tuple[Array, Integers]:

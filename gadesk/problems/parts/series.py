@@ -6,7 +6,8 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.errors import InputError, excerpt
-from gadesk.problems.parts.columns import is_date, time_columns, words_of
+from gadesk.problems.parts.columns import is_date, time_columns
+from gadesk.problems.parts.reading import words_of
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
