@@ -64,6 +64,9 @@ class _Upgrader:
         stored["chosen"] = None
         if problem["kind"] == "symbolic_regression":
             problem["answer"] = "most_accurate"
+            improvement = stored["recipe"]["algorithm"]["improvement"]
+            if improvement["kind"] == "fit_constants":
+                improvement["guesses"] = False
         if _method_of(stored) != "genetic":  # These made no difference to a baseline.
             stored["recipe"]["algorithm"] |= {"islands": 1, "restart": None}
         if stored["recipe"]["algorithm"]["replacement"]["kind"] == "nsga2":  # Its history is of last fronts.
