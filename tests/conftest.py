@@ -19,6 +19,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest file goes first, or one core would finish it alone."""
+    items.sort(key=lambda item: item.path.name != "test_repeatability.py")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public instances."""

@@ -14,7 +14,7 @@ from llvmlite import binding
 from numba.core.dispatcher import Dispatcher
 
 import gadesk
-from tests.digests import digests_of
+from tests.digests import RECORD, digests_of
 from tests.variety import CASES, NAMES
 
 ROOT = Path(__file__).parents[1]
@@ -53,15 +53,14 @@ EXCUSED = {
 }
 
 
-def all_digests():
-    digests = {name: digests_of(case) for name, case in zip(NAMES, CASES, strict=True)}
+def every_function():
     result = gadesk.run({"seed": 1, "problem": EVERY_FUNCTION, "stop": {"generations": 20}})
-    return digests | {"every function": repr((result.best, result.solution))}
+    return {"every function": repr((result.best, result.solution))}
 
 
 def report():
     """What another process prints."""
-    digests = all_digests()
+    digests = {name: digests_of(case) for name, case in zip(NAMES, CASES, strict=True)} | every_function()
     kernels = [each for each in gc.get_objects() if issubclass(type(each), Dispatcher)]
     compiled = [each for each in kernels if each.stats.cache_misses and not is_helper(each)]
     faults = {
@@ -96,7 +95,8 @@ def test_cached_code_gives_the_runs_that_fresh_code_gave(elsewhere):
 
 
 def test_another_processor_gives_the_same_runs(elsewhere):
-    assert all_digests() == elsewhere["cold"]["digests"]
+    """test_digests.py holds this processor to the same record."""
+    assert json.loads(RECORD.read_text("utf-8")) | every_function() == elsewhere["cold"]["digests"]
 
 
 def test_no_kernel_calls_the_c_library_or_lets_the_compiler_round(elsewhere):
