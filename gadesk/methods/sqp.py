@@ -30,6 +30,7 @@ POINT = "point"
 _CURVATURE, _LAST, _PRICES, _COUNTERS = "curvature", "last step", "multipliers", "descent's counters"
 _AGE, _UPDATES, _CENTRAL, _ENDED, _SLOW, _COUNT = range(6)
 _FIRST_STEP, _MOST_TRIES, _SUFFICIENT = 0.2, 10, 1e-4
+_VERY_WIDE = 1e5
 _FLATTEST = 1e-5
 """The curvature that is assumed in directions not yet taken, as a share of the first one measured. BFGS mends
 too small a guess in one step, but too large a one only in many."""
@@ -100,6 +101,11 @@ class _Iteration:
         self._ranges, genes = (bounds.high - bounds.low)[free], point.genomes[0, free]
         self._room = (bounds.low[free] - genes) / self._ranges, (bounds.high[free] - genes) / self._ranges
         self._values = trials.values(point)[0]
+        # In a very wide box, a full step from outside the constraints tends to land where all slopes are 0.
+        wary = (
+            (self._ranges > _VERY_WIDE) & (np.abs(bounds.low[free]) <= 1) & (point.scores[0, VIOLATION] > 0)
+        )
+        self._reach = np.where(wary, 0.6, 1)
 
         central, age = bool(memory.counters[_CENTRAL]), abs(memory.counters[_AGE])
         slopes, bias = measure_slopes(point, bounds, trials, central=central, age=age)
@@ -125,7 +131,10 @@ class _Iteration:
         return np.asarray(self._gradient + matmul(self._memory.prices[:1], self._linear.slopes)[0])
 
     def _solve(self, gradient: Floats, values: Floats) -> Solved:
-        return solve_quadratic(self._factor, gradient, self._linear._replace(values=values), *self._room)
+        low, high = self._room
+        return solve_quadratic(
+            self._factor, gradient, self._linear._replace(values=values), self._reach * low, high
+        )
 
     def _merit(self, values: Floats) -> float:
         """The cost with penalties or, where the constraints seem to contradict each other, their excess."""
@@ -282,7 +291,7 @@ def _random_start(encoding: Values, key: int) -> Genomes:
     """Some are drawn towards 0 by many powers of ten, since bounds are often far too generous."""
     genomes, draws = encoding.random(1, key), uniforms(key + 1, encoding.length + 2)
     low, high, whole = encoding.bounds
-    if draws[0] < (0.8 if (high - low).max() > 1e5 else 0.25):
+    if draws[0] < (0.8 if (high - low).max() > _VERY_WIDE else 0.25):
         least, deepest = np.zeros(encoding.length).clip(low, high), 1 / np.maximum(1e6, 10 * (high - low))
         shrunk = least + (genomes - least) * powers(deepest, (3 * draws[1] + draws[2:]) / 4)
         genomes = np.where(whole, genomes, shrunk.clip(low, high))
