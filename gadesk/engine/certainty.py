@@ -37,7 +37,9 @@ def has_settled(generation: Generation, history: Floats, evaluations: float) -> 
     return bool(abs(now - then) <= unnoticeable)
 
 
-def certainty(generation: Generation, history: Floats, task: Task, method: Method) -> str:
+def certainty(
+    generation: Generation, history: Floats, task: Task, method: Method, stopped_by: str | None
+) -> str:
     """One line on the answer that this generation holds."""
     best, history = generation.best, history[: generation.number + 1]
     proof = method.proof(generation.state, task)
@@ -56,6 +58,8 @@ def certainty(generation: Generation, history: Floats, task: Task, method: Metho
         return (
             f"Not proven, but {agreeing:,} of {int(tally.starts):,} independent starts reached this answer."
         )
+    if stopped_by == "target":
+        return "It meets the target, and no better answer was looked for."
     if improving:
         return "Still improving: a longer run may well find a better answer."
     if exact and tally.starts > 1:

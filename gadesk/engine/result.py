@@ -92,7 +92,7 @@ def result_of(run: Run, stopped_by: str) -> Result:
         stopped_by=stopped_by,
         certainty=_OUT_OF_DATE
         if run.is_rescoring_due()
-        else certainty(generation, run.rows, task, run.recipe_of(generation.number).method),
+        else certainty(generation, run.rows, task, run.recipe_of(generation.number).method, stopped_by),
         seed=run.recipe.seed,
         recipe=run.recipe.dump(),
         details=described(task).details(best.genome)

@@ -136,7 +136,9 @@ class Frame:
 
     @cached_property
     def certainty(self) -> str:
-        return certainty(self.shown, self.run.history, self.task, self._maker)
+        return certainty(
+            self.shown, self.run.history, self.task, self._maker, None if self.in_past else self.stopped_by
+        )
 
     @property
     def remarks(self) -> list[str]:

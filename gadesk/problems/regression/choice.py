@@ -9,6 +9,7 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.encodings.tree.evaluation import fit
 from gadesk.encodings.tree.nodes import LOG
+from gadesk.evaluation.score_log import digests_of
 from gadesk.evaluation.scores import FITNESS, OBJECTIVE, Population
 from gadesk.methods.state import Best
 from gadesk.problems.regression.classes import centres_of, nearest_centres
@@ -50,6 +51,8 @@ class JustifiedChoice:
         self._classes = classes
         self._scaled = scaled and not classes
         self._exact = max(1e-7 * float(targets.std()), 1e-14 * float(np.abs(targets).max()), 1e-300)
+        # A copy of a row is no more evidence. Hashes tell them apart quickly, whatever their number.
+        self._rows = len(np.unique(digests_of(np.column_stack([inputs.T, targets]))[:, 0]))
         self._remembered = lru_cache(512)(self._polish)
 
     def polished(self, genome: Genomes) -> Polished:
@@ -82,7 +85,7 @@ class JustifiedChoice:
         return best or Best.of(population, int(order[0]), generation)._replace(objective=math.nan)
 
     def _criteria(self, errors: Floats, sizes: Floats) -> Floats:
-        rows = len(self._targets)
+        rows = self._rows
         if not self._classes:
             return information_criterion(np.maximum(errors, self._exact), sizes, rows)
         # Each row is taken to be wrong with the same chance, and then to be of any other class.

@@ -35,7 +35,11 @@ def information_criterion(errors: Floats, sizes: Floats, rows: int) -> Floats:
     """
     logarithms = applied(LOG, np.append(errors, rows))
     further = np.maximum(sizes - _LONGEST_LAW, 0)
-    return np.asarray(2 * rows * logarithms[:-1] + (sizes - further) * logarithms[-1] + 2 * further)
+    price = (sizes - further) * logarithms[-1] + 2 * further
+    # Hurvich and Tsai's correction keeps a formula from passing through each of a few rows.
+    freedoms = np.maximum(sizes, 0) / 2
+    price += 2 * freedoms * (freedoms + 1) / np.maximum(rows - freedoms - 1, 0.25)
+    return np.asarray(2 * rows * logarithms[:-1] + price)
 
 
 def _nearest_simple(weight: float) -> tuple[float, float]:
