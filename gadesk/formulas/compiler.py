@@ -3,15 +3,29 @@
 import math
 import struct
 from collections.abc import Callable, Mapping, Sequence
-from difflib import get_close_matches
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gadesk.core.arrays import Array
-from gadesk.core.errors import excerpt
 from gadesk.encodings.tree import nodes
-from gadesk.formulas.syntax import Node, parse
+from gadesk.formulas.advice import check_unnamed, missing_part, unknown_function, unknown_variable
+from gadesk.formulas.functions import (
+    ALL_FUNCTIONS,
+    ARGUMENT_COUNTS,
+    BINARY,
+    CONSTANTS,
+    DEFINITIONS,
+    FOLDS,
+    FUNCTION_NAMES,
+    OF_VARIABLES,
+    REDUCTIONS,
+    UNARY,
+)
+from gadesk.formulas.headings import heading_of
+from gadesk.formulas.parser import parse
+from gadesk.formulas.syntax import Node
 
 LONGEST_PROGRAM = 1_000_000
 Code = list[int]
@@ -31,33 +45,6 @@ class Slot(NamedTuple):
     """Whether it can change by as little as one likes."""
 
 
-CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-_UNARY = {
-    "sin": nodes.SIN,
-    "cos": nodes.COS,
-    "tan": nodes.TAN,
-    "exp": nodes.EXP,
-    "abs": nodes.ABSOLUTE,
-    "asin": nodes.ASIN,
-    "acos": nodes.ACOS,
-    "atan": nodes.ATAN,
-    "sqrt": nodes.TRUE_SQRT,
-    "sign": nodes.SIGN,
-    "arcsin": nodes.ASIN,
-    "arccos": nodes.ACOS,
-    "arctan": nodes.ATAN,
-    "floor": nodes.FLOOR,
-    "sinh": nodes.SINH,
-    "cosh": nodes.COSH,
-    "tanh": nodes.TANH,
-    "ln": nodes.TRUE_LOG,
-    "log": nodes.TRUE_LOG,
-    "log10": nodes.LOG10,
-    "log2": nodes.LOG2,
-}
-_BINARY = {"pow": nodes.POWER, "power": nodes.POWER, "atan2": nodes.ATAN2}
-_FOLDS = {"sum": nodes.ADD, "prod": nodes.MULTIPLY, "product": nodes.MULTIPLY, "mean": nodes.ADD}
-_FOLDS |= {"min": nodes.MINIMUM, "max": nodes.MAXIMUM}
 _OPERATORS = {
     "+": nodes.ADD,
     "-": nodes.SUBTRACT,
@@ -65,9 +52,6 @@ _OPERATORS = {
     "/": nodes.TRUE_DIVIDE,
     "%": nodes.MODULO,
 }
-_ARGUMENT_COUNTS = {"if": 3, "mod": 2, **dict.fromkeys(_BINARY, 2)}
-_OF_VARIABLES = ("length", "ones", "value")
-FUNCTION_NAMES = (*_UNARY, *_BINARY, *_FOLDS, *_OF_VARIABLES, "ceil", "round", "if", "mod")
 _WHOLE: dict[str, Callable[[int, int], float]] = {
     "+": int.__add__,
     "-": int.__sub__,
@@ -94,6 +78,11 @@ def _rounded(code: Code) -> Code:
     return [*code, nodes.ABSOLUTE, *literal(0.5), nodes.ADD, nodes.FLOOR, *code, nodes.SIGN, nodes.MULTIPLY]
 
 
+@cache
+def _definition(formula: str) -> Node:
+    return parse(formula, dict.fromkeys("abc"))
+
+
 class Compiler:
     def __init__(self, slots: Mapping[str, Slot]) -> None:
         self._slots = slots
@@ -101,9 +90,24 @@ class Compiler:
         self._element: int | None = None
         """Inside sum(x^2) and its like, the place that a whole indexed variable stands for."""
         self._work = 0
+        self._counts = {name: slot.parts for name, slot in slots.items()}
+        self._named: dict[str, Code] = {}
+        """The objectives that have names, which later formulas may use."""
+        self._past_indices: set[str] = set()
 
     def objective(self, formula: str) -> Code:
-        return self._value(parse(formula, {*self._slots, *CONSTANTS}))
+        heading = heading_of(formula, self._slots)
+        node = self._parse(formula, heading.start)
+        if not heading.name:
+            words = {name: slot.words for name, slot in self._slots.items()}
+            check_unnamed(formula[heading.start :], node, words, self._bare_counts)
+        code = self._value(node)
+        if heading.name:
+            self._named[heading.name] = list(code)
+        return code
+
+    def _parse(self, formula: str, start: int) -> Node:
+        return parse(formula, self._counts | dict.fromkeys(self._named), start)
 
     def _value(self, node: Node) -> Code:
         code = self._translate(node)
@@ -117,7 +121,7 @@ class Compiler:
         match node.kind:
             case "number":
                 return literal(float(node.text))
-            case "name" | "index":
+            case "name" | "index" | "slice":
                 return self._name(node)
             case "call":
                 return self._call(node)
@@ -186,27 +190,29 @@ class Compiler:
         name = node.text
         if node.kind == "name" and name in self._indices:
             return literal(self._indices[name])
+        if node.kind == "name" and name in self._named:
+            return list(self._named[name])
         if node.kind == "name" and name not in self._slots and name.lower() in CONSTANTS:
             return literal(CONSTANTS[name.lower()])
         slot = self._slots.get(name)
         if slot is None:
-            close = get_close_matches(name, [*self._slots, "pi"], 1) or [
-                each for each in self._slots if each.lower() == name.lower()
-            ]
-            advice = f"did you mean {close[0]}?" if close else "add it to the variables"
-            advice = "put its argument in brackets" if name.lower() in FUNCTION_NAMES else advice
-            raise node.fault(f"{excerpt(name)} is not a variable; {advice}")
+            raise unknown_variable(node, self._counts, self._past_indices)
         if slot.words and not compared:
             raise node.fault(f'{name} is a word, not a number; compare it, as in {name} = "{slot.words[0]}"')
         if slot.parts is None:
-            if node.kind == "index":
+            if node.kind != "name":
                 raise node.fault(f"{name} has no index; give it a count in the variables")
             return [nodes.FIRST_VARIABLE + slot.first]
         index = self._whole(node.parts[0]) if node.kind == "index" else self._element
         if index is None:
-            raise node.fault(f"{name} has {slot.parts} parts; write {name}[1], or sum({name})")
+            raise node.fault(
+                f"{name} has {slot.parts} parts, but one number is needed; write {name}[1] for the first "
+                "part, or put sum( ) around the whole term to add it up over all parts"
+            )
+        if node.kind == "slice":
+            index += self._whole(node.parts[0]) - 1
         if not 1 <= index <= slot.parts:
-            raise node.fault(f"{name}[{index}] does not exist; the index runs from 1 to {slot.parts}")
+            raise missing_part(node, index, slot.parts)
         return [nodes.FIRST_VARIABLE + slot.first + index - 1]
 
     def _whole(self, node: Node) -> int:
@@ -242,33 +248,36 @@ class Compiler:
 
     def _call(self, node: Node) -> Code:
         name = node.text.lower()
-        if name in _FOLDS:
+        if name in FOLDS:
             terms = self._terms(node)
             if not terms and name in ("sum", "prod", "product"):
                 return literal(name != "sum")
-            code = self._fold(node, terms, _FOLDS[name])
+            code = self._fold(node, terms, FOLDS[name])
             if name == "mean":
                 code += [*literal(len(terms)), nodes.TRUE_DIVIDE]
             return code
-        if name in _OF_VARIABLES:
+        if name in OF_VARIABLES:
             first, count = self._indexed(node)
             if name == "length":
                 return literal(count)
             doubling = [*literal(2), nodes.MULTIPLY] if name == "value" else []
             return [first, *(step for bit in range(1, count) for step in (*doubling, first + bit, nodes.ADD))]
-        if name not in FUNCTION_NAMES:
-            close = get_close_matches(name, FUNCTION_NAMES, 1)
-            advice = f"; did you mean {close[0]}?" if close else ""
-            raise node.fault(f"{excerpt(node.text)} is not a function{advice}")
-        if node.text == "LOG" and len(node.parts) == 1:
-            raise node.fault("a spreadsheet's LOG has base 10, but log is natural; write log10 or ln")
+        if name not in ALL_FUNCTIONS:
+            raise unknown_function(node)
+        definitions = dict(enumerate(DEFINITIONS.get(name, ()), 1))
+        definition = definitions.get(len(node.parts))
+        if definition:
+            arguments = dict(zip("abc", node.parts, strict=False))
+            return self._value(_definition(definition).moved_to(node).substituted(arguments))
         if name in ("log", "round") and len(node.parts) == 2:
             value, other = map(self._value, node.parts)
             if name == "log":
                 return [*value, nodes.TRUE_LOG, *other, nodes.TRUE_LOG, nodes.TRUE_DIVIDE]
             scale = [*literal(10), *other, nodes.POWER]
             return [*_rounded([*value, *scale, nodes.MULTIPLY]), *scale, nodes.TRUE_DIVIDE]
-        wanted = _ARGUMENT_COUNTS.get(name, 1)
+        wanted = ARGUMENT_COUNTS.get(name, 1)
+        if name not in FUNCTION_NAMES:
+            wanted = min((count for count in definitions if definitions[count]), default=0)
         if len(node.parts) != wanted:
             raise node.fault(f"{name} takes {wanted} in its brackets, not {len(node.parts)}")
         first_code, *others = map(self._value, node.parts)
@@ -287,17 +296,18 @@ class Compiler:
                 return [*first_code, nodes.NEGATE, nodes.FLOOR, nodes.NEGATE]
             case "round":
                 return _rounded(first_code)
-        return [*first_code, *(others[0] if others else ()), {**_UNARY, **_BINARY, "mod": nodes.MODULO}[name]]
+        return [*first_code, *(others[0] if others else ()), {**UNARY, **BINARY, "mod": nodes.MODULO}[name]]
 
     def _terms(self, node: Node) -> list[Code]:
         """The terms of sum(f, i, 1, n), of sum(x^2) over a whole variable, or of a plain list."""
         parts = node.parts
         indices = self._indices
         element = self._element
-        known = {*self._slots, *indices}
+        known = {*self._slots, *self._named, *indices}
         try:
             terms: list[Code] = []
             if len(parts) == 4 and parts[1].kind == "name" and parts[1].text not in known:
+                self._past_indices.add(parts[1].text)
                 for index in range(self._whole(parts[2]), self._whole(parts[3]) + 1):
                     self._indices = indices | {parts[1].text: index}
                     terms.append(self._value(parts[0]))
@@ -315,7 +325,12 @@ class Compiler:
 
     def _bare_counts(self, node: Node) -> set[int]:
         name = node.text.lower()
-        if node.kind == "call" and (name in _OF_VARIABLES or (name in _FOLDS and len(node.parts) == 1)):
+        if node.kind == "slice":
+            first, last = map(self._whole, node.parts)
+            if last < first:
+                raise node.fault("there is nothing to work on: the range is empty")
+            return {last - first + 1}
+        if node.kind == "call" and (name in REDUCTIONS or (name in FOLDS and len(node.parts) == 1)):
             return set()
         count = self._slots[node.text].parts if node.kind == "name" and self._is_variable(node) else None
         return {count} if count else set().union(*map(self._bare_counts, node.parts))

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gadesk.encodings.tree import nodes
-from gadesk.formulas.compiler import CONSTANTS, LONGEST_PROGRAM, Code, Compiler, Slot, literal
+from gadesk.formulas.compiler import LONGEST_PROGRAM, Code, Compiler, Slot, literal
+from gadesk.formulas.headings import start_of_constraint
 from gadesk.formulas.magnitudes import magnitude_of
-from gadesk.formulas.syntax import Node, parse
+from gadesk.formulas.syntax import Node
 
 REAL_ROUNDING = 2e-15
 """The share of its terms by which a condition on real numbers may miss, since no search lands exactly."""
@@ -58,7 +59,7 @@ class ConditionCompiler(Compiler):
         self._reals = {place for name in slots if slots[name].real for place in places[name]}
 
     def conditions(self, formula: str) -> list[Condition]:
-        node = parse(formula, {*self._slots, *CONSTANTS})
+        node = self._parse(formula, start_of_constraint(formula))
         if node.kind not in ("comparison", "and", "or", "not"):
             raise node.fault("a constraint needs a comparison, such as <= or =")
         self._formula = formula

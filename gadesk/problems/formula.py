@@ -21,6 +21,7 @@ from gadesk.evaluation.limits import ConstraintState, roughened
 from gadesk.evaluation.linear import LinearProgram, MaybeLinear
 from gadesk.evaluation.scores import VIOLATION, tabulate
 from gadesk.evaluation.task import Constraints, Evaluation, Goal, PresetName, Task
+from gadesk.formulas.headings import goal_of, heading_of
 from gadesk.formulas.syntax import FormulaError
 from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.operators.improvement.projection import Projection
@@ -91,6 +92,13 @@ class Formula(Problem):
                 Variable.of(each, f"{where}.{index}") for index, each in enumerate(variables, 1)
             ]
         problem = super().build(given, place)
+        stated = problem.stated_goals
+        if "goal" not in given and any(stated):
+            problem = super().build(given | {"goal": [goal or "minimise" for goal in stated]}, place)
+        for typed, goal in zip(stated, cycle(problem.goal)):
+            if typed and typed != goal:
+                cause = f"is {goal}, but the objective says {typed}; change one of them"
+                raise InputError(cause, dotted(place, "goal"))
         try:
             _ = problem.compiled
         except FormulaError as error:
@@ -109,6 +117,16 @@ class Formula(Problem):
                 f"variables.{given.index(False) + 1}.present",
             )
         return self
+
+    @property
+    def stated_goals(self) -> list[str]:
+        """For each objective, the goal that its text begins with, if any."""
+        return [goal_of(text, self.layout.slots)[0] for text in self.objective]
+
+    @property
+    def objective_names(self) -> list[str]:
+        """For each objective, the name that its text gives it, if any."""
+        return [heading_of(text, self.layout.slots).name for text in self.objective]
 
     @cached_property
     def layout(self) -> Layout:
@@ -163,8 +181,13 @@ class FormulaTask(Task, Described, Drawn, MaybeLinear):
     @property
     def _titles(self) -> tuple[str, ...]:
         if len(self.problem.objective) == 1:
-            return ("Objective",)
-        return tuple(shorten(text.strip(), 32) for text in self.problem.objective)
+            return (self.problem.objective_names[0] or "Objective",)
+        return tuple(shorten(label.strip(), 32) for label in self._labels)
+
+    @property
+    def _labels(self) -> list[str]:
+        pairs = zip(self.problem.objective_names, self.problem.objective, strict=True)
+        return [name or text for name, text in pairs]
 
     @property
     def looks(self) -> tuple[str, ...]:
@@ -216,7 +239,7 @@ class FormulaTask(Task, Described, Drawn, MaybeLinear):
 
     def answer(self, genome: Genomes) -> Sheet:
         present = self.starting_genomes()
-        names = [*self.problem.layout.names(), *self.problem.objective]
+        names = [*self.problem.layout.names(), *self._labels]
         designs = [genome] if present is None else [genome, *present]
         columns = [self.solution(each) + _cells(self._objectives(each)) for each in designs]
         if present is not None and self.problem.constraints:

@@ -43,7 +43,7 @@ def formula(objective, **more):
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        ("-x^2 + 2^3^2 + 2^-1", 508.5),
+        ("-x^2 + 2**3**2 + 2^-1", 508.5),
         ("=2x + 3(y + 1)^2 − x² × y", 28),
         ("x(y + 1)^2 + 4/3 pi", 8 + 4 / 3 * math.pi),
         ("|y| + 2|x - 5| + x ** 3", 17),
@@ -83,7 +83,7 @@ def test_what_people_type(text, value):
         ("x/2 y", "y", "above or below"),
         ("LOG(100)", "LOG(100)", "base 10"),
         ("1/2x", "x", "above or below"),
-        ("1,5 x", ",", "decimals with a point"),
+        ("1,5 x", "1,5", "write 1.5"),
         ("v[4]", "v[4]", "from 1 to 3"),
         ("2 v", "v", "has 3 parts"),
         ("metal + 1", "metal", "is a word"),
@@ -103,6 +103,7 @@ def test_mistakes_are_marked_where_they_are(text, marked, message):
 
 WORDS = "x y v b metal steel 1 2.5 0 + - * / ^ ( ) [ ] , | < ="
 WORDS += " and not if else for in .. i sum min length round 'a' ²"
+WORDS += r" { } ; : _ √ ∑ \frac % // @ ~ ⌊ ⌋ ‖ ° np.sum range end v_ v₁ 1,500 ½ sin int rem norm AND"
 
 
 @given(

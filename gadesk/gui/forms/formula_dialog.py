@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.engine.resolve import build_problem
+from gadesk.formulas.headings import goal_of
 from gadesk.formulas.syntax import FormulaError
 from gadesk.gui.document import Document
 from gadesk.gui.messages import message_box, plain_label, plain_tooltip, sentence
@@ -38,11 +39,11 @@ _UNUSED = {
     "choice": ("low", "high", "step"),
     **dict.fromkeys(("yes_no", "bits"), ("low", "high", "step", "choices")),
 }
-_GOAL = re.compile(r"\s*(min|max)imi[sz]e\b:?", re.IGNORECASE)
 _HELP = (
     "Write 2x or 2*x, x^2, pi, sqrt, abs, exp, ln, sin, min, max, round, if(x > 0, a, b). "
     "With a count: x[1], sum(x^2), sum(i * x[i], i, 1, 10). "
-    "For a bit string: value(b), ones(b), length(b)."
+    "For a bit string: value(b), ones(b), length(b). "
+    "You can also paste from Python, MATLAB, Excel or a paper."
 )
 
 
@@ -61,7 +62,11 @@ class FormulaDialog(QDialog):
         self.goal.setCurrentText(goals[0].capitalize())
         self.goal.setAccessibleName("Goal")
         if len(set(goals)) > 1:
-            formulas = [f"{goal} {text}" for goal, text in zip(goals, formulas, strict=True)]
+            names = [variable["name"] for variable in settings["variables"]]
+            formulas = [
+                text if goal_of(text, names)[0] else f"{goal} {text}"
+                for goal, text in zip(goals, formulas, strict=True)
+            ]
         self.texts = {
             "objective": self._lines(formulas, "Objectives"),
             "constraints": self._lines(settings["constraints"], "Constraints"),
@@ -80,7 +85,7 @@ class FormulaDialog(QDialog):
         add.clicked.connect(lambda: self._add_variable({"type": "real"}).setFocus())
         remove.clicked.connect(self._remove_variable)
         self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
-        self.error.setMinimumHeight(2 * self.fontMetrics().height())
+        self.error.setMinimumHeight(3 * self.fontMetrics().height())
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
         )
@@ -186,12 +191,14 @@ class FormulaDialog(QDialog):
             if any(self.cell(row, name).text() for name in texts)
         ]
 
+    def _goal_of(self, line: str) -> tuple[str, int]:
+        return goal_of(line, [self.cell(row, "name").text().strip() for row in self._rows()])
+
     def _read(self) -> Settings:
-        objectives = [(_GOAL.match(line), line) for _, line in self._numbered_lines("objective")]
+        objectives = [(line, *self._goal_of(line)) for _, line in self._numbered_lines("objective")]
         return self._settings | {
-            "objective": [line[goal.end() :].lstrip() if goal else line for goal, line in objectives],
-            "goal": [goal[0].strip(" :") if goal else self.goal.currentText() for goal, _ in objectives]
-            or ["minimise"],
+            "objective": [line[start:] for line, _, start in objectives],
+            "goal": [goal or self.goal.currentText() for _, goal, _ in objectives] or ["minimise"],
             "variables": [
                 self._variable(row, f"problem.variables.{index}") for index, row in enumerate(self._rows(), 1)
             ],
@@ -221,8 +228,7 @@ class FormulaDialog(QDialog):
         where, cause = name.capitalize(), error.cause
         if isinstance(error, FormulaError):
             line_number, line = self._numbered_lines(name)[int(index) - 1]
-            goal = _GOAL.match(line) if name == "objective" else None
-            start = len(line) - len(line[goal.end() :].lstrip()) if goal else 0
+            start = self._goal_of(line)[1] if name == "objective" else 0
             editor, mark, style = self.texts[name], QTextEdit.ExtraSelection(), QTextCharFormat()
             cursor = QTextCursor(editor.document().findBlockByNumber(line_number))
             first = cursor.position() + min(start + error.start, len(line) - 1)

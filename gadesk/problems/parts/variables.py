@@ -16,7 +16,8 @@ from gadesk.core.spec import Spec, dotted, plain_name, table
 from gadesk.core.text import number
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.values import Values
-from gadesk.formulas.compiler import FUNCTION_NAMES, Slot
+from gadesk.formulas.compiler import Slot
+from gadesk.formulas.functions import FUNCTION_NAMES
 from gadesk.readers.numbers import parse_number
 
 MOST_GENES = 10_000

@@ -9,6 +9,7 @@ from gadesk.core.arrays import Array
 from gadesk.evaluation.score_log import digests_of
 from gadesk.storage.layout import Member
 from gadesk.storage.members import Members
+from gadesk.storage.migrations.format_1_formulas import upgrade_formulas
 
 Raw = dict[str, Any]
 
@@ -30,6 +31,9 @@ class _Upgrader:
         self._logs: dict[Member, Raw] = {}
 
     def experiment(self, experiment: Raw) -> None:
+        for problem in experiment["design"].get("problems", ()):
+            if problem.get("kind") == "formula":
+                upgrade_formulas(problem)
         for variant in experiment["variants"]:
             breeds = _method_of(variant) == "genetic"
             variant["baseline"] = bool(experiment["design"]["baselines"]) and not breeds
@@ -67,6 +71,8 @@ class _Upgrader:
             improvement = stored["recipe"]["algorithm"]["improvement"]
             if improvement["kind"] == "fit_constants":
                 improvement["guesses"] = False
+        if problem["kind"] == "formula":
+            upgrade_formulas(problem)
         if _method_of(stored) != "genetic":  # These made no difference to a baseline.
             stored["recipe"]["algorithm"] |= {"islands": 1, "restart": None}
         if stored["recipe"]["algorithm"]["replacement"]["kind"] == "nsga2":  # Its history is of last fronts.

@@ -1,0 +1,317 @@
+"""Parses what stands between operators: numbers, brackets, parts of variables, and calls."""
+
+from abc import ABC, abstractmethod
+
+from gadesk.formulas.cursor import Cursor
+from gadesk.formulas.functions import ALIASES, ALL_FUNCTIONS, CONSTANTS, OF_LISTS, UNARY
+from gadesk.formulas.syntax import Counts, Node
+from gadesk.formulas.tokens import BRACKETS, could_be_thousands
+
+_ENCLOSING = {"|": "abs", "‖": "norm", "⌊": "floor", "⌈": "ceil"}
+_FACTORS = ("name", "function", "constant", "√", "∑", "∏", "frac", *BRACKETS)
+_GROUPS = ("(", "[", "{")
+
+
+class OperandParser(Cursor, ABC):
+    def __init__(self, formula: str, counts: Counts, start: int) -> None:
+        super().__init__(formula, counts, start)
+        self._opening = ""
+        """The innermost open bracket, since a bar that is open is closed by the next one."""
+        self._end: int | None = None
+        """What MATLAB's `end` stands for here."""
+
+    @abstractmethod
+    def expression(self) -> Node: ...
+
+    @abstractmethod
+    def sum(self) -> Node: ...
+
+    @abstractmethod
+    def product(self) -> Node: ...
+
+    def at_factor(self) -> bool:
+        kind = self.next.kind
+        return kind in _FACTORS or (kind in ("|", "‖") and kind != self._opening)
+
+    def at_logical_function(self) -> bool:
+        """A spreadsheet's NOT takes only its bracket, where Python's takes all that follows."""
+        is_function = self.next.kind != "not" or self.from_sheet or self.next.text == "NOT"
+        return self.next.kind in ("and", "or", "not") and is_function and self.ahead(1).kind == "("
+
+    def _is_value(self, token: Node) -> bool:
+        return token.kind == "name" and (token.text in self.counts or token.text in CONSTANTS)
+
+    def _is_function(self, token: Node) -> bool:
+        is_named = token.kind == "name" and token.text.lower() in ALL_FUNCTIONS
+        return token.kind == "function" or (is_named and not self._is_value(token))
+
+    def operand(self) -> Node:
+        token = self.next
+        if self.take("number", "constant"):
+            return token._replace(kind="number")
+        if self.take("text"):
+            return token
+        if self.take(*BRACKETS, "|", "‖"):
+            return self._group(token)
+        if self.take("√"):
+            return self._root(token)
+        if self.take("frac"):
+            top = self._group(self.expect("{", "a bracket {"))
+            return self.joined("chain", [top, token.made("/"), self._group(self.expect("{", "a bracket {"))])
+        if self.take("∑", "∏"):
+            return self._series(token)
+        is_keyword = token.kind in ("if", "mod") and self.ahead(1).kind == "("
+        if is_keyword or self.at_logical_function() or self._is_function(token):
+            self.at += 1
+            return self._function(token)
+        return self._named(self.expect("name", "a number, a name or a bracket"))
+
+    def _group(self, opening: Node) -> Node:
+        outer = self._opening
+        self._opening = opening.kind
+        inner = self.expression()
+        self._opening = outer
+        self.close(opening)
+        if opening.kind not in _ENCLOSING:
+            return inner
+        whole = self.since(opening)
+        if inner[:4] == ("call", "abs", whole.start + 1, whole.end - 1) and whole.text.startswith("||"):
+            return whole.call("norm", *inner.parts)
+        return whole.call(_ENCLOSING[opening.kind], inner)
+
+    def _named(self, name: Node) -> Node:
+        count = self.counts.get(name.text)
+        if name.text == "end" and self._end and name.text not in self.counts:
+            return name.made("number", str(self._end))
+        if name.text.lower() in CONSTANTS and (self.next.kind, self.ahead(1).kind) == ("(", ")"):
+            self.at += 2  # As a spreadsheet writes PI().
+            return name.made("number", repr(CONSTANTS[name.text.lower()]))
+        if self.take("_"):
+            index = self._group(self.expect("{", "a subscript in { }"))
+            return self.since(name).made("index", name.text, index)
+        if self.next.kind not in ("(", "["):
+            return name
+        if not self._is_value(name):
+            return self._function(name) if self.next.kind == "(" else self._part(name, 0)
+        inside = self.enclosed()
+        if count and (self.next.kind == "[" or len(inside) == 1):
+            return self._part(name, count)
+        if name.text not in self.counts or not self._could_be_index(inside):
+            return name
+        if count:
+            return self._part(name, count)
+        if all(token.text.isdigit() for token in inside if token.kind == "number"):
+            opening = self.next
+            self.at += 1
+            self._group(opening)
+            typed = self.since(name)
+            raise typed.fault(
+                f"{typed.text} could be a part of {name.text} or a product; give {name.text} a count in "
+                f"the variables if it has parts, or write {name.text}*{self.since(opening).text}"
+            )
+        return name
+
+    def _could_be_index(self, tokens: list[Node]) -> bool:
+        """An index is known before the run, so it has no variable, except to ask for its length."""
+        for place, token in enumerate(tokens):
+            before = tokens[place - 2].text.lower() if place > 1 else ""
+            if self._is_value(token) and ALIASES.get(before, before) != "length":
+                return False
+        return True
+
+    def _part(self, name: Node, count: int) -> Node:
+        """x[1], MATLAB's x(1) and x(2:end), or Python's x[1:]."""
+        opening = self.next
+        self.at += 1
+        outer = (self._opening, self._end)
+        self._opening, self._end = opening.kind, count
+        first = None if self.next.kind == ":" else self.expression()
+        is_slice = self.take(":") is not None
+        last = self.expression() if is_slice and self.next.kind not in (")", "]") else None
+        self._opening, self._end = outer
+        self.close(opening)
+        typed = self.since(name)
+        if first and not is_slice:
+            if opening.kind == "[" and self.from_python and count:
+                index = self.formula[opening.end : self.last.start]
+                from_zero = str(int(index) + 1) if index.isdecimal() and len(index) < 9 else f"{index} + 1"
+                from_zero = f"end{index} + 1" if first.kind == "negate" else from_zero
+                raise typed.fault(
+                    f"Python counts from 0, but gadesk from 1; write {name.text}({from_zero}) for Python's "
+                    f"{typed.text}, or {name.text}({index}) if you counted from 1, and do the same for "
+                    "every index in the objectives and constraints"
+                )
+            return typed.made("index", name.text, first)
+        if opening.kind == "[":
+            if first and last and not (self.from_python or first.text == "0" or last.kind == "negate"):
+                raise typed.fault(
+                    f"{typed.text} could count from 0 or from 1; write {name.text}(a:b) for the parts from "
+                    f"a to b, counted from 1, so that Python's {name.text}[1:3] is {name.text}(2:3)"
+                )
+            first = first and first.plus(count + 1 if first.kind == "negate" else 1)
+            last = last and last.plus(count if last.kind == "negate" else 0)
+        ends = (first or typed.made("number", "1"), last or typed.made("number", str(count)))
+        return typed.made("slice", name.text, *ends)
+
+    def _root(self, sign: Node) -> Node:
+        if sign.text != "√" and self.take("["):
+            degree = self._group(self.last)
+            value = self._bare_argument(sign, "sqrt")
+            if degree.text == "3":
+                return self.since(sign).call("cbrt", value)
+            exponent = sign.made("chain", "", sign.made("number", "1"), sign.made("/"), degree)
+            return self.since(sign).made("^", "", value, exponent)
+        value = self._bare_argument(sign, "sqrt")
+        return self.since(sign).call("sqrt", value)
+
+    def _bare_argument(self, token: Node, function: str) -> Node:
+        """Of √x or sin x. Nothing shows where it ends, so nothing that could belong to it may follow."""
+        first = self.next
+        self.deeper()
+        value = self.operand()
+        self.depth -= 1
+        if self.take("°"):
+            value = value.call("radians", value)
+        runs_on = self.at_factor() and not self._is_function(self.next) and self.next.kind != "√"
+        runs_on |= self.next.kind == "^" or (self.next.kind == "/" and token.kind != "√")
+        if runs_on and first.kind not in _GROUPS:
+            typed = self.since(first).text
+            raise self.since(token).fault(
+                f"it is unclear how much {token.text} applies to; write {function}({typed}) if that is "
+                "all, or else put all of it in the brackets"
+            )
+        return value
+
+    def _series(self, sign: Node) -> Node:
+        """∑_{i=1}^{n} reaches as far as the next + or -."""
+        limits = []
+        if self.take("_"):
+            opening = self.expect("{", "a start such as {i=1}")
+            limits.append(self.expect("name", "the name of an index"))
+            self.expect("==", "a start such as {i=1}")
+            limits.append(self._group(opening))
+            self.expect("^", "an end such as ^{10}")
+            limits.append(self.take("name") or self.operand())
+        self.deeper()
+        term = self.product()
+        self.depth -= 1
+        return self.since(sign).call("sum" if sign.kind == "∑" else "prod", term, *limits)
+
+    def _function(self, token: Node) -> Node:
+        name = ALIASES.get(token.text.lower(), token.text.lower())
+        power = self.take("^") and self.operand()
+        if power and (power.kind != "number" or name not in UNARY):
+            raise self.since(token).fault(
+                "this could be an inverse function or a power; write asin, acos or atan for an inverse, "
+                f"or put the power last, as in {name}(x)^-1"
+            )
+        if self.take(*_GROUPS):
+            parts = self._arguments(token, name)
+        elif name in UNARY and (self.at_factor() or self.next.kind == "number"):
+            parts = [self._bare_argument(token, name)]
+        elif token.kind == "name" and not power:
+            return token
+        else:
+            raise token.fault(f"{token.text} needs its argument in brackets")
+        node = self._meant(token, name, parts)
+        return self.joined("^", [node, power]) if power else node
+
+    def _arguments(self, token: Node, name: str) -> list[Node]:
+        brackets = [self.last]
+        outer = self._opening
+        self._opening = "("
+        is_list = name in OF_LISTS and self.next.kind == "["
+        is_list = is_list and self.ahead(len(self.enclosed()) + 2).kind == ")"
+        if is_list:
+            brackets.append(self.expect("[", "a bracket"))
+        first = self.next
+        parts = [self.expression()]
+        if self.take("for"):
+            parts = self._comprehension(parts[0])
+        commas = []
+        while self.take(","):
+            commas.append(self.at - 1)
+            parts.append(self.expression())
+        self._opening = outer
+        if is_list and len(parts) == 1 and " " in self.formula[first.start : self.last.end]:
+            raise self.since(first).fault(
+                "in square brackets, a space could separate values; put commas between them, or use "
+                "round brackets for one value"
+            )
+        for opening in reversed(brackets):
+            self.close(opening)
+        if token.kind == "function" and token.text in OF_LISTS and commas and not is_list:
+            raise self.since(token).fault(
+                f"NumPy takes a second argument as an option; write {name}([a, b]) for a list of values, "
+                f"or {name}(x) for all parts of x"
+            )
+        self._check_commas(name, parts, commas)
+        if is_list and name == "norm":
+            return [token.call("sqrt", token.call("sumsq", *parts))]
+        return parts
+
+    def _check_commas(self, name: str, parts: list[Node], commas: list[int]) -> None:
+        """Only where the number of arguments does not settle what a comma between digits is."""
+        has_index = len(parts) == 4 and parts[1].kind == "name" and parts[1].text not in self.counts
+        is_open = name in OF_LISTS and len(parts) > 2 and not has_index
+        takes_one = name in UNARY and name not in ("log", "floor")
+        spaced = any(self.tokens[comma].end < self.tokens[comma + 1].start for comma in commas)
+        for comma in filter(self.joins_digits, commas):
+            before, after = self.tokens[comma - 1].text, self.tokens[comma + 1].text
+            padded = after[0] == "0" and after[1:2].isdigit()
+            doubtful = is_open and (spaced or could_be_thousands(before, after))
+            if self.tokens[comma].text == "," and (takes_one or padded or doubtful):
+                raise self.comma_doubt(comma, in_list=not takes_one)
+
+    def _comprehension(self, term: Node) -> list[Node]:
+        """Returns the term, the index, and its first and last value."""
+        index = self.expect("name", "the name of an index")
+        self.take("==") or self.expect("in", "'in', as in: for i in 1..n,")
+        source = self.next
+        count = self.counts.get(source.text)
+        if count and self.take("name"):
+            term = term.substituted({index.text: source.made("index", source.text, index)})
+            return [term, index, source.made("number", "1"), source.made("number", str(count))]
+        if source.text == "range" and self.take("name"):
+            opening = self.expect("(", "a bracket")
+            ends = [source.made("number", "0"), self.sum()]
+            if self.take(","):
+                ends = [ends[1], self.sum()]
+            self.close(opening)
+            return [term, index, ends[0], ends[1].plus(-1)]
+        first = self.sum()
+        self.take(":") or self.expect("..", "'..', as in: for i in 1..n,")
+        return [term, index, first, self.sum()]
+
+    def _meant(self, token: Node, name: str, parts: list[Node]) -> Node:
+        """The call, for a name that means different things in different programs."""
+        whole = self.since(token)
+        from_sheet = self.from_sheet or token.text.isupper()
+        if name in ("and", "or", "not") and (name != "not" or len(parts) == 1):
+            return whole.made(name, "", *parts)
+        if name == "log" and from_sheet and len(parts) == 1:
+            raise whole.fault(
+                "a spreadsheet's LOG has base 10, but log is natural; write log10 for base 10, or ln for "
+                "the natural logarithm"
+            )
+        if token.text.lower() == "atan2" and from_sheet and len(parts) == 2:
+            raise whole.fault(
+                "a spreadsheet's ATAN2 takes x first, but other programs take y first; for the "
+                "spreadsheet's ATAN2(a, b) write arctan2(b, a), and otherwise write arctan2(a, b)"
+            )
+        if name == "int":
+            if not (from_sheet or self.from_python or parts[0].kind == "comparison"):
+                raise whole.fault(
+                    "int rounds -2.5 to -2 in Python, but to -3 in a spreadsheet; write trunc for "
+                    "Python's meaning, or floor for the spreadsheet's"
+                )
+            name = "floor" if from_sheet else "trunc"
+        if name == "round" and self.from_python:
+            name = "rint"
+        if name == "sumsq":
+            squares = [part.made("^", "", part, part.made("number", "2")) for part in parts]
+            return whole.call("sum", *squares)
+        if name == "sumproduct":
+            factors = [each for part in parts for each in (part.made("*"), part)]
+            return whole.call("sum", whole.made("chain", "", *factors[1:]))
+        return whole.call(name if name in ALL_FUNCTIONS else token.text, *parts)
