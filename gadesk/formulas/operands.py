@@ -247,7 +247,7 @@ class OperandParser(Cursor, ABC):
             )
         self._check_commas(name, parts, commas)
         if is_list and name == "norm":
-            return [token.call("sqrt", token.call("sumsq", *parts))]
+            return [token.call("sqrt", self._meant(token, "sumsq", parts))]
         return parts
 
     def _check_commas(self, name: str, parts: list[Node], commas: list[int]) -> None:

@@ -218,11 +218,16 @@ def _with_alternatives(tokens: list[Node]) -> list[Node]:
             stretches.append([])
     compares = [any(token.kind in COMPARISONS for token in stretch) for stretch in stretches]
     result = list(stretches[0])
+    earlier = 0
     for place, run in enumerate(bars):
-        between = compares[place] and compares[place + 1] and len(run) <= 2
+        is_open = earlier % 2 == 1
+        between = compares[place] and compares[place + 1] and len(run) <= 2 and not is_open
         if between and result[-1].kind in ("name", "number", "constant", "text", *BRACKETS.values()):
-            run = [run[0]._replace(kind="or")]
-        result += run + stretches[place + 1]
+            result.append(run[0]._replace(kind="or"))
+        else:
+            result += run
+            earlier += len(run)
+        result += stretches[place + 1]
     return result
 
 

@@ -205,13 +205,13 @@ def test_a_formula_of_format_1_keeps_its_meaning(text):
 
 def test_a_session_of_format_1_is_respelled_only_where_it_has_to_be(tmp_path):
     def change(raw, arrays):
-        for run in raw["runs"]:
-            for edit in run["edits"]:
+        for edit in raw["runs"][0]["edits"]:
+            if edit["recipe"]["problem"]["constraints"]:
                 edit["recipe"]["problem"]["objective"] = ["=-r^2 + h(2)"]
 
     path = tmp_path / "old.gadesk"
     path.write_bytes((FOLDER / "1" / "formula.gadesk").read_bytes())
     rewrite(path, change)
-    old = open_session(path).active.run.recipe.task
+    old = open_session(path).entries[0].run.edits[0].recipe.task
     assert old.evaluate(np.array([[3.0, 10]])).objectives[0] == 11
     assert old.problem.constraints == build_problem("formula").constraints

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from gadesk.core.errors import InputError
 from gadesk.formulas.compiler import Code, Slot
 from gadesk.formulas.conditions import ConditionCompiler
 from gadesk.formulas.syntax import FormulaError
@@ -20,9 +21,10 @@ _PLAIN = {"^": "**", "²": "**2", "³": "**3", ";": ",", "−": "-", "=": "=="}
 
 
 def upgrade_formulas(problem: dict[str, Any]) -> None:
-    if "variables" not in problem:
+    try:
+        slots = Layout([Variable.of(each, "variables") for each in problem.get("variables", ())]).slots
+    except InputError:  # Such a problem cannot be run, but its session still opens to be read.
         return
-    slots = Layout([Variable.of(each, "variables") for each in problem["variables"]]).slots
     for key in ("objective", "constraints"):
         texts = problem.get(key, [])
         texts = [texts] if isinstance(texts, str) else texts
