@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from difflib import get_close_matches
 
 from gadesk.core.errors import excerpt
-from gadesk.formulas.functions import ALL_FUNCTIONS, CONSTANTS, FUNCTION_NAMES
+from gadesk.formulas.functions import ALL_FUNCTIONS, CONSTANTS, FUNCTION_NAMES, UNARY
 from gadesk.formulas.syntax import Counts, FormulaError, Node
 from gadesk.formulas.tokens import flat, symbols_in
 
@@ -26,6 +26,11 @@ def unknown_variable(node: Node, counts: Counts, indices: Collection[str]) -> Fo
         advice = "only ordinary numbers can be used, so leave out a limit that is infinite"
     elif numbered and counts.get(numbered[1]):
         advice = f"a part of {numbered[1]} is written {numbered[1]}[{numbered[2]}], counting from 1"
+    elif numbered and numbered[1] in counts:
+        power = f"{numbered[1]}^{numbered[2]}"
+        advice = f"write {power} for a power, or add it to the variables if it is another one"
+    elif any(name == function + each for function in UNARY for each in counts):
+        advice = "if it begins with a function, put the argument in brackets, as in sin(x)"
     elif symbols and all(each in counts for each in symbols):
         advice = f"write {' '.join(symbols)} with spaces for a product, or else add it to the variables"
     else:

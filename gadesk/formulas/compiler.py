@@ -279,7 +279,8 @@ class Compiler:
         if name not in FUNCTION_NAMES:
             wanted = min((count for count in definitions if definitions[count]), default=0)
         if len(node.parts) != wanted:
-            raise node.fault(f"{name} takes {wanted} in its brackets, not {len(node.parts)}")
+            values = "1 value" if wanted == 1 else f"{wanted} values"
+            raise node.fault(f"{name} takes {values} in its brackets, not {len(node.parts)}")
         first_code, *others = map(self._value, node.parts)
         match name:
             case "if":

@@ -185,6 +185,7 @@ class OperandParser(Cursor, ABC):
     def _series(self, sign: Node) -> Node:
         """∑_{i=1}^{n} reaches as far as the next + or -."""
         limits = []
+        over = self.take("over")
         if self.take("_"):
             opening = self.expect("{", "a start such as {i=1}")
             limits.append(self.expect("name", "the name of an index"))
@@ -195,7 +196,19 @@ class OperandParser(Cursor, ABC):
         self.deeper()
         term = self.product()
         self.depth -= 1
+        if over:
+            counts = self._counts_indexed_by(over.text, term)
+            if len(counts) != 1:
+                raise over.fault(f"say how far {over.text} runs, as in sum(x[i], i, 1, 10)")
+            ends = [over.made("number", str(end)) for end in (1, *counts)]
+            limits = [over.made("name", over.text), *ends]
         return self.since(sign).call("sum" if sign.kind == "∑" else "prod", term, *limits)
+
+    def _counts_indexed_by(self, index: str, node: Node) -> set[int]:
+        count = self.counts.get(node.text)
+        if count and node.kind == "index" and node.parts[0][:2] == ("name", index):
+            return {count}
+        return {each for part in node.parts for each in self._counts_indexed_by(index, part)}
 
     def _function(self, token: Node) -> Node:
         name = ALIASES.get(token.text.lower(), token.text.lower())
@@ -246,6 +259,10 @@ class OperandParser(Cursor, ABC):
                 f"or {name}(x) for all parts of x"
             )
         self._check_commas(name, parts, commas)
+        if len(parts) == 4 and commas and (self.from_sheet or is_list):
+            uses = sum(each.text == parts[1].text for each in self.tokens)
+            if uses == 1:  # It is a plain list then, whose second value must not pass for an index.
+                parts[1] = parts[1].made("chain", "", parts[1])
         if is_list and name == "norm":
             return [token.call("sqrt", self._meant(token, "sumsq", parts))]
         return parts

@@ -23,6 +23,7 @@ _TOKEN = re.compile(
     r"|displaystyle)(?![a-zA-Z])|(?:#\s|;\s*%).*|\.\.\.\s*\n)"
     r"|(?P<number>(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     rf"|(?P<library>{_MODULE}\w+)|(?P<cell>[A-Z]{{1,2}}\$[0-9]+)"
+    r"|(?P<series>(?:\\sum|\\prod|[∑∏ΣΠ])(?:_[a-z]|_\{[a-z]\}|[ᵢⱼₖ]))"
     r"|(?P<command>\\(?:mathrm|operatorname|text)\{\w+\}|\\log_(?:2|\{2\}|\{10\})|\\[a-zA-Z]+)"
     rf"|(?P<raised>[{_RAISED}]+)|(?P<fraction>(?<![0-9])[¼½¾⅓⅔])"
     rf"|(?P<word>π|[^\W\d_{_APART}][^\W{_APART}]*(?:[{_LOWERED}]+|(?<=_)\{{\w+\}})?)"
@@ -114,6 +115,9 @@ class _Scanner:
                 return [token.made("constant", repr(value)) if value else token.made("function", name)]
             case "raised":
                 return [token.made("^", "^"), *self._bracketed(token, plain)]
+            case "series":
+                sign = "∑" if text.startswith(("\\sum", "∑", "Σ")) else "∏"
+                return [token.made(sign, sign), token.made("over", flat(text)[-1])]
             case "fraction":
                 return self._bracketed(token, plain)
             case "word" | "cell":
@@ -141,8 +145,9 @@ class _Scanner:
         word = token.text
         if word.lower() in _KEYWORDS:
             return [token._replace(kind=word.lower())]
-        if word in ("Σ_", "Π_"):
-            return [token.made("∑" if word == "Σ_" else "∏", word), token.made("_", "_")]
+        if word.removesuffix("_") in ("Σ", "Π"):
+            subscript = [token.made("_", "_")] if word.endswith("_") else []
+            return [token.made("∑" if word[0] == "Σ" else "∏", word), *subscript]
         if word.lower() in CONSTANTS:
             return [token.made("name", word)]
         if flat(word).lower() in ALL_FUNCTIONS and word not in self._counts:
@@ -185,6 +190,11 @@ def _with_decimal_commas(tokens: list[Node], *, sheet: bool) -> list[Node]:
     result: list[Node] = []
     calls: list[bool] = []
     for token in tokens:
+        if semicolons and token.kind == "number" and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", token.text):
+            raise token.fault(
+                f"beside a ; the point in {token.text} could mark thousands; write "
+                f"{token.text.replace('.', '')} if it does, or else {token.text.replace('.', ',')}"
+            )
         if token.kind in BRACKETS:
             calls.append(bool(result) and (result[-1].kind == "name" or result[-1].kind in _KEYWORDS))
         elif token.kind in BRACKETS.values() and calls:

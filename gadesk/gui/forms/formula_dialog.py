@@ -231,8 +231,12 @@ class FormulaDialog(QDialog):
             start = self._goal_of(line)[1] if name == "objective" else 0
             editor, mark, style = self.texts[name], QTextEdit.ExtraSelection(), QTextCharFormat()
             cursor = QTextCursor(editor.document().findBlockByNumber(line_number))
-            first = cursor.position() + min(start + error.start, len(line) - 1)
-            last = cursor.position() + min(max(start + error.end, start + error.start + 1), len(line))
+            before = line[: min(start + error.start, len(line) - 1)]
+            through = line[: start + max(error.end, error.start + 1)]
+            # Qt counts in UTF-16, where a letter from an equation editor takes two places.
+            first, last = (
+                cursor.position() + len(text.encode("utf-16-le")) // 2 for text in (before, through)
+            )
             cursor.setPosition(first)
             cursor.setPosition(last, QTextCursor.MoveMode.KeepAnchor)
             style.setBackground(colour)
