@@ -66,6 +66,12 @@ class OperandParser(Cursor, ABC):
             return self._function(token)
         return self._named(self.expect("name", "a number, a name or a bracket"))
 
+    def _inner_operand(self) -> Node:
+        self.deeper()
+        node = self.operand()
+        self.depth -= 1
+        return node
+
     def _group(self, opening: Node) -> Node:
         outer = self._opening
         self._opening = opening.kind
@@ -167,9 +173,7 @@ class OperandParser(Cursor, ABC):
     def _bare_argument(self, token: Node, function: str) -> Node:
         """Of √x or sin x. Nothing shows where it ends, so nothing that could belong to it may follow."""
         first = self.next
-        self.deeper()
-        value = self.operand()
-        self.depth -= 1
+        value = self._inner_operand()
         if self.take("°"):
             value = value.call("radians", value)
         runs_on = self.at_factor() and not self._is_function(self.next) and self.next.kind != "√"
@@ -192,7 +196,7 @@ class OperandParser(Cursor, ABC):
             self.expect("==", "a start such as {i=1}")
             limits.append(self._group(opening))
             self.expect("^", "an end such as ^{10}")
-            limits.append(self.take("name") or self.operand())
+            limits.append(self.take("name") or self._inner_operand())
         self.deeper()
         term = self.product()
         self.depth -= 1
@@ -212,7 +216,7 @@ class OperandParser(Cursor, ABC):
 
     def _function(self, token: Node) -> Node:
         name = ALIASES.get(token.text.lower(), token.text.lower())
-        power = self.take("^") and self.operand()
+        power = self.take("^") and self._inner_operand()
         if power and (power.kind != "number" or name not in UNARY):
             raise self.since(token).fault(
                 "this could be an inverse function or a power; write asin, acos or atan for an inverse, "
