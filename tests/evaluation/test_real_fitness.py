@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -252,12 +253,15 @@ def test_a_closed_terminal_keeps_the_session(tmp_path):
     text = f"import time\ndef fitness(x):\n    open({str(tmp_path / 'ran')!r}, 'a').write('.')\n"
     problem = project(tmp_path, fitness_py=text + "    time.sleep(0.01)\n    return x @ x\n")
     command = [sys.executable, "-m", "gadesk", "run", problem["file"], "--allow-code"]
-    with subprocess.Popen([*command, "--save", tmp_path / "s.gadesk"], stdout=subprocess.PIPE) as process:
+    heed = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # Even if the tests run under nohup.
+    command += ["--save", tmp_path / "s.gadesk"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=heed) as process:
         while not (tmp_path / "ran").exists() or (tmp_path / "ran").stat().st_size < 80:
             assert process.poll() is None
             time.sleep(0.05)
         process.stdout.close()
         process.send_signal(signal.SIGHUP)
+    assert process.returncode == 130
     assert open_session(tmp_path / "s.gadesk").active.run.outcome().best.objective < 250
 
 
@@ -277,7 +281,8 @@ def test_the_limit_on_calls_is_reached_and_never_passed(limit, noisy, batch):
 
 
 def test_a_search_that_can_find_nothing_new_ends_before_its_calls_do():
-    result = gadesk.run({"problem": {"encoding": "binary", "length": 3}, "stop": {"calls": 1000}}, sum)
+    given = {"problem": {"encoding": "binary", "length": 3}, "algorithm": {"method": "genetic"}}
+    result = gadesk.run(given | {"stop": {"calls": 1000}}, sum)
     assert result.best == 0 and result.calls < 20 and result.stopped_by == "nothing_new"
 
 

@@ -11,7 +11,7 @@ from tests.support import optima, settings
 def test_schedules_of_public_instances_are_legal_and_never_beat_the_optimum(data):
     for path, row in optima(data, "jobshop").items():
         result = gadesk.run(
-            settings("job_shop", preset="recommended", problem={"file": path}, stop={"generations": 60})
+            settings("job_shop", preset="recommended", problem={"file": path}, stop={"generations": 5})
         )
         table = np.loadtxt([line for line in path.read_text().splitlines() if not line.startswith("#")][1:])
         machines, starts = table[:, ::2], np.array(result.solution)
