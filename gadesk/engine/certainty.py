@@ -51,6 +51,13 @@ def certainty(
     if exact and task.optimum is not None and math.isclose(best.objective, task.optimum, rel_tol=1e-12):
         return "Proven: this is the best value that the problem allows."
 
+    if (
+        exact
+        and generation.number
+        and (history[:, [COLUMN["best"], COLUMN["worst"]]] == best.objective).all()
+    ):
+        return "Not proven: every point had the same score, so the search had nothing to go by."
+
     improving = not has_settled(generation, history, max(1, generation.evaluations / 5))
     tally = method.tally(generation.state) or _tally_of_restarts(history, task)
     agreeing = int(tally.agreeing) if exact and tally.is_alike(best.scores[0, FITNESS]) else 1

@@ -10,6 +10,7 @@ from gadesk.core.arrays import Floats
 from gadesk.evaluation.task import Constraints, Evaluation, Task
 
 _EQUALITY, _ROUNDING, _BINDING, _ROUGH = 1e-9, 1e-12, 1e-7, 1e-4
+_MOST_ALLOWED = 1e-8
 
 
 class ConstraintState(NamedTuple):
@@ -43,7 +44,9 @@ def judged_by_scales(task: Task, scales: Floats) -> tuple[Constraints, Floats]:
     equal = np.arange(constraints.count) >= constraints.inequalities
     discrete = bool(np.isfinite(task.encoding.choices).all())
     # With discrete variables, a sum of decimals may land on its limit. A miss by a whole 1 is never rounding.
-    allowances = np.minimum(_ROUNDING * scales, 0.5) if discrete else _EQUALITY * scales * equal
+    # In a wide box the typical size is vast, and a share of it would pass an equality that is plainly missed.
+    share, most = (_ROUNDING, 0.5) if discrete else (_EQUALITY * equal, _MOST_ALLOWED)
+    allowances = np.minimum(share * scales, most)
     if constraints.tolerance is not None:
         return constraints, allowances * ~equal
     widening = np.where(equal & (not discrete), _ROUGH / _EQUALITY, 1)

@@ -61,6 +61,12 @@ def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Task] = ())
 def plan_around(recipe: Recipe, design: Design, at_hand: Iterable[Task] = ()) -> Experiment:
     """For a recipe that was set up in the window. Populations of different sizes get the same evaluations."""
     given, stop = recipe.choices, recipe.stop
+    varied = {path.split(".")[1] for path in design.vary if path.startswith("algorithm.")}
+    keeps_method = not varied & {"preset", "method"} and all(map(recipe.algorithm.applies, varied))
+    if (
+        varied and keeps_method and not design.tune
+    ):  # Varying its population must not make the desk's method breed.
+        given["algorithm"].setdefault("method", {"kind": recipe.algorithm.method.kind})
     usual = resolve({"problem": recipe.task, "algorithm": {"preset": recipe.algorithm.preset}}).stop
     if given["stop"] or not design.problems:
         rules = stop.dump() if stop.seconds not in (None, usual.seconds) else repeatable_stop(recipe)

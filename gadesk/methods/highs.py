@@ -113,6 +113,15 @@ def _powers_of_two(exponents: Floats) -> Floats:
     return np.asarray(np.ldexp(1.0, np.rint(exponents).astype(int)), float)
 
 
+def _has_huge_ratio(program: LinearProgram, entries: Floats) -> bool:
+    """With such a big M, a whole number that is off by the tolerance can switch a constraint on or off."""
+    largest, least = np.zeros(len(program.most)), np.full(len(program.most), np.inf)
+    whole = program.whole[program.columns].astype(bool) & (entries != 0)
+    np.maximum.at(largest, program.rows[whole], np.abs(entries[whole]))
+    np.minimum.at(least, program.rows[whole], np.abs(entries[whole]))
+    return bool((largest > 2e10 * least).any())
+
+
 def solve(program: LinearProgram, effort: Effort, *, scaled: bool = True) -> Outcome:
     from scipy.optimize import Bounds, LinearConstraint
     from scipy.sparse import csc_array
@@ -139,6 +148,8 @@ def solve(program: LinearProgram, effort: Effort, *, scaled: bool = True) -> Out
     point = None if found.x is None else found.x * of_columns
     # HiGHS ignores a tiny coefficient and refuses a huge one, so its verdict would be on another problem.
     if ((np.abs(entries) <= 1e-12) | (np.abs(entries) >= 1e15)).any() or sizes.min() * of_costs < 1e-7:
+        return Outcome(FAILED, point, -math.inf)
+    if _has_huge_ratio(program, entries):
         return Outcome(FAILED, point, -math.inf)
     if found.status == 0:
         return Outcome(OPTIMAL, point, found.fun / of_costs + program.offset)

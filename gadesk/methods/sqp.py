@@ -206,15 +206,22 @@ class _Iteration:
         taken = (origin.genomes[0, self._free] - self._bounds.low[self._free]) / self._ranges + self._room[0]
         self._room = self._room[0] - taken, self._room[1] - taken
         values, tried = self._trials.values(origin)[0], origin
-        for margin in (1, 10, 1e2, 1e4, 1e6):
+        slopes = self._linear.slopes
+        for margin in (1, 1, 10, 1e2, 1e3, 1e4, 1e5, 1e6):
             if tried.scores[0, VIOLATION] in (0, np.inf):
                 return
-            expected = matmul(self._linear.slopes, step[:, None])[:, 0]
-            solved = self._solve(np.zeros(len(step)), values[1:] - expected + margin * self._margins)
-            if not solved.consistent:
+            expected = matmul(slopes, step[:, None])[:, 0]
+            linear = Linear(values[1:] - expected + margin * self._margins, slopes, self._linear.equal)
+            solved = solve_quadratic(self._factor, np.zeros(len(step)), linear, *self._room)
+            moved, before = solved.step - step, values
+            if not (solved.consistent and moved.any()):
                 return
             step = solved.step
             tried, values = self._try(step)
+            # Broyden's update mends the slopes, so that a curved equality is met to its last digits.
+            missed = values[1:] - before[1:] - matmul(slopes, moved[:, None])[:, 0]
+            if _dot(moved, moved) > 1e-20:
+                slopes = slopes + np.outer(missed / _dot(moved, moved), moved)
 
 
 def _parabolas_lowest(start: float, slope: float, length: float, reached: float) -> float:
@@ -259,7 +266,9 @@ class Sqp(NumericSearch):
                 gain = iteration.descend()
                 point = iteration.point
                 _judge(memory, gain, point, state.leader())
-                if memory.counters[_ENDED] or memory.counters[_SLOW]:
+                # A budget may end at any time, so the first feasible point does not wait for the optimum.
+                is_due = state.leader().scores[0, VIOLATION] > 0 and memory.counters[_AGE] % 3 == 0
+                if memory.counters[_ENDED] or memory.counters[_SLOW] or is_due:
                     iteration.step_inside()
         following = trials.state(*known)
         following.arrays = {

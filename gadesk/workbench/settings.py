@@ -50,7 +50,10 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
         if name in STAGES and isinstance(value, Component):
             offered = operators(name, recipe.task)
             if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
-                folded = parameter.advanced and type(value) is operators(name)[0]
+                is_usual = type(value) is operators(name)[0] and not (
+                    name == "method" and recipe.task.is_model
+                )
+                folded = parameter.advanced and is_usual
                 yield Setting(
                     f"{path}.kind", parameter, value.kind, _options(offered), value.summary(), folded
                 )

@@ -26,7 +26,8 @@ def test_every_problem_steps_and_offers_only_the_operators_that_suit_it(user):
         user.settle()
         waits_for_run = task.kind == "python"
         assert user.frame.unscored is not None or user.frame.shown.number == 1 - waits_for_run, task.kind
-        user.choose("algorithm.method.kind", "Genetic algorithm")
+        if not user.frame.breeds:
+            user.choose("algorithm.method.kind", "Genetic algorithm")
         for stage in STAGES.keys() - {"improvement", "method"}:
             box = user.window.form.row(f"algorithm.{stage}.kind").editor
             suitable = [operator.kind for operator in operators(stage, user.document.recipe.task)]

@@ -57,6 +57,12 @@ def apply_binary(code: int, left: Floats, right: Floats, result: Floats) -> None
 
 
 @helper
+def _differ_by_rounding(one: float, other: float) -> bool:
+    """As 0.1 + 0.2 and 0.3 do. Two whole numbers never do, however large."""
+    return one == other or abs(one - other) <= min(1e-15 * abs(one), 1e-6)
+
+
+@helper
 def _rare_binary(code: int, left: float, right: float) -> float:
     if code == nodes.ONLY_IF and right == 0:  # The branch that is not taken may be undefined.
         return 0.0
@@ -67,14 +73,13 @@ def _rare_binary(code: int, left: float, right: float) -> float:
     if code == nodes.MAXIMUM:
         return max(left, right)
     if code == nodes.MODULO:
-        return left % right
+        whole_times = _differ_by_rounding(left, np.rint(left / right) * right)
+        return 0.0 if whole_times and abs(left) < 1e9 else left % right
     if code == nodes.ONLY_IF:
         return left
-    if code == nodes.LESS:
-        return 1.0 if left < right else 0.0
-    if code == nodes.AT_MOST:
-        return 1.0 if left <= right else 0.0
-    return 1.0 if left == right else 0.0
+    if _differ_by_rounding(left, right):
+        return 0.0 if code == nodes.LESS else 1.0
+    return 1.0 if code != nodes.EQUAL and left < right else 0.0
 
 
 @helper
@@ -107,7 +112,8 @@ def _rare_unary(code: int, value: float) -> float:
     if code == nodes.TRUE_SQRT:
         return math.sqrt(value)
     if code == nodes.FLOOR:
-        return float(np.floor(value))
+        nearest = np.rint(value)
+        return float(nearest if _differ_by_rounding(value, nearest) else np.floor(value))
     return float(np.sign(value))
 
 
