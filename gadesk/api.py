@@ -76,7 +76,7 @@ def experiment(
         conductor.recall(planned)
         session.experiments[-1] = conductor.conduct(planned, pool) or planned
     conductor.release()
-    return Comparison(session)
+    return Comparison(session, source if isinstance(source, Path) else None)
 
 
 def _source(

@@ -24,6 +24,7 @@ from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.storage.answers import write_sheet
 from gadesk.storage.lessons import ready_experiments
 from gadesk.storage.opening import open_session
+from gadesk.storage.outputs import Inputs, check_outputs, keep_backup, recipes_in
 from gadesk.storage.recognition import is_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
@@ -70,8 +71,11 @@ def _records(sheet: Sheet) -> list[dict[str, Cell]]:
 class Comparison:
     """The results of an experiment."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, source: Path | None = None) -> None:
+        """`source` is the recipe or session that it was read from."""
         self._session, self.experiment = session, session.experiments[-1]
+        self._source = None if source is None else source.absolute()
+        self._inputs = Inputs(recipes_in(session), source)
 
     def __repr__(self) -> str:
         return f"<Comparison: {self.verdict}>"
@@ -121,23 +125,30 @@ class Comparison:
         real."""
         return (self.contests[0].leader or self.contests[0].summaries[0]).variant.recipe.dump()
 
+    def _output(self, path: _Path) -> Path:
+        self._inputs.protect(Path(path))
+        return Path(path)
+
     def write_table(self, path: _Path) -> None:
         """As .csv, .md, .tex or .xlsx."""
         typeset = Path(path).suffix.lower() in (".md", ".tex")
-        write_sheet(Path(path), summary_sheet(self.experiment, self.contests, paths=not typeset))
+        write_sheet(self._output(path), summary_sheet(self.experiment, self.contests, paths=not typeset))
 
     def write_runs(self, path: _Path) -> None:
-        write_sheet(Path(path), runs_sheet(self.experiment, self._finished))
+        write_sheet(self._output(path), runs_sheet(self.experiment, self._finished))
 
     def save(self, path: _Path) -> None:
-        """As a session, which the window opens."""
+        """As a session, which the window opens. Any other file of that name is kept as NAME.bak."""
+        check_outputs(self._session, self._source, Path(path))
+        keep_backup(self._source, Path(path))
         save_session(self._session, Path(path))
 
     def write_report(self, path: _Path) -> None:
         """As .html or .pdf. Another process draws it, so that Qt stays out of the caller's."""
+        self._output(path)
         with tempfile.TemporaryDirectory() as folder:
             saved = Path(folder, "experiment.gadesk")
-            self.save(saved)
+            save_session(self._session, saved)
             arguments = ["export", str(saved), "--view", "report", f"--to={path}"]
             done = subprocess.run(
                 [sys.executable, "-P", "-X", "utf8", "-m", "gadesk", *arguments],

@@ -27,21 +27,34 @@ class Inputs:
     """The files that some work was read from."""
 
     def __init__(self, recipes: Iterable[Recipe], *paths: Path | None) -> None:
-        self._paths = {path for path in paths if path is not None}
+        self._paths = {path.absolute() for path in paths if path is not None}
         self._names: set[str] = set()
+        self._folders = {Path().absolute(), *(path.parent for path in self._paths)}
         for recipe in recipes:
             for path in recipe.problem.files.values():
                 if recipe.task.folder is None or path.is_absolute():
-                    self._paths.add(path)
+                    self._paths.add(path.absolute())
                 else:  # A session keeps no folders, so any file of this name may be the one.
-                    self._names.add(path.name.casefold())
+                    self._names.add(path.name)
+                    self._folders.add(recipe.task.folder.absolute())
 
     def protect(self, output: Path) -> None:
         if any(is_same_file(output, path) for path in self._paths):
             raise InputError("would be overwritten, but it is an input; choose another name", str(output))
-        if output.name.casefold() in self._names and output.exists():
-            cause = "would be overwritten, but the session was made from a file of this name"
-            raise InputError(f"{cause}; choose another name", str(output))
+        if not self._names or not output.exists():
+            return
+        target = output.resolve()
+        folders = {*self._folders, output.parent, target.parent}
+        for name in sorted(self._names):
+            if name.casefold() == output.name.casefold():
+                cause = "the session was made from a file of this name"
+            elif name.casefold() == target.name.casefold() or any(
+                is_same_file(output, folder / name) for folder in folders
+            ):
+                cause = f"it is the same file as {name}, and the session was made from a file of that name"
+            else:
+                continue
+            raise InputError(f"would be overwritten, but {cause}; choose another name", str(output))
 
 
 def recipes_in(session: Session) -> list[Recipe]:

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+import gadesk
 from gadesk.cli import main
 from gadesk.engine.run import Run
 from gadesk.storage.opening import open_session
@@ -71,3 +72,29 @@ def test_a_session_says_that_its_table_has_changed_and_how_to_use_it(folder, cap
     advice = capsys.readouterr().err.partition(", add ")[2].split()
     assert main(["run", str(session), *advice, "--save", str(session)]) == 0
     assert [len(each.run.recipe.task.data["targets"]) for each in open_session(session).entries] == [9, 10]
+
+
+@pytest.mark.parametrize("name", ["soft.csv", "hard.csv", "data/hard.csv"])
+def test_a_session_knows_its_table_behind_a_link(name, folder, capsys):
+    if name == "soft.csv":
+        (folder / name).symlink_to("data/t.csv")
+    else:
+        os.link(folder / "data/t.csv", folder / name)
+    (folder / "s.gadesk").rename("data/s.gadesk")
+    assert main(["run", "data/s.gadesk", "--answer", name]) == 2
+    assert "the same file as t.csv" in capsys.readouterr().err
+    assert (folder / "data/t.csv").read_text() == TABLE
+
+
+def test_python_writes_over_no_input(folder):
+    problem = {"kind": "neural_network", "file": "data/t.csv"}
+    recipe = {"problem": problem, "stop": {"generations": 1}, "experiment": {"repeats": 2}}
+    comparison = gadesk.experiment(recipe, workers=1)
+    for write in (comparison.write_table, comparison.write_runs, comparison.write_report, comparison.save):
+        for name in ("data/t.csv", "link.csv"):
+            with pytest.raises(gadesk.InputError, match=r"it is an input|must end in \.gadesk"):
+                write(name)
+    assert (folder / "data/t.csv").read_text() == TABLE
+    before = (folder / "s.gadesk").read_bytes()
+    comparison.save("s.gadesk")
+    assert (folder / "s.gadesk.bak").read_bytes() == before
