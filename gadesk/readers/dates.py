@@ -58,6 +58,18 @@ _LAYOUTS = [
     f"(?i)^{layout}$"
     for layout in (*(f"{_WEEKDAY}{day}(?:(?:t|,? +){_CLOCK}{_ZONE})?" for day in _DAYS), *_PERIODS, _CLOCK)
 ]
+_CENTURY, _MONTH = r"(?:19|20)[0-9]{2}", r"(?:0[1-9]|1[0-2])"
+_LIKE_NUMBERS = {
+    rf"^{_CENTURY}{_MONTH}[0-3][0-9]$": {"year": (0, 4), "month": (4, 2), "day": (6, 2)},
+    rf"^{_CENTURY}{_MONTH}$": {"year": (0, 4), "month": (4, 2)},
+    rf"^{_CENTURY}\.{_MONTH}$": {"year": (0, 4), "month": (5, 2)},
+    rf"^(?:[1-9]|{_MONTH})\.{_CENTURY}$": {"year": (-4, 4), "month": (-7, 2)},
+}
+"""Dates that could be numbers, with the start and length of each part."""
+_NAMED_AS_DATE = (
+    r"(?i)(\b|_)(date|day|month|period|time|tag|mois|mes|fecha|ym|y+mm(d+)?)(\b|_)|datum|monat|periode"
+)
+_A_YEAR_OF_MONTHS = 12
 _STANDARD = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S")
 
 
@@ -97,10 +109,43 @@ def parse_dates(
             used, doubtful = _order_of(parts, order, usual_order, may_start_with_year=two_digits)
             dates = dates._replace(order=used, doubtful=None if doubtful is None else int(rest[doubtful]))
             parts = _in_order(parts, used)
-        dates.values[rest] = _days(parts) + _seconds(parts) / 86_400
+        dates.values[rest] = days_of(parts) + _seconds(parts) / 86_400
     dates.values[(dates.values < EARLIEST) | (dates.values > LATEST)] = np.nan
     # Codes such as 2019-20 have the shape of a date, but few of them are one.
     return dates if 2 * np.isfinite(dates.values).sum() >= (~missing).sum() else None
+
+
+def parse_number_dates(
+    cells: pl.Series, sample: list[str], *, is_known: bool, is_first: bool
+) -> Dates | None:
+    """Such as 202001, 20240131 and 01.2020, under a name such as Date, or throughout a long first column."""
+    figures = [text for text in sample if text[0].isdigit()]
+    layout = next((each for each in _LIKE_NUMBERS if all(re.match(each, text) for text in figures)), None)
+    name = re.sub("(?<=[a-z])(?=[A-Z])", " ", cells[0] or "")
+    is_named = is_known or re.search(_NAMED_AS_DATE, name)
+    if (
+        not figures
+        or layout is None
+        or not (is_named or (is_first and len(set(figures)) > _A_YEAR_OF_MONTHS))
+    ):
+        return None
+    # Dates repeat in a long table, so each spelling is taken apart only once.
+    texts = cells.drop_nulls().unique()
+    fitting = texts.filter(texts.str.contains(layout))
+    parts = {
+        part: fitting.str.zfill(7 * (start < 0)).str.slice(start, length).cast(pl.Float64).to_numpy()
+        for part, (start, length) in _LIKE_NUMBERS[layout].items()
+    }
+    days = days_of(parts)
+    if not is_known and np.isfinite(days).sum() < texts.str.contains(r"^[0-9.,]+$").sum():
+        return None
+    return Dates(cells.replace_strict(fitting, days, default=None, return_dtype=pl.Float64).to_numpy(), DATE)
+
+
+def month_numbers(cells: pl.Series) -> Floats:
+    """From 1 for January; NaN where a cell names no month."""
+    names = cells.str.to_lowercase().str.strip_suffix(".")
+    return names.replace_strict(_MONTHS, default=None, return_dtype=pl.Float64).to_numpy()
 
 
 def date_text(days: float) -> str:
@@ -156,7 +201,7 @@ def _order_of(
     if order != "auto":
         return order, None
     orders = ["day_first", "month_first", *(["year_first"] if may_start_with_year else [])]
-    readings = {each: _days(_in_order(parts, each)) for each in orders}
+    readings = {each: days_of(_in_order(parts, each)) for each in orders}
     counts = {each: np.isfinite(days).sum() for each, days in readings.items()}
     best, *rivals = [each for each in orders if counts[each] == max(counts.values())]
     if usual in (best, *rivals):
@@ -168,7 +213,7 @@ def _order_of(
     return best, None
 
 
-def _days(parts: dict[str, Floats]) -> Floats:
+def days_of(parts: dict[str, Floats]) -> Floats:
     year = parts["year"]
     year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
     ones = np.ones(len(year))

@@ -1,6 +1,5 @@
 """Tables: where the header is, which columns hold numbers, and how those are spelt."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -23,14 +22,18 @@ from gadesk.readers.amounts import (
     parse_amounts,
     without_unit,
 )
-from gadesk.readers.dates import DATE, TIME, Dates, date_text, parse_dates
+from gadesk.readers.dates import DATE, TIME, Dates, date_text, parse_dates, parse_number_dates
 from gadesk.readers.table_cells import text_cells, workbook_cells
+from gadesk.readers.table_header import column_names, has_units_row, starts_with_names
 from gadesk.readers.table_rows import Body, find_body
+from gadesk.readers.table_summaries import find_summaries
 from gadesk.readers.text import WORKBOOKS, read_bytes
+from gadesk.readers.workbook_looks import Looks
 
 _MISSING = ["", "?", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null"]
 _MISSING += ["#div/0!", "#value!", "#ref!", "#num!"]
 _DATES_SAMPLED = 20
+_TOTAL = "a total or average"
 
 
 class Spelling(NamedTuple):
@@ -151,6 +154,10 @@ class Table:
     sheet: str = ""
     skipped: Mapping[str, Integers] = field(default_factory=dict)
     """For each reason, the numbers of the rows that were left out for it."""
+    remarks: Sequence[str] = ()
+    """Clauses on rows and columns that are used, although that may not be meant."""
+    summaries: Sequence[int] = ()
+    """The places of rows that sum up others. Only new rows keep any."""
 
     @property
     def how_read(self) -> str:
@@ -169,6 +176,7 @@ class Table:
             numbers = listed(rows.astype(str).tolist(), 6)
             which = f"row {numbers} is" if len(rows) == 1 else f"rows {numbers} are each"
             clauses.append(f"{which} left out as {reason}")
+        clauses += self.remarks
         others = [excerpt(name) for name in self.sheets if name != self.sheet]
         if others:
             clauses.append(
@@ -207,11 +215,12 @@ def read_table(
     dates: str = "auto",
     *,
     like: Spelling | None = None,
+    dated: tuple[str, ...] = (),
 ) -> Table:
-    """New rows for a table that was read before are read `like` it, and none is taken for a total."""
+    """New rows are read `like` a table whose `dated` columns held dates, and none is left out as a total."""
     read_bytes(path, head=0)
     stamp = (path.absolute(), path.stat().st_mtime_ns, path.stat().st_size)
-    return _read(path, stamp, sheet, separator, decimal, header, dates, like)
+    return _read(path, stamp, sheet, separator, decimal, header, dates, like, dated)
 
 
 @lru_cache(1)  # The preview reads a table, and then the problem does.
@@ -224,23 +233,25 @@ def _read(
     header: str,
     dates: str,
     like: Spelling | None,
+    dated: tuple[str, ...],
 ) -> Table:
     sheets: list[str] = []
+    looks = Looks([], [], {})
     if path.suffix.lower() in WORKBOOKS:
-        grid, sheet, sheets = workbook_cells(path, sheet)
+        grid, sheet, sheets, looks = workbook_cells(path, sheet)
         separator = ""
     else:
         grid, separator = text_cells(path, separator)
     grid.columns = list(map(str, range(grid.width)))
     body = find_body(grid, path, keep_totals=like is not None)
-    columns, spelling = _parse(body, path, separator, decimal, dates, like or Spelling())
+    columns, spelling = _parse(body, path, separator, decimal, dates, like, dated)
 
-    skip = int(_starts_with_names(columns) if header == "auto" else header == "yes")
+    skip = int(starts_with_names(columns) if header == "auto" else header == "yes")
     if len(body.rows) <= skip:
         raise InputError("has no rows below its header", str(path))
-    names = _names(body.cells.row(0) if skip else [None] * len(columns))
+    names = column_names(body.cells.row(0) if skip else [None] * len(columns))
     skipped = dict(body.skipped)
-    if skip and _has_units_row(columns):
+    if skip and has_units_row(columns):
         skip = 2
         skipped["a row of units"] = body.rows[1:2]
     columns = [
@@ -256,13 +267,53 @@ def _read(
         for name, column in zip(names, columns, strict=True)
     ]
     header_row = int(body.rows[0]) if skip else 0
-    return Table(path, columns, bool(skip), grid, header_row, spelling, separator, sheets, sheet, skipped)
+    table = Table(path, columns, bool(skip), grid, header_row, spelling, separator, sheets, sheet, skipped)
+    totals = skipped.get(_TOTAL, body.rows[:0])
+    summaries = find_summaries(columns, totals)
+    if like is not None:
+        return replace(table, summaries=summaries.found)
+    rows = columns[0].rows
+    if summaries.found:
+        skipped[_TOTAL] = np.union1d(totals, rows[summaries.found])
+        columns = [_without(column, summaries.found) for column in columns]
+    remarks = [
+        f"row {row} equals the sum of the others, and is used unless it is called Total"
+        for row in rows[summaries.doubtful]
+    ]
+    return replace(table, columns=columns, remarks=remarks + _hidden(columns, looks))
+
+
+def _without(column: Column, places: list[int]) -> Column:
+    kept = np.delete(np.arange(len(column.rows)), places)
+    doubtful = column.doubtful and min(len(kept) - 1, int(np.searchsorted(kept, column.doubtful)))
+    missing, parsed, rows = column.missing[kept], column.parsed[kept], column.rows[kept]
+    cells = column.cells.gather(kept)
+    return replace(column, cells=cells, missing=missing, parsed=parsed, rows=rows, doubtful=doubtful)
+
+
+def _hidden(columns: Sequence[Column], looks: Looks) -> list[str]:
+    rows = columns[0].rows[np.isin(columns[0].rows, looks.hidden_rows)]
+    names = [excerpt(each.name) for each in columns if any(each.position in s for s in looks.hidden_columns)]
+    return [
+        f"{noun}s {listed(which, 6)} are hidden in the workbook, and are read unless they are deleted"
+        if len(which) > 1
+        else f"{noun} {which[0]} is hidden in the workbook, and is read unless it is deleted"
+        for noun, which in (("row", list(map(str, rows))), ("column", names))
+        if which
+    ]
 
 
 def _parse(
-    body: Body, path: Path, separator: str, decimal: str, order: str, usual: Spelling
+    body: Body,
+    path: Path,
+    separator: str,
+    decimal: str,
+    order: str,
+    like: Spelling | None,
+    dated: tuple[str, ...],
 ) -> tuple[list[Column], Spelling]:
     """The columns, still with any header among their cells."""
+    usual = like or Spelling()
     gaps: list[Array] = []
     contents: list[Amounts | Dates] = []
     for cells in body.cells:
@@ -272,6 +323,9 @@ def _parse(
         present = np.flatnonzero(~missing)
         sample = cells.gather(present[len(present) > 1 :][:_DATES_SAMPLED]).to_list()
         dates = parse_dates(cells, missing, sample, order, usual.dates)
+        is_known = " ".join((cells[0] or "").split()).casefold() in map(str.casefold, dated)
+        if dates is None and (like is None or is_known):
+            dates = parse_number_dates(cells, sample, is_known=is_known, is_first=not gaps)
         contents.append(dates or without_unit(cells, cells.gather(unread[~missing[unread]])))
         gaps.append(missing)
     if decimal == "auto":
@@ -306,40 +360,3 @@ def _decimal_mark(columns: list[pl.Series], rows: Integers, path: Path, separato
             cause = f"{excerpt(cells[index])} may be decimal or thousands; set decimal to comma or point"
             raise InputError(cause, f"{path}, row {rows[index]}")
     return ""
-
-
-def _is_numeric(column: Column) -> bool:
-    return bool(2 * np.isfinite(column.parsed[1:]).sum() > (~column.missing[1:]).sum())
-
-
-def _starts_with_names(columns: Sequence[Column]) -> bool:
-    numeric = [column for column in columns if _is_numeric(column)]
-    if not numeric or any(np.isnan(column.parsed[0]) and not column.missing[0] for column in numeric):
-        return True
-    if columns[0] in numeric:
-        return False
-    return columns[0].cells[0] is None or _headed_by_years(numeric)
-
-
-def _headed_by_years(columns: Sequence[Column]) -> bool:
-    """As in `Region, 2019, 2020, 2021`."""
-    firsts = np.array([column.parsed[0] for column in columns])
-    return len(firsts) > 1 and firsts[0] in range(1900, 2100) and bool((np.diff(firsts) == 1).all())
-
-
-def _has_units_row(columns: Sequence[Column]) -> bool:
-    numeric = [column for column in columns if _is_numeric(column)]
-    if len(columns[0].cells) <= 2 or len(numeric) <= 1:
-        return False
-    no_numbers = all(np.isnan(column.parsed[1]) for column in numeric)
-    return no_numbers and not all(column.missing[1] for column in numeric)
-
-
-def _names(cells: Sequence[str | None]) -> list[str]:
-    names: dict[str, None] = {}
-    for index, cell in enumerate(cells, 1):
-        name = " ".join((cell or "").split())[:200]
-        if index == 1:  # The mark of a header that was written as a comment.
-            name = re.sub(r"^# ?(?=\w)(?!of )", "", name)
-        names[f"{name} ({index})" if name in names else name or f"column {index}"] = None
-    return list(names)

@@ -13,6 +13,7 @@ from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import listed
 from gadesk.readers.dates import layout_of
 from gadesk.readers.text import read_bytes, read_text
+from gadesk.readers.workbook_looks import Looks, looks_of
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 MOST_COLUMNS = 5000
@@ -23,13 +24,14 @@ _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 200_000
 
 
-def workbook_cells(path: Path, sheet: str) -> tuple[pl.DataFrame, str, list[str]]:
-    """The cells of a sheet, or of the first visible one with a table; its name; and all sheets' names."""
+def workbook_cells(path: Path, sheet: str) -> tuple[pl.DataFrame, str, list[str], Looks]:
+    """The cells of a sheet, or of the first visible one with a table; its name; all names; and its looks."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     candidates = []
+    content = read_bytes(path)
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         names = [each.name for each in sheets]
         if sheet and sheet not in names:
@@ -53,7 +55,12 @@ def workbook_cells(path: Path, sheet: str) -> tuple[pl.DataFrame, str, list[str]
         raise InputError(f"has no cells{advice if others else ''}", str(path))
     _, name, rows = max(candidates, key=lambda candidate: candidate[0])
     columns = [[_as_text(cell) for cell in column] for column in zip(*rows, strict=True)]
-    return pl.DataFrame(columns, orient="col"), name, names
+    looks = looks_of(content, name)
+    for (row, column), width in looks.widths.items():
+        is_inside = 0 <= row < len(rows) and 0 <= column < len(columns)
+        if is_inside and not isinstance(rows[row][column], str) and columns[column][row].isdecimal():
+            columns[column][row] = columns[column][row].zfill(width)
+    return pl.DataFrame(columns, orient="col"), name, names, looks
 
 
 def _rows_of_data(rows: Sequence[Sequence[object]]) -> int:

@@ -78,12 +78,26 @@ def _comments(grid: pl.DataFrame, counts: Array) -> Array:
     numbered = (marked & (counts > 1) & starts.str.contains(r"^#\S").fill_null(False).to_numpy()).sum()
     if len(others) <= 1 <= numbered:  # The rows themselves are called #1, #2 and so on.
         return np.asarray(marked & (counts == 1))
+    marked[_numbered_names(grid, marked, others)] = False
     # Programs often write the header as a comment, and offices call their first column #.
     first = next((int(row) for row in others[:_MOST_NOTES] if _has_number(grid, row)), 0)
     has_header = (counts[others[others < first]] >= counts[first] - 1).any()
     if first and not has_header and counts[first - 1] >= counts[first] and not _has_number(grid, first - 1):
         marked[first - 1] &= counts[first - 1] > counts[others].max()
     return marked
+
+
+def _numbered_names(grid: pl.DataFrame, marked: Array, others: Integers) -> Integers:
+    """Rows such as `#2 pencil,3,1`. Where other rows start with digits, such a row was commented out."""
+    starts = grid[:, 0]
+    sample = starts.gather(others[len(others) > 1 :][-200:])
+    if grid.width < 2 or 2 * sample.str.contains(f"^{_NUMERIC.pattern}").sum() >= len(sample):
+        return others[:0]
+    rows = np.flatnonzero(marked)
+    has_number = pl.any_horizontal(pl.all().str.contains(f"^{_NUMERIC.pattern}"))
+    is_item = starts.gather(rows).str.contains(r"^#\d") & grid[rows, 1:].select(has_number).to_series()
+    has_header = not _has_number(grid, others[0])
+    return np.asarray(rows[is_item.fill_null(False).to_numpy() & (rows >= has_header * others[0])])
 
 
 def _title_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:

@@ -1,5 +1,6 @@
 """Reading a user's file."""
 
+import codecs
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -8,6 +9,7 @@ from gadesk.core.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 LARGEST_FILE = 500_000_000
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def read_bytes(path: Path, head: int | None = None) -> bytes:
@@ -27,10 +29,28 @@ def read_bytes(path: Path, head: int | None = None) -> bytes:
 
 def read_text(path: Path, head: int | None = None) -> str:
     """A whole file, or about its first `head` characters."""
-    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = _decoded(read_bytes(path))[0]
     if text is None or "\0" in text:
         raise InputError("is not a text file or a gadesk session", str(path))
     return text[:head].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decoded(content: bytes) -> tuple[str | None, str]:
+    """The text and its encoding."""
+    if not content or content in _MARKS:  # The library would warn that it cannot decode nothing.
+        return "", "utf-8"
+    found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    return found.unicode_markup, found.original_encoding or "utf-8"
+
+
+def encoded_like(path: Path, text: str) -> bytes:
+    """In this file's encoding, with any byte-order mark. If that lacks a character, in UTF-8 with one."""
+    content = read_bytes(path)
+    mark = next(filter(content.startswith, _MARKS), b"")
+    try:
+        return mark + text.encode("ascii" if content.isascii() else _decoded(content)[1])
+    except (UnicodeError, LookupError):
+        return text.encode("utf-8-sig")
 
 
 def place(path: Path, line: int) -> str:
