@@ -22,6 +22,14 @@ _COUNTER = (
     r"|obs|observation|case|sample|specimen|run|trial|test|item|order|invoice|patient|subject|participant"
     r"|respondent|student|customer)$"
 )
+_NUMBERED = (
+    r"\b(customer|cust|client|order|invoice|account|acct|serial|part|item|article|product|ticket|receipt|po"
+    r"|employee|staff|member|patient|student|subject|policy|contract|claim|case|reference|ref|tracking|booking"
+    r"|transaction|document|supplier|vendor|card|phone|mobile|fax|registration|id|batch|lot|sample|record)"
+    r" ?(no|nr|num|number|code|ref|key)$|\w(nummer|nr)$"
+)
+_ABBREVIATED = r"\w[\W_]*(#|(?<![A-Z])N[or]\.?|[\W_](no|nr|NR)\.?|NO\.)$"
+"""Any name before No. or #. NO is a gas, and a Reynolds number is a measurement."""
 _REMARK = r"\b(remarks?|notes?|comments?|bemerkung(en)?|kommentar)$"
 _TIME = r"^(year|quarter|month|week|day|date|hour|time|timestamp|period)( (no|number|index|s|min|h))?$"
 
@@ -62,6 +70,15 @@ def _is_identifier(column: "Column") -> bool:
     return column.kind == "numbers" and bool(column.cells.head(1000).str.contains(r"^0\d{4,}$").any())
 
 
+def _numbers_things(column: "Column") -> bool:
+    """Such as Customer No or Order number, in whatever order and however often each occurs."""
+    words = words_of(column)
+    is_named = re.search(_NUMBERED, words) or re.search(_ABBREVIATED, column.name)
+    if not is_named or re.search(_TIME, words) or re.search(_TIME, words.removesuffix(" nr")):
+        return False
+    return not column.unit and not (column.parsed[~column.missing] % 1).any()
+
+
 def _objection(column: "Column", most_levels: int, *, sparse_is_fine: bool = False) -> str:
     """Why a column is not used unless it is asked for; empty if nothing speaks against it."""
     filled = np.count_nonzero(~column.missing)
@@ -76,6 +93,8 @@ def _objection(column: "Column", most_levels: int, *, sparse_is_fine: bool = Fal
         return "as an identifier"
     if column.kind == "numbers" and _counts_rows(column):
         return "as a row counter"
+    if column.kind == "numbers" and _numbers_things(column):
+        return "as an identifier"
     if column.kind == "text":
         most = min(most_levels, max(2, filled / 2))
         # The first rows show a column of names for what it is, at a fraction of the cost.
