@@ -1,0 +1,63 @@
+"""Time that is spread over several columns, such as Year and Month."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gadesk.core.arrays import Floats
+from gadesk.core.text import listed
+from gadesk.problems.parts.reading import column_called
+
+if TYPE_CHECKING:
+    from gadesk.readers.table import Column, Table
+
+_PARTS = {
+    "year": "year|yr|fy|jahr|année|año",
+    "quarter": "quarter|qtr|quartal",
+    "month": "month|mon|mth|monat|mois|mes",
+    "week": "week|wk|woche|kw",
+    "day": "day|tag|jour|día",
+    "hour": "hour|stunde",
+}
+Parts = dict[str, tuple["Column", Floats]]
+
+
+def parts_of_time(table: "Table", target: "Column | None" = None) -> Parts:
+    """The columns that hold a year, a month and so on, the longest period first, each with its numbers."""
+    from gadesk.readers.dates import month_numbers
+
+    parts: Parts = {}
+    columns = [each for each in table.columns if each is not target and not each.unit]
+    for part, words in _PARTS.items():
+        column = column_called(columns, rf"^((fiscal|calendar) )?({words})( (no|nr|num|number|name))?$")
+        if column is None:
+            continue
+        values = column.parsed
+        if part == "month" and len(column.strays):
+            values = np.where(np.isnan(values), month_numbers(column.cells), values)
+        elif part in ("quarter", "week") and len(column.strays):
+            values = column.cells.str.extract(r"(?i)^(?:q|k?w)? ?([0-9]{1,2})$").cast(float).to_numpy()
+        if 2 * np.isfinite(values).sum() >= len(values):
+            parts[part] = column, values
+    return parts
+
+
+def joined_date(parts: Parts) -> "Column | None":
+    """A year with its quarter or month, and any day, as one column of dates."""
+    from gadesk.readers.dates import DATE, days_of
+
+    names: list[str] = [name for name in ("year", "month", "day") if name in parts]
+    names = names if "month" in parts else ["year", "quarter"]
+    if "year" not in names or not set(names) <= set(parts):
+        return None
+    columns = [parts[name][0] for name in names]
+    years = parts["year"][1]
+    days = days_of({name: np.clip(parts[name][1], -1, 1e4) for name in names})
+    days = np.where((years >= 1000) & (years < 9999) & (years % 1 == 0), days, np.nan)
+    cells = columns[0].cells
+    for column in columns[1:]:
+        cells = cells + " " + column.cells
+    name = listed([column.name for column in columns])
+    missing = np.any([column.missing for column in columns], axis=0)
+    return replace(columns[0], name=name, cells=cells, missing=missing, parsed=days, unit=DATE)
