@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, back_up, catching_interrupts, say
 from gadesk.core.errors import InputError
-from gadesk.core.sheets import cell_text
+from gadesk.core.sheets import cell_text, notes_on
 from gadesk.core.text import counted, number, shorten
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, ignored_settings, resolve
@@ -74,7 +74,10 @@ def command(options: argparse.Namespace) -> int:
         if options.answer:
             write_answer(options.answer, task, generation, run.scales_of(generation.number))
         if new_rows and predicted:
-            write_sheet(predicted, predictions(task, generation.best.genome, new_rows))
+            sheet = predictions(task, generation.best.genome, new_rows)
+            write_sheet(predicted, sheet)
+            for note in notes_on(sheet):
+                say(f"gadesk: {note}", sys.stderr)
     if failure:
         raise failure
     return INTERRUPTED_STATUS if stopped_by == INTERRUPTED else 0

@@ -1,6 +1,6 @@
 """The forms in which an answer is taken away."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gadesk.core.text import number
@@ -18,7 +18,14 @@ class ExtendedTable(Sheet):
 
     whole: Callable[[], Sheet]
     """With the titles, comments and gaps around it. Its header is simply the file's first row."""
-    as_csv: Callable[[], str]
+    as_csv: Callable[[], bytes]
+    notes: Mapping[str, bool]
+    """Sentences that name the rows whose added cell is blank, and for each whether their cells are odd."""
+
+
+def notes_on(sheet: Sheet, *, odd_only: bool = False) -> list[str]:
+    notes = sheet.notes if isinstance(sheet, ExtendedTable) else {}
+    return [note for note, is_odd in notes.items() if is_odd or not odd_only]
 
 
 class Text(NamedTuple):

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
+from gadesk.core.sheets import notes_on
 from gadesk.core.spec import Settings
 from gadesk.engine.best import front_details
 from gadesk.engine.certainty import certainty
@@ -54,8 +56,12 @@ class Result:
         return by_column(self._rows)
 
     def predict(self, table: str | os.PathLike[str]) -> list[Any]:
-        """A fitted model's value or class for each row of a table file; None where a cell is missing."""
-        return [row[-1] for row in predictions(self._task, self._genome, Path(table)).rows]
+        """A fitted model's value or class for each row of a table file; None where a cell is missing or odd.
+        A warning names the rows with odd cells."""
+        sheet = predictions(self._task, self._genome, Path(table))
+        for note in notes_on(sheet, odd_only=True):
+            warnings.warn(note, stacklevel=2)
+        return [row[-1] for row in sheet.rows]
 
     def as_dict(self) -> Settings:
         """Everything but the history, as plain JSON values."""

@@ -103,8 +103,9 @@ def _as_latex(sheet: Sheet) -> str:
 def write_sheet(path: Path, sheet: Sheet) -> None:
     match check_suffix(path, TABLE_FORMATS):
         case "csv":  # Without the byte-order mark, Excel garbles accents.
-            text = sheet.as_csv() if isinstance(sheet, ExtendedTable) else as_text(sheet)
-            content = text.encode("utf-8-sig")
+            content = (
+                sheet.as_csv() if isinstance(sheet, ExtendedTable) else as_text(sheet).encode("utf-8-sig")
+            )
         case "xlsx":
             content = _as_workbook(sheet.whole() if isinstance(sheet, ExtendedTable) else sheet, path)
         case suffix:

@@ -90,8 +90,8 @@ def test_a_fit_is_tested_on_rows_that_it_never_saw_and_predicts_new_ones(kind, t
     )
     first, gap = result.predict(saved(tmp_path, "Grade;x\nb;30.0\na;\n", "new.csv"))
     assert first == pytest.approx(130, abs=15) and gap is None
-    with pytest.raises(gadesk.InputError, match="'c' did not occur"):
-        result.predict(saved(tmp_path, "grade,x\nc,1\na,2\n", "odd.csv"))
+    with pytest.warns(UserWarning, match="row 2 of odd.csv, since 'c' in the column 'grade' did not occur"):
+        assert result.predict(saved(tmp_path, "grade,x\nc,1\na,2\n", "odd.csv"))[0] is None
 
 
 def test_noise_cannot_be_predicted_on_the_held_out_rows(tmp_path):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gadesk.core.sheets import Sheet, Text
+from gadesk.core.sheets import Sheet, Text, notes_on
 from gadesk.engine.best import front_sheet
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
@@ -75,7 +75,13 @@ class AnswerDialog(QDialog):
         view = SheetView(digits=digits)
         view.show_sheet(form)
         view.wrap_last_column()
-        return self.tabs.addTab(view, title)
+        if not notes_on(form):
+            return self.tabs.addTab(view, title)
+        page = QWidget()
+        layout = QVBoxLayout(page)
+        layout.addWidget(plain_label(" ".join(notes_on(form)), wrap=True))
+        layout.addWidget(view, 1)
+        return self.tabs.addTab(page, title)
 
     def _copy(self) -> None:
         form = self._forms[self.tabs.currentIndex()]

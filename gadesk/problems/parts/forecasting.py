@@ -9,13 +9,14 @@ from gadesk.core.arrays import Data, Floats, require
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.maths.trigonometry import cos, sin
 from gadesk.core.sheets import Sheet
-from gadesk.core.text import counted
+from gadesk.core.text import counted, listed
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Key, Line, Mark, Panel, Rule
 from gadesk.problems.parts.baselines import Model
 from gadesk.problems.parts.columns import column_notes, is_date, usual_inputs
 from gadesk.problems.parts.features import as_data, spelling_of
-from gadesk.problems.parts.predicting import require_unit
+from gadesk.problems.parts.periods import joined_date, parts_of_time
+from gadesk.problems.parts.predicting import Blanks, numbers_in
 from gadesk.problems.parts.reading import noted, table_notes
 from gadesk.problems.parts.series import read_series
 from gadesk.problems.parts.tabular import missed, require_names
@@ -80,14 +81,19 @@ def series_data(table: "Table", target: "Column", season: int | None, horizon: i
     if dated and times[-1] > LATEST:
         raise InputError("reaches beyond the year 9999", "problem.horizon")
 
-    used = [target] if time is None else [target, time]
+    used = [target, *series.ordered_by]
     complete = np.isin(np.arange(len(table)), series.rows)
     notes = table_notes(table, [target], complete, table.columns)
-    order = "the rows" if time is None else excerpt(time.name)
+    order = listed([excerpt(column.name) for column in series.ordered_by]) or "the rows"
     notes.append(
         f"It forecasts {excerpt(target.name)} for {counted(horizon, 'period')}, in the order of {order}, "
         f"from the period's number and the values 1 and {lag} periods before."
     )
+    if not series.ordered_by:
+        notes.append(
+            "No column was understood as time, so the first row is taken for the oldest. "
+            "Dates such as 2024-01-31 or 2024-01 would settle the order, and season sets the season."
+        )
     if season > 1:
         notes.append(f"A season has {season:,} periods; season_cos and season_sin are waves of that length.")
     notes += remarks + column_notes(table, used, "since a forecast knows only the series itself")
@@ -167,15 +173,16 @@ class Forecaster:
         ]
         return Sheet([*header, self.baseline_name.capitalize()], list(zip(periods, *forecasts, strict=True)))
 
-    def at(self, model: Model, table: "Table") -> Floats:
+    def at(self, model: Model, table: "Table", blanks: Blanks) -> Floats:
         """For the periods that a table names: the forecast, or NaN for those that are past."""
         name, unit = self.data["time"].tolist()
         if not name:
             raise InputError("this series has no dates to look up; its forecast is in the answer", "problem")
-        column = table.column(name, str(table.path))
-        require_unit(column, unit)
+        joined = joined_date(parts_of_time(table))
+        is_joined = joined is not None and joined.name.casefold() == name.casefold()
+        column = joined if joined and is_joined else table.column(name, str(table.path))
         times = self.data["times"][-self.horizon :]
-        wanted = column.numbers()
+        wanted = numbers_in(column, unit, table, blanks)
         places = np.searchsorted(times, wanted - 1e-6).clip(max=len(times) - 1)
         found = np.abs(times[places] - wanted) < 1e-6
         strangers = np.flatnonzero(~found & (wanted > self.data["times"][-self.horizon - 1] + 1e-6))
@@ -184,8 +191,9 @@ class Forecaster:
             cause = (
                 f"is not a period of the forecast, which runs from {first} to {last}; horizon sets how far"
             )
-            raise column.fault(int(strangers[0]), f"{excerpt(column.cells[int(strangers[0])])} {cause}")
-        return np.where(found, self.future(model)[places], np.nan)
+            blanks.add(column, strangers, cause)
+        blanks.require_a_row()
+        return np.where(found & ~blanks.rows, self.future(model)[places], np.nan)
 
     def panel(self, model: Model, held_out: int, colour: int) -> tuple[Panel, list[Key]]:
         """The data, the forecasts of its held-out end, and after it the forecast beside the baseline's."""

@@ -27,7 +27,7 @@ from gadesk.problems.parts.forecasting import (
     series_data,
     suits_forecast,
 )
-from gadesk.problems.parts.predicting import extended, new_inputs, read_new_rows
+from gadesk.problems.parts.predicting import Blanks, extended, new_inputs, read_new_rows
 from gadesk.problems.parts.splitting import FEWEST_HELD_OUT, training_count
 from gadesk.problems.parts.tabular import READING, Tabular, TabularTask, require_names
 
@@ -241,16 +241,18 @@ class LearningTask(TabularTask, Predicting):
     def predictions(self, genome: Genomes, path: Path) -> Sheet:
         """The rows of another table, each with the model's prediction after it."""
         table = read_new_rows(self.problem, self.data, path)
+        blanks = Blanks(table)
         if self.forecaster:
-            values = self.forecaster.at(partial(self.model, genome), table)
+            values = self.forecaster.at(partial(self.model, genome), table, blanks)
         else:
-            inputs, complete = new_inputs(table, self.data)
-            values = np.where(complete, self.model(genome, inputs), np.nan)
+            inputs = new_inputs(table, self.data, blanks)
+            values = np.where(blanks.rows, np.nan, self.model(genome, inputs))
+            blanks.note(np.flatnonzero(~np.isfinite(values)), "the model is undefined there")
         classes = self.classes
         answers: list[Cell] = [None] * len(values)
         for row in np.flatnonzero(np.isfinite(values)).tolist():
             answers[row] = classes[int(values[row])] if classes else float(values[row])
-        return extended(table, f"predicted {self.target_name}", answers)
+        return extended(table, f"predicted {self.target_name}", answers, blanks.notes)
 
     def verdict(self, genome: Genomes) -> str:
         """Both errors in words. On a large table they come from a sample, to keep up with the run."""

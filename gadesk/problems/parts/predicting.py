@@ -3,17 +3,19 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from gadesk.core.arrays import Array, Data, Floats
-from gadesk.core.errors import excerpt
+from gadesk.core.arrays import Array, Data, Floats, Integers
+from gadesk.core.errors import InputError, excerpt
 from gadesk.core.sheets import Cell, ExtendedTable, Sheet
 from gadesk.problems.parts.features import encoded
+from gadesk.problems.parts.reading import numbered
 from gadesk.problems.parts.tabular import Tabular
 
 if TYPE_CHECKING:
@@ -22,6 +24,41 @@ if TYPE_CHECKING:
 _CODE = r"^\+|^0\d|\d{16}|^\d+E\d+$"
 """What would not survive as a number: a telephone number, a postcode, or a long or lettered identifier."""
 _FORMULA = re.compile(r"\s*([=@]|[-+].*[(|!A-DF-Za-df-z])")
+_MOST_UNITS = 4
+
+
+class Blanks:
+    """The new rows that get no prediction, and why."""
+
+    def __init__(self, table: "Table") -> None:
+        self.rows: Array = np.zeros(len(table), bool)
+        self.notes: dict[str, bool] = {}
+        self._table = table
+        self._faults: list[InputError] = []
+        self.note(np.array(table.summaries, int), "a total or average is not a row of data", is_odd=True)
+
+    def note(self, places: Integers, reason: str, *, is_odd: bool = False) -> None:
+        places = places[~self.rows[places]]
+        if len(places):
+            self.rows[places] = True
+            rows = numbered("row", self._table.columns[0].rows[places])
+            self.notes[f"There is no prediction for {rows} of {self._table.path.name}, since {reason}."] = (
+                is_odd
+            )
+
+    def add(self, column: "Column", places: Integers, cause: str) -> None:
+        """The `cause` is what follows the first of these cells in a sentence."""
+        places = places[~self.rows[places]]
+        if len(places):
+            cell = excerpt(column.cells[int(places[0])])
+            self._faults.append(column.fault(int(places[0]), f"{cell} {cause}"))
+            such = "a cell such as " if column.cells.gather(places).n_unique() > 1 else ""
+            self.note(places, f"{such}{cell} in the column {excerpt(column.name)} {cause}", is_odd=True)
+
+    def require_a_row(self) -> None:
+        """If every row is odd, the fault lies with the table."""
+        if self._faults and self.rows.all():
+            raise self._faults[0]
 
 
 def read_new_rows(problem: Tabular, data: Data, path: Path) -> "Table":
@@ -29,56 +66,84 @@ def read_new_rows(problem: Tabular, data: Data, path: Path) -> "Table":
 
     stated = [setting.replace("auto", "") for setting in (problem.decimal, problem.dates)]
     decimal, dates, header, sheet = data["spelling"].tolist() if "spelling" in data else [*stated, "auto", ""]
-    read = partial(read_table, path, header=header, like=Spelling(decimal, dates))
+    units = [*zip(data["columns"], data.get("units", ()), strict=False), data.get("time", ("", ""))]
+    dated = tuple(str(name) for name, unit in units if unit == "date")
+    read = partial(read_table, path, header=header, like=Spelling(decimal, dates), dated=dated)
     table = read()
     return read(sheet) if sheet in table.sheets and sheet != table.sheet else table
 
 
-def new_inputs(table: "Table", data: Data) -> tuple[Floats, Array]:
-    """The features of each row, and which rows have them all."""
+def new_inputs(table: "Table", data: Data, blanks: Blanks) -> Floats:
+    """The features of each row. Those that lack one are added to the `blanks`."""
     inputs = np.empty((len(data["columns"]), len(table)))
-    columns = []
-    for name in dict.fromkeys(data["columns"].tolist()):
-        column = table.column(name, str(table.path))
+    columns = [table.column(name, str(table.path)) for name in dict.fromkeys(data["columns"].tolist())]
+    table.complete(columns, 1)
+    for name, column in zip(dict.fromkeys(data["columns"].tolist()), columns, strict=True):
         places = np.flatnonzero(data["columns"] == name)
         levels = data["levels"][places].tolist()
-        inputs[places] = encoded(column, levels)
         if any(levels):
+            inputs[places] = encoded(column, levels)
             strangers = np.flatnonzero(~inputs[places].any(axis=0) & ~column.missing)
-            if len(strangers):
-                index = int(strangers[0])
-                cause = f"{excerpt(column.cells[index])} did not occur in the table that was learnt from"
-                raise column.fault(index, cause)
-        elif "units" in data:
-            require_unit(column, str(data["units"][places[0]]))
-        columns.append(column)
+            blanks.add(column, strangers, "did not occur in the table that was learnt from")
+        else:
+            unit = str(data["units"][places[0]]) if "units" in data else column.unit
+            inputs[places] = numbers_in(column, unit, table, blanks)
+    for column in columns:
+        blanks.note(np.flatnonzero(column.missing), f"the column {excerpt(column.name)} has no value there")
+    blanks.require_a_row()
     if "origins" in data:
         inputs -= data["origins"][:, None]
-    return np.nan_to_num(inputs), table.complete(columns, 1)
+    return np.nan_to_num(inputs)
 
 
-def require_unit(column: "Column", unit: str) -> None:
+def numbers_in(column: "Column", unit: str, table: "Table", blanks: Blanks) -> Floats:
+    """In the unit that was learnt. A cell that cannot be read so is NaN, and is added to the `blanks`."""
+    from gadesk.readers.amounts import parse_amounts, without_unit
+
+    if column.doubtful is not None:  # That is for a setting to settle, and concerns the whole column.
+        replace(column, missing=np.isnan(column.parsed)).numbers()
+    values = np.full(len(table), np.nan)
+    rest = np.flatnonzero(~column.missing)
+    parsed, own = column.parsed[rest], column.unit
+    for _ in range(_MOST_UNITS):
+        is_read = np.isfinite(parsed)
+        if is_read.any():
+            cause = _mismatch(parsed[is_read], own, unit)
+            if cause:
+                blanks.add(column, rest[is_read][np.argsort(-abs(parsed[is_read]), kind="stable")], cause)
+            else:
+                values[rest[is_read]] = parsed[is_read]
+        rest = rest[~is_read]
+        if not len(rest) or unit in ("date", "time"):
+            break
+        cells = column.cells.gather(rest)
+        amounts = without_unit(cells, cells)
+        parsed, own = parse_amounts(amounts, table.spelling.decimal), amounts.unit
+    blanks.add(column, rest, f"is not a {unit if unit in ('date', 'time') else 'number'}")
+    return values
+
+
+def _mismatch(values: Floats, own: str, unit: str) -> str:
     """A bare number is taken to be in the unit that was learnt, unless that could mean two things."""
-    if column.unit == unit or column.missing.all():
-        return
-    index = int(np.nanargmax(np.abs(column.parsed)))
-    cell = excerpt(column.cells[index])
-    if unit == "%" and not column.unit:
-        if abs(column.parsed[index]) > 1:
-            raise column.fault(index, f"{cell} needs a percent sign, as in the table that was learnt from")
-    elif unit in ("date", "time"):
-        raise column.fault(index, f"{cell} is not a {unit}, as in the table that was learnt from")
-    elif column.unit in ("date", "time", "%") or (unit and column.unit):
+    if own == unit:
+        return ""
+    if unit == "%" and not own:
+        return "needs a percent sign, as in the table that was learnt from" if abs(values).max() > 1 else ""
+    if unit in ("date", "time"):
+        return f"is not a {unit}, as in the table that was learnt from"
+    if own in ("date", "time", "%") or (unit and own):
         learnt = f"numbers in {unit}" if unit else "plain numbers"
-        raise column.fault(index, f"{cell} does not match the table that was learnt from, which has {learnt}")
+        return f"does not match the table that was learnt from, which has {learnt}"
+    return ""
 
 
-def extended(table: "Table", name: str, answers: Sequence[Cell]) -> Sheet:
+def extended(table: "Table", name: str, answers: Sequence[Cell], notes: Mapping[str, bool]) -> Sheet:
     """The table with a column of answers after its own."""
     rows = list(zip(*map(_typed, table.columns), answers, strict=True))
     sheet = ExtendedTable([*(column.name for column in table.columns), name], rows)
     sheet.whole = partial(_whole, table, sheet)
     sheet.as_csv = partial(_as_csv, table, name, answers)
+    sheet.notes = notes
     return sheet
 
 
@@ -116,8 +181,10 @@ def _whole(table: "Table", sheet: Sheet) -> Sheet:
     return Sheet(cast(list[str], first), others)
 
 
-def _as_csv(table: "Table", name: str, answers: Sequence[Cell]) -> str:
-    """With the table's own semicolons and decimal commas, by which its cells keep their meaning."""
+def _as_csv(table: "Table", name: str, answers: Sequence[Cell]) -> bytes:
+    """With the table's own encoding, semicolons and decimal commas, by which its cells keep their meaning."""
+    from gadesk.readers.text import encoded_like
+
     mark = "," if table.spelling.decimal == "comma" else "."
     texts = [
         f"{answer:.15g}".replace(".", mark) if isinstance(answer, float) else _kept_as_text(answer)
@@ -129,7 +196,9 @@ def _as_csv(table: "Table", name: str, answers: Sequence[Cell]) -> str:
     text = io.StringIO()
     semicolons = table.separator == "semicolon" or (mark == "," and table.separator != "comma")
     csv.writer(text, delimiter=";" if semicolons else ",", lineterminator="\n").writerows(lines)
-    return text.getvalue()
+    if table.sheets or not table.path.is_file():
+        return text.getvalue().encode("utf-8-sig")
+    return encoded_like(table.path, text.getvalue())
 
 
 def _kept_as_text(cell: Cell) -> Cell:
