@@ -53,6 +53,8 @@ class NumberFile:
     texts: Sequence[tuple[int, str]]
     damage: InputError | None
     """What is wrong with the first line that is among the numbers and starts like them, but is not."""
+    comments: Sequence[tuple[int, str]] = ()
+    """The first ones, each with its line. One may be a heading."""
 
     @cached_property
     def widths(self) -> Integers:
@@ -71,6 +73,7 @@ class NumberFile:
 
 _STARTS_WITH_NUMBER = re.compile(r"""[\s"',;|]*[-+−]?[.,]?\d[\d.,eE+-]*($|[\s"';|\u00a0\u202f])""")
 _COMMENT = re.compile(r"#(?!DIV/0!|N/A|VALUE!|REF!|NAME\?|NUM!)|//")  # A spreadsheet's error is no comment.
+_MOST_COMMENTS = 100
 _SEPARATORS = re.compile(r"""[ \t;|"]+|,(?= |"|$)|^,+""")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(0,\d+|\d+,(\d{1,2}|\d{4,}))(?![\d,.])")
 
@@ -83,8 +86,12 @@ def read_number_file(path: Path) -> NumberFile:
 def number_file(text: str, path: Path) -> NumberFile:
     candidates = []
     texts = []
+    comments: list[tuple[int, str]] = []
     for line_number, whole in enumerate(text.split("\n"), 1):
-        line = _COMMENT.split(whole, 1)[0].strip(" \t\u00a0,;|\x1a")
+        line, *comment = _COMMENT.split(whole, 1)
+        line = line.strip(" \t\u00a0,;|\x1a")
+        if comment and len(comments) < _MOST_COMMENTS:
+            comments.append((line_number, comment[0].strip()))
         if _STARTS_WITH_NUMBER.match(line):
             candidates.append((line_number, line))
         elif line.strip('",;'):
@@ -99,7 +106,7 @@ def number_file(text: str, path: Path) -> NumberFile:
         is_title = not rows and re.search(r"[^\W\d]{2}", candidate[1])  # Such as "20 cities".
         if damage is None and not is_title:
             damage = parsed
-    return NumberFile(path, rows, sorted(texts), damage)
+    return NumberFile(path, rows, sorted(texts), damage, comments)
 
 
 def parse_rows(texts: Iterable[tuple[int, str]], path: Path) -> list[Row]:

@@ -13,10 +13,12 @@ from gadesk.core.random import derive_key, integers
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Seed
 from gadesk.evaluation.task import Task
 from gadesk.problems.knapsack.items import RELATIONS, read_items
+from gadesk.problems.knapsack.labelled import is_labelled, read_labelled
 from gadesk.problems.knapsack.reader import LAYOUTS, MOST_ITEMS
 from gadesk.problems.knapsack.task import KnapsackTask
 from gadesk.problems.parts.layouts import Layout, bare_numbers, read_layout, require_instance
 from gadesk.problems.parts.tabular import READING, Tabular, require_names
+from gadesk.readers.text import WORKBOOKS, read_text
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Table
@@ -68,7 +70,7 @@ class Knapsack(Tabular):
 
     @classmethod
     def recognise(cls, head: str) -> bool:
-        return False
+        return is_labelled(head)
 
     @classmethod
     def recognise_table(cls, table: "Table") -> bool:
@@ -85,6 +87,10 @@ class Knapsack(Tabular):
                 "capacity": np.floor([self.room * weights.sum()]),
             }
         if not (self.value or self.limits):
+            is_text = self.file.suffix.lower() not in WORKBOOKS
+            if is_text and is_labelled(read_text(self.file)[:200_000]):
+                require_instance(self.instance, 1)
+                return read_labelled(self.file)
             file = bare_numbers(self.file, self.kind, LAYOUTS, self.layout)
             if file is not None:
                 return read_layout(file, self.kind, LAYOUTS, self.layout, self.instance)

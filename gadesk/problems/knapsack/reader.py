@@ -10,6 +10,7 @@ import numpy as np
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.errors import InputError
 from gadesk.core.text import counted, number
+from gadesk.problems.knapsack.headings import has_blocks, order_of
 from gadesk.problems.parts.layouts import (
     Evidence,
     Instance,
@@ -26,11 +27,10 @@ MOST_ITEMS = 1_000_000
 LARGEST_NUMBER = 1e15
 _MOST_LIMITS = 1000
 _NO_ANSWER = "The file's own optimum or solution is not used."
-_HEADING = re.compile(r"\W*(?:(?:id|item|no|values?|profits?|weights?)\b\W*)+", re.IGNORECASE)
 _LABELLED = re.compile(r"""\W*([nc])[\s,;:="]+(\d[\d.,]*)\W*""", re.IGNORECASE)
 
 
-def _instance(
+def checked_instance(
     file: NumberFile, rows: range, values: Floats, weights: Floats, capacity: Floats, notes: Sequence[str]
 ) -> Instance:
     for what, numbers in (("the capacity", capacity), ("a weight", weights), ("a value", values)):
@@ -77,6 +77,8 @@ def _mostly_pairs(widths: Integers) -> bool:
 
 def _pairs(file: NumberFile, start: int, count: int) -> _Items:
     widths = file.widths[start : start + count]
+    if has_blocks(file, start):
+        raise file.fault(start, "the values and the weights each stand under a heading, and not in pairs")
     if _mostly_pairs(widths):
         # With an item a line, a line of another length would shift every later value into a weight.
         table = _one_a_line(file, start, count, 2, "a value and a weight")
@@ -90,7 +92,7 @@ def _pairs(file: NumberFile, start: int, count: int) -> _Items:
 
 
 def _rows(file: NumberFile, start: int, count: int) -> _Items:
-    if count == 1 or _mostly_pairs(file.widths[start : start + count]):
+    if not has_blocks(file, start) and (count == 1 or _mostly_pairs(file.widths[start : start + count])):
         raise file.fault(0, "each line holds a pair of numbers, and not a row of values or weights")
     middle = end_of_block(file, start, count, f"the {count:,} values")
     end = end_of_block(file, middle, count, f"the {count:,} weights")
@@ -102,11 +104,6 @@ def _numbered(file: NumberFile, start: int, count: int) -> _Items:
     if not counts_up(table[:, 0]):
         raise file.fault(start, "the items must be numbered in order")
     return _Items(table[:, 1], table[:, 2], start + count)
-
-
-def _weights_come_first(file: NumberFile) -> bool:
-    headings = " ".join(text for _, text in file.texts[:20] if _HEADING.fullmatch(text[:100]))
-    return bool(re.match(r"(?:(?!value|profit).)*weight.*(value|profit)", headings, re.IGNORECASE))
 
 
 def _single(read_items: Callable[[NumberFile, int, int], _Items], file: NumberFile) -> list[Instance]:
@@ -141,7 +138,7 @@ def _with_counts_apart(file: NumberFile) -> NumberFile:
         raise file.fault(0, "a knapsack file must start with the number of items and the capacity")
     rows = [Row(line, numbers[at : at + 2]) for at in range(0, end, 2)]
     rest = [Row(line, numbers[end:])] if end < len(numbers) else []
-    return NumberFile(file.path, [*rows, *rest, *file.rows[1:]], file.texts, None)
+    return NumberFile(file.path, [*rows, *rest, *file.rows[1:]], file.texts, None, file.comments)
 
 
 def _with_counts(
@@ -164,10 +161,11 @@ def _with_counts(
             cause = f"after the {count:,} items there may only be a selection of as many 0s and 1s"
             raise file.fault(end, cause)
         notes.append(_NO_ANSWER)
-    if _weights_come_first(file):
+    weights_first, on_order = order_of(file, start)
+    if weights_first:
         values, weights = weights, values
-        notes.append("The weights come before the values, as the heading says.")
-    instance = _instance(file, range(end), values, weights, np.array([capacity]), notes)
+    notes += on_order
+    instance = checked_instance(file, range(end), values, weights, np.array([capacity]), notes)
     # The rows of a file that `_with_counts_apart` has rearranged were all one.
     return instance._replace(rows=range(1)) if file.rows[0].line == file.rows[1].line else instance
 
@@ -189,7 +187,7 @@ def _or_library(file: NumberFile, start: int) -> Instance:
     last = end_of_block(file, first, count * limits, f"the {count * limits:,} weights")
     end = end_of_block(file, last, limits, f"the {limits:,} capacities")
     blocks = file.numbers(start + 1, first), file.numbers(first, last), file.numbers(last, end)
-    return _instance(file, range(start, end), *blocks, [_NO_ANSWER] if len(head) == 3 else [])
+    return checked_instance(file, range(start, end), *blocks, [_NO_ANSWER] if len(head) == 3 else [])
 
 
 def _or_library_2(file: NumberFile, start: int) -> Instance:
@@ -204,7 +202,7 @@ def _or_library_2(file: NumberFile, start: int) -> Instance:
     last = end_of_block(file, first, count * limits, f"the {count * limits:,} weights")
     end = end_of_block(file, last, 1, "the numbers, which is the optimum")
     blocks = file.numbers(start + 1, middle), file.numbers(first, last), file.numbers(middle, first)
-    return _instance(file, range(start, end), *blocks, [_NO_ANSWER])
+    return checked_instance(file, range(start, end), *blocks, [_NO_ANSWER])
 
 
 def _pisinger(file: NumberFile) -> list[Instance]:
@@ -230,7 +228,9 @@ def _pisinger(file: NumberFile) -> list[Instance]:
         width = 3 if file.widths[start] == 3 else 4
         table = _one_a_line(file, start, announced, width, "its number, a value, a weight and a 0 or 1")
         limit = np.array([_labelled_number(file, *capacity)])
-        instances.append(_instance(file, range(start, end), table[:, 1], table[:, 2], limit, [_NO_ANSWER]))
+        instances.append(
+            checked_instance(file, range(start, end), table[:, 1], table[:, 2], limit, [_NO_ANSWER])
+        )
     return instances
 
 
