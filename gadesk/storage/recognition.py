@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, cast, get_args
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from gadesk.engine.resolve import build_problem
 from gadesk.problems.base import RecognisesFiles
 from gadesk.problems.parts.layouts import Evidence, Fit, fits_of, has_header, likeliest, misfit
 from gadesk.problems.parts.tabular import READING, Tabular
+from gadesk.problems.tsp.atlas import find_atlas
 from gadesk.readers.numbers import NumberFile, number_file
 from gadesk.readers.text import WORKBOOKS, read_bytes, read_text
 
@@ -55,6 +56,17 @@ def kind_of(path: Path, changes: Mapping[str, object] | None = None) -> str:
 
     Raises AmbiguityError if there are several, unless the settings in `changes` tell which.
     """
+    kind = _kind_by_content(path, changes)
+    given = _problem_settings(changes or {})
+    if kind != TABLE or given.keys() & {"target", "inputs"} or plain_name(given.get("kind", "tsp")) != "tsp":
+        return kind
+    # A chart with names on its diagonal has no header, and no columns to choose from.
+    sheet, separator = str(given.get("sheet", "")), str(given.get("separator", "auto"))
+    is_known = separator in get_args(Tabular.model_fields["separator"].annotation)
+    return "tsp" if is_known and find_atlas(path, sheet, separator) else TABLE
+
+
+def _kind_by_content(path: Path, changes: Mapping[str, object] | None) -> str:
     suffix = path.suffix.lower()
     if is_session(path):
         return SESSION

@@ -15,7 +15,7 @@ from gadesk.problems.parts.columns import usual_inputs, usual_target
 from gadesk.problems.parts.forecasting import suits_forecast
 from gadesk.problems.parts.reading import groups_of, name_column
 from gadesk.problems.parts.tabular import names_of
-from gadesk.problems.tsp.matrix import find_square
+from gadesk.problems.tsp.square import find_square
 from gadesk.problems.tsp.places import guess_places
 from gadesk.problems.tsp.road_list import guess_roads
 from gadesk.storage.recognition import problem_of

@@ -1,5 +1,6 @@
 """The layouts of files that hold nothing but cities or their distances."""
 
+import re
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from gadesk.core.arrays import Floats
 from gadesk.core.errors import InputError
 from gadesk.core.text import counted
 from gadesk.problems.parts.layouts import Evidence, Instance, Layout, count_in, counts_up
-from gadesk.problems.tsp.distances import EXPLICIT, UNROUNDED
+from gadesk.problems.tsp.distances import EXPLICIT, GREAT_CIRCLE, UNROUNDED
 from gadesk.problems.tsp.tsplib import LARGEST_NUMBER, MOST_CITIES
 from gadesk.readers.numbers import NumberFile, number_file
 from gadesk.readers.text import place
@@ -34,6 +35,27 @@ def _require_small(file: NumberFile, numbers: Floats) -> None:
     if np.abs(numbers).max() > LARGEST_NUMBER:
         row = next(at for at, row in enumerate(file.rows) if max(map(abs, row.numbers)) > LARGEST_NUMBER)
         raise file.fault(row, f"a number is beyond the limit of {LARGEST_NUMBER:g}")
+
+
+def _degrees(file: NumberFile, start: int, points: Floats) -> tuple[Floats, str] | None:
+    """Latitudes and longitudes in that order and a sentence on them, if a heading calls the points so."""
+    above = [each for each in sorted([*file.texts, *file.comments]) if each[0] <= file.rows[start].line]
+    for line, text in reversed(above):
+        words = re.findall(r"[^\W\d_]+", text[:200].lower())
+        north, east = (
+            next((at for at, word in enumerate(words) if re.fullmatch(pattern, word)), -1)
+            for pattern in ("lat(itudes?)?", "lng|lon(g|gitudes?)?")
+        )
+        if min(north, east) < 0:
+            continue
+        degrees = points if north < east else points[:, ::-1].copy()
+        if (np.abs(degrees) <= (90, 360)).all():
+            order = "latitude and longitude" if north < east else "longitude and latitude"
+            return degrees, f"Line {line} calls them {order}, so distances are kilometres over the Earth."
+        if len(words) <= 3:  # A sentence may only tell where the numbers came from.
+            cause = "this heading needs latitudes from -90 to 90 and longitudes from -360 to 360 below it"
+            raise InputError(cause, place(file.path, line))
+    return None
 
 
 def _cities(width: int, file: NumberFile) -> list[Instance]:
@@ -62,13 +84,16 @@ def _cities(width: int, file: NumberFile) -> list[Instance]:
         table = table[table[:, 0].argsort(kind="stable")]
     numbers = table[:, 0].astype(np.int64) if width == 3 else np.arange(1, count + 1)
     points = table[:, -2:].copy()
+    degrees = _degrees(file, start, points)
+    points, note = degrees or (points, "Distances are straight lines, and are not rounded.")
+    metric = GREAT_CIRCLE if degrees else UNROUNDED
     return [
         Instance(
-            {"metric": np.array([UNROUNDED]), "table": points, "numbers": numbers, "positions": points},
+            {"metric": np.array([metric]), "table": points, "numbers": numbers, "positions": points},
             f"{count:,} cities to tour",
             range(len(file.rows)),
             Evidence.SHAPE if announced is None else Evidence.COUNTS,
-            ["Distances are straight lines, and are not rounded."],
+            [note],
         )
     ]
 

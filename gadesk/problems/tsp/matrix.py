@@ -1,90 +1,31 @@
 """A table of the distances from each place to each other, in which roads may be missing."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gadesk.core.arrays import Array, Data, Floats
 from gadesk.core.errors import AmbiguityError, InputError, Reading, excerpt
-from gadesk.core.text import counted
-from gadesk.problems.parts.layouts import counts_up
+from gadesk.core.text import counted, number
 from gadesk.problems.parts.reading import noted, table_notes
 from gadesk.problems.parts.tabular import missed
 from gadesk.problems.tsp.distances import EXPLICIT
+from gadesk.problems.tsp.square import find_square
 from gadesk.problems.tsp.tsplib import LARGEST_NUMBER
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
 
-_NO_ROAD = ["inf", "+inf", "infinity", "∞", "x", "×", "m", "no", "none", "no road"]
-
-
-class Square(NamedTuple):
-    """Where in a table the distances are."""
-
-    columns: list["Column"]
-    first_row: int = 0
-    """1 if the first row numbers the places, and was not taken for a header."""
-    labels: "Column | None" = None
-    is_labelled: bool = False
-    """Whether the rows and the columns bear the same names, which shows that it is a matrix."""
-
-    def names(self, table: "Table") -> Array:
-        if self.labels is not None:
-            return self.labels.texts()[self.first_row :]
-        if self.first_row or table.has_header:
-            return np.array([column.cells[0] if self.first_row else column.name for column in self.columns])
-        return np.arange(1, len(table) + 1).astype(str)
-
-    def has_empty_diagonal(self) -> bool:
-        cells = [column.parsed[self.first_row + index] for index, column in enumerate(self.columns)]
-        return not np.nan_to_num(cells).any()
-
-
-def _labels(column: "Column") -> list[str]:
-    return [" ".join(label.split()).casefold() for label in column.texts().tolist()]
-
-
-def shares_names(table: "Table") -> bool:
-    """Whether most rows bear the name of a column, as in a matrix, even one that lacks a row or a column."""
-    if not (table.has_header and 3 <= len(table) <= 2 * len(table.columns)):
-        return False
-    names = {column.name.casefold() for column in table.columns[1:]}
-    return 2 * len(names.intersection(_labels(table.columns[0]))) > len(table)
-
-
-def find_square(table: "Table", header: str = "auto") -> Square | None:
-    first, *others = table.columns
-    if len(table) > len(table.columns) + 1:
-        return None
-    headed = {column.name.casefold(): column for column in table.columns}
-    worded = [column for column in others if column.kind == "text"]
-    for naming in [first, *worded] if table.has_header else []:
-        labels = _labels(naming)
-        if len(set(labels)) == len(labels) and headed.keys() - {naming.name.casefold()} >= set(labels):
-            # The columns may be in another order than the rows.
-            return Square([headed[label] for label in labels], 0, naming, True)
-    extra = len(table.columns) - len(table)
-    if not table.has_header and header != "no":
-        top = np.array([column.parsed[0] for column in table.columns])
-        numbers = top[~np.isnan(top)]
-        # A corner of 0 belongs to the matrix itself, unless the rest of its row only counts.
-        if extra == 0 and len(numbers) == len(top) and len(top) > 3 and counts_up(top[1:]):
-            numbers = top[1:]
-        if extra == 0 and len(numbers) > 1 and np.array_equal(numbers, first.parsed[1:]):
-            return Square(others, 1, first, True)
-        if extra == -1 and counts_up(top):
-            return Square(list(table.columns), 1)
-    if extra == 1:
-        return Square(others, 0, first)
-    return Square(list(table.columns)) if extra == 0 and not shares_names(table) else None
+NO_ROAD = ["inf", "+inf", "infinity", "∞", "x", "×", "m", "no", "none", "no road"]
 
 
 def _distances(column: "Column", first_row: int, diagonal: int) -> Floats:
     """Infinite where a cell says that there is no road, and NaN where it is empty."""
-    closed = column.cells.str.to_lowercase().is_in(_NO_ROAD).fill_null(False).to_numpy()
+    closed = column.cells.str.to_lowercase().is_in(NO_ROAD).fill_null(False).to_numpy()
     wrong = (np.isnan(column.parsed) & ~column.missing & ~closed) | (np.abs(column.parsed) > LARGEST_NUMBER)
-    wrong[:first_row] = wrong[first_row + diagonal] = False
+    wrong[:first_row] = False
+    if 0 <= diagonal < len(wrong) - first_row:
+        wrong[first_row + diagonal] = False
     if wrong.any():
         row = int(wrong.argmax())
         wanted = f"a distance up to {LARGEST_NUMBER:g}, or inf for no road"
@@ -98,14 +39,17 @@ def _ask(doubt: str, place: str, setting: str, readings: dict[str, str]) -> Ambi
 
 
 def settle_roads(
-    matrix: Floats, labels: Array, zeros: str, blanks: str, place: str
+    matrix: Floats, labels: Array, zeros: str, blanks: str, place: str, *, doubts_zeros: bool = True
 ) -> tuple[Data, list[str]]:
     """The roads of a matrix once it is known what its zeros and empty cells mean, and sentences on that."""
     matrix = matrix.copy()
     notes: list[str] = []
     np.fill_diagonal(matrix, np.nan)
     above = np.triu(np.ones(matrix.shape, bool), 1)
-    for half in (above, above.T):
+    given = np.nan_to_num(matrix) != 0
+    # The rows of a triangle may be in another order than its columns.
+    is_stepped = len(np.unique(given.sum(axis=1))) == len(matrix) and not (given & given.T).any()
+    for half in (above, above.T, *([given.T] if is_stepped else [])):
         if blanks != "no_road" and not np.nan_to_num(matrix[half]).any() and not notes:
             matrix[half] = matrix.T[half]
             notes = ["One half of the matrix is empty, so each distance holds in both directions."]
@@ -126,7 +70,20 @@ def settle_roads(
     np.fill_diagonal(matrix, 0)
 
     at_zero = (matrix == 0) & (above | above.T)
-    if at_zero.any() and zeros == "auto":
+    negative = matrix < 0
+    if negative.any() and zeros == "auto":
+        what = "a negative number or 0" if at_zero.any() else "a negative number"
+        readings = {
+            "no_road": f"with {what} meaning that there is no road",
+            "distance": f"with {what} as a real distance",
+        }
+        doubt = f"the distance {first_pair(negative)} is {number(matrix[negative][0])}"
+        raise _ask(doubt, place, "zeros", readings)
+    if negative.any() and zeros == "no_road":
+        matrix[negative] = np.inf
+    if negative.any():
+        notes.append(f"A negative number {'means no road' if zeros == 'no_road' else 'is a real distance'}.")
+    if at_zero.any() and zeros == "auto" and doubts_zeros:
         # Two stops at one address are equally far from all the others.
         twins = at_zero.argmax(axis=1)
         rows = at_zero.any(axis=1)
@@ -153,10 +110,25 @@ def read_matrix(table: "Table", header: str, zeros: str, blanks: str) -> Data:
     if square is None or len(square.columns) < 2:
         cause = f"a matrix needs a column of distances for each of its {len(table):,} rows"
         raise InputError(cause, str(table.path))
+    if square.doubt:
+        raise InputError(square.doubt, str(table.path))
     columns, first_row = square.columns, square.first_row
     labels = square.names(table)
-    matrix = np.stack([_distances(column, first_row, at) for at, column in enumerate(columns)], axis=1)
+    matrix = np.full((len(labels), len(labels)), np.nan)
+    top = len(square.before)
+    for at, column in enumerate(columns):
+        if column is not None:
+            matrix[top : top + len(table) - first_row, at] = _distances(column, first_row, at - top)
+    given = np.nan_to_num(matrix, posinf=0)
+    is_triangle = not (np.triu(given, 1).any() and np.tril(given, -1).any())
+    if is_triangle and not square.is_labelled and len(np.unique(given.diagonal())) > 1:
+        cause = (
+            "this triangle has distances on its diagonal, so one place has no row or column. "
+            "Name the place of each row and each column, or add a diagonal of zeros"
+        )
+        raise InputError(cause, str(table.path))
     roads, notes = settle_roads(matrix, labels, zeros, blanks, str(table.path))
+    notes = [*square.notes, *notes]
     if first_row:
         notes.insert(0, "The first row numbers the places.")
     used = np.arange(len(table)) >= first_row

@@ -1,6 +1,7 @@
 """Places to visit, out of a table of coordinates."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,9 +11,10 @@ from gadesk.core.errors import InputError, excerpt
 from gadesk.problems.parts.layouts import counts_up
 from gadesk.problems.parts.reading import column_called, columns_named, name_column, noted, table_notes
 from gadesk.problems.parts.tabular import missed, names_of
+from gadesk.problems.tsp.degrees import has_compass, in_degrees
 from gadesk.problems.tsp.distances import GREAT_CIRCLE, UNROUNDED
-from gadesk.problems.tsp.matrix import find_square, shares_names
 from gadesk.problems.tsp.road_list import guess_roads
+from gadesk.problems.tsp.square import find_square, shares_names
 from gadesk.problems.tsp.tsplib import LARGEST_NUMBER, MOST_CITIES
 
 if TYPE_CHECKING:
@@ -85,9 +87,12 @@ def _coordinates(table: "Table", distances: str, x: str, y: str) -> list["Column
         column = table.column(chosen, place) if chosen else column_called(table.columns, pattern) or fallback
         if column is None or column in columns:
             raise InputError("must name a column of the table, and not the other coordinate's", place)
-        limit = LARGEST_NUMBER if distances == "flat" else _MOST_DEGREES[setting]
-        column.require_within(-limit, limit)
         columns.append(column)
+    for at, setting in enumerate("xy"):
+        if distances == "earth" and has_compass(columns[at]):
+            columns[at] = in_degrees(columns[at], "EW" if setting == "x" else "NS")
+        limit = LARGEST_NUMBER if distances == "flat" else _MOST_DEGREES[setting]
+        columns[at].require_within(-limit, limit)
     return columns[::-1] if distances == "earth" else columns
 
 
@@ -95,6 +100,8 @@ def read_places(
     table: "Table", distances: str, x: str, y: str, names: str, keep: Sequence[str] | None
 ) -> Data:
     columns = _coordinates(table, distances, x, y)
+    as_read = {column.position: column for column in columns}
+    table = replace(table, columns=[as_read.get(column.position, column) for column in table.columns])
     complete = table.complete(columns, 2)
     count = int(complete.sum())
     if count > MOST_CITIES:

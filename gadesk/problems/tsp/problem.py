@@ -14,6 +14,7 @@ from gadesk.evaluation.task import Task
 from gadesk.problems.parts.layouts import Layout, read_layout
 from gadesk.problems.parts.reading import noted
 from gadesk.problems.parts.tabular import READING, Tabular, require_names
+from gadesk.problems.tsp.atlas import find_atlas, read_atlas
 from gadesk.problems.tsp.distances import (
     EUC_2D,
     EXPLICIT,
@@ -138,6 +139,10 @@ class Salesman(Tabular):
                 return read_tsplib(path, self.rounding)
             if self.layout != "auto" or (self.distances == "auto" and not self.x and is_list(head, path)):
                 return self._read_list(path)
+        may_be_matrix = self.distances in ("auto", "matrix") and not self.x
+        atlas = find_atlas(path, self.sheet, self.separator) if may_be_matrix else None
+        if atlas is not None:
+            return read_atlas(atlas, self.decimal, self.zeros, self.blanks)
         table = self.read()
         columns = {"origin": self.origin_column, "destination": self.destination, "length": self.length}
         distances: str = self.distances

@@ -55,9 +55,7 @@ def read_roads(table: "Table", chosen: Mapping[str, str], zeros: str, blanks: st
         matrix = np.minimum(matrix, matrix.T)
         notes.append("Each road leads both ways; set blanks to no_road if they are one-way.")
     matrix[np.isinf(matrix)] = np.nan
-    roads, more = settle_roads(
-        matrix, labels, "distance" if zeros == "auto" else zeros, blanks, str(table.path)
-    )
+    roads, more = settle_roads(matrix, labels, zeros, blanks, str(table.path), doubts_zeros=False)
     summary = (
         f"Read as {len(labels):,} places to tour and {counted(len(lengths), 'road')}, each from "
         f"{excerpt(origin.name)} to {excerpt(destination.name)} with the length {excerpt(length.name)}."
