@@ -2,15 +2,23 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gadesk.core.arrays import Array, Data, Integers
-from gadesk.core.errors import InputError, excerpt
+from gadesk.core.errors import AmbiguityError, InputError, Reading, excerpt
 from gadesk.problems.job_shop.reader import LONGEST_DURATION, MOST_OPERATIONS, shop_data, shop_summary
-from gadesk.problems.parts.reading import column_called, columns_named, groups_of, noted, table_notes
+from gadesk.problems.parts.reading import (
+    column_called,
+    columns_named,
+    groups_of,
+    noted,
+    table_notes,
+    words_of,
+)
 from gadesk.problems.parts.tabular import missed
 
 if TYPE_CHECKING:
@@ -23,6 +31,10 @@ _NAMES = {
     "job": (r"\bjobs?\b", r"^(work )?(order|part|product|batch|lot)\b"),
     "step": (r"\b(step|seq(uence)?|stage|position)\b", r"\b(op(eration)?|task|order)\b"),
 }
+_PART_OF_DURATION = r"^(set ?up|run|cycle|change ?over|clean(ing|up)?|tear ?down)$"
+_MOMENT = r"\b(start|begin|end|finish|due|deadline|release|arrival|ready|completion|date)\b"
+_TIME_UNIT = r"\b(s|sec|min|h|d)(?:\b|s\b|ond|ute|our|r|ay)"
+PLUS = " + "
 
 
 def guess_operations(table: "Table") -> dict[str, str]:
@@ -32,6 +44,7 @@ def guess_operations(table: "Table") -> dict[str, str]:
         free = [column for column in table.columns if column.name not in found.values()]
         if setting == "duration":
             free = [column for column in free if column.kind != "text"]
+            free = [column for column in free if not column_called([column], _MOMENT)] or free
         elif setting == "step":  # Words such as "drill" tell no order.
             free = [column for column in free if not np.isnan(_step_numbers(column)[~column.missing]).any()]
         for pattern in patterns:
@@ -39,6 +52,69 @@ def guess_operations(table: "Table") -> dict[str, str]:
             if column is not None:
                 found.setdefault(setting, column.name)
     return found
+
+
+def possible_durations(table: "Table") -> list["Column"]:
+    """The columns that may say how long an operation takes. Of Time 1, Time 2 and so on, only the first."""
+    pattern = "|".join([*_NAMES["duration"], _PART_OF_DURATION])
+    taken = [name for setting, name in guess_operations(table).items() if setting != "duration"]
+    is_wide = sum(bool(column_called([each], _NAMES["machine"][0])) for each in table.columns) > 1
+    found: dict[str, Column] = {}
+    for column in table.columns:
+        words = words_of(column)
+        is_free = column.kind != "text" and column.name not in taken and not column.missing.all()
+        if is_free and re.search(pattern, words) and not re.search(_MOMENT, words):
+            found.setdefault(_stem(column) if is_wide else column.name, column)
+    return list(found.values())
+
+
+def _settle_duration(table: "Table", guess: str) -> None:
+    """Asks unless the header points to just one column."""
+    columns = possible_durations(table)
+    if not columns:
+        cause = f"must name the column of the durations, since {excerpt(guess)} seems to hold points in time"
+        raise InputError(cause, "problem.duration")
+    if len(columns) == 1:
+        return
+    choices = {column.name: f"with {excerpt(column.name)} alone as the duration" for column in columns}
+    if len({(each.unit, *re.findall(_TIME_UNIT, words_of(each))) for each in columns}) == 1:
+        choices = {PLUS.join(choices): "with their sum as the duration"} | choices
+    readings = [Reading(text, {"kind": "job_shop", "duration": name}) for name, text in choices.items()]
+    doubt = f"{columns_named(columns)} may each say how long an operation takes"
+    raise AmbiguityError(doubt, str(table.path), readings)
+
+
+def duration_names(table: "Table", setting: str) -> list[str]:
+    """The columns that the setting `duration` adds up."""
+    is_whole = any(column.name.casefold() == " ".join(setting.split()).casefold() for column in table.columns)
+    return (
+        [setting] if is_whole else [name.strip() for name in setting.split(PLUS if PLUS in setting else "+")]
+    )
+
+
+def _sum_of(parts: list["Column"]) -> "Column":
+    """An empty cell counts as 0 if another of the columns is filled."""
+    for part in parts:
+        part.require_within(0, LONGEST_DURATION)
+        if part.unit != parts[0].unit:
+            cause = f"{columns_named([parts[0], part])} are in different units, so they cannot be added"
+            raise InputError(cause, "problem.duration")
+    missing = np.all([part.missing for part in parts], axis=0)
+    total = np.where(missing, np.nan, np.nansum([part.parsed for part in parts], axis=0))
+    return replace(parts[0], name=PLUS.join(part.name for part in parts), parsed=total, missing=missing)
+
+
+def _filled_down(job: "Column") -> "Column":
+    """If each job is named just once, as in merged cells, the empty cells below it belong to it."""
+    if not job.cells.null_count() or not job.cells.drop_nulls().is_unique().all():
+        return job
+    cells = job.cells.forward_fill()
+    still_empty = (job.missing & job.cells.is_not_null().to_numpy()) | cells.is_null().to_numpy()
+    return replace(job, cells=cells, missing=still_empty)
+
+
+def _stem(column: "Column") -> str:
+    return re.sub(r"[\W\d_]", "", column.name).lower()
 
 
 def _step_numbers(column: "Column") -> Array:
@@ -55,13 +131,9 @@ def _natural(name: str) -> list[str]:
 
 def _numbered_pairs(table: "Table", machine: "Column", duration: "Column") -> list[tuple["Column", "Column"]]:
     """With a job a row, the columns are Machine 1, Time 1, Machine 2 and so on."""
-
-    def stem(column: "Column") -> str:
-        return re.sub(r"[\W\d_]", "", column.name).lower()
-
-    machines = [column for column in table.columns if stem(column) == stem(machine)]
-    durations = [column for column in table.columns if stem(column) == stem(duration)]
-    is_paired = stem(machine) != stem(duration) and len(machines) == len(durations)
+    machines = [column for column in table.columns if _stem(column) == _stem(machine)]
+    durations = [column for column in table.columns if _stem(column) == _stem(duration)]
+    is_paired = _stem(machine) != _stem(duration) and len(machines) == len(durations)
     return list(zip(machines, durations, strict=True)) if is_paired else []
 
 
@@ -80,14 +152,24 @@ def read_operations(table: "Table", chosen: Mapping[str, str]) -> Data:
             raise InputError(
                 f"must name the column that holds each operation's {setting}", f"problem.{setting}"
             )
-    columns = {setting: table.column(name, f"problem.{setting}") for setting, name in names.items()}
-    if len(set(columns.values())) < len(columns):
+    if "duration" not in given:
+        _settle_duration(table, names["duration"])
+    parts = [table.column(name, "problem.duration") for name in duration_names(table, names["duration"])]
+    columns = {key: table.column(name, f"problem.{key}") for key, name in names.items() if key != "duration"}
+    if len({*columns.values(), *parts}) < len(columns) + len(parts):
         raise InputError("the job, the machine, the duration and the step need a column each", "problem.job")
-    job, machine, duration = columns["job"], columns["machine"], columns["duration"]
+    job, machine, duration = columns["job"], columns["machine"], parts[0]
+    has_pairs = len(_numbered_pairs(table, machine, duration)) > 1
+    if len(parts) > 1:
+        if has_pairs:
+            raise InputError("can add columns only in a table with an operation a row", "problem.duration")
+        duration = _sum_of(parts)
     pairs = _numbered_pairs(table, machine, duration) if job.cells.is_unique().all() else []
     is_wide = len(pairs) > 1
     pairs = pairs if is_wide else [(machine, duration)]
-    step = None if is_wide else columns.get("step")
+    if is_wide:
+        columns.pop("step", None)
+    step = columns.get("step")
     if len(table) * len(pairs) > MOST_OPERATIONS:
         raise InputError(f"has more than the limit of {MOST_OPERATIONS:,} operations", str(table.path))
     for where, length in pairs:
@@ -99,6 +181,7 @@ def read_operations(table: "Table", chosen: Mapping[str, str]) -> Data:
     if present.sum() < 2:
         raise InputError("needs at least 2 operations, each with a machine and a duration", str(table.path))
     complete = np.asarray(present.any(axis=1))
+    job = job if has_pairs else _filled_down(job)
     for column in filter(None, (job, step)):
         _require_filled(column, complete)  # Leaving the operation out would shorten a job.
     job_names, jobs = groups_of(job.texts()[np.nonzero(present)[0]])
@@ -123,8 +206,10 @@ def read_operations(table: "Table", chosen: Mapping[str, str]) -> Data:
     notes = [
         f"Read as {shop_summary(len(job_names), len(machine_names), len(jobs))}.",
         layout,
-        *table_notes(table, pairs[0], complete, [job, step, *chain.from_iterable(pairs)]),
+        *table_notes(table, pairs[0], complete, [*columns.values(), *parts, *chain.from_iterable(pairs)]),
     ]
+    if (columns["job"].missing & complete).any():
+        notes.append(f"A row with an empty {excerpt(job.name)} belongs to the job above it.")
     return {
         **data,
         "job_names": job_names,
