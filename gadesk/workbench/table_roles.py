@@ -9,15 +9,15 @@ import numpy as np
 
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import Settings
-from gadesk.problems.job_shop.operations import guess_operations
+from gadesk.problems.job_shop.operations import PLUS, duration_names, guess_operations, possible_durations
 from gadesk.problems.knapsack.items import split_limit
 from gadesk.problems.parts.columns import usual_inputs, usual_target
 from gadesk.problems.parts.forecasting import suits_forecast
 from gadesk.problems.parts.reading import groups_of, name_column
 from gadesk.problems.parts.tabular import names_of
-from gadesk.problems.tsp.square import find_square
 from gadesk.problems.tsp.places import guess_places
 from gadesk.problems.tsp.road_list import guess_roads
+from gadesk.problems.tsp.square import find_square
 from gadesk.storage.recognition import problem_of
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ _PREDICTS = {QUANTITY: "number", CLASS: "class", SERIES: "forecast"}
 NAME, X, Y, LATITUDE, LONGITUDE, VALUE, LIMIT = "Name", "X", "Y", "Latitude", "Longitude", "Value", "Limited"
 KEEP, ORIGIN, DESTINATION, LENGTH = "Show in the answer", "From", "To", "Length"
 JOB, MACHINE, DURATION, STEP = "Job", "Machine", "Duration", "Step"
+DISTANCES = "Distances"
 _MOST_OFFERED = 5000
 
 
@@ -64,7 +65,7 @@ def displaced(role: str, by: str) -> str:
     """A column's role once another has been given the role `by`, which only one may have."""
     if role in _PREDICTS and by in _PREDICTS:
         return INPUT
-    return IGNORE if role == by and by in _SETTINGS else role
+    return IGNORE if role == by and by in _SETTINGS and by != DURATION else role
 
 
 def first_task(table: "Table", given: Settings) -> str:
@@ -105,14 +106,21 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
             likely |= dict(zip((_SETTINGS.get(role, "") for role in offered[1:]), numeric, strict=False))
         likely |= guess_roads(table) if ORIGIN in offered else {}
         likely |= guess_operations(table) if JOB in offered and not given.get("job") else {}
+        if JOB in offered and len(possible_durations(table)) != 1:
+            likely.pop("duration", None)  # The user picks one, or several to add up.
         worth = [name for name in numeric if re.match("value|profit|gain|benefit|worth", name, re.IGNORECASE)]
         likely |= {"value": worth[0]} if worth else {}
         likely |= (guess_places(table) or {}) | {name: value for name, value in given.items() if value}
         if KEEP in offered:
             roles = dict.fromkeys(names if given.get("keep") is None else given["keep"], KEEP)
         roles |= {likely.get(_SETTINGS[role], ""): role for role in offered if role in _SETTINGS}
+        if DURATION in offered and likely.get("duration"):
+            roles |= dict.fromkeys(duration_names(table, likely["duration"]), DURATION)
         if LIMIT in offered:  # The column of values may have a limit too.
             roles = roles | {name: LIMIT for name, _ in first_limits(given) if roles.get(name) != VALUE}
+    elif (square := find_square(table, given.get("header", "auto"))) is not None:
+        roles = {column.name: DISTANCES for column in square.columns if column}
+        roles |= {square.labels.name: NAME} if square.labels else {}
     return [roles.get(name, IGNORE) for name in names]
 
 
@@ -154,7 +162,9 @@ def settings_for(
 
     names, settings = [column.name for column in table.columns], dict(TASKS[task].settings)
     for role in TASKS[task].roles:
-        if role in _SETTINGS:
+        if role == DURATION:
+            settings["duration"] = PLUS.join(names[index] for index in having(role, most=None))
+        elif role in _SETTINGS:
             settings[_SETTINGS[role]] = "".join(
                 names[index] for index in having(role, least=role not in (NAME, STEP))
             )

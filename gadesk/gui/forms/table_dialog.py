@@ -134,7 +134,8 @@ class TableDialog(QDialog):
             from gadesk.readers.table import read_table
 
             table = read_table(path, *reading.values())
-            return table, first_task(table, given), {task: first_roles(table, task, given) for task in TASKS}
+            roles = {task: first_roles(table, task, given | reading) for task in TASKS}
+            return table, first_task(table, given), roles
 
         self._ok.setEnabled(False)
         self.summary.setText("Reading…")
@@ -172,7 +173,8 @@ class TableDialog(QDialog):
                 row, 1, QTableWidgetItem(column.holds + (f", {gaps:,} missing" if gaps else ""))
             )
             box = QComboBox()
-            box.addItems([IGNORE, *TASKS[task].roles])
+            # The names in a matrix settle what its columns are.
+            box.addItems([IGNORE, *TASKS[task].roles] if TASKS[task].roles else [role])
             box.setCurrentText(role)
             box.setAccessibleName(f"Use of column {row + 1}")
             box.activated.connect(partial(self._role_chosen, row))
