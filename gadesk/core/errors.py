@@ -36,7 +36,8 @@ class AmbiguityError(InputError):
         advice = []
         for reading in readings:
             name, value = list(reading.settings.items())[-1]
-            advice.append(f"problem.{name}={value} to read it {reading.description}")
+            shown = f'"{value}"' if " " in str(value) else value
+            advice.append(f"problem.{name}={shown} to read it {reading.description}")
         super().__init__(f"{doubt}. Set {'; or '.join(advice)}" if advice else doubt, place)
         self.doubt = doubt
         self.readings = readings

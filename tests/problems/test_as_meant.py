@@ -154,3 +154,12 @@ def test_the_columns_of_a_matrix_show_their_use(file):
     table = read_table(file(",A,B,C,Demand / A,0,1,9,5 / B,1,0,2,7 / C,9,2,0,2"))
     roles = first_roles(table, "Tour places by a matrix of distances", {})
     assert roles == ["Name", "Distances", "Distances", "Distances", "Ignore"]
+
+
+def test_a_first_row_that_may_be_distances_or_place_numbers_is_asked_about(tmp_path):
+    (tmp_path / "m.csv").write_text(",3,9,4,7\n3,,2,9,8\n9,2,,3,6\n4,9,3,,5\n7,8,6,5,\n")
+    with pytest.raises(gadesk.InputError, match="header=no"):
+        gadesk.run(tmp_path / "m.csv")
+    for header, places in (("no", 5), ("yes", 4)):
+        problem = {"kind": "tsp", "file": tmp_path / "m.csv", "header": header}
+        assert len(gadesk.run({"problem": problem, "stop": {"generations": 1}}).solution) == places

@@ -88,7 +88,7 @@ class JobShop(Tabular):
     """A table's column that names each operation's machine."""
 
     duration: Annotated[str, IN_EDITOR] = ""
-    """A table's column that says how long each operation takes."""
+    """A table's column that says how long each operation takes, or a sum such as Setup + Run."""
 
     step: Annotated[str, IN_EDITOR] = ""
     """A table's column that numbers the operations of each job. Without one, they are in the rows' order."""

@@ -82,7 +82,7 @@ class Salesman(Tabular):
     """A table's other columns that the answer shows, and a session therefore holds. By default, all."""
 
     zeros: Annotated[Literal["auto", "no_road", "distance"], IN_EDITOR] = "auto"
-    """What a 0 between two places of a matrix means. By default gadesk asks, unless they are in one spot."""
+    """What 0 or less between two places means. By default gadesk asks, unless they are in one spot."""
 
     blanks: Annotated[Literal["auto", "no_road", "same_both_ways"], IN_EDITOR] = "auto"
     """What an empty cell of a matrix means if the way back is given. By default gadesk asks, unless a whole

@@ -18,6 +18,10 @@ _NO_PLACE = re.compile(
     r"^(total|sum|average|mean|min|max|demand|supply|weight|load|quantity|qty|population|id|no|nr|code"
     r"|service|priority|notes?|remarks?|comments?|column \d+)\b"
 )
+_NUMBERS_OR_DISTANCES = (
+    "the first row and column may number the places, or may be distances. "
+    "Set problem.header=yes if they number the places, or problem.header=no if they are distances"
+)
 
 
 class Square(NamedTuple):
@@ -174,7 +178,9 @@ def find_square(table: "Table", header: str = "auto") -> Square | None:
         if extra == 0 and len(numbers) == len(top) and len(top) > 3 and counts_up(top[1:]):
             numbers = top[1:]
         if extra == 0 and len(numbers) > 1 and np.array_equal(numbers, first.parsed[1:]):
-            return Square(others, 1, first, True)
+            diagonal = [column.parsed[row] for row, column in enumerate(table.columns)]
+            is_unclear = np.isnan(diagonal).all() and not (np.diff(numbers) == 1).all()
+            return Square(others, 1, first, True, doubt=_NUMBERS_OR_DISTANCES if is_unclear else "")
         if extra == -1 and counts_up(top):
             return Square(list(table.columns), 1)
     if table.has_header and (extra == 1 or (extra > 1 and shares_names(table))):
