@@ -3,8 +3,9 @@
 import math
 import os
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from gadesk.engine.best import front_details
 from gadesk.engine.certainty import certainty
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import by_column
+from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Run
 from gadesk.evaluation.task import Task
 from gadesk.problems.answers import constraint_details, described, predictions, reading_details, violation_of
@@ -41,14 +43,23 @@ class Result:
     """Changes that an improvement step or a crossover weighed, apart from the evaluations."""
     seconds: float
     stopped_by: str
-    certainty: str
-    """One line on how sure the answer is: proven, reached by several starts, or still improving."""
     seed: int
-    recipe: Settings = field(repr=False)
     details: Settings
+    _recipe: Recipe = field(repr=False)
+    _judge: Callable[[], str] | None = field(repr=False)
     _rows: Floats = field(repr=False)
     _task: Task = field(repr=False)
     _genome: Genomes = field(repr=False)
+
+    @cached_property
+    def recipe(self) -> Settings:
+        """What repeats the run, with every value filled in."""
+        return self._recipe.dump()
+
+    @cached_property
+    def certainty(self) -> str:
+        """One line on how sure the answer is: proven, reached by several starts, or still improving."""
+        return _OUT_OF_DATE if self._judge is None else self._judge()
 
     @cached_property
     def history(self) -> dict[str, Array]:
@@ -65,7 +76,8 @@ class Result:
 
     def as_dict(self) -> Settings:
         """Everything but the history, as plain JSON values."""
-        return {item.name: getattr(self, item.name) for item in fields(self) if not item.name.startswith("_")}
+        names = [item.name for item in fields(self) if not item.name.startswith("_")]
+        return {name: getattr(self, name) for name in (*names, "certainty", "recipe")}
 
 
 def last_generation(run: Run, stopped_by: str) -> Generation:
@@ -84,6 +96,7 @@ def result_of(run: Run, stopped_by: str) -> Result:
         raise InputError(cause, f"generation {generation.number}")
     violation = violation_of(task, best.genome, best.scores[0])
     constraints = constraint_details(task, best.genome, best.scores[0], run.scales_of(generation.number))
+    method = run.recipe_of(generation.number).method
     return Result(
         best=best.objective,
         solution=described(task).solution(best.genome),
@@ -96,11 +109,11 @@ def result_of(run: Run, stopped_by: str) -> Result:
         trials=generation.trials,
         seconds=run.seconds,
         stopped_by=stopped_by,
-        certainty=_OUT_OF_DATE
+        _judge=None
         if run.is_rescoring_due()
-        else certainty(generation, run.rows, task, run.recipe_of(generation.number).method, stopped_by),
+        else partial(certainty, generation, run.rows, task, method, stopped_by),
         seed=run.recipe.seed,
-        recipe=run.recipe.dump(),
+        _recipe=run.recipe,
         details=described(task).details(best.genome)
         | constraints
         | front_details(task, generation)

@@ -74,6 +74,7 @@ class Genetic(ListedMethod):
         elites, trials = self.elites, 0
         if elites >= size or elites > len(genomes):
             elites = min(len(genomes), size - 1)
+        improves = not self.improvement.idle
         broods: list[Brood] = []
         for births in replacement.rounds(size, elites):
             key, pool = keys.next(), slice(0, len(genomes))
@@ -86,9 +87,11 @@ class Genetic(ListedMethod):
             if births % 2:  # With an odd number of places the last child is dropped.
                 offspring = offspring[:births]
             mutated = self.mutation.mutate(offspring, task, key + MUTATE_KEYS)
-            trials += crossed.trials + self.improvement.improve(offspring, task, key + IMPROVE_KEYS)
+            trials += crossed.trials
+            if improves:
+                trials += self.improvement.improve(offspring, task, key + IMPROVE_KEYS)
             children = Births(offspring, evaluate(offspring, key + SCORE_KEYS), selected.parents)
-            if self.improvement.uses_scores:
+            if improves and self.improvement.uses_scores:
                 trials += self.improvement.mend(
                     offspring, children.scores, task, evaluate, key + IMPROVE_KEYS
                 )

@@ -126,7 +126,7 @@ def test_what_a_knapsack_leaves_open_is_said(file):
 
 def test_two_columns_of_times_are_asked_about_and_may_be_added(file):
     path = file(TIMES)
-    with pytest.raises(AmbiguityError, match=r"problem.duration=Setup time \+ Run time"):
+    with pytest.raises(AmbiguityError, match=r'problem.duration="Setup time \+ Run time"'):
         task_of(path)
     assert solved(path, 1, duration="Run time").best == 60
     assert solved(path, 1, duration="Setup time + Run time").best == 62

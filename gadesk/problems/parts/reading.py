@@ -20,7 +20,8 @@ def noted(sentences: Iterable[str]) -> Data:
 
 def numbered(noun: str, numbers: Sequence[int] | Array) -> str:
     """Such as "rows 2 to 9 and 12"."""
-    every = np.unique(numbers)
+    every = np.sort(numbers, kind="stable")  # Much quicker than `unique` on a million rows in order.
+    every = every[np.diff(every, prepend=-2) > 0]
     firsts = every[np.diff(every, prepend=-2) > 1].tolist()
     lasts = every[np.diff(every, append=every[-1] + 2) > 1].tolist()
     spans = [

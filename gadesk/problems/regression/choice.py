@@ -52,7 +52,8 @@ class JustifiedChoice:
         self._scaled = scaled and not classes
         self._exact = max(1e-7 * float(targets.std()), 1e-14 * float(np.abs(targets).max()), 1e-300)
         # A copy of a row is no more evidence. Hashes tell them apart quickly, whatever their number.
-        self._rows = len(np.unique(digests_of(np.column_stack([inputs.T, targets]))[:, 0]))
+        hashes = np.sort(digests_of(np.column_stack([inputs.T, targets]))[:, 0])
+        self._rows = 1 + int(np.count_nonzero(np.diff(hashes)))
         self._remembered = lru_cache(512)(self._polish)
 
     def polished(self, genome: Genomes) -> Polished:

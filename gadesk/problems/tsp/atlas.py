@@ -36,7 +36,7 @@ def find_atlas(path: Path, sheet: str = "", separator: str = "auto") -> Atlas | 
         if path.stat().st_size > _MOST_BYTES:
             return None
         if path.suffix.lower() in WORKBOOKS:
-            grid, sheet, _ = workbook_cells(path, sheet)
+            grid, sheet, *_ = workbook_cells(path, sheet)
         else:
             grid, sheet = text_cells(path, separator)[0], ""
     except (InputError, OSError):
