@@ -56,7 +56,7 @@ WORKLOADS = {
     "B3": Workload({"kind": "knapsack", "items": 500, "room": 0.5}, 500, 200, "two_point", {"jax": 2}),
     "R1": Workload({"kind": "function", "name": "rastrigin", "dimensions": 30}, 30, 100, "sbx", {"jax": 2}),
     "R2": Workload(
-        {"kind": "function", "name": "rastrigin", "dimensions": 100}, 100, 1000, "sbx", {"jax": 2}
+        {"kind": "function", "name": "rastrigin", "dimensions": 100}, 100, 1000, "sbx", {"jax": 4}
     ),
     "P1": Workload({"kind": "tsp", "cities": 100}, 100, 200, "order", {"jax": 2}),
 }
