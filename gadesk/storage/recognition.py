@@ -12,7 +12,7 @@ from gadesk.core.spec import plain_name
 from gadesk.engine.catalogue import find_problem, problems
 from gadesk.engine.resolve import build_problem
 from gadesk.problems.base import RecognisesFiles
-from gadesk.problems.parts.layouts import Evidence, Fit, fits_of, has_header, likeliest, misfit
+from gadesk.problems.parts.layouts import Evidence, Fit, doubt_of, fits_of, has_header, likeliest, misfit
 from gadesk.problems.parts.tabular import READING, Tabular
 from gadesk.problems.tsp.atlas import find_atlas
 from gadesk.readers.numbers import NumberFile, number_file
@@ -130,7 +130,7 @@ def _kind_of_numbers(file: NumberFile, given: Mapping[str, object]) -> str:
             readings.append(AS_TABLE)
         if len(readings) == 1:
             return fits[0].kind
-        raise AmbiguityError("its numbers can be read in more than one way", str(file.path), readings)
+        raise AmbiguityError(doubt_of(fits), str(file.path), readings)
     for kind, reader in readers.items():
         if any(layout.has_keywords(file) for layout in reader.layouts()):
             return kind  # Its reader says what is wrong.

@@ -117,7 +117,8 @@ def test_headings_tell_weights_from_values(text, file):
 
 
 def test_what_a_knapsack_leaves_open_is_said(file):
-    assert "values are taken to come first" in reading(solved(file(f"4 50 / a b / {PAIRS}", "k.txt"), 1))
+    path = file(f"4 50 / a b / {PAIRS}", "k.txt")
+    assert "values are taken to come first" in reading(solved(path, 1, layout="pairs"))
     with pytest.raises(gadesk.InputError, match="3 weights but 2 values"):
         task_of(file("capacity: 9 / weights: 5 4 6 / values: 1 2", "short.txt"))
     with pytest.raises(gadesk.InputError, match="needs just one capacity"):

@@ -60,8 +60,15 @@ def first_role(first: str, second: str) -> str:
     return first if first in (WEIGHT, VALUE) else {WEIGHT: VALUE, VALUE: WEIGHT}.get(second, "")
 
 
-def order_of(file: NumberFile, start: int) -> tuple[bool, list[str]]:
-    """Whether the weights come first in the items from the row `start` on, and a sentence on that."""
+class Order(NamedTuple):
+    weights_first: bool
+    notes: list[str]
+    doubt: str = ""
+    """Says which heading names the numbers and yet leaves their order open."""
+
+
+def order_of(file: NumberFile, start: int) -> Order:
+    """Whether the weights come first in the items from the row `start` on."""
     counts, items = file.rows[start - 1].line, file.rows[start].line
     above = [each for each in _headings(file) if each.line <= items]
     first = ""
@@ -81,11 +88,19 @@ def order_of(file: NumberFile, start: int) -> tuple[bool, list[str]]:
         names = [alone[0].roles[0], ""]
         first = first_role(*(names if alone[0].line <= items else names[::-1]))
     if first == WEIGHT:
-        return True, ["The weights come before the values, as the heading says."]
-    unclear = [each for each in above if any(each.roles) or (each.line > counts and len(each.roles) == 2)]
+        return Order(True, ["The weights come before the values, as the heading says."])
+    headings = [each for each in above if _heads_items(each, counts, int(file.widths[start]))]
+    unclear = headings or [each for each in above if any(each.roles)]
     if first or not unclear:
-        return False, []
-    return False, [
-        f"{excerpt(unclear[-1].text)} on line {unclear[-1].line} does not say which numbers are the weights, "
-        "so the values are taken to come first. The heading 'weight value' above the items reverses that."
-    ]
+        return Order(False, [])
+    line, text, _ = unclear[-1]
+    doubt = f"{excerpt(text)} on line {line} does not say which numbers are the weights"
+    note = f"{doubt}, so the values are taken to come first. The layout weights_first reverses that."
+    return Order(False, [note], f"the heading {doubt}" if headings else "")
+
+
+def _heads_items(heading: Heading, counts: int, width: int) -> bool:
+    """Above the counts, unknown words are more likely a title or the names of the counts."""
+    if heading.line > counts:
+        return len(heading.roles) == 2 or len(heading.roles) == width == 3
+    return len(heading.roles) == 2 and all(heading.roles)

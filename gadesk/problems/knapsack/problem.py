@@ -40,7 +40,16 @@ class Knapsack(Tabular):
     item a row. Without one, items are generated."""
 
     layout: Annotated[
-        Literal["auto", "pairs", "rows", "numbered_items", "or_library", "or_library_2", "pisinger"],
+        Literal[
+            "auto",
+            "pairs",
+            "rows",
+            "numbered_items",
+            "or_library",
+            "or_library_2",
+            "pisinger",
+            "weights_first",
+        ],
         IN_EDITOR,
     ] = "auto"
     """How a file of bare numbers is laid out. By default, in the only way that its lines fit."""

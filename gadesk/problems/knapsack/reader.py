@@ -106,7 +106,9 @@ def _numbered(file: NumberFile, start: int, count: int) -> _Items:
     return _Items(table[:, 1], table[:, 2], start + count)
 
 
-def _single(read_items: Callable[[NumberFile, int, int], _Items], file: NumberFile) -> list[Instance]:
+def _single(
+    read_items: Callable[[NumberFile, int, int], _Items], file: NumberFile, *, reverse: bool = False
+) -> list[Instance]:
     """One limit. The count tells which of the first two numbers it is; the capacity may also come last."""
     file = _with_counts_apart(file)
     if len(file.rows) < 2:
@@ -116,12 +118,12 @@ def _single(read_items: Callable[[NumberFile, int, int], _Items], file: NumberFi
     if len(head) == 1:
         if file.widths[-1] != 1:
             raise file.fault(0, "a knapsack file must start with the number of items and the capacity")
-        return [_with_counts(read_items, file, start, head[0], None)]
+        return [_with_counts(read_items, file, start, head[0], None, reverse)]
     try:
-        return [_with_counts(read_items, file, start, head[0], head[1])]
+        return [_with_counts(read_items, file, start, head[0], head[1], reverse)]
     except InputError as usual:
         try:
-            instance = _with_counts(read_items, file, start, head[1], head[0])
+            instance = _with_counts(read_items, file, start, head[1], head[0], reverse)
         except InputError:
             raise usual from None
     notes = ["The capacity comes before the number of items.", *instance.notes]
@@ -147,6 +149,7 @@ def _with_counts(
     start: int,
     announced: float,
     capacity: float | None,
+    reverse: bool,
 ) -> Instance:
     count = count_in(file, 0, announced, "items", MOST_ITEMS)
     values, weights, end = read_items(file, start, count)
@@ -161,13 +164,34 @@ def _with_counts(
             cause = f"after the {count:,} items there may only be a selection of as many 0s and 1s"
             raise file.fault(end, cause)
         notes.append(_NO_ANSWER)
-    weights_first, on_order = order_of(file, start)
-    if weights_first:
+    order = order_of(file, start)
+    if reverse or order.weights_first:
         values, weights = weights, values
-    notes += on_order
+    notes += [] if reverse else order.notes
     instance = checked_instance(file, range(end), values, weights, np.array([capacity]), notes)
+    instance = instance._replace(doubt=order.doubt)
+    if order.doubt and ((weights > 0) & (values <= capacity)).any():
+        instance = instance._replace(evidence=Evidence.COUNTS)  # Both orders must count as equally likely.
     # The rows of a file that `_with_counts_apart` has rearranged were all one.
     return instance._replace(rows=range(1)) if file.rows[0].line == file.rows[1].line else instance
+
+
+def _weights_first(file: NumberFile) -> list[Instance]:
+    errors = []
+    for read_items in (_pairs, _rows, _numbered):
+        try:
+            return _single(read_items, file, reverse=True)
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _perhaps_weights_first(file: NumberFile) -> list[Instance]:
+    """Unless it is asked for, this is a reading only under a heading that leaves the order open."""
+    instances = _weights_first(file) if file.texts or file.comments else []
+    if not instances or not instances[0].doubt:
+        raise InputError("no heading suggests that the weights come first", str(file.path))
+    return instances
 
 
 def _sizes(file: NumberFile, row: int, widths: tuple[int, ...]) -> list[float]:
@@ -254,4 +278,7 @@ LAYOUTS = (
         partial(each_instance, read=_or_library_2),
     ),
     Layout("pisinger", "Pisinger's layout", _pisinger, r"^n\W+\d+\nc\W+\d"),
+    Layout(
+        "weights_first", "the weights before the values", _perhaps_weights_first, read_if_named=_weights_first
+    ),
 )

@@ -36,6 +36,8 @@ class Instance(NamedTuple):
     notes: Sequence[str] = ()
     is_usual: bool = True
     """Otherwise, a file that is named as a table may well fit by chance."""
+    doubt: str = ""
+    """Why another layout may be meant."""
 
 
 class Layout(NamedTuple):
@@ -46,6 +48,8 @@ class Layout(NamedTuple):
     """Raises InputError if the file does not fit."""
     keywords: str = ""
     """A pattern for lines of text that only this layout has. A damaged file is still known by them."""
+    read_if_named: Callable[[NumberFile], list[Instance]] | None = None
+    """Takes the place of `read` if the setting names this layout."""
 
     def has_keywords(self, file: NumberFile) -> bool:
         texts = "\n".join(text[:100] for _, text in file.texts[:20])
@@ -82,6 +86,11 @@ def likeliest(fits: Sequence[Fit]) -> list[Fit]:
     return [fit for fit in fits if fit.evidence == strongest]
 
 
+def doubt_of(fits: Sequence[Fit]) -> str:
+    doubts = (fit.instances[0].doubt for fit in fits)
+    return next(filter(None, doubts), "its numbers can be read in more than one way")
+
+
 def misfit(file: NumberFile, layouts: Sequence[Layout]) -> InputError | None:
     """Why the layout that gets furthest into a file does not fit it."""
     if file.damage:
@@ -103,12 +112,14 @@ def _line_of(error: InputError) -> int:
 def read_layout(file: NumberFile, kind: str, layouts: Sequence[Layout], name: str, instance: int = 1) -> Data:
     """The data of a file in the layout of this name or, for "auto", in the only one that it fits."""
     allowed = [layout for layout in layouts if name in ("auto", layout.name)]
+    if name != "auto":
+        allowed = [layout._replace(read=layout.read_if_named or layout.read) for layout in allowed]
     fits = likeliest(fits_of(file, kind, allowed))
     if not fits:
         raise misfit(file, allowed) or InputError("fits no layout", str(file.path))
     if len(fits) > 1:
         readings = [fit.reading for fit in fits]
-        raise AmbiguityError("its numbers can be read in more than one way", str(file.path), readings)
+        raise AmbiguityError(doubt_of(fits), str(file.path), readings)
     number_file.cache_clear()  # Its rows take far more memory than the data.
     _, layout, instances = fits[0]
     require_instance(instance, len(instances))
