@@ -8,6 +8,8 @@ from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.engine.recipe import Recipe
 from gadesk.experiments.design import Baseline
 
+_OF_FORECASTS = ("problem.horizon", "problem.season")
+
 
 class Option(NamedTuple):
     value: str
@@ -62,6 +64,8 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
                     yield setting
         else:  # What a preset or the user has switched on stays in sight.
             folded = parameter.advanced and value == defaults[name]
+            if path in _OF_FORECASTS and value is None:
+                folded = "series" not in recipe.task.data
             yield Setting(path, parameter, value, choices_of(parameter), folded=folded)
 
 
