@@ -61,6 +61,9 @@ class FormulaDialog(QDialog):
         self.goal.addItems(["Minimise", "Maximise"])
         self.goal.setCurrentText(goals[0].capitalize())
         self.goal.setAccessibleName("Goal")
+        self.goal.setPlaceholderText("As each line says")
+        self._chosen_goal = self.goal.currentIndex()
+        self.goal.currentIndexChanged.connect(self._keep_goal)
         if len(set(goals)) > 1:
             names = [variable["name"] for variable in settings["variables"]]
             formulas = [
@@ -110,6 +113,24 @@ class FormulaDialog(QDialog):
         layout.addWidget(self.error)
         layout.addWidget(buttons)
         self._at_first = self._typed()
+        self.texts["objective"].textChanged.connect(self._show_goal)
+        self._show_goal()
+
+    def _show_goal(self) -> None:
+        """The box is the goal of the lines that state none. If all do, it shows what they say."""
+        stated = {self._goal_of(line)[0] for _, line in self._numbered_lines("objective")}
+        is_settled = bool(stated) and "" not in stated
+        self.goal.setEnabled(not is_settled)
+        if is_settled:
+            self.goal.setCurrentIndex(
+                self.goal.findText(min(stated).capitalize()) if len(stated) == 1 else -1
+            )
+        else:
+            self.goal.setCurrentIndex(self._chosen_goal)
+
+    def _keep_goal(self, index: int) -> None:
+        if self.goal.isEnabled():
+            self._chosen_goal = index
 
     def _typed(self) -> list[str]:
         cells = [self.cell(row, name).text() for row in self._rows() for name in _FIELDS if name != "type"]
@@ -207,6 +228,7 @@ class FormulaDialog(QDialog):
 
     def _check(self) -> Settings | None:
         self.error.clear()
+        self._show_goal()
         for editor in self.texts.values():
             editor.setExtraSelections([])
         for row in range(self.variables.rowCount()):
