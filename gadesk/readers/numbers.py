@@ -55,6 +55,8 @@ class NumberFile:
     """What is wrong with the first line that is among the numbers and starts like them, but is not."""
     comments: Sequence[tuple[int, str]] = ()
     """The first ones, each with its line. One may be a heading."""
+    doubtful: tuple[int, str] | None = None
+    """A number such as 2.738 and its line, if no other shows that points are decimal."""
 
     @cached_property
     def widths(self) -> Integers:
@@ -73,6 +75,8 @@ class NumberFile:
 
 _STARTS_WITH_NUMBER = re.compile(r"""[\s"',;|]*[-+−]?[.,]?\d[\d.,eE+-]*($|[\s"';|\u00a0\u202f])""")
 _COMMENT = re.compile(r"#(?!DIV/0!|N/A|VALUE!|REF!|NAME\?|NUM!)|//")  # A spreadsheet's error is no comment.
+_POINTED = re.compile(r"(?<!\d)\d*\.\d+")
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _MOST_COMMENTS = 100
 _SEPARATORS = re.compile(r"""[ \t;|"]+|,(?= |"|$)|^,+""")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(0,\d+|\d+,(\d{1,2}|\d{4,}))(?![\d,.])")
@@ -106,7 +110,17 @@ def number_file(text: str, path: Path) -> NumberFile:
         is_title = not rows and re.search(r"[^\W\d]{2}", candidate[1])  # Such as "20 cities".
         if damage is None and not is_title:
             damage = parsed
-    return NumberFile(path, rows, sorted(texts), damage, comments)
+    return NumberFile(path, rows, sorted(texts), damage, comments, _doubtful_point(candidates))
+
+
+def _doubtful_point(lines: Sequence[tuple[int, str]]) -> tuple[int, str] | None:
+    first = None
+    for line, text in lines:
+        for found in _POINTED.findall(text) if "." in text else ():
+            if not _EITHER_WAY.fullmatch(found):
+                return None
+            first = first or (line, found)
+    return first
 
 
 def parse_rows(texts: Iterable[tuple[int, str]], path: Path) -> list[Row]:

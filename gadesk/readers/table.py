@@ -280,7 +280,20 @@ def _read(
         f"row {row} equals the sum of the others, and is used unless it is called Total"
         for row in rows[summaries.doubtful]
     ]
+    if decimal == "auto" and separator not in ("", "comma") and not spelling.decimal:
+        remarks += _doubtful_point(columns)
     return replace(table, columns=columns, remarks=remarks + _hidden(columns, looks))
+
+
+def _doubtful_point(columns: Sequence[Column]) -> list[str]:
+    for column in columns:
+        index = first_doubtful(column.cells, ".")
+        if index is not None:
+            cell = f"{excerpt(column.cells[index])} in row {column.rows[index]}"
+            return [
+                f"the point in {cell} is read as decimal, and groups thousands if decimal is set to comma"
+            ]
+    return []
 
 
 def _without(column: Column, places: list[int]) -> Column:

@@ -119,6 +119,10 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
 def _separator_of(lines: list[str], first_line: str) -> str:
     from clevercsv import Detector
 
+    # A header with semicolons alone settles it, however many commas the cells below it hold.
+    has_only_semicolons = ";" in first_line.rstrip("; \r") and not re.search('[,\t|"]', first_line)
+    if has_only_semicolons and all(line.count(";") == first_line.count(";") for line in lines):
+        return "semicolon"
     # Numbers with spaces between them, unless those are a date and its time.
     spaced = r" *[-+.\d][-+.,\deE]*(?<!,) +(?!\d\d?:)[-+.\d]|[^\t,;|]*$"
     lined_up = 2 * sum(bool(re.match(spaced, line)) for line in lines) > len(lines)

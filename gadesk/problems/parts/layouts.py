@@ -131,6 +131,12 @@ def read_layout(file: NumberFile, kind: str, layouts: Sequence[Layout], name: st
         )
     lines = [file.rows[row].line for row in chosen.rows]
     notes += [f"The numbers are on {numbered('line', lines)}.", *chosen.notes]
+    if file.doubtful:
+        line, text = file.doubtful
+        notes.append(
+            f"The point in {text} on line {line} is read as a decimal point. If such points group thousands, "
+            "remove them from the file."
+        )
     words = [line for line, _ in file.texts if len(instances) == 1 or lines[0] < line < lines[-1]]
     if words:
         notes.append(f"Not read as data, for holding text: {numbered('line', words)}.")
