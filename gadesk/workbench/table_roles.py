@@ -9,12 +9,14 @@ import numpy as np
 
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import Settings
+from gadesk.problems.job_shop.flow import flow_columns
 from gadesk.problems.job_shop.operations import PLUS, duration_names, guess_operations, possible_durations
 from gadesk.problems.knapsack.items import split_limit
 from gadesk.problems.parts.columns import usual_inputs, usual_target
 from gadesk.problems.parts.forecasting import suits_forecast
 from gadesk.problems.parts.reading import groups_of, name_column
 from gadesk.problems.parts.tabular import names_of
+from gadesk.problems.tsp.pairs import halves
 from gadesk.problems.tsp.places import guess_places
 from gadesk.problems.tsp.road_list import guess_roads
 from gadesk.problems.tsp.square import find_square
@@ -30,6 +32,7 @@ NAME, X, Y, LATITUDE, LONGITUDE, VALUE, LIMIT = "Name", "X", "Y", "Latitude", "L
 KEEP, ORIGIN, DESTINATION, LENGTH = "Show in the answer", "From", "To", "Length"
 JOB, MACHINE, DURATION, STEP = "Job", "Machine", "Duration", "Step"
 DISTANCES = "Distances"
+_AXES = (X, Y, LATITUDE, LONGITUDE)
 _MOST_OFFERED = 5000
 
 
@@ -98,6 +101,8 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
         predicts = given.get("predicts", "auto")
         if predicts == "forecast" or (predicts == "auto" and suits_forecast(table, target)):
             roles[target.name] = SERIES
+    elif JOB in offered and (flow := flow_columns(table, given)):
+        roles = {flow[0].name: JOB} | {column.name: DURATION for column in flow[1]}
     elif offered:
         numeric = [column.name for column in table.columns if column.kind != "text"]
         named_by = name_column(table, "")
@@ -161,9 +166,15 @@ def settings_for(
         return found
 
     names, settings = [column.name for column in table.columns], dict(TASKS[task].settings)
+    axes = having(*_AXES, least=0, most=None)  # One column may hold both coordinates.
+    is_flow = MACHINE not in roles and STEP not in roles and roles.count(DURATION) > 1
     for role in TASKS[task].roles:
         if role == DURATION:
             settings["duration"] = PLUS.join(names[index] for index in having(role, most=None))
+        elif role == MACHINE and is_flow:
+            settings["machine"] = ""
+        elif role in _AXES and len(axes) == 1 and halves(table.columns[axes[0]]):
+            settings[_SETTINGS[role]] = names[axes[0]]
         elif role in _SETTINGS:
             settings[_SETTINGS[role]] = "".join(
                 names[index] for index in having(role, least=role not in (NAME, STEP))

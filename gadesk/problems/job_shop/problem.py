@@ -20,6 +20,7 @@ from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.pictures.colours import Colour, category
 from gadesk.pictures.picture import Axis, Boxes, Key, Labels, Mark, Panel, Picture, Reading, Rule
 from gadesk.pictures.scene import Scene
+from gadesk.problems.job_shop.flow import flow_columns, is_flow_shop, read_flow_shop
 from gadesk.problems.job_shop.operations import guess_operations, read_operations
 from gadesk.problems.job_shop.reader import LAYOUTS
 from gadesk.problems.parts.layouts import Layout, bare_numbers, read_layout, require_instance
@@ -112,7 +113,7 @@ class JobShop(Tabular):
 
     @classmethod
     def recognise_table(cls, table: "Table") -> bool:
-        return guess_operations(table).keys() >= {"job", "machine", "duration"}
+        return guess_operations(table).keys() >= {"job", "machine", "duration"} or is_flow_shop(table)
 
     def read_data(self) -> Data:
         if self.file is not None:
@@ -121,7 +122,9 @@ class JobShop(Tabular):
             if file is not None:
                 return read_layout(file, self.kind, LAYOUTS, self.layout, self.instance)
             require_instance(self.instance, 1)
-            return read_operations(self.read(), columns)
+            table = self.read()
+            flow = flow_columns(table, columns)
+            return read_flow_shop(table, *flow) if flow else read_operations(table, columns)
         key = derive_key(self.instance, -1)
         durations = 1.0 + integers(key, self.jobs * self.machines, 20).reshape(self.jobs, -1)
         return {

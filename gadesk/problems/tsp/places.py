@@ -13,6 +13,7 @@ from gadesk.problems.parts.reading import column_called, columns_named, name_col
 from gadesk.problems.parts.tabular import missed, names_of
 from gadesk.problems.tsp.degrees import has_compass, in_degrees
 from gadesk.problems.tsp.distances import GREAT_CIRCLE, UNROUNDED
+from gadesk.problems.tsp.pairs import LATITUDE, LONGITUDE, guess_pairs, split
 from gadesk.problems.tsp.road_list import guess_roads
 from gadesk.problems.tsp.square import find_square, shares_names
 from gadesk.problems.tsp.tsplib import LARGEST_NUMBER, MOST_CITIES
@@ -22,12 +23,12 @@ if TYPE_CHECKING:
 
 _MOST_DEGREES = {"x": 360, "y": 90}
 _MOST_KEPT_CELLS = 2_000_000
-_AXIS = r"^((coord\w*|pos\w*|loc\w*) ?)?"
+_AXIS = r"^(([ck]oord\w*|pos\w*|loc\w*) ?)?"
 _PATTERNS = {
-    "earth": (r"longitude|\b(long?|lng)\b", r"latitude|\blat\b"),
+    "earth": (LONGITUDE, LATITUDE),
     "flat": (
-        _AXIS + r"(x|east(ing)?)(coord\w*|pos)?\b(?! \d)",
-        _AXIS + r"(y|north(ing)?)(coord\w*|pos)?\b(?! \d)",
+        _AXIS + r"(x|east(ing)?|rechtswert|ostwert)(coord\w*|pos)?\b(?! \d)",
+        _AXIS + r"(y|north(ing)?|hochwert|nordwert)(coord\w*|pos)?\b(?! \d)",
     ),
 }
 _PLACE = r"^(city|town|place|node|stop|site|location|customer|cust)( ?(id|no|nr|number))?$"
@@ -57,6 +58,8 @@ def guess_places(table: "Table") -> dict[str, str] | None:
             return guess | {"names": identifier.name}
         if distances == "earth" or has_names:  # Bare x and y are more likely a curve.
             return guess
+    if pairs := guess_pairs(table):
+        return pairs
     roads = guess_roads(table)
     # Among many columns, such names are more likely those of trips to learn from.
     if len(roads) == 3 and len(table.columns) <= 5:
@@ -69,6 +72,8 @@ def guess_places(table: "Table") -> dict[str, str] | None:
 def distances_in(table: "Table", x: str) -> str:
     """What a table holds, where the setting `distances` does not say."""
     if x:
+        if pairs := guess_pairs(replace(table, columns=[table.column(x, "problem.x")])):
+            return pairs["distances"]
         return "earth" if column_called([table.column(x, "problem.x")], _PATTERNS["earth"][0]) else "flat"
     return (guess_places(table) or {"distances": "flat"})["distances"]
 
@@ -99,9 +104,15 @@ def _coordinates(table: "Table", distances: str, x: str, y: str) -> list["Column
 def read_places(
     table: "Table", distances: str, x: str, y: str, names: str, keep: Sequence[str] | None
 ) -> Data:
+    if not x and not y and (guess := guess_places(table)) and guess.get("x") == guess.get("y"):
+        x = y = guess.get("x", "")
+    if x and x == y:
+        both = table.column(x, "problem.x")
+        keep = keep and [name for name in keep if table.column(name, "problem.keep") is not both]
+        table, x, y = split(table, both, distances)
     columns = _coordinates(table, distances, x, y)
-    as_read = {column.position: column for column in columns}
-    table = replace(table, columns=[as_read.get(column.position, column) for column in table.columns])
+    as_read = {column.name: column for column in columns}
+    table = replace(table, columns=[as_read.get(column.name, column) for column in table.columns])
     complete = table.complete(columns, 2)
     count = int(complete.sum())
     if count > MOST_CITIES:
