@@ -209,6 +209,7 @@ class CmaEs(NumericSearch):
     kind = "cma_es"
     title = "CMA-ES"
     order = 10
+    ended_flag = (_COUNTERS, _COUNT, _ENDED)
 
     spread: float = Field(0.2, gt=0, le=0.5, title="First step size")
     """The standard deviation with which each start begins, as a share of each variable's range."""
@@ -244,10 +245,6 @@ class CmaEs(NumericSearch):
         vectors = state.recall(_VECTORS, 3, task.encoding.length)
         usable = vectors is not None and np.isfinite(vectors).all()
         return genomes_at(cast(Floats, vectors)[:1], cast(Values, task.encoding))[0] if usable else None
-
-    def has_ended(self, state: State) -> bool:
-        counters = state.recall(_COUNTERS, _COUNT)
-        return counters is not None and bool(counters[_ENDED])
 
     def chances_caption(self, population: Population, task: Task, generation: int) -> str:
         return "CMA-ES draws no parents. Its better half pulls the cloud along, so there is no wheel."

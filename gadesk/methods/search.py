@@ -1,7 +1,6 @@
 """What the methods for numbers share: each follows one lead to its end, and then starts again."""
 
-from abc import abstractmethod
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 
@@ -18,6 +17,8 @@ from gadesk.methods.state import State
 
 
 class NumericSearch(ListedMethod):
+    ended_flag: ClassVar[tuple[str, int, int]]
+    """The name and length of its array of counters, and the place of the flag that a start has ended."""
     first_samples = 2
     needs = "real or whole numbers and one objective"
 
@@ -33,9 +34,11 @@ class NumericSearch(ListedMethod):
     def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         return first_sample(self.population, task, evaluate, keys)
 
-    @abstractmethod
     def has_ended(self, state: State) -> bool:
         """Whether its next step begins a new start."""
+        name, length, place = self.ended_flag
+        counters = state.recall(name, length)
+        return counters is not None and bool(counters[place])
 
     def chances_caption(self, population: Population, task: Task, generation: int) -> str:
         return "This method draws no parents, so there is no wheel."

@@ -100,6 +100,7 @@ class Separable(NumericSearch):
     kind = "separable"
     title = "One at a time"
     order = 13
+    ended_flag = (_COUNTERS, _COUNT, _ENDED)
     needs = "up to 1,000 numbers, one objective and no constraints"
 
     @classmethod
@@ -143,10 +144,6 @@ class Separable(NumericSearch):
         following.arrays = {_TRIED: tried, _COUNTERS: np.array([idle, ended], float)}
         following.others = {_BASE: base}
         return following
-
-    def has_ended(self, state: State) -> bool:
-        counters = state.recall(_COUNTERS, _COUNT)
-        return counters is not None and bool(counters[_ENDED])
 
     def outline(self) -> list[OutlineStep]:
         return [

@@ -239,6 +239,7 @@ class Sqp(NumericSearch):
     kind = "sqp"
     title = "Gradient (SQP)"
     order = 12
+    ended_flag = (_COUNTERS, _COUNT, _ENDED)
     needs = "one objective, and from 1 to 1,000 real numbers that are free to change"
 
     @classmethod
@@ -279,10 +280,6 @@ class Sqp(NumericSearch):
         }
         following.others, following.restarts = {POINT: point}, int(restarting)
         return following
-
-    def has_ended(self, state: State) -> bool:
-        counters = state.recall(_COUNTERS, _COUNT)
-        return counters is not None and bool(counters[_ENDED])
 
     def outline(self) -> list[OutlineStep]:
         return [

@@ -43,6 +43,7 @@ class WholeSteps(NumericSearch):
     kind = "whole_steps"
     title = "Whole steps"
     order = 14
+    ended_flag = (_IDLE, 2, 1)
     needs = "whole numbers and one objective"
 
     @classmethod
@@ -71,10 +72,6 @@ class WholeSteps(NumericSearch):
         following.others = {_POINT: rivals.take(slice(winner, winner + 1))}
         following.arrays = {_IDLE: np.array([idle, idle > min(10 + 4 * genes * genes, 5000)], float)}
         return following
-
-    def has_ended(self, state: State) -> bool:
-        counters = state.recall(_IDLE, 2)
-        return counters is not None and bool(counters[1])
 
     def outline(self) -> list[OutlineStep]:
         return [
