@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter, ValidationError, model_validator
 from gadesk.core.arrays import Data, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.resources import RESOURCES
-from gadesk.core.spec import ADVANCED, REPEATS, Hidden, Settings, Unset
+from gadesk.core.spec import ADVANCED, Hidden, Settings, Unset
 from gadesk.encodings.base import Encoding
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.permutation import Permutation
@@ -20,8 +20,7 @@ from gadesk.encodings.symbols import Symbols
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import predict
 from gadesk.encodings.values import Values
-from gadesk.evaluation.evaluator import LoggedEvaluator, OutsideTask
-from gadesk.evaluation.fronts import MOST_OBJECTIVES
+from gadesk.evaluation.evaluator import LoggedEvaluator
 from gadesk.evaluation.python.calling import Code, UserFunction
 from gadesk.evaluation.python.consent import PermissionWanted, allow_script, is_allowed
 from gadesk.evaluation.python.evaluators import InProcessEvaluator, PoolEvaluator, SentFunctionEvaluator
@@ -29,10 +28,8 @@ from gadesk.evaluation.python.returns import Signature
 from gadesk.evaluation.python.script import Module, Script, find_modules
 from gadesk.evaluation.python.sending import PackedFunction, pack_function
 from gadesk.evaluation.score_log import ScoreLog
-from gadesk.evaluation.task import Constraints, Goal, PresetName, Task
-from gadesk.operators.crossover.differential import differential_evolution
-from gadesk.problems.answers import Described
-from gadesk.problems.base import Problem
+from gadesk.evaluation.task import Task
+from gadesk.problems.parts.declared import Declared, DeclaredTask
 from gadesk.problems.parts.tabular import require_names
 from gadesk.problems.parts.variables import LARGEST_WHOLE, check_exact
 from gadesk.readers.text import read_text
@@ -59,7 +56,7 @@ class PassedFunction(str):
         return str, (self[:],)
 
 
-class PythonFitness(Problem):
+class PythonFitness(Declared):
     """Your own fitness function, in a Python file. Without a file, the template for the encoding is used.
 
     It takes one individual, or a batch, and returns a score. With several goals or with constraints, it
@@ -70,8 +67,6 @@ class PythonFitness(Problem):
     title = "Your own Python function"
     order = 41
     editor = "code"
-    for_users_data = True
-    scored_outside = True
     data_settings = ("file",)
     live_settings = ("workers",)
     coding_settings = ("workers",)
@@ -104,23 +99,6 @@ class PythonFitness(Problem):
     words: str = Field("left right up down", pattern=r"\S")
     """The words that a gene can be, with spaces between them."""
 
-    goal: Annotated[tuple[Literal["minimise", "maximise"], ...], REPEATS] = Field(
-        ("minimise",), min_length=1, max_length=MOST_OBJECTIVES
-    )
-    """Whether a lower or a higher score is better. For several objectives, give a list with one word for
-    each, and return that many values."""
-    constraints: int = Field(0, ge=0, le=10_000)
-    """How many constraints there are. The function then returns (score, g), and a constraint is met where
-    its value in g is at most 0."""
-    equalities: Annotated[int, ADVANCED] = Field(0, ge=0, le=10_000)
-    """How many equalities there are. The function then returns (score, g, h), and an equality is met where
-    its value in h is 0."""
-    tolerance: Annotated[float | None, Unset("automatic")] = Field(None, ge=0, examples=[1e-4])
-    """How far from 0 the value of an equality may be. By default, it is a billionth of the value's typical
-    size in the first population."""
-    noisy: Annotated[bool | None, Unset("find out")] = None
-    """Whether one individual can get different scores. If not, each is scored only once. By default, gadesk
-    finds out by scoring the best individual again a few times in a run."""
     workers: Annotated[int | None, Unset("all cores"), ADVANCED] = Field(None, ge=1, le=1000, examples=[1])
     """How many processes run the function. The run is the same for any number. A function that is passed in
     from Python runs in the caller's process, unless this is above 1."""
@@ -138,9 +116,7 @@ class PythonFitness(Problem):
     def applies(self, name: str) -> bool:
         if name in ("low", "high"):
             return self.coding in ("real", "integer")
-        if name == "tolerance":
-            return self.equalities > 0
-        return name != "words" or self.coding == "words"
+        return self.coding == "words" if name == "words" else super().applies(name)
 
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
@@ -162,8 +138,6 @@ class PythonFitness(Problem):
         settings = super().dump()
         if callable(self.passed):
             settings["function"] = PassedFunction.of(self.passed)
-        if len(self.goal) == 1:
-            settings["goal"] = self.goal[0]
         return settings
 
     def identity(self) -> Settings:
@@ -197,27 +171,9 @@ def _modules_in(data: Data) -> tuple[Module, ...]:
         raise InputError("the list of its modules is damaged") from None
 
 
-class PythonTask(OutsideTask, Described):
+class PythonTask(DeclaredTask):
     problem: PythonFitness
     runs_code = True
-    is_model = True
-
-    @cached_property
-    def goals(self) -> tuple[Goal, ...]:
-        words = self.problem.goal
-        names = ["Score"] if len(words) == 1 else [f"Objective {place + 1}" for place in range(len(words))]
-        return tuple(Goal(name, word == "maximise") for name, word in zip(names, words, strict=True))
-
-    @cached_property
-    def constraints(self) -> Constraints:
-        problem = self.problem
-        return Constraints(
-            problem.constraints, problem.equalities, problem.tolerance if problem.equalities else None
-        )
-
-    @cached_property
-    def noisy(self) -> bool | None:
-        return self.problem.noisy
 
     @cached_property
     def encoding(self) -> Encoding:
@@ -310,13 +266,6 @@ class PythonTask(OutsideTask, Described):
             self, log, self.individuals, UserFunction(passed, self.signature, watched=False)
         )
         return here if workers in (None, 1) else SentFunctionEvaluator(here, there)
-
-    def preset(self, name: PresetName) -> Settings:
-        # Each score may be costly, so the population is small and the effort is bounded.
-        frugal = {"population": 100 if self.problem.coding == "tree" else 50, "stop": {"generations": 200}}
-        suited = name == "recommended" and isinstance(self.encoding, Values)
-        suited &= not (self.noisy or self.has_front)
-        return (differential_evolution(self.problem.length) if suited else {}) | frugal
 
     def solution(self, genome: Genomes) -> Any:
         return (
