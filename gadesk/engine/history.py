@@ -1,5 +1,7 @@
 """A row of figures for each generation."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats
@@ -44,11 +46,12 @@ def survey(
 
 
 class History:
-    """Rows are only ever added, so another thread may keep and read what `rows` returned."""
+    """Rows are only ever added, so another thread may keep and read what `rows` and `measures` returned."""
 
-    def __init__(self, rows: Floats | None = None) -> None:
+    def __init__(self, rows: Floats | None = None, measures: Mapping[str, Floats] | None = None) -> None:
         self._rows = np.empty((0, len(COLUMNS))) if rows is None else rows
         self._count = len(self._rows)
+        self._measures = dict(measures or {})
 
     def append(self, row: Floats) -> None:
         if self._count == len(self._rows):
@@ -56,12 +59,32 @@ class History:
             grown = np.empty((max(512, min(16 * self._count, 2 * self._count + 2_000_000)), len(COLUMNS)))
             grown[: self._count] = self._rows
             self._rows = grown
+            self._measures = {name: self._padded(values) for name, values in self._measures.items()}
         self._rows[self._count] = row
         self._count += 1
+
+    def record(self, name: str, value: float) -> None:
+        """Adds a measure to the newest row."""
+        if name not in self._measures:
+            self._measures = self._measures | {name: self._padded(np.empty(0))}
+        self._measures[name][self._count - 1] = value
+
+    def _padded(self, values: Floats) -> Floats:
+        return np.pad(values, (0, len(self._rows) - len(values)), constant_values=np.nan)
 
     @property
     def rows(self) -> Floats:
         return self._rows[: self._count]
+
+    @property
+    def measures(self) -> dict[str, Floats]:
+        """A value a row, which is NaN in the generations that did not record it."""
+        return {name: values[: self._count] for name, values in self._measures.items()}
+
+    def up_to(self, number: int) -> "History":
+        """Its first rows. They are full, so whatever is added to them goes into a copy."""
+        measures = {name: values[: number + 1] for name, values in self.measures.items()}
+        return History(self.rows[: number + 1], measures)
 
 
 def by_column(rows: Floats) -> dict[str, Array]:

@@ -14,6 +14,7 @@ from gadesk.core.jit import clock
 from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, History
+from gadesk.engine.measuring import measures_of
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.replay import REVISION, NotStored, has_same_figures
 from gadesk.engine.step import (
@@ -34,6 +35,7 @@ from gadesk.evaluation.evaluator import (
     evaluator_for,
     new_log,
 )
+from gadesk.evaluation.measures import Measure
 from gadesk.evaluation.score_log import ScoreLog, digests_of
 from gadesk.evaluation.scores import Population, ranking
 from gadesk.methods.state import Best, State
@@ -66,6 +68,7 @@ class Run:
     replays_from: int = 0
     """Before this generation, only the stored ones can be shown."""
     _evaluator: Evaluator | None = None
+    _measuring: tuple[Recipe | None, tuple[Measure[State], ...]] = (None, ())
     _verified: set[int] = field(default_factory=set)
 
     @staticmethod
@@ -123,6 +126,10 @@ class Run:
 
         self.history.append(generation.summary)
         self.current = generation
+        if self._measuring[0] is not recipe:
+            self._measuring = (recipe, measures_of(recipe))
+        for measure in self._measuring[1]:
+            self.history.record(measure.name, measure.of(generation.state))
         if self.unfinished is not None and (recipe.task.has_front or self.outcome() is generation):
             self.unfinished = None
         computed = self.seconds - evaluate.seconds_waited  # That is what a replay would cost.
@@ -341,7 +348,9 @@ class Run:
 
     def snapshot(self) -> "Run":
         kept = self.checkpoints.copy_up_to(len(self.history.rows))
-        return replace(self, history=History(self.history.rows), checkpoints=kept, _evaluator=None)
+        return replace(
+            self, history=self.history.up_to(len(self.history.rows)), checkpoints=kept, _evaluator=None
+        )
 
     def fork(self, number: int) -> "Run":
         """A new run that shares this one's past up to a generation."""
@@ -351,7 +360,7 @@ class Run:
             current=generation,
             seconds=self.seconds * (number + 1) / len(rows),
             calls=int(np.nan_to_num(rows[number, _CALLS], nan=min(self.calls, generation.evaluations))),
-            history=History(rows[: number + 1].copy()),
+            history=self.history.up_to(number),
             checkpoints=self.checkpoints.copy_up_to(number - 1),
             revisions={first: revision for first, revision in self.revisions.items() if first <= number},
             replays_from=min(self.replays_from, number),

@@ -8,13 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.spec import Component, Settings
 from gadesk.encodings.base import Encoding
+from gadesk.evaluation.measures import Measure
+
+if TYPE_CHECKING:
+    from gadesk.evaluation.scores import Population
 
 PresetName = Literal["textbook", "recommended"]
 
@@ -118,6 +122,11 @@ class Task(ABC):
     def effort(self) -> float:
         """Roughly the nanoseconds that a score takes, judged from the settings and never from a clock."""
         return math.inf
+
+    @property
+    def measures(self) -> "tuple[Measure[Population], ...]":
+        """What is recorded of each generation beside its fitness."""
+        return ()
 
     def starting_genomes(self) -> Genomes | None:
         """Solutions that the user has already, for the first population."""

@@ -10,10 +10,13 @@ from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.random import derive_key
 from gadesk.core.spec import Component, Hidden, Settings
 from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.measures import Measure
 from gadesk.evaluation.scores import Population
 from gadesk.evaluation.task import Task
 from gadesk.methods.state import State
 from gadesk.methods.tally import Tally
+from gadesk.pictures.picture import Picture
+from gadesk.pictures.scene import Scene
 
 
 @dataclass(slots=True)
@@ -41,6 +44,8 @@ class OutlineStep(NamedTuple):
 
 
 class Method(ABC):
+    picture_title: ClassVar[str] = ""
+
     @abstractmethod
     def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State: ...
 
@@ -75,6 +80,14 @@ class Method(ABC):
     def remarks(self, state: State) -> list[str]:
         """Sentences on how its work is going, for the Inside page."""
         return []
+
+    def measures(self, task: Task) -> tuple[Measure[State], ...]:
+        """What is recorded of each state. A state may lack its arrays, as after a restart."""
+        return ()
+
+    def picture(self, state: State, task: Task, scene: Scene) -> Picture | None:
+        """Its own live picture, which takes the wheel's place."""
+        return None
 
     def groups(self, state: State) -> list[slice]:
         """The rows of each part of the population that evolves apart."""
@@ -156,6 +169,12 @@ class Wrapper(Method):
 
     def remarks(self, state: State) -> list[str]:
         return self.inner.remarks(state)
+
+    def measures(self, task: Task) -> tuple[Measure[State], ...]:
+        return self.inner.measures(task)
+
+    def picture(self, state: State, task: Task, scene: Scene) -> Picture | None:
+        return self.inner.picture(state, task, scene)
 
     def groups(self, state: State) -> list[slice]:
         return self.inner.groups(state)

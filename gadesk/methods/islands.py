@@ -1,5 +1,6 @@
 """The island model: blocks of rows evolve apart, and now and then their best travel to the next block."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
@@ -8,11 +9,14 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.text import counted
 from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.measures import Measure
 from gadesk.evaluation.scores import Population, ranking
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, ListedMethod, OutlineStep, Wrapper
 from gadesk.methods.state import State, prefixed, unprefixed
 from gadesk.methods.tally import Tally
+from gadesk.pictures.picture import Picture
+from gadesk.pictures.scene import Scene
 
 _SIZES = "island sizes"
 
@@ -34,11 +38,8 @@ class Islands(Wrapper):
         groups, states = self.groups(state), list[State]()
         shares = island_rows(self.inner.population, len(groups))
         for place, (rows, share) in enumerate(zip(groups, shares, strict=True)):
-            own = State(
-                state.population.take(rows), unprefixed(state.arrays, place), unprefixed(state.others, place)
-            )
             method = self.inner.configured({"population": share.stop - share.start})
-            states.append(method.step(own, task, evaluate, keys))
+            states.append(method.step(_island(state, place, rows), task, evaluate, keys))
 
         sizes = [len(each.population.genomes) for each in states]
         population, blocks = Population.joined([each.population for each in states]), _blocks(sizes)
@@ -75,6 +76,20 @@ class Islands(Wrapper):
         """Migrants tie the islands' starts together."""
         return Tally()
 
+    def measures(self, task: Task) -> tuple[Measure[State], ...]:
+        def on_one_island(measure: Callable[[State], float]) -> Callable[[State], float]:
+            return lambda state: measure(self._first_with_memory(state))
+
+        return tuple(replace(each, of=on_one_island(each.of)) for each in self.inner.measures(task))
+
+    def picture(self, state: State, task: Task, scene: Scene) -> Picture | None:
+        return self.inner.picture(self._first_with_memory(state), task, scene)
+
+    def _first_with_memory(self, state: State) -> State:
+        """What the inner method knows is kept for each island apart."""
+        islands = (_island(state, place, rows) for place, rows in enumerate(self.groups(state)))
+        return next((each for each in islands if each.arrays or each.others), state)
+
     def proof(self, state: State, task: Task) -> None:
         return None
 
@@ -91,6 +106,12 @@ class Islands(Wrapper):
         if self.migrants:
             steps.append(OutlineStep(1, f"Every {counted(self.interval, 'generation')}, the best migrate"))
         return steps
+
+
+def _island(state: State, place: int, rows: slice) -> State:
+    return State(
+        state.population.take(rows), unprefixed(state.arrays, place), unprefixed(state.others, place)
+    )
 
 
 def island_rows(size: int, islands: int) -> list[slice]:

@@ -37,6 +37,8 @@ class Series:
     """Makes it a band between two series."""
     faulty: Floats | None = None
     """Where this is not zero, the line takes the colour of faults."""
+    logarithmic: bool = False
+    """Whether it lies on a logarithmic axis, where only values above 0 have a place."""
 
 
 @dataclass(frozen=True)
@@ -146,6 +148,8 @@ class Axis:
     name: str | None = None
     whole: bool = False
     ticks: Sequence[tuple[float, str]] | None = None
+    logarithmic: bool = False
+    """Whether positions on it, `start` and `end` too, are powers of ten."""
 
     @staticmethod
     def around(low: float, high: float, name: str | None = None, *, whole: bool = False) -> "Axis":
@@ -187,6 +191,11 @@ class Picture:
     """Whether the caption only says what will appear."""
     data: Callable[[], Sheet] | None = None
     """Its numbers as a table, where the marks would not tell them well."""
+
+
+def powers_of_ten(values: ArrayLike) -> Floats:
+    """Positions on a logarithmic axis."""
+    return np.asarray(np.log10(np.where(np.greater(values, 0), values, np.nan)))
 
 
 def nearest(x: ArrayLike, y: ArrayLike, pointer: Sequence[float], across: Axis, up: Axis) -> int | None:

@@ -78,6 +78,7 @@ class StoredRun(Stored):
     """For the first generation that each revision of gadesk made, that revision."""
     edits: list[StoredEdit] = Field(min_length=1)
     history: dict[str, Member]
+    measures: dict[str, Member] = {}
     checkpoint_spacing: float = Field(gt=0)
     checkpoints: list[StoredGeneration]
     """In rising order, from generation 0 to the newest."""

@@ -91,6 +91,7 @@ class _Packer:
             revisions=run.revisions,
             edits=[self.edit(edit, before) for before, edit in pairwise([None, *run.edits]) if edit],
             history={name: self.array(run.history.rows[:, index]) for name, index in COLUMN.items()},
+            measures=self.arrays(run.history.measures),
             checkpoint_spacing=run.checkpoints.spacing,
             checkpoints=[self.generation(generation) for generation in run.stored()],
             unfinished=None if run.unfinished is None else self.population(run.unfinished),

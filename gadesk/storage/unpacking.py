@@ -191,9 +191,10 @@ class Unpacker:
         count = numbers[-1] + 1 if numbers else 0
         if (numbers and not _rises_from_zero(numbers)) or edits[-1].generation > count:
             raise InputError("the checkpoints are out of order")
-        columns = self.columns(stored.history)
+        columns, measures = self.columns(stored.history), self.columns(stored.measures)
         run.history = History(
-            np.stack([require(columns, name, float, count, finite=name in _COUNTED) for name in COLUMNS], 1)
+            np.stack([require(columns, name, float, count, finite=name in _COUNTED) for name in COLUMNS], 1),
+            {name: require(measures, name, float, count, finite=False) for name in measures},
         )
         generations = [self.generation(checkpoint, run) for checkpoint in stored.checkpoints]
         run.checkpoints = Checkpoints(generations, stored.checkpoint_spacing)

@@ -1,10 +1,10 @@
 """A snapshot of the session, which the worker makes and the views read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +22,9 @@ from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, objectives_of, rankin
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Method
 from gadesk.pictures.colours import Colour, Scale, shade
-from gadesk.pictures.picture import Reading
+from gadesk.pictures.picture import Picture, Reading
 from gadesk.pictures.plotted import columns
+from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import Predicting, described
 from gadesk.storage.session import Entry, Session
 from gadesk.teaching.recall import Recall
@@ -37,6 +38,7 @@ class RunSnapshot(NamedTuple):
     overlaid: bool
     edits: Sequence[Edit]
     history: Floats
+    measures: Mapping[str, Floats]
 
     @property
     def recipe(self) -> Recipe:
@@ -80,7 +82,9 @@ class Frame:
         session: Session, past: Generation | None = None, *, running: bool = False, modified: bool = False
     ) -> "Frame":
         runs = [
-            RunSnapshot(entry, entry.name, entry.overlaid, entry.run.edits, entry.run.rows)
+            RunSnapshot(
+                entry, entry.name, entry.overlaid, entry.run.edits, entry.run.rows, entry.run.history.measures
+            )
             for entry in session.entries
         ]
         run = session.active.run
@@ -143,6 +147,18 @@ class Frame:
     @property
     def remarks(self) -> list[str]:
         return [] if self.generation is None else self._maker.remarks(self.generation.state)
+
+    @property
+    def method_title(self) -> str:
+        """The title of the method's own picture, if it has one."""
+        return self.recipe.algorithm.method.picture_title
+
+    def method_picture(self, memory: Any) -> Picture | None:
+        shown = self.shown
+        genome = shown.best.genome if self.selected is None else shown.genomes[self.selected]
+        colour = Colour.BEST if self.selected is None else Colour.SELECTED
+        scene = Scene(genome, shown.genomes, shown.scores, colour, state=memory, read=self.reading)
+        return self._maker.picture(shown.state, self.task, scene)
 
     @property
     def has_bits(self) -> bool:

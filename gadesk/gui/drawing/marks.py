@@ -19,7 +19,18 @@ from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPen, QPolygonF
 from gadesk.core.arrays import Array, Floats
 from gadesk.gui.drawing.theme import Theme
 from gadesk.pictures.colours import Colour, Paint
-from gadesk.pictures.picture import Boxes, Cells, Dots, Labels, Line, Mark, Polygons, Rule, Series
+from gadesk.pictures.picture import (
+    Boxes,
+    Cells,
+    Dots,
+    Labels,
+    Line,
+    Mark,
+    Polygons,
+    Rule,
+    Series,
+    powers_of_ten,
+)
 
 _FAR = 1e5
 _MOST_LABELS, _MOST_BOXES = 400, 20_000
@@ -100,9 +111,12 @@ class MarkPainter:
         if last < 0:
             return
         at = np.append(np.arange(max(0, int(self.x.start) // stride * stride), last, stride), last)
-        x, y = self.x(at), self.y(mark.values[at])
+        placed = powers_of_ten if mark.logarithmic else np.asarray
+        x, y = self.x(at), self.y(placed(mark.values[at]))
         if mark.fill_to is not None:
-            outline = np.stack([np.append(x, x[::-1]), np.append(y, self.y(mark.fill_to[at])[::-1])], axis=1)
+            outline = np.stack(
+                [np.append(x, x[::-1]), np.append(y, self.y(placed(mark.fill_to[at]))[::-1])], axis=1
+            )
             self.painter.setRenderHint(_ANTIALIASING, self.exporting)
             self._fill(outline[np.isfinite(outline[:, 1])], mark.colour, self._pen(None))
             return

@@ -56,6 +56,11 @@ class ViewDock(QDockWidget):
             self._subject = subject
             self.view.state = None
             self.canvas.reset_zoom()
+        heading = self.view.heading(frame)
+        if self.bar.title.text() != heading:
+            self.bar.title.setText(heading)
+            self.canvas.setAccessibleName(heading)
+            self.view.state = None
         offered = self.view.looks(frame)
         if self._offered != offered:
             self._offered, self.view.look = offered, next(iter(offered), "")

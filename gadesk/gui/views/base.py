@@ -27,6 +27,9 @@ class View(ABC):
     state: Any = None
     """What the picture's last reaction asked to be remembered."""
 
+    def heading(self, frame: Frame) -> str:
+        return self.title
+
     def looks(self, frame: Frame) -> tuple[str, ...]:
         """The names of the ways in which it can show this frame, if there are several."""
         return ()
@@ -41,7 +44,7 @@ class View(ABC):
                 caption="This method makes no children from parents, so this view is empty.", waiting=True
             )
         if frame is None or frame.generation is None:
-            return self._waiting()
+            return self._waiting(frame)
         if self.can_draw(frame):
             return self.draw(frame)
         if self.needs_past and frame.replays_from >= max(1, frame.shown.number):
@@ -49,9 +52,9 @@ class View(ABC):
         if self.needs_past and frame.restarted:
             text = f"The population was stuck, so generation {frame.shown.number:,} is a new, random one."
             return Picture(caption=text, waiting=True)
-        return self._waiting()
+        return self._waiting(frame)
 
-    def _waiting(self) -> Picture:
+    def _waiting(self, frame: Frame | None = None) -> Picture:
         return Picture(caption=" ".join(str(self.__doc__).split()), waiting=True)
 
     def can_draw(self, frame: Frame) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,10 +10,12 @@ import numpy as np
 from gadesk.core.arrays import Floats
 from gadesk.core.text import counted, number, percent, shorten
 from gadesk.engine.history import COLUMN, by_column
+from gadesk.engine.measuring import measures_of
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Edit
 from gadesk.gui.drawing.ticks import round_step
 from gadesk.gui.views.base import View
+from gadesk.gui.views.measures import measure_panel
 from gadesk.gui.views.over_time import generation_axis, other_runs, sample
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
@@ -98,8 +101,14 @@ class Fitness(View):
             lines += [f"Edit: {text}" for edited, text in notes.items() if abs(edited - at) < x.end / 80]
             return Reading("\n".join(lines))
 
+        measures = [
+            each for each in measures_of(frame.recipe) if each.shown and each.name in frame.run.measures
+        ]
+        panels = [Panel(marks, x, y, read=read)]
+        panels += [measure_panel(frame, each, overlays, x, row) for row, each in enumerate(measures[:2], 1)]
+        panels[:-1] = [replace(each, x=replace(x, name=None)) for each in panels[:-1]]
         return Picture(
-            [Panel(marks, x, y, read=read)], legend=legend, data=lambda: columns(by_column(history))
+            panels, legend=legend, data=lambda: columns({**by_column(history), **frame.run.measures})
         )
 
 

@@ -21,7 +21,18 @@ class Wheel(View):
     title = "Roulette wheel"
     order = 4
 
+    def heading(self, frame: Frame) -> str:
+        return frame.method_title or self.title
+
+    def _waiting(self, frame: Frame | None = None) -> Picture:
+        if frame is not None and frame.method_title:
+            return Picture(caption="This method's own picture will appear here.", waiting=True)
+        return super()._waiting()
+
     def draw(self, frame: Frame) -> Picture:
+        own = frame.method_picture(self.state)
+        if own is not None:
+            return own
         caption = frame.chances_caption
         if frame.chances is None:
             return Picture(caption=caption, waiting=True)
