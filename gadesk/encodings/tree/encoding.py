@@ -1,18 +1,33 @@
 """The tree encoding."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gadesk.core.arrays import Bytes, Genomes, Integers
+from gadesk.core.errors import InputError
 from gadesk.core.jit import kernel
 from gadesk.core.random import first_state, stream_from_state
 from gadesk.core.text import shorten
 from gadesk.encodings.base import Encoding
 from gadesk.encodings.tree.growth import Kit, grow
-from gadesk.encodings.tree.nodes import CODE_BITS, CONSTANT, EMPTY, FIRST_VARIABLE, FUNCTIONS, arities
-from gadesk.encodings.tree.notation import labels, lisp
+from gadesk.encodings.tree.nodes import (
+    CODE_BITS,
+    CONSTANT,
+    EMPTY,
+    FIRST_VARIABLE,
+    FUNCTIONS,
+    MOST_ARGUMENTS,
+    PRIMITIVE,
+    arities,
+    constant_values,
+    primitive_indices,
+    primitive_node,
+)
+from gadesk.encodings.tree.notation import fold, indented, labels, lisp
 from gadesk.pictures.colours import Colour, Scale, either
 from gadesk.pictures.picture import Dots, Key, Labels, Mark, segments
 
@@ -32,30 +47,64 @@ def _ramp(key: int, kit: Kit, first_depth: int, trees: Genomes, scratch: Integer
         grow(stream, kit, depth, index % 2 == 0, trees[index], scratch)
 
 
+class Primitive(NamedTuple):
+    """A function whose meaning is its problem's business. One without arguments belongs among the leaves."""
+
+    name: str
+    arity: int
+
+
 @dataclass(frozen=True)
 class Tree(Encoding):
-    """`length` is the most nodes that a tree may have."""
+    """`length` is the most nodes that a tree may have.
+
+    Making, crossing, mutating, printing and drawing need only each function's name and arity, so they work
+    for any primitives. A task works a tree out in a kernel of its own, or by `interpret`.
+    """
 
     name = "tree"
     dtype = np.int64
     gene = "node"
     linear = False
-    legend = (
-        Key("function", _FUNCTION_COLOUR, "dot"),
-        Key("variable", _VARIABLE_COLOUR, "dot"),
-        Key("constant", _CONSTANT_COLOUR, "dot"),
-    )
 
-    functions: tuple[str, ...]
+    functions: tuple[str | Primitive, ...]
+    """Names from `nodes.FUNCTIONS`, which `evaluation.py` works out, or primitives."""
     variables: tuple[str, ...]
+    """The names of the leaves."""
     constants: float
     first_depth: int
     deepest: int
+    leaf: str = "variable"
+    """What a leaf is called."""
+
+    def __post_init__(self) -> None:
+        for function in self.functions:
+            if isinstance(function, Primitive) and not 1 <= function.arity <= MOST_ARGUMENTS:
+                raise InputError(f"the function {function.name} must take 1 to {MOST_ARGUMENTS} arguments")
+
+    @property
+    def legend(self) -> tuple[Key, ...]:
+        keys = (Key("function", _FUNCTION_COLOUR, "dot"), Key(self.leaf, _VARIABLE_COLOUR, "dot"))
+        return (*keys, Key("constant", _CONSTANT_COLOUR, "dot")) if self._admits_constants else keys
+
+    @cached_property
+    def _admits_constants(self) -> bool:
+        """Arithmetic can work out any constant, even where none is drawn."""
+        return self.constants > 0 or not any(isinstance(each, Primitive) for each in self.functions)
+
+    @cached_property
+    def function_names(self) -> list[str]:
+        return [each.name if isinstance(each, Primitive) else each for each in self.functions]
 
     @cached_property
     def kit(self) -> Kit:
-        codes = np.array(sorted({FUNCTIONS[name] for name in self.functions}), np.int64)
-        return Kit(codes, len(self.variables), float(self.constants), self.deepest)
+        nodes = {
+            primitive_node(index, each.arity) if isinstance(each, Primitive) else FUNCTIONS[each]
+            for index, each in enumerate(self.functions)
+        }
+        return Kit(
+            np.array(sorted(nodes), np.int64), len(self.variables), float(self.constants), self.deepest
+        )
 
     def random(self, count: int, key: int) -> Genomes:
         trees = np.zeros((count, self.length), self.dtype)
@@ -70,20 +119,45 @@ class Tree(Encoding):
         heights = np.cumsum(present - arities(genomes), axis=1)
         well_formed = (heights >= 1).all() and (heights[:, -1] == 1).all()
         packed = (present[:, 1:] <= present[:, :-1]).all()
-        return bool((known | (genomes & CODE_BITS == CONSTANT)).all() and well_formed and packed)
+        if self._admits_constants:
+            known |= genomes & CODE_BITS == CONSTANT
+        return bool(known.all() and well_formed and packed)
+
+    def sizes(self, genomes: Genomes) -> Integers:
+        """The number of nodes in each tree."""
+        return np.asarray(np.count_nonzero(genomes, axis=1))
+
+    def interpret(
+        self, genome: Genomes, functions: Sequence[Callable[..., Any]], variables: Sequence[Any]
+    ) -> Any:
+        """The value of a tree of primitives, given what each of its functions and variables stands for."""
+        nodes, constants = genome.tolist(), constant_values(genome).tolist()
+
+        def value(place: int, arguments: list[Any]) -> Any:
+            code = nodes[place] & CODE_BITS
+            if code == PRIMITIVE:
+                return functions[primitive_indices(nodes[place])](*arguments)
+            return constants[place] if code == CONSTANT else variables[code - FIRST_VARIABLE]
+
+        return fold(genome, value)
 
     def alleles(self, genome: Genomes) -> list[str]:
-        return labels(genome, [shorten(name.strip("[]"), 6) for name in self.variables], 2)
+        variables = [shorten(name.strip("[]"), 6) for name in self.variables]
+        return labels(genome, variables, 2, [shorten(name, 8) for name in self.function_names])
 
     def text(self, genome: Genomes) -> str:
-        return lisp(genome, self.variables)
+        return lisp(genome, self.variables, self.function_names)
+
+    def listing(self, genome: Genomes) -> str:
+        """The same on several lines."""
+        return indented(genome, self.variables, self.function_names)
 
     def colours(self, genomes: Genomes) -> Bytes:
         leaves = either(genomes & CODE_BITS == CONSTANT, _CONSTANT_COLOUR, _VARIABLE_COLOUR)
         return either(arities(genomes) > 0, _FUNCTION_COLOUR, leaves)
 
     def simplest(self, genomes: Genomes) -> int:
-        return int(np.count_nonzero(genomes, axis=1).argmin())
+        return int(self.sizes(genomes).argmin())
 
     def diversity(self, genomes: Genomes) -> float:
         half = max(len(genomes) // 2, 1)

@@ -1,7 +1,8 @@
 """A tree is a row of nodes in postfix order, padded with EMPTY. A subtree is a stretch that ends in its root.
 
 A node is a 64-bit integer whose low 16 bits are its code. In a constant, the other 48 are the leading
-bits of a float. Sessions store these codes, so they never change.
+bits of a float. In a primitive, they are its number of arguments and, above that, its place in the tree's
+list of functions. Sessions store these codes, so they never change.
 """
 
 from typing import Any
@@ -14,6 +15,8 @@ from gadesk.core.memory import bits_of_float, float_from_bits
 
 EMPTY, CONSTANT, LITERAL = 0, 1, 2
 """Typed formulas also have LITERAL, which is followed by all 64 bits of a float."""
+PRIMITIVE = 3
+"""A function that only its problem knows how to work out."""
 SIN, COS, EXP, LOG, SQRT, SQUARE = range(16, 22)
 ADD, SUBTRACT, MULTIPLY, DIVIDE = range(128, 132)
 # Only typed formulas use these. They have no protection: what is undefined gives NaN.
@@ -23,6 +26,8 @@ NEGATE, ABSOLUTE, TRUE_LOG, TRUE_SQRT, FLOOR, SIGN, TAN, ASIN, ACOS, ATAN, SINH,
 TRUE_DIVIDE, POWER, MINIMUM, MAXIMUM, MODULO, LESS, AT_MOST, EQUAL, ONLY_IF, ATAN2 = range(144, 154)
 FIRST_UNARY, FIRST_BINARY, FIRST_VARIABLE = 16, 128, 256
 CODE_BITS = 0xFFFF
+MOST_ARGUMENTS = 0xFF
+_ARITY_SHIFT, _INDEX_SHIFT = 16, 24
 
 FUNCTIONS = {
     "add": ADD,
@@ -41,10 +46,23 @@ FUNCTIONS = {
 def arities(nodes: Any) -> Any:
     """The number of arguments of a node, or of each in an array."""
     code = nodes & CODE_BITS
-    return (code < FIRST_VARIABLE) * (1 * (code >= FIRST_UNARY) + 1 * (code >= FIRST_BINARY))
+    built_in = (code < FIRST_VARIABLE) * (1 * (code >= FIRST_UNARY) + 1 * (code >= FIRST_BINARY))
+    return built_in + (code == PRIMITIVE) * (nodes >> _ARITY_SHIFT & MOST_ARGUMENTS)
 
 
 arity = helper(arities)
+
+
+def primitive_node(index: int, arguments: int) -> int:
+    return index << _INDEX_SHIFT | arguments << _ARITY_SHIFT | PRIMITIVE
+
+
+def primitive_indices(nodes: Any) -> Any:
+    """The place of a primitive, or of each in an array, in its tree's list of functions."""
+    return nodes >> _INDEX_SHIFT
+
+
+primitive_index = helper(primitive_indices)
 
 
 @helper

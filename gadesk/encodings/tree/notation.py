@@ -1,6 +1,7 @@
 """Trees as text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from gadesk.core.arrays import Genomes
 from gadesk.encodings.tree.nodes import (
@@ -13,11 +14,13 @@ from gadesk.encodings.tree.nodes import (
     FUNCTIONS,
     LOG,
     MULTIPLY,
+    PRIMITIVE,
     SQRT,
     SQUARE,
     SUBTRACT,
     arities,
     constant_values,
+    primitive_indices,
 )
 
 _SYMBOLS = {code: name for name, code in FUNCTIONS.items()} | {
@@ -28,25 +31,55 @@ _SYMBOLS = {code: name for name, code in FUNCTIONS.items()} | {
 }
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
+Value = TypeVar("Value")
 
-def labels(tree: Genomes, variables: Sequence[str], digits: int = 10) -> list[str]:
-    """A text for each node."""
+
+def fold(tree: Genomes, combine: Callable[[int, list[Value]], Value]) -> Value:
+    """Works from the leaves to the root. `combine` gets a node's place and its arguments' results."""
+    stack: list[Value] = []
+    for place, count in enumerate(arities(tree[tree != EMPTY]).tolist()):
+        arguments = [stack.pop() for _ in range(count)][::-1]
+        stack.append(combine(place, arguments))
+    return stack[0]
+
+
+def labels(
+    tree: Genomes, variables: Sequence[str], digits: int = 10, functions: Sequence[str] = ()
+) -> list[str]:
+    """A text for each node. Only primitives need the names of the tree's `functions`."""
     nodes = tree[tree != EMPTY]
 
-    def label(code: int, value: float) -> str:
+    def label(node: int, value: float) -> str:
+        code = node & CODE_BITS
+        if code == PRIMITIVE:
+            return str(functions[primitive_indices(node)])
         if code >= FIRST_VARIABLE:
             return variables[code - FIRST_VARIABLE]
         return f"{value:.{digits}g}" if code == CONSTANT else _SYMBOLS[code]
 
-    return list(map(label, (nodes & CODE_BITS).tolist(), constant_values(nodes).tolist()))
+    return list(map(label, nodes.tolist(), constant_values(nodes).tolist()))
 
 
-def lisp(tree: Genomes, variables: Sequence[str]) -> str:
-    stack: list[str] = []
-    for label, count in zip(labels(tree, variables), arities(tree).tolist(), strict=False):
-        arguments = [stack.pop() for _ in range(count)][::-1]
-        stack.append(f"({label} {' '.join(arguments)})" if count else label)
-    return stack[0]
+def _call(label: str, arguments: list[str]) -> str:
+    return f"({label} {' '.join(arguments)})" if arguments else label
+
+
+def lisp(tree: Genomes, variables: Sequence[str], functions: Sequence[str] = ()) -> str:
+    texts = labels(tree, variables, functions=functions)
+    return fold(tree, lambda place, arguments: _call(texts[place], arguments))
+
+
+def indented(tree: Genomes, variables: Sequence[str], functions: Sequence[str] = (), width: int = 60) -> str:
+    """Lisp in which a call that is longer than `width` has a line for each argument."""
+    texts = labels(tree, variables, functions=functions)
+
+    def combine(place: int, arguments: list[str]) -> str:
+        whole = _call(texts[place], arguments)
+        if len(whole) <= width or not arguments:
+            return whole
+        return "\n".join([f"({texts[place]}", *arguments]).replace("\n", "\n  ") + ")"
+
+    return fold(tree, combine)
 
 
 def ordinary(tree: Genomes, variables: Sequence[str], digits: int = 10) -> str:

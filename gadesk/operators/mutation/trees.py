@@ -11,7 +11,7 @@ from gadesk.core.memory import copy
 from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state, uniforms
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.growth import Kit, graft, grow, random_leaf
-from gadesk.encodings.tree.nodes import ADD, arity, constant_node, size_of, subtree_start
+from gadesk.encodings.tree.nodes import ADD, arities, arity, constant_node, size_of, subtree_start
 from gadesk.evaluation.task import Task
 from gadesk.operators.mutation.base import ChildMutation
 
@@ -64,10 +64,14 @@ def _reshape(
         start = subtree_start(tree, root)
         size = 0
         if luck > 1 - _CUTTING and arity(tree[root]):
-            first = subtree_start(tree, root - 1)
-            keeps_left = first > start and next_below(stream, 2) == 0
-            size = first - start if keeps_left else root - first
-            copy(tree[start:first] if keeps_left else tree[first:root], branch)
+            arguments = arity(tree[root])
+            kept = next_below(stream, arguments) if arguments > 1 else 0
+            first = end = root
+            for _ in range(arguments - kept):  # The arguments are found from the last to the first.
+                end = first
+                first = subtree_start(tree, end - 1)
+            size = end - first
+            copy(tree[first:end], branch)
         else:
             own_side = next_below(stream, arity(function))
             for side in range(arity(function)):
@@ -131,7 +135,8 @@ class MixedMutation(NodeMutation):
     def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
         kit = cast(Tree, task.encoding).kit
         luck = uniforms(key, len(sites))
-        scratch = np.empty((3, 2 * offspring.shape[1] + 1), np.int64)
+        widest = max(2, int(arities(kit.functions).max()))
+        scratch = np.empty((3, widest * offspring.shape[1] + 1), np.int64)
         _relabel(offspring.ravel(), sites[luck < 0.15], kit, key + 1)
         _regrow(offspring, sites[(luck >= 0.15) & (luck < 0.3)], kit, 2, key + 2, scratch)
         _reshape(offspring, sites[luck >= 0.3], kit, ADD in kit.functions, key + 3, scratch)
