@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gadesk.core.arrays import Array, Floats
+from gadesk.core.arrays import Array, Bytes, Floats
 from gadesk.core.jit import kernel
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, beats, summarise
 
@@ -23,14 +23,36 @@ COLUMNS = {
     "trials": "Changes that an improvement step or crossover has weighed, apart from the evaluations.",
     "restarts": "How often the population has started again.",
     "calls": "True calls of the fitness so far. A score that is looked up is no call.",
+    "copies": "The share of the population that is an exact copy of this generation's best individual.",
 }
 _COUNTS = ("generation", "evaluations", "invalid", "trials", "restarts", "calls")
 COLUMN = {name: index for index, name in enumerate(COLUMNS)}
 
 
 @kernel
+def _share_of_copies(genomes: Bytes, best: int) -> float:
+    """A few genes tell most individuals apart, so only the rest are compared in full."""
+    model, copies = genomes[best], 0
+    glance = min(len(model), 32)
+    for individual in range(len(genomes)):
+        genome, differs = genomes[individual], np.uint8(0)
+        for place in range(glance):
+            differs |= genome[place] ^ model[place]
+        if not differs:
+            for place in range(len(model)):
+                differs |= genome[place] ^ model[place]
+            copies += not differs
+    return copies / len(genomes)
+
+
+@kernel
 def survey(
-    scores: Floats, record: Floats, counts: tuple[int, int, int, int, int], diversity: float, row: Floats
+    genomes: Bytes,
+    scores: Floats,
+    record: Floats,
+    counts: tuple[int, int, int, int, int],
+    diversity: float,
+    row: Floats,
 ) -> tuple[int, bool]:
     """Fills in a row. `counts` are the generation, evaluations, trials, restarts and calls.
 
@@ -42,6 +64,7 @@ def survey(
     row[2], row[3], row[4], row[5] = scores[best, OBJECTIVE], mean, scores[worst, OBJECTIVE], deviation
     row[6] = scores[best, OBJECTIVE] if improved else record[0, OBJECTIVE]
     row[7], row[8], row[9], row[10] = diversity, feasible / len(scores), scores[best, VIOLATION], invalid
+    row[14] = _share_of_copies(genomes, best)
     return best if improved else -1, invalid == len(scores)
 
 

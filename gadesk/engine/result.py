@@ -16,9 +16,9 @@ from gadesk.core.spec import Settings
 from gadesk.engine.best import front_details
 from gadesk.engine.certainty import certainty
 from gadesk.engine.generation import Generation
-from gadesk.engine.history import by_column
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Run
+from gadesk.engine.series import whole_history
 from gadesk.evaluation.task import Task
 from gadesk.problems.answers import constraint_details, described, predictions, reading_details, violation_of
 
@@ -48,6 +48,7 @@ class Result:
     _recipe: Recipe = field(repr=False)
     _judge: Callable[[], str] | None = field(repr=False)
     _rows: Floats = field(repr=False)
+    _measures: dict[str, Floats] = field(repr=False)
     _task: Task = field(repr=False)
     _genome: Genomes = field(repr=False)
 
@@ -64,7 +65,7 @@ class Result:
     @cached_property
     def history(self) -> dict[str, Array]:
         """Arrays with a row a generation, from 0."""
-        return by_column(self._rows)
+        return whole_history(self._rows, self._measures)
 
     def predict(self, table: str | os.PathLike[str]) -> list[Any]:
         """A fitted model's value or class for each row of a table file; None where a cell is missing or odd.
@@ -121,6 +122,7 @@ def result_of(run: Run, stopped_by: str) -> Result:
         _task=task,
         _genome=best.genome,
         _rows=run.rows,
+        _measures=run.history.measures,
     )
 
 

@@ -84,7 +84,9 @@ def concluded(state: State, previous: Generation | None, number: int, evaluate: 
     record = _NO_RECORD if best is None else best.scores
     counts = (number, evaluations, trials, restarts, evaluate.calls)
     diversity = task.encoding.diversity(population.genomes)
-    leader, all_invalid = survey(population.scores, record, counts, diversity, summary)
+    leader, all_invalid = survey(
+        population.genomes.view(np.uint8), population.scores, record, counts, diversity, summary
+    )
     if state.best is not None:
         best = state.best
         summary[_BEST_EVER] = best.objective

@@ -15,6 +15,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
+from gadesk.engine import series
 from gadesk.engine.history import COLUMN
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
@@ -41,6 +42,7 @@ class Batch(NamedTuple):
     runs: Sequence[tuple[int, int]]
     """A variant and a seed each."""
     rows: int
+    columns: Sequence[str]
 
 
 class Outcomes(NamedTuple):
@@ -82,7 +84,7 @@ def carry_out(batch: Batch, *parcels: Parcel) -> Outcomes:
         if variant not in recipes:
             recipes[variant] = restore(settings, task_of(parcels[place]), ())
         run = Run.of(recipes[variant].with_seed(seed))
-        own, curve = outcome(run, batch.rows)
+        own, curve = outcome(run, batch.rows, batch.columns)
         figures.append(own)
         curves.append(curve)
         changed = inputs.note([edit.log.inputs.use for edit in run.edits])
@@ -105,7 +107,7 @@ def values_of(genomes: Genomes, parcel: Parcel) -> Floats:
         return evaluate(genomes, 0)[:, OBJECTIVE:]
 
 
-def outcome(run: Run, rows: int) -> tuple[list[float], Floats]:
+def outcome(run: Run, rows: int, columns: Sequence[str] = ()) -> tuple[list[float], Floats]:
     run.checkpoints.spacing = np.inf
     rule = run.finish()
     recipe, last, history = run.recipe, last_generation(run, rule), run.rows
@@ -113,7 +115,9 @@ def outcome(run: Run, rows: int) -> tuple[list[float], Floats]:
     violation = violation_of(recipe.task, best.genome, best.scores[0])
     feasible_yet = np.minimum.accumulate(history[:, COLUMN["violation"]]) == 0
     places = _sampled(len(history), rows)
-    curve = history[places]
+    measures = run.history.measures
+    extra = [series.values_of(name, history, measures)[places] for name in columns[len(COLUMN) :]]
+    curve = np.column_stack([history[places], *extra])
     curve[~feasible_yet[places], COLUMN["best_ever"]] = np.nan
     curve[(curve[:, COLUMN["violation"]] > 0).nonzero()[0][:, None], _OBJECTIVES] = np.nan
     figures = [

@@ -14,23 +14,8 @@ from gadesk.experiments.statistics import Contest, Summary
 from gadesk.pictures.colours import CATEGORIES, category
 from gadesk.pictures.picture import Axis, Key, Line, Mark, Panel, Picture, Polygons, Reading, nearest
 
-COLUMN_TITLES = {
-    "best_ever": "Best so far",
-    "best": "Best",
-    "mean": "Mean",
-    "worst": "Worst",
-    "deviation": "Deviation",
-    "diversity": "Diversity",
-    "feasible": "Share feasible",
-    "violation": "Least violation",
-    "invalid": "Invalid individuals",
-    "trials": "Trial changes",
-    "restarts": "Restarts",
-    "calls": "Calls",
-}
 COURSES = {"evaluations": "Evaluations", "generation": "Generation"}
 STYLES = {"median": "Median, quartiles", "mean": "Mean, 95% band", "runs": "Each run"}
-_OBJECTIVES = ("best_ever", "best", "mean", "worst")
 _MOST_CURVES, _MOST_LINES, _POINTS = 8, 120, 160
 
 
@@ -91,13 +76,18 @@ def curves_picture(
     drawn, caption = shown(contest, chosen, _MOST_CURVES)
     if not drawn:
         return Picture(caption="The course of the runs will appear here.", waiting=True)
-    task, across, up = drawn[0][0].variant.recipe.task, COLUMN[look.course], COLUMN[look.column]
+    task, across, up = (
+        drawn[0][0].variant.recipe.task,
+        COLUMN[look.course],
+        experiment.columns.index(look.column),
+    )
     end = max(experiment.curves[summary.runs, -1, across].max() for summary, _ in drawn)
     bands, lines, spots = list[Mark](), list[Mark](), list[tuple[Floats, Floats, Summary, int | None]]()
     levels: list[Floats] = []
+    most_lines = max(5, _MOST_LINES // len(drawn))
     for summary, colour in drawn:
         if look.style == "runs":
-            runs = summary.runs[: max(5, _MOST_LINES // len(drawn))]
+            runs = summary.runs[:most_lines]
             x, y = (
                 np.pad(experiment.curves[runs, :, each], ((0, 0), (0, 1)), constant_values=np.nan)
                 for each in (across, up)
@@ -125,14 +115,17 @@ def curves_picture(
         levels += [middle, low, high]
     everything = np.concatenate(levels)
     finite = everything[np.abs(everything) < 1e300]
+    quantity = experiment.quantities[look.column]
+    title = quantity.title
     if not len(finite):
-        return Picture(caption="Too few runs found a feasible answer. Try the least violation.", waiting=True)
-    title = COLUMN_TITLES[look.column]
+        infeasible = quantity.of_objective and any(each.column("violation").any() for each, _ in drawn)
+        few = "Too few runs found a feasible answer. Try the least violation."
+        return Picture(caption=few if infeasible else "These runs did not record this measure.", waiting=True)
     x_axis = Axis(-end / 100, 1.01 * end or 1, COURSES[look.course], whole=True)
     y_axis = Axis.around(
         finite.min(),
         finite.max(),
-        f"{task.quantity}: {title.lower()}" if look.column in _OBJECTIVES else title,
+        f"{task.quantity}: {title.lower()}" if quantity.of_objective else title,
     )
 
     def read(*pointer: float) -> Reading | None:
@@ -150,7 +143,9 @@ def curves_picture(
     caption += {
         "median": "Lines are medians, and bands hold the middle half of the runs.",
         "mean": "Lines are means, and bands their 95% intervals.",
-        "runs": f"A line a run{', for the first seeds' * (most > max(5, _MOST_LINES // len(drawn)))}.",
+        "runs": "Each line is one run.",
     }[look.style]
+    if look.style == "runs" and most > most_lines:
+        caption += f" The first {most_lines} seeds are shown."
     legend = [Key(summary.variant.brief, colour, "line") for summary, colour in drawn]
     return Picture([Panel([*bands, *lines], x_axis, y_axis, read=read)], caption, legend)

@@ -80,7 +80,9 @@ def _batch(experiment: Experiment, runs: list[int]) -> tuple[Batch, list[Task]]:
             {"seed": 0, "algorithm": recipe.algorithm.dump(), "stop": recipe.stop.dump()},
         )
     seeds = [(run % count, experiment.seed_of(run)) for run in runs]
-    return Batch(recipes, seeds, experiment.curves.shape[1]), [task for _, task in problems.values()]
+    return Batch(recipes, seeds, experiment.curves.shape[1], experiment.columns), [
+        task for _, task in problems.values()
+    ]
 
 
 class Estimate(NamedTuple):

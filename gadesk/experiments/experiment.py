@@ -1,6 +1,6 @@
 """An experiment: its settings, and what is kept of each finished run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.text import shorten
 from gadesk.engine.history import COLUMNS
 from gadesk.engine.recipe import Recipe
+from gadesk.engine.series import Quantity, quantities
 from gadesk.evaluation.inputs import InputFiles
 from gadesk.experiments.design import Design
 
@@ -68,16 +69,19 @@ class Experiment:
     figures: Floats
     curves: Floats
     """For each run, rows of its history from the first to the last, which repeats to fill the space."""
+    columns: Sequence[str]
+    """Of those rows: the history's own, and then whatever else can be plotted."""
     inputs: InputFiles = field(default_factory=InputFiles)
     """The files that a Python fitness read in those runs."""
 
     @staticmethod
-    def of(design: Design, variants: Sequence[Variant]) -> "Experiment":
+    def of(design: Design, variants: Sequence[Variant], recorded: Iterable[str] = ()) -> "Experiment":
+        columns = list(COLUMNS | quantities(_distinct(variants), recorded))
         runs = design.repeats * len(variants)
         longest = max(planned_generations(each.recipe) for each in variants)
         rows = int(max(2, min(longest + 1, _MOST_ROWS, max(_FEWEST_ROWS, _ROWS_IN_ALL // runs))))
-        figures, curves = np.zeros((runs, len(FIGURES))), np.zeros((runs, rows, len(COLUMNS)))
-        return Experiment(design, variants, np.zeros(runs, bool), figures, curves)
+        figures, curves = np.zeros((runs, len(FIGURES))), np.zeros((runs, rows, len(columns)))
+        return Experiment(design, variants, np.zeros(runs, bool), figures, curves, columns)
 
     @property
     def finished(self) -> int:
@@ -94,6 +98,10 @@ class Experiment:
         for index, variant in enumerate(self.variants):
             found.setdefault(variant.subject, []).append(index)
         return found
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        return quantities(_distinct(self.variants), self.columns[len(COLUMNS) :])
 
     @property
     def title(self) -> str:
@@ -117,7 +125,13 @@ class Experiment:
             slice(repeats * len(self.variants)),
         )
         return Experiment(
-            design, self.variants, self.done[runs], self.figures[runs], self.curves[runs], self.inputs
+            design,
+            self.variants,
+            self.done[runs],
+            self.figures[runs],
+            self.curves[runs],
+            self.columns,
+            self.inputs,
         )
 
     def variant_of(self, run: int) -> Variant:
@@ -135,6 +149,13 @@ class Experiment:
                 stop.dump() | {"seconds": None, "generations": int(figures[FIGURE["generations"]])}
             )
         return recipe.with_seed(self.seed_of(run)).with_stop(stop)
+
+
+def _distinct(variants: Sequence[Variant]) -> Iterable[Recipe]:
+    """A sweep can have thousands of recipes, of which few differ in what they measure."""
+    return {
+        (id(each.recipe.task), each.recipe.algorithm.method.kind): each.recipe for each in variants
+    }.values()
 
 
 def planned_generations(recipe: Recipe) -> float:

@@ -9,6 +9,8 @@ from pydantic import Field
 from gadesk.core.arrays import Array, Data, Genomes
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary
+from gadesk.evaluation.measures import Measure
+from gadesk.evaluation.scores import Population
 from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.operators.mutation.base import per_genome
 from gadesk.pictures.colours import Colour, either
@@ -17,6 +19,7 @@ from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.drawing import Drawn
+from gadesk.problems.parts.correct_bits import correct_bits
 
 
 class _Blocks(Problem):
@@ -45,6 +48,10 @@ class BlocksTask(Task, Described, Drawn):
     @property
     def optimum(self) -> float:
         return self.encoding.length
+
+    @property
+    def measures(self) -> tuple[Measure[Population], ...]:
+        return (correct_bits(np.ones(self.encoding.length, np.uint8)),)
 
     def _ones(self, genomes: Genomes) -> Array:
         return np.asarray(

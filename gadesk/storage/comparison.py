@@ -113,7 +113,8 @@ class Comparison:
         """For the number of a row of `runs`: the columns of its history, at the generations that were
         kept."""
         curve = self.experiment.curves[self._finished[row]]
-        return by_column(curve[np.unique(curve[:, 0], return_index=True)[1]])
+        kept = curve[np.unique(curve[:, 0], return_index=True)[1]]
+        return dict(zip(self.experiment.columns, kept.T, strict=True)) | by_column(kept)
 
     def recipe(self, row: int) -> dict[str, Any]:
         """For the number of a row of `runs`: what makes `gadesk.run` repeat it."""

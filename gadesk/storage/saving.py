@@ -133,7 +133,10 @@ class _Packer:
             ],
             done=self.array(done),
             figures={name: self.array(experiment.figures[done, index]) for name, index in FIGURE.items()},
-            curves={name: self.array(experiment.curves[done, :, index]) for name, index in COLUMN.items()},
+            curves={
+                name: self.array(experiment.curves[done, :, index])
+                for index, name in enumerate(experiment.columns)
+            },
             files=experiment.inputs.by_name(),
         )
 

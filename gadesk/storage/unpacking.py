@@ -40,6 +40,7 @@ from gadesk.storage.session import Entry
 from gadesk.storage.stand_ins import Original, UnknownProblem, read_only_recipe, strings_in, unknown_task
 
 _COUNTED = ("generation", "generations", "evaluations", "seconds", "trials", "restarts", "clocked")
+_MOST_CURVES = 100
 
 
 class _CannotRebuild(InputError):
@@ -94,7 +95,9 @@ class Unpacker:
             for each in stored.variants
         ]
         check_size(len(variants), design.repeats)
-        experiment = Experiment.of(design, variants)
+        if len(stored.curves) > _MOST_CURVES:
+            raise InputError(f"an experiment has more than {_MOST_CURVES} measures")
+        experiment = Experiment.of(design, variants, [name for name in stored.curves if name not in COLUMN])
         done = self._members.checked(stored.done, bool, len(experiment.done)).view(np.uint8) != 0
         figures, curves, count = self.arrays(stored.figures), self.columns(stored.curves), int(done.sum())
         rows = require(curves, "generation", float, count, None).shape[1]
@@ -104,7 +107,10 @@ class Unpacker:
             raise InputError("an experiment's results do not fit its design")
         for name, index in FIGURE.items():
             experiment.figures[done, index] = require(figures, name, float, count, finite=name in _COUNTED)
-        for name, index in COLUMN.items():
+        for index, name in enumerate(experiment.columns):
+            if name not in curves and name not in COLUMN:
+                experiment.curves[done, :, index] = np.nan
+                continue
             column = require(curves, name, float, count, rows, finite=name in _COUNTED)
             experiment.curves[done, :, index] = column[
                 :, np.arange(experiment.curves.shape[1]).clip(max=rows - 1)

@@ -88,7 +88,11 @@ def test_infeasible_runs_rank_last():
 def test_a_curve_is_the_middle_of_the_runs(style, middle):
     experiment = blank(1, 9)
     figures, curves = map(
-        np.array, zip(*(outcome(Run.of(experiment.recipe_of(run)), 11) for run in range(9)), strict=True)
+        np.array,
+        zip(
+            *(outcome(Run.of(experiment.recipe_of(run)), 11, experiment.columns) for run in range(9)),
+            strict=True,
+        ),
     )
     experiment.record(np.arange(9), figures, curves)
     line = (

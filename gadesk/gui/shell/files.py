@@ -9,9 +9,9 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from gadesk.core.resources import RESOURCES
-from gadesk.engine.history import by_column
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Run
+from gadesk.engine.series import whole_history
 from gadesk.evaluation.task import Task
 from gadesk.experiments.design import Design
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
@@ -179,7 +179,9 @@ class Files:
     def export_history(self) -> None:
         def write(path: Path) -> None:
             self._document.send(
-                lambda driver: write_csv(path, by_column(driver.run.history.rows)),
+                lambda driver: write_csv(
+                    path, whole_history(driver.run.history.rows, driver.run.history.measures)
+                ),
                 activity=f"Writing {path.name}…",
             )
 

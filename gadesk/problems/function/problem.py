@@ -16,6 +16,8 @@ from gadesk.core.spec import ADVANCED, Settings, Unset, plain_name
 from gadesk.core.text import number
 from gadesk.encodings.binary import BinaryNumbers, NumberCoding, bits_for
 from gadesk.encodings.values import Values
+from gadesk.evaluation.measures import Measure
+from gadesk.evaluation.scores import Population
 from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.operators.crossover.differential import differential_evolution
 from gadesk.pictures.colours import ONE, ZERO, Colour
@@ -25,6 +27,7 @@ from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.drawing import Drawn
 from gadesk.problems.function.classics import CLASSICS, Classic
+from gadesk.problems.parts.correct_bits import correct_bits
 from gadesk.problems.parts.landscape import Angles, Landscape, curve
 
 _MOST_BITS = 52
@@ -196,6 +199,14 @@ class FunctionTask(Task, Described, Drawn):
             if as_defined and self.problem.coding != "integer"
             else None
         )
+
+    @property
+    def measures(self) -> tuple[Measure[Population], ...]:
+        if not (self.problem.name == "power" and self.problem.in_bits and self.optimum is not None):
+            return ()
+        highest = np.ones(self.encoding.length, np.uint8)
+        highest[1:] = self.problem.coding != "gray"
+        return (correct_bits(highest),)
 
     @property
     def looks(self) -> tuple[str, ...]:

@@ -40,6 +40,7 @@ class _Upgrader:
             self._recipe(variant)
         for part in (experiment["figures"], experiment["curves"]):
             part["calls"] = self._unknown_like(part["evaluations"])
+        experiment["curves"]["copies"] = experiment["curves"]["calls"]
         experiment["files"] = {}
 
     def run(self, run: Raw) -> None:
@@ -56,7 +57,7 @@ class _Upgrader:
         logs = {edit["log"]["digests"] for edit in run["edits"] if edit["log"]}
         evaluations = run["checkpoints"][-1]["evaluations"] if run["checkpoints"] else 0
         run["calls"] = sum(len(self._members[name]) for name in logs) if logs else evaluations
-        run["history"]["calls"] = self._unknown_like(run["history"]["evaluations"])
+        run["history"]["calls"] = run["history"]["copies"] = self._unknown_like(run["history"]["evaluations"])
         run |= {"revisions": {0: 1}, "unfinished": None}
 
     def _unknown_like(self, name: Member) -> Member:

@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from gadesk.core.sheets import Sheet
-from gadesk.experiments.curves import COLUMN_TITLES, COURSES, STYLES, Look, curves_picture
+from gadesk.engine.series import STANDARD
+from gadesk.experiments.curves import COURSES, STYLES, Look, curves_picture
 from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.report import usual_look
@@ -64,7 +65,9 @@ class Results(QWidget):
         )
         self.choices = {
             name: self.course.add_choice(name, [Option(*each) for each in options.items()], self.refresh)
-            for name, options in zip(Look._fields, (COLUMN_TITLES, COURSES, STYLES), strict=True)
+            for name, options in zip(
+                Look._fields, ({"best_ever": STANDARD["best_ever"].title}, COURSES, STYLES), strict=True
+            )
         }
         self.kind = self.spread.add_choice("plot", [Option(BOXES, BOXES)], self.refresh)
         self.summary, self.runs = SheetView(sortable=True, digits=4), SheetView(sortable=True, digits=7)
@@ -127,6 +130,8 @@ class Results(QWidget):
 
     def show_experiment(self, experiment: Experiment | None, subject: int = 0) -> None:
         if experiment is not None and experiment is not self.experiment:
+            offered = experiment.quantities.items()
+            self.choices["column"].offer([Option(name, each.title, each.help) for name, each in offered])
             for box, value in zip(self.choices.values(), usual_look(experiment), strict=True):
                 box.show_value(value)
         self.experiment, self.subject, self._findings = experiment, subject, None
