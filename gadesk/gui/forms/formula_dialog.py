@@ -33,11 +33,12 @@ from gadesk.readers.numbers import parse_number
 
 _FIELDS = list(Variable.parameters())
 _TYPES = {"real": "Real", "integer": "Integer", "yes_no": "Yes/no", "choice": "Choice", "bits": "Bit string"}
+_TYPED = [name for name in _FIELDS if name not in ("type", "scale")]
 _UNUSED = {
     "real": ("choices",),
     "integer": ("choices",),
-    "choice": ("low", "high", "step"),
-    **dict.fromkeys(("yes_no", "bits"), ("low", "high", "step", "choices")),
+    "choice": ("low", "high", "step", "scale"),
+    **dict.fromkeys(("yes_no", "bits"), ("low", "high", "step", "scale", "choices")),
 }
 _HELP = (
     "Write 2x or 2*x, x^2, pi, sqrt, abs, exp, ln, sin, min, max, round, if(x > 0, a, b). "
@@ -133,7 +134,7 @@ class FormulaDialog(QDialog):
             self._chosen_goal = index
 
     def _typed(self) -> list[str]:
-        cells = [self.cell(row, name).text() for row in self._rows() for name in _FIELDS if name != "type"]
+        cells = [self.cell(row, name).text() for row in self._rows() for name in _TYPED]
         return [*(editor.toPlainText() for editor in self.texts.values()), *cells]
 
     def reject(self) -> None:
@@ -166,6 +167,11 @@ class FormulaDialog(QDialog):
                 editor.addItems(list(_TYPES.values()))
                 editor.setCurrentText(_TYPES[str(value)])
                 editor.currentIndexChanged.connect(self._check)
+            elif name == "scale":
+                editor = QComboBox()
+                editor.addItems([choice.capitalize() for choice in parameter.choices])
+                editor.setCurrentText(str(value).capitalize())
+                editor.currentIndexChanged.connect(self._check)
             else:
                 text = "; ".join(value) if isinstance(value, list) else "" if value is None else str(value)
                 editor = QLineEdit(text.removesuffix(".0") if isinstance(value, float) else text, frame=False)
@@ -184,8 +190,10 @@ class FormulaDialog(QDialog):
     def _variable(self, row: int, place: str) -> Settings:
         kind = list(_TYPES)[self.cell(row, "type").currentIndex()]
         settings: Settings = {"type": kind}
-        for name in _FIELDS:
-            if name == "type" or not (text := self.cell(row, name).text().strip()) or name in _UNUSED[kind]:
+        if "scale" not in _UNUSED[kind]:
+            settings["scale"] = self.cell(row, "scale").currentText()
+        for name in _TYPED:
+            if not (text := self.cell(row, name).text().strip()) or name in _UNUSED[kind]:
                 continue
             try:
                 listed = [
@@ -205,11 +213,10 @@ class FormulaDialog(QDialog):
         ]
 
     def _rows(self) -> list[int]:
-        texts = [name for name in _FIELDS if name != "type"]
         return [
             row
             for row in range(self.variables.rowCount())
-            if any(self.cell(row, name).text() for name in texts)
+            if any(self.cell(row, name).text() for name in _TYPED)
         ]
 
     def _goal_of(self, line: str) -> tuple[str, int]:

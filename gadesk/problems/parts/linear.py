@@ -130,6 +130,8 @@ class _Builder:
         low, high, _ = self._bounds[gene]
         if low == high:
             return _Sum(float(variable.values(np.array([float(low)]))[0]))
+        if variable.scale == "log":  # Its gene is its logarithm.
+            raise _NotLinear
         if variable.grid:
             return _Sum(float(variable.grid.origin), {gene: float(variable.grid.step)})
         if variable.is_its_gene:

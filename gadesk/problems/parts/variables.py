@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError, excerpt
+from gadesk.core.maths import exps, logs
 from gadesk.core.spec import Spec, dotted, plain_name, table
 from gadesk.core.text import number
 from gadesk.encodings.binary import Binary
@@ -82,6 +83,9 @@ class Variable(Spec):
     step: float | None = Field(None, gt=0)
     """If given, its values are the least one plus whole multiples of this."""
 
+    scale: Literal["linear", "log"] = "linear"
+    """On a log scale, each power of ten in its range gets the same attention."""
+
     choices: tuple[Annotated[str, Field(min_length=1)], ...] = ()
     """Numbers or words to choose from."""
 
@@ -108,6 +112,8 @@ class Variable(Spec):
             raise InputError(
                 f"must be a letter followed by letters, digits or _, not {excerpt(self.name)}", "name"
             )
+        if self.scale == "log":
+            self._check_log_scale()
         if self.type in ("real", "integer"):
             if self.low is None or self.high is None:
                 raise InputError("is needed for a number", "low" if self.low is None else "high")
@@ -124,6 +130,29 @@ class Variable(Spec):
         if self.present.strip():
             self.present_genes()
         return self
+
+    def _check_log_scale(self) -> None:
+        if self.type not in ("real", "integer") or self.step is not None:
+            raise InputError("can be log only for a real or an integer without a step", "scale")
+        for name, bound in (("low", self.low), ("high", self.high)):
+            if bound is None or bound <= 0:
+                raise InputError("must be above 0 on a log scale", name)
+
+    @cached_property
+    def _log_range(self) -> tuple[float, float]:
+        """The bounds of a gene that is a logarithm. An integer is rounded, so its range is a half wider."""
+        low, high = self.low or 1, self.high or 1
+        if self.type == "integer":
+            low, high = math.ceil(low) - 0.5, math.floor(high) + 0.5
+        first, last = logs([low, high]).tolist()
+        return first, last
+
+    def _from_logs(self, genes: Floats) -> Floats:
+        low, high = self.low or 1, self.high or 1
+        if self.type == "integer":
+            return np.clip(np.rint(exps(genes)), math.ceil(low), math.floor(high))
+        first, last = self._log_range
+        return np.select([genes <= first, genes >= last], [low, high], np.clip(exps(genes), low, high))
 
     @property
     def size(self) -> int:
@@ -147,7 +176,7 @@ class Variable(Spec):
 
     @cached_property
     def grid(self) -> Grid | None:
-        if self._spacing is None:
+        if self._spacing is None or self.scale == "log":
             return None
         start, step = map(_as_written, self._spacing)
         # Across a range wider than 2^53, only a count from near 0 stays exact.
@@ -156,6 +185,8 @@ class Variable(Spec):
 
     @property
     def gene_bounds(self) -> tuple[float, float, bool]:
+        if self.scale == "log":
+            return *self._log_range, False
         if self.grid:
             return self.grid.lowest, self.grid.highest, True
         if self.type == "real":
@@ -182,9 +213,11 @@ class Variable(Spec):
 
     @property
     def is_its_gene(self) -> bool:
-        return self.grid is None and self.numeric_choices() is None
+        return self.grid is None and self.scale != "log" and self.numeric_choices() is None
 
     def values(self, genes: Floats) -> Floats:
+        if self.scale == "log":
+            return self._from_logs(genes)
         if self.grid:
             return np.minimum(self.grid.values(genes), self.high or 0)
         choices = self.numeric_choices()
@@ -215,6 +248,10 @@ class Variable(Spec):
         gene: float
         if self.type in ("yes_no", "bits"):
             gene = _YES_AND_NO.get(text.lower(), -1)
+        elif self.scale == "log":
+            value = parse_number(text)
+            fits = (self.low or 1) <= value <= (self.high or 1) and not (self.is_whole and value % 1)
+            gene = float(logs(value)) if fits else math.inf
         elif self.words:
             gene = self.words.index(text) if text in self.words else -1
         elif (choices := self.numeric_choices()) is not None:
@@ -242,7 +279,11 @@ class Layout:
         ]
         self.slots = {
             variable.name: Slot(
-                span.start, variable.count, variable.words, variable.is_whole, not variable.gene_bounds[2]
+                span.start,
+                variable.count,
+                variable.words,
+                variable.is_whole,
+                not (variable.is_whole or variable.gene_bounds[2]),
             )
             for variable, span in self.spans
         }
