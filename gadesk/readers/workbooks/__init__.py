@@ -1,0 +1,1 @@
+"""Reads the cells, formulas and names of an .xlsx file, and writes cells into a copy of it."""
