@@ -19,7 +19,7 @@ from gadesk.operators.mutation.base import Mutation
 from gadesk.operators.niches import shared
 from gadesk.operators.replacement.base import Births, Replacement
 from gadesk.operators.replacement.steady_state import SteadyState
-from gadesk.operators.selection.base import Selection
+from gadesk.operators.selection.base import Selection, Selector
 
 CREATE_KEYS, SELECT_KEYS, CROSS_KEYS, MUTATE_KEYS, IMPROVE_KEYS, SCORE_KEYS = range(
     0, 6 * KEYS_PER_STAGE, KEYS_PER_STAGE
@@ -76,10 +76,12 @@ class Genetic(ListedMethod):
             elites = min(len(genomes), size - 1)
         improves = not self.improvement.idle
         broods: list[Brood] = []
+        selector: Selector = self.selection
+        replace = replacement.replacer()
         for births in replacement.rounds(size, elites):
             key, pool = keys.next(), slice(0, len(genomes))
             merits = scores if self.sharing is None else self._shared(genomes, scores, task)
-            selected = self.selection.select(
+            selected = selector.select(
                 merits, task, keys.generation - 1, births + births % 2, key + SELECT_KEYS
             )
             offspring = genomes.take(selected.parents, 0)
@@ -96,7 +98,9 @@ class Genetic(ListedMethod):
                     offspring, children.scores, task, evaluate, key + IMPROVE_KEYS
                 )
             # After the first round the arrays are this generation's own, and may be overwritten.
-            genomes, scores, placed = replacement.replace(genomes, scores, children, task, size, bool(broods))
+            genomes, scores, placed = replace(genomes, scores, children, task, size, bool(broods))
+            if placed.rows is not None and self.sharing is None:
+                selector = selector.following(scores, placed.rows)
             broods.append(Brood(key, selected, crossed, mutated, offspring, children.scores, placed, pool))
         population = _with_ranks_apart(genomes, scores) if task.has_front else Population(genomes, scores)
         return State(population, trials=trials, broods=broods)
@@ -130,7 +134,10 @@ class Genetic(ListedMethod):
         loop, ending = "Until there are enough children:", OutlineStep(1, replacing)
         if isinstance(self.replacement, SteadyState):
             loop = "Two at a time, as many births as individuals:"
-            ending = OutlineStep(2, "They replace the worst two at once")
+            admitting = "Each replaces the worst, if it is better"
+            ending = OutlineStep(
+                2, admitting if self.replacement.only_better else "They replace the worst two at once"
+            )
         return [
             OutlineStep(0, "Make a random population"),
             OutlineStep(0, "Until a stop rule is met:"),

@@ -45,7 +45,7 @@ def trace(broods: Sequence[Brood], size: int) -> tuple[Integers, Integers]:
             pool = np.append(pool, born + own)[brood.placed.sources]
             rows = np.concatenate([rows[: brood.pool.start], pool, rows[brood.pool.stop :]])
         else:
-            pool[brood.placed.rows] = born + own
+            pool[brood.placed.rows] = born + brood.placed.sources - len(pool)
         if brood.migration is not None:
             rows = rows[brood.migration]
         born += births

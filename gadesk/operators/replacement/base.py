@@ -1,7 +1,7 @@
 """The contract of a replacement."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -27,7 +27,10 @@ class Placed:
     sources: Integers
     """Who fills the rows. Children are numbered after the last parent."""
     rows: Integers | None = None
-    """If given, the children overwrote these rows in turn, and all others stayed."""
+    """If given, the sources are children, who overwrote these rows in turn. All others stayed."""
+
+
+Replacer = Callable[[Genomes, Floats, Births, Task, int, bool], tuple[Genomes, Floats, Placed]]
 
 
 class Replacement(Operator):
@@ -44,6 +47,10 @@ class Replacement(Operator):
     @abstractmethod
     def survivors(self, parents: Floats, births: Births, size: int) -> Integers:
         """Who lives on, given the parents' scores. Children are numbered after the last parent."""
+
+    def replacer(self) -> Replacer:
+        """What does `replace` for the rounds of one generation. It may remember the earlier rounds."""
+        return self.replace
 
     def replace(
         self,

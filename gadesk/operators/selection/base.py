@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -23,7 +24,19 @@ class Selected:
     """A row for each parent that was chosen by contest."""
 
 
+class Selector(Protocol):
+    """A selection, or a quicker stand-in that gives the same parents within one generation."""
+
+    def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected: ...
+
+    def following(self, scores: Floats, rows: Integers) -> "Selector": ...
+
+
 class Selection(Operator):
+    def following(self, scores: Floats, rows: Integers) -> Selector:
+        """What selects in the next round, when only these rows of the scores have changed."""
+        return self
+
     @abstractmethod
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
         """Choose `count` parents among the individuals of `generation`. Neighbours become pairs."""

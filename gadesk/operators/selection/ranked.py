@@ -1,9 +1,12 @@
 """Selections that look only at the order of the individuals."""
 
+from typing import Annotated
+
 import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats
+from gadesk.core.spec import Unset
 from gadesk.core.text import percent
 from gadesk.evaluation.scores import standings
 from gadesk.evaluation.task import Task
@@ -20,11 +23,20 @@ class Rank(WheelSelection):
     title = "Rank"
     order = 2
 
+    pressure: Annotated[float | None, Unset("by rank")] = Field(None, ge=1, le=2, examples=[1.5])
+    """How many times the average share the best gets. The worst gets 2 minus that, and the others lie evenly
+    between. With 1 all are equal. Without it, the shares are 1, 2, 3 and so on, which is nearly 2."""
+
     def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         better, equal = standings(scores)
-        return len(scores) - better - (equal - 1) / 2
+        ranks = len(scores) - better - (equal - 1) / 2
+        if self.pressure is None or len(scores) == 1:
+            return ranks
+        return 2 - self.pressure + 2 * (self.pressure - 1) * (ranks - 1) / (len(scores) - 1)
 
     def caption(self, scores: Floats, task: Task, generation: int) -> str:
+        if self.pressure is not None:
+            return f"Shares fall evenly with rank, from {self.pressure:g} times the mean. Equals share alike."
         return "Each share is in proportion to rank. Equals share their mean rank."
 
 

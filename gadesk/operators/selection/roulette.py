@@ -6,15 +6,18 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Floats
+from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.random import shuffled, uniforms
 from gadesk.core.spec import ADVANCED
 from gadesk.evaluation.scores import VIOLATION
 from gadesk.evaluation.task import Task
-from gadesk.operators.selection.base import WheelSelection, fill_merits
+from gadesk.operators.selection.base import Selector, WheelSelection, fill_merits
+from gadesk.operators.selection.running_wheel import RunningWheel
 
 RAW, FROM_WORST, BY_VIOLATION, EQUAL = range(4)
+_FEW = 500
+"""Up to this size, weighing everyone again is as quick as keeping a wheel up to date."""
 
 _CAPTIONS = {
     RAW: "Each share is in proportion to fitness.",
@@ -65,6 +68,27 @@ def _weigh_by_sigma(scores: Floats, cap: float, weights: Floats) -> None:
             weights[individual] = count == 0 or weights[individual] == 0
 
 
+@kernel
+def _weigh_linearly(scores: Floats, multiple: float, weights: Floats) -> None:
+    """Goldberg's scaling, divided by the mean, so that it needs no positive fitness."""
+    worst, best, _ = fill_merits(scores, weights)
+    span = best / 2 - worst / 2
+    count = 0
+    total = 0.0
+    for individual in range(len(scores)):
+        if weights[individual] > -math.inf:
+            weights[individual] = (weights[individual] / 2 - worst / 2) / span if span > 0 else 0.0
+            count += 1
+            total += weights[individual]
+    mean = total / count
+    slope = min((multiple - 1) / (1 - mean), 1 / mean) if span > 0 else 0.0
+    for individual in range(len(scores)):
+        if weights[individual] > -math.inf:
+            weights[individual] = max(1 + slope * (weights[individual] - mean), 0.0)
+        else:
+            weights[individual] = count == 0
+
+
 class Roulette(WheelSelection):
     """Each individual gets a segment of a wheel in proportion to its fitness, and a marble picks a parent.
 
@@ -76,20 +100,30 @@ class Roulette(WheelSelection):
     title = "Roulette wheel"
     order = 1
 
-    scaling: Annotated[Literal["none", "sigma"], ADVANCED] = "none"
+    scaling: Annotated[Literal["none", "sigma", "linear"], ADVANCED] = "none"
     """Sigma scaling weighs an individual as 1 + (fitness - mean) / (2 standard deviations), which keeps the
-    pressure steady through a run."""
+    pressure steady through a run. Linear scaling stretches the fitness so that the best gets a fixed multiple
+    of the average share."""
+
+    multiple: float = Field(2, ge=1, le=1e6, title="Share of the best")
+    """How many times the average share linear scaling gives to the best; 1.2 to 2 is usual. It gives less
+    where the worst would otherwise fall below 0."""
 
     cap: float = Field(1.5, ge=1)
     """The largest weight that sigma scaling gives. An average individual has 1."""
 
     def applies(self, name: str) -> bool:
-        return name != "cap" or self.scaling == "sigma"
+        return {"cap": "sigma", "multiple": "linear"}.get(name, self.scaling) == self.scaling
+
+    def following(self, scores: Floats, rows: Integers) -> Selector:
+        return RunningWheel(self, scores) if self.scaling == "none" and len(scores) > _FEW else self
 
     def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         weights = np.empty(len(scores))
         if self.scaling == "sigma":
             _weigh_by_sigma(scores, self.cap, weights)
+        elif self.scaling == "linear":
+            _weigh_linearly(scores, self.multiple, weights)
         else:
             _weigh(scores, task.maximises, weights)
         return weights
@@ -98,6 +132,8 @@ class Roulette(WheelSelection):
         rule = _CAPTIONS[_weigh(scores, task.maximises, np.empty(len(scores)))]
         if self.scaling == "sigma":
             rule = f"Each share is the sigma-scaled fitness, held within 0 and {self.cap:g}."
+        elif self.scaling == "linear":
+            rule = f"Fitness is scaled linearly: the best gets up to {self.multiple:g} times the mean share."
         left_out = scores[:, VIOLATION].min() == 0 < scores[:, VIOLATION].max()
         return rule + (" The infeasible and invalid get none." if left_out else "")
 

@@ -1,14 +1,15 @@
 """Selection by contest."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from gadesk.core.arrays import Floats, Integers
+from gadesk.core.errors import InputError
 from gadesk.core.jit import kernel
 from gadesk.core.maths.exponential import powers
-from gadesk.core.random import first_state, integers, next_uniform, stream_from_state
+from gadesk.core.random import first_state, integers, next_below, next_uniform, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
 from gadesk.evaluation.scores import beats, standings
 from gadesk.evaluation.task import Task
@@ -33,6 +34,42 @@ def _hold(scores: Floats, contestants: Integers, probability: float, key: int, p
                 break
 
 
+@kernel
+def _hold_for_pairs(scores: Floats, key: int, contestants: Integers, pairs: Integers) -> None:
+    """Fills each row of contestants with different individuals, and each pair with the best two of them."""
+    stream = stream_from_state(first_state(key))
+    size = contestants.shape[1]
+    for draw in range(len(pairs)):
+        seats = contestants[draw]
+        for seat in range(size):  # Floyd's sampling, shuffled so that equals have equal chances.
+            last = len(scores) - size + seat
+            drawn = next_below(stream, last + 1)
+            for earlier in range(seat):
+                drawn = last if seats[earlier] == drawn else drawn
+            other = next_below(stream, seat + 1)
+            seats[seat] = seats[other]
+            seats[other] = drawn
+        first, second = seats[0], seats[min(1, size - 1)]
+        for seat in range(1, size):
+            if beats(scores, seats[seat], scores, first):
+                first, second = seats[seat], first
+            elif beats(scores, seats[seat], scores, second):
+                second = seats[seat]
+        pairs[draw, 0], pairs[draw, 1] = first, second
+
+
+def _chances_of_best_two(scores: Floats, size: int) -> Floats:
+    count, size = len(scores), min(size, len(scores))
+    ahead = np.arange(count)
+    # For each number of the best, the chances that none of them is drawn, and that exactly one is.
+    none = np.append(1, np.cumprod((count - ahead - size).clip(0) / (count - ahead)))
+    others = np.append(1, np.cumprod((count - ahead[1:] - size + 1).clip(0) / (count - ahead[1:])))
+    one = np.append(0, (ahead + 1) * (size / count) * others)
+    among_best = 1 - none - one / 2 if size > 1 else 1 - none
+    better, equal = standings(scores)
+    return np.asarray((among_best[better + equal] - among_best[better]).clip(0) / equal)
+
+
 class Tournament(Selection):
     """A few individuals are drawn at random, and the best of them becomes a parent.
 
@@ -50,13 +87,33 @@ class Tournament(Selection):
     probability: Annotated[Probability, ADVANCED] = Field(1.0, title="Chance to win")
     """The chance (p) that the best contestant wins. The second wins with p(1-p), and so on."""
 
+    best_two: Annotated[bool, ADVANCED] = Field(False, title="Best two mate")
+    """Hold one contest among different individuals for each pair, and let its best two be the parents."""
+
+    @model_validator(mode="after")
+    def _have_two(self) -> Self:
+        if self.best_two and self.size < 2:
+            raise InputError("must be at least 2 if the best two are to mate", "size")
+        return self
+
+    def applies(self, name: str) -> bool:
+        return name != "probability" or not self.best_two
+
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
+        if self.best_two:
+            pairs = np.empty(((count + 1) // 2, 2), np.int64)
+            contestants = np.zeros((len(pairs), min(self.size, len(scores))), np.int64)
+            _hold_for_pairs(scores, key, contestants, pairs)
+            return Selected(pairs.ravel()[:count], None, contestants.repeat(2, axis=0)[:count])
         contestants = integers(key, count * self.size, len(scores)).reshape(count, self.size)
         parents = np.empty(count, np.int64)
         _hold(scores, contestants, self.probability, key + 1, parents)
         return Selected(parents, None, contestants)
 
     def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:
+        if self.best_two:
+            return _chances_of_best_two(scores, self.size)
+
         def winner_among_best(share: Floats) -> Floats:
             # Someone from the best `share` accepts, or all contestants come from there and all decline.
             accepts = 1 - powers(1 - self.probability * share, self.size)
@@ -67,4 +124,6 @@ class Tournament(Selection):
         return (winner_among_best((better + equal) / size) - winner_among_best(better / size)) / equal
 
     def caption(self, scores: Floats, task: Task, generation: int) -> str:
+        if self.best_two:
+            return f"Each share is half the chance of being among the best two of {self.size} who are drawn."
         return f"Each share is the chance of winning a tournament of {self.size}."

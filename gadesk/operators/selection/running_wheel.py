@@ -1,0 +1,96 @@
+"""A plain roulette wheel that is kept up to date while a few individuals at a time are replaced.
+
+A tree of partial sums finds a marble's segment in logarithmic time. It adds in another order than the whole
+wheel does, so a marble within rounding of an edge is thrown on the whole wheel, and the parents are the same.
+"""
+
+import math
+
+import numpy as np
+
+from gadesk.core.arrays import Floats, Integers
+from gadesk.core.jit import helper, kernel
+from gadesk.evaluation.scores import FITNESS, VIOLATION
+from gadesk.evaluation.task import Task
+from gadesk.operators.selection.base import Selected, Selector, WheelSelection
+
+_SUM, _COUNT, _LEAST, _MOST = range(4)
+_ROUNDING = 1e-15
+
+
+@kernel
+def _enter(tree: Floats, scores: Floats, rows: Integers, feasible: bool, origin: float) -> bool:
+    """Node n has the children 2n and 2n + 1, and the second half are the individuals.
+
+    Sums are of the distance from `origin`. Returns whether the first feasible individual has arrived.
+    """
+    arrived = False
+    for row in rows:
+        violation = scores[row, VIOLATION]
+        arrived |= violation == 0 and not feasible
+        merit = scores[row, FITNESS] if feasible else -violation
+        counts = violation == 0 if feasible else violation < math.inf
+        node = len(tree) // 2 + row
+        tree[node, _SUM] = merit - origin if counts else 0.0
+        tree[node, _COUNT] = counts
+        tree[node, _LEAST] = merit if counts else math.inf
+        tree[node, _MOST] = merit if counts else -math.inf
+        while node > 1:
+            node >>= 1
+            left, right = tree[2 * node], tree[2 * node + 1]
+            tree[node, _SUM] = left[_SUM] + right[_SUM]
+            tree[node, _COUNT] = left[_COUNT] + right[_COUNT]
+            tree[node, _LEAST] = min(left[_LEAST], right[_LEAST])
+            tree[node, _MOST] = max(left[_MOST], right[_MOST])
+    return arrived
+
+
+@helper
+def _weight(tree: Floats, node: int, floor: float, equal: bool) -> float:
+    return float(tree[node, _COUNT] if equal else tree[node, _SUM] - floor * tree[node, _COUNT])
+
+
+@kernel
+def _descend(tree: Floats, origin: float, may_be_raw: bool, marbles: Floats, parents: Integers) -> bool:
+    """Returns whether every marble lies clearly within a segment."""
+    worst, best, count = tree[1, _LEAST], tree[1, _MOST], tree[1, _COUNT]
+    equal = worst == best
+    if count == 0 or not (equal or best - worst > 1e-290):
+        return False
+    floor = (0.0 if may_be_raw and worst >= 0 else worst) - origin
+    total = _weight(tree, 1, floor, equal)
+    largest = abs(floor) + abs(best - origin) + abs(worst - origin)
+    doubt = _ROUNDING * count * (total + (0.0 if equal else 32 * largest))
+    for draw in range(len(marbles)):
+        rest, node = marbles[draw] * total, 1
+        while node < len(tree) // 2:
+            node *= 2
+            left = _weight(tree, node, floor, equal)
+            if left <= rest:
+                rest -= left
+                node += 1
+        if not doubt < rest < _weight(tree, node, floor, equal) - doubt:
+            return False
+        parents[draw] = node - len(tree) // 2
+    return True
+
+
+class RunningWheel:
+    def __init__(self, wheel: WheelSelection, scores: Floats) -> None:
+        self._wheel = wheel
+        least = scores[:, VIOLATION].min()
+        self._feasible = bool(least == 0)
+        # Measured from the best, the sums stay exact when all values are large and alike.
+        self._origin = float(scores[scores[:, VIOLATION] == 0, FITNESS].max() if self._feasible else -least)
+        self._tree = np.tile([0, 0, np.inf, -np.inf], (2 << (len(scores) - 1).bit_length(), 1))
+        _enter(self._tree, scores, np.arange(len(scores)), self._feasible, self._origin)
+
+    def following(self, scores: Floats, rows: Integers) -> Selector:
+        arrived = _enter(self._tree, scores, rows, self._feasible, self._origin)
+        return RunningWheel(self._wheel, scores) if arrived else self
+
+    def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
+        marbles, parents = self._wheel.throw(count, key), np.empty(count, np.int64)
+        if _descend(self._tree, self._origin, self._feasible and task.maximises, marbles, parents):
+            return Selected(parents, marbles)
+        return self._wheel.select(scores, task, generation, count, key)
