@@ -1,11 +1,10 @@
 """What counts as the best: the simplest of equals or, with several goals, the front's hypervolume."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from gadesk.core.arrays import Floats
+from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.jit import kernel
 from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.spec import Settings
@@ -188,10 +187,15 @@ def front_details(task: Task, generation: Generation) -> Settings:
 def front_sheet(task: Task, generation: Generation) -> Sheet:
     """A row a member: its variables, then its objectives."""
 
-    def cells(solution: Any) -> list[Cell]:
+    def cells(genome: Genomes) -> list[Cell]:
+        solution = described(task).solution(genome)
+        if isinstance(solution, dict):  # Its answer has a row for each single value.
+            return [row[1] for row in described(task).answer(genome).rows]
         return solution if isinstance(solution, list) else [solution]
 
-    count = len(cells(described(task).solution(generation.best.genome)))
+    count = len(cells(generation.best.genome))
     names = [str(row[0]) for row in described(task).answer(generation.best.genome).rows[:count]]
-    rows = [cells(each["solution"]) + each["objectives"] for each in front_details(task, generation)["front"]]
+    genomes, scores, _ = front_of(task, generation)
+    members = zip(genomes, objectives_of(scores, task).tolist(), strict=True)
+    rows = [cells(genome) + objectives for genome, objectives in members]
     return Sheet([*names, *(goal.name for goal in task.goals)], rows)

@@ -47,5 +47,9 @@ class _DefaultDrawing(Drawn):
         return Picture([Panel(marks, Axis(0, 1), up)], legend=encoding.legend)
 
 
+def default_picture(task: Task, scene: Scene) -> Picture:
+    return _DefaultDrawing(task).picture(scene)
+
+
 def drawn(task: Task) -> Drawn:
     return task if isinstance(task, Drawn) else _DefaultDrawing(task)

@@ -9,10 +9,11 @@ from typing import Annotated, Any, Literal, Self, cast
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
-from gadesk.core.arrays import Data, Genomes
+from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.resources import RESOURCES
-from gadesk.core.spec import ADVANCED, Hidden, Settings, Unset
+from gadesk.core.spec import ADVANCED, IN_EDITOR, Hidden, Settings, Unset, dotted
+from gadesk.core.text import number
 from gadesk.encodings.base import Encoding
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.permutation import Permutation
@@ -21,6 +22,7 @@ from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.evaluation import predict
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import LoggedEvaluator
+from gadesk.evaluation.python.asking import AskingEvaluator, ask_and_tell
 from gadesk.evaluation.python.calling import Code, UserFunction
 from gadesk.evaluation.python.consent import PermissionWanted, allow_script, is_allowed
 from gadesk.evaluation.python.evaluators import InProcessEvaluator, PoolEvaluator, SentFunctionEvaluator
@@ -30,11 +32,35 @@ from gadesk.evaluation.python.sending import PackedFunction, pack_function
 from gadesk.evaluation.score_log import ScoreLog
 from gadesk.evaluation.task import Task
 from gadesk.problems.parts.declared import Declared, DeclaredTask
+from gadesk.problems.parts.python_values import (
+    Naming,
+    array_genes,
+    choice_text,
+    choice_value,
+    plain,
+    with_bounds,
+    with_choices_as_text,
+)
 from gadesk.problems.parts.tabular import require_names
-from gadesk.problems.parts.variables import LARGEST_WHOLE, check_exact
+from gadesk.problems.parts.variables import LARGEST_WHOLE, Variable, check_exact
 from gadesk.readers.text import read_text
 
 _PASSED = "<passed in>"
+_OF_ARRAYS = ("encoding", "length", "low", "high", "bounds", "words")
+"""The settings whose place `variables` takes."""
+_ELSEWHERE = {
+    **dict.fromkeys(("x0", "init", "initial_population", "sampling"), "start"),
+    **dict.fromkeys(("n_var", "num_genes", "dimensions"), "length"),
+    **dict.fromkeys(("xl", "lb", "lower"), "low"),
+    **dict.fromkeys(("xu", "ub", "upper"), "high"),
+    **dict.fromkeys(("n_obj", "direction", "directions", "weights"), "goal"),
+    **dict.fromkeys(("gene_space", "integrality", "vars"), "variables"),
+    "n_ieq_constr": "constraints",
+    "n_eq_constr": "equalities",
+    "vectorized": "batch",
+    "n_jobs": "workers",
+}
+"""What other libraries call these settings."""
 
 
 class PassedFunction(str):
@@ -91,10 +117,13 @@ class PythonFitness(Declared):
     """The number of genes, or the most nodes of a formula."""
 
     low: float = Field(-5, ge=-LARGEST_WHOLE, le=LARGEST_WHOLE)
-    """The least value of each gene."""
+    """The least value of each gene. A recipe may give a list, with one for each."""
 
     high: float = Field(5, ge=-LARGEST_WHOLE, le=LARGEST_WHOLE)
-    """The greatest value of each gene."""
+    """The greatest value of each gene. A recipe may give a list, with one for each."""
+
+    bounds: Annotated[tuple[tuple[float, float], ...], IN_EDITOR] = ()
+    """The least and the greatest value for each gene in turn, in place of low and high."""
 
     words: str = Field("left right up down", pattern=r"\S")
     """The words that a gene can be, with spaces between them."""
@@ -107,21 +136,49 @@ class PythonFitness(Declared):
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        if self.applies("low") and (np.ceil(self.low) if self.coding == "integer" else self.low) > self.high:
-            raise InputError("leaves no value above low", "high")
+        for name in _OF_ARRAYS if self.variables else ():
+            if self.settings()[name] != self.parameters()[name].default:
+                raise InputError("cannot be used together with variables, which have their own", name)
+        if self.coding in ("real", "integer"):
+            low, high = self.limits
+            if self.bounds and (low > high).any():
+                index = int((low > high).argmax())
+                ends = " to ".join(map(number, self.bounds[index]))
+                raise InputError(f"leave x[{index}] no value from {ends}", "bounds")
+            if (low > high).any():
+                raise InputError("leaves no value above low", "high")
         if self.coding == "permutation" and self.length < 2:
             raise InputError("must be at least 2 for a permutation", "length")
         return self
 
+    @property
+    def limits(self) -> Floats:
+        """A row of each gene's least value, and a row of its greatest."""
+        low, high = np.array(self.bounds or [(self.low, self.high)] * self.length, float).T
+        return np.array([np.ceil(low), np.floor(high)] if self.coding == "integer" else [low, high])
+
     def applies(self, name: str) -> bool:
-        if name in ("low", "high"):
-            return self.coding in ("real", "integer")
+        if name in _OF_ARRAYS and self.variables:
+            return False
+        if name in ("low", "high", "bounds"):
+            return self.coding in ("real", "integer") and bool(self.bounds) == (name == "bounds")
+        if name in ("variables", "start"):
+            return bool(getattr(self, name))
+        if name == "length":
+            return not self.bounds
         return self.coding == "words" if name == "words" else super().applies(name)
 
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
-        given = dict(settings)
+        _refuse_other_libraries(settings, place)
+        usual = cls.parameters()["low"].default, cls.parameters()["high"].default
+        given = with_bounds(dict(settings), usual, place)
         check_exact(given, place)
+        if isinstance(given.get("variables"), list | tuple):
+            given["variables"] = [
+                with_choices_as_text(each, dotted(place, f"variables.{index}"))
+                for index, each in enumerate(given["variables"], 1)
+            ]
         if callable(given.get("fitness")):
             given["function"] = given.pop("fitness")
         name = given.get("function")
@@ -138,16 +195,23 @@ class PythonFitness(Declared):
         settings = super().dump()
         if callable(self.passed):
             settings["function"] = PassedFunction.of(self.passed)
+        for variable in settings["variables"]:
+            variable["choices"] = plain(list(map(choice_value, variable["choices"])))
         return settings
 
     def identity(self) -> Settings:
         return {name: value for name, value in super().identity().items() if name != "workers"}
 
     @property
+    def was_passed_in(self) -> bool:
+        """Whether the function came from a caller, who has to pass it again after saving."""
+        return self.function.startswith(_PASSED)
+
+    @property
     def template(self) -> str:
+        names = ("named", "named_batch") if self.variables else (self.coding, "batch")
         head, one, many = (
-            (RESOURCES / "templates" / f"{name}.txt").read_text(encoding="utf-8")
-            for name in ("head", self.coding, "batch")
+            (RESOURCES / "templates" / f"{name}.txt").read_text(encoding="utf-8") for name in ("head", *names)
         )
         return head + (one.replace("def fitness", "def score") + many if self.batch else one)
 
@@ -164,6 +228,17 @@ class PythonFitness(Declared):
         return PythonTask(self, data)
 
 
+def _refuse_other_libraries(settings: Mapping[str, Any], place: str) -> None:
+    for name, value in settings.items():
+        if name in _ELSEWHERE:
+            raise InputError(f"is called {_ELSEWHERE[name]} in gadesk", dotted(place, name))
+        if name in ("constraints", "equalities") and (
+            isinstance(value, list | tuple | dict) or callable(value)
+        ):
+            cause = "must be their number; the function then returns (score, g) or (score, g, h)"
+            raise InputError(cause, dotted(place, name))
+
+
 def _modules_in(data: Data) -> tuple[Module, ...]:
     try:
         return TypeAdapter(tuple[Module, ...]).validate_json(str(require_names(data, "modules", 1)[0]))
@@ -177,13 +252,12 @@ class PythonTask(DeclaredTask):
 
     @cached_property
     def encoding(self) -> Encoding:
+        if self.problem.variables:
+            return self.problem.layout.encoding()
         match self.problem.coding:
-            case "real":
-                return Values.alike(self.problem.length, self.problem.low, self.problem.high)
-            case "integer":
-                return Values.alike(
-                    self.problem.length, np.ceil(self.problem.low), np.floor(self.problem.high), whole=True
-                )
+            case "real" | "integer":
+                low, high = map(tuple, self.problem.limits.tolist())
+                return Values(len(low), low, high, (self.problem.coding == "integer",) * len(low))
             case "words":
                 return Symbols(self.problem.length, tuple(self.problem.words.split()), " ")
             case "tree":
@@ -196,7 +270,13 @@ class PythonTask(DeclaredTask):
             else Permutation(self.problem.length)
         )
 
+    @cached_property
+    def _naming(self) -> Naming:
+        return Naming(self.problem.layout)
+
     def individuals(self, genomes: Genomes) -> Sequence[Any]:
+        if self.problem.variables:
+            return self._naming(genomes)
         if self.problem.coding == "tree":
             return [partial(_formula, tree) for tree in genomes]
         if self.problem.coding == "words":
@@ -241,7 +321,7 @@ class PythonTask(DeclaredTask):
         problem = self.problem
         if callable(problem.passed):
             return pack_function(problem.passed)
-        if problem.function.startswith(_PASSED):
+        if problem.was_passed_in:
             cause = "was passed in from Python; pass it again, as in gadesk.run(recipe, function)"
             raise InputError(cause, "the fitness function")
         if problem.file and not is_allowed(self.script):
@@ -255,6 +335,8 @@ class PythonTask(DeclaredTask):
 
     def evaluator(self, log: ScoreLog) -> LoggedEvaluator:
         passed, workers = self.problem.passed, self.problem.workers
+        if passed is ask_and_tell:
+            return AskingEvaluator(self, log)
         if isinstance(passed, UserFunction):
             return InProcessEvaluator(self, log, self.individuals, passed)
         if self.problem.file is None and self.problem.function == "fitness" and workers is None:
@@ -268,11 +350,17 @@ class PythonTask(DeclaredTask):
         return here if workers in (None, 1) else SentFunctionEvaluator(here, there)
 
     def solution(self, genome: Genomes) -> Any:
-        return (
-            self.encoding.text(genome)
-            if self.problem.coding == "tree"
-            else np.asarray(self.individuals(genome[None])[0]).tolist()
-        )
+        if self.problem.coding == "tree":
+            return self.encoding.text(genome)
+        return plain(self.individuals(genome[None])[0])
+
+    def text_of(self, variable: Variable, value: object) -> str:
+        return choice_text(value) if variable.type == "choice" else str(value)
+
+    def genes_of(self, solution: Any) -> list[float]:
+        if self.problem.variables:
+            return super().genes_of(solution)
+        return array_genes(solution, self.encoding)
 
 
 def passed_function(task: Task) -> Callable[..., Any] | None:

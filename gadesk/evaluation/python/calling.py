@@ -13,6 +13,7 @@ from gadesk.core.arrays import Array, Floats
 from gadesk.core.errors import InputError
 from gadesk.evaluation.inputs import FileUse
 from gadesk.evaluation.python.generators import Generators
+from gadesk.evaluation.python.named import as_batch
 from gadesk.evaluation.python.origin import is_users_file
 from gadesk.evaluation.python.returns import BadReturn, Signature, batch_rows, one_row
 from gadesk.evaluation.python.script import Script, load_script
@@ -83,7 +84,7 @@ class UserFunction:
             if generators and seeds is not None:
                 generators.seed(int(seeds[0]))
             progress.calls += len(individuals)
-            progress.values = batch_rows(function(individuals), len(individuals), signature)
+            progress.values = batch_rows(function(as_batch(individuals)), len(individuals), signature)
             return
         single = signature.width == 1
         for individual in individuals:

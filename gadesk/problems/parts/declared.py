@@ -1,23 +1,31 @@
 """What a user declares about a model that gadesk cannot look into: its variables, goals and constraints."""
 
+import json
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from gadesk.core.arrays import Genomes
-from gadesk.core.errors import InputError
-from gadesk.core.spec import ADVANCED, IN_EDITOR, REPEATS, Settings, Unset, dotted
+from gadesk.core.arrays import Data, Genomes
+from gadesk.core.errors import InputError, excerpt, unknown
+from gadesk.core.sheets import Cell, Sheet
+from gadesk.core.spec import ADVANCED, IN_EDITOR, REPEATS, Parameter, Settings, Unset, dotted
+from gadesk.core.text import counted, number
 from gadesk.encodings.base import Encoding
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.fronts import MOST_OBJECTIVES
-from gadesk.evaluation.task import Constraints, Goal, PresetName
+from gadesk.evaluation.task import Constraints, Goal, PresetName, Task
 from gadesk.operators.crossover.differential import differential_evolution
+from gadesk.pictures.picture import Picture
+from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
+from gadesk.problems.drawing import Drawn, default_picture
+from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 from gadesk.problems.parts.variables import Layout, Variable
 
 
@@ -29,6 +37,10 @@ class Declared(Problem):
 
     variables: Annotated[tuple[Variable, ...], IN_EDITOR] = ()
     """A list of tables with a name, a type and a range, as for a formula."""
+
+    start: Annotated[tuple[str, ...], IN_EDITOR] = Field((), max_length=100_000)
+    """A solution to start from, or a list of them, each written as a result's solution is. They join the
+    first population."""
 
     goal: Annotated[tuple[Literal["minimise", "maximise"], ...], REPEATS] = Field(
         ("minimise",), min_length=1, max_length=MOST_OBJECTIVES
@@ -49,6 +61,11 @@ class Declared(Problem):
     finds out by scoring the best individual again a few times in a run."""
 
     @classmethod
+    def parameters(cls) -> Mapping[str, Parameter]:
+        """Where the scores come from is asked first."""
+        return dict(sorted(super().parameters().items(), key=lambda item: item[0] in Declared.model_fields))
+
+    @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
         given = dict(settings)
         if isinstance(given.get("variables"), list | tuple):
@@ -56,6 +73,8 @@ class Declared(Problem):
                 Variable.of(each, dotted(place, f"variables.{index}"))
                 for index, each in enumerate(given["variables"], 1)
             ]
+        if "start" in given:
+            given["start"] = _as_texts(given["start"], dotted(place, "start"))
         return super().build(given, place)
 
     @model_validator(mode="after")
@@ -78,10 +97,30 @@ class Declared(Problem):
         settings = super().dump()
         if len(self.goal) == 1:
             settings["goal"] = self.goal[0]
-        return settings
+        return settings | {"start": list(map(json.loads, self.start))}
+
+    def identity(self) -> Settings:
+        return {name: value for name, value in super().identity().items() if name != "start"}
+
+    def load(self, data: Data | None = None, folder: Path | None = None) -> Task:
+        task = super().load(data, folder)
+        task.starting_genomes()  # A solution that does not fit is refused at once.
+        return task
 
 
-class DeclaredTask(OutsideTask, Described):
+def _as_texts(given: Any, place: str) -> list[str]:
+    """Each solution as JSON, since settings must be hashable."""
+    given = () if given is None else given
+    are_many = isinstance(given, list | tuple) and all(
+        isinstance(each, list | tuple | dict) for each in given
+    )
+    try:
+        return [json.dumps(each, allow_nan=False) for each in (given if are_many else [given])]
+    except (TypeError, ValueError):
+        raise InputError(f"must hold only finite numbers and words, not {excerpt(given)}", place) from None
+
+
+class DeclaredTask(OutsideTask, Described, Drawn):
     """Its evaluator records a row of objectives, inequalities and equalities, in that order."""
 
     problem: Declared
@@ -109,10 +148,42 @@ class DeclaredTask(OutsideTask, Described):
         return self.problem.layout.encoding()
 
     def starting_genomes(self) -> Genomes | None:
+        return self._starts
+
+    @cached_property
+    def _starts(self) -> Genomes | None:
+        variables, rows = self.problem.variables, []
+        if variables and variables[0].present.strip():
+            rows.append([gene for each in variables for gene in each.present_genes()])
+        for index, text in enumerate(self.problem.start, 1):
+            try:
+                rows.append(self.genes_of(json.loads(text)))
+            except InputError as error:
+                raise InputError(error.cause, f"problem.start.{index}") from None
+        return np.array(rows, self.encoding.dtype) if rows else None
+
+    def genes_of(self, solution: Any) -> list[float]:
+        """The reverse of `solution`."""
         variables = self.problem.variables
-        if not variables or not variables[0].present.strip():
-            return None
-        return np.array([[gene for each in variables for gene in each.present_genes()]], self.encoding.dtype)
+        names = [variable.name for variable in variables]
+        if not isinstance(solution, dict):
+            raise InputError(f"must give the values by name, such as {names[0]}, not {excerpt(solution)}")
+        for name in solution:
+            if name not in names:
+                raise unknown("variable", name, names, "")
+        genes = []
+        for variable in variables:
+            if variable.name not in solution:
+                raise InputError(f"has no value for {variable.name}")
+            values = solution[variable.name] if variable.count else [solution[variable.name]]
+            if not isinstance(values, list) or len(values) != variable.size:
+                raise InputError(f"needs a list of {counted(variable.size, 'value')} for {variable.name}")
+            genes += variable.genes_for([self.text_of(variable, value) for value in values])
+        return genes
+
+    def text_of(self, variable: Variable, value: object) -> str:
+        """A value as the variable spells it."""
+        return str(value)
 
     def preset(self, name: PresetName) -> Settings:
         # Each score may be costly, so the population is small and the effort is bounded.
@@ -128,3 +199,35 @@ class DeclaredTask(OutsideTask, Described):
             values = variable.shown(genome[span].astype(float))
             named[variable.name] = values[0] if variable.count is None else values
         return named
+
+    def _cells(self, genome: Genomes) -> dict[str, Cell]:
+        """Each single value by its name, such as x[2]."""
+        solution = self.solution(genome)
+        values: list[Any] = []
+        for variable in self.problem.variables:
+            values += solution[variable.name] if variable.count else [solution[variable.name]]
+        cells = [value if type(value) in (int, float, str) else str(value) for value in values]
+        return dict(zip(self.problem.layout.names(), cells, strict=True))
+
+    def _assignments(self, genome: Genomes) -> list[str]:
+        return [
+            f"{name} = {number(cell, 6) if isinstance(cell, int | float) else cell}"
+            for name, cell in list(self._cells(genome).items())[:MOST_DRAWN]
+        ]
+
+    def meaning(self, genome: Genomes) -> str:
+        return ", ".join(self._assignments(genome)) if self.problem.variables else super().meaning(genome)
+
+    def details(self, genome: Genomes) -> Settings:
+        return {"variables": self.solution(genome)} if self.problem.variables else {}
+
+    def answer(self, genome: Genomes) -> Sheet:
+        if not self.problem.variables:
+            return super().answer(genome)
+        return Sheet(["Name", "Solution"], list(self._cells(genome).items()))
+
+    def picture(self, scene: Scene) -> Picture:
+        if self.has_front or not self.problem.variables:
+            return default_picture(self, scene)
+        present = None if self._starts is None else self._starts[:1]
+        return ranges_picture(self.encoding, scene, self._assignments(scene.genome), present)

@@ -239,9 +239,13 @@ class Variable(Spec):
         if len(items) not in (1, self.size):
             raise InputError(f"needs 1 or {self.size} values, not {len(items)}", "present")
         try:
-            return list(map(self._gene_for, items)) * (self.size // len(items))
+            return self.genes_for(items) * (self.size // len(items))
         except InputError as error:
             raise InputError(error.cause, "present") from None
+
+    def genes_for(self, texts: Sequence[str]) -> list[float]:
+        """For its values as they are typed."""
+        return list(map(self._gene_for, texts))
 
     def _gene_for(self, text: str) -> float:
         low, high, whole = self.gene_bounds

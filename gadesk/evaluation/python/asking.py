@@ -1,0 +1,32 @@
+"""The caller of ask and tell as the evaluator."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.errors import InputError
+from gadesk.evaluation.evaluator import LoggedEvaluator, Record
+
+
+def ask_and_tell(_: Any) -> NoReturn:
+    """Stands where the function would be, in a recipe whose scores the caller tells."""
+    raise InputError("was told its scores; pass a function, as in gadesk.run(recipe, function)", "the recipe")
+
+
+class Asked(Exception):
+    """The generation under way is dropped. Made again after the answer, it finds these scores in the log."""
+
+    def __init__(self, genomes: Genomes, answer: Callable[[Floats], None]) -> None:
+        super().__init__()
+        self.genomes = genomes
+        self.answer = answer
+        """Takes a row of objectives and constraint values for each genome."""
+
+
+class AskingEvaluator(LoggedEvaluator):
+    def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:
+        def answer(rows: Floats) -> None:
+            record(slice(0, len(rows)), rows)
+            self.calls += len(rows)
+
+        raise Asked(genomes, answer)
