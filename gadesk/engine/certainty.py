@@ -13,6 +13,7 @@ from gadesk.evaluation.scores import FITNESS
 from gadesk.evaluation.task import Task
 from gadesk.methods.archive import ARCHIVE
 from gadesk.methods.base import Method
+from gadesk.methods.contests import contest_of, has_passing_answer
 from gadesk.methods.tally import Tally
 
 _EVALUATIONS, _BEST_EVER, _DEVIATION = COLUMN["evaluations"], COLUMN["best_ever"], COLUMN["deviation"]
@@ -47,10 +48,13 @@ def certainty(
         return proof
     if not best.feasible:
         return "Nothing feasible has been found, which does not prove that nothing is."
+    if has_passing_answer(task):
+        return "Scores depend on the others, so this is the latest leader and not a best of all time."
     exact = not task.has_front and best.samples == 1 and not task.noisy
     if exact and task.optimum is not None and math.isclose(best.objective, task.optimum, rel_tol=1e-12):
         return "Proven: this is the best value that the problem allows."
 
+    exact &= contest_of(task) is None  # What follows reads the scores in the history.
     if (
         exact
         and generation.number

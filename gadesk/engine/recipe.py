@@ -11,6 +11,8 @@ from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.archive import archiving
 from gadesk.methods.base import ListedMethod, Method
 from gadesk.methods.choosing import with_choice
+from gadesk.methods.coevolution import Coevolution
+from gadesk.methods.contests import contest_of
 from gadesk.methods.islands import Islands
 from gadesk.methods.resampling import Resampling
 from gadesk.methods.restarts import Restarts
@@ -91,9 +93,16 @@ class Algorithm(Spec):
     def assemble(self, task: Task) -> Method:
         """The method with the settings that it uses, inside whatever wrappers are switched on."""
         listed = self.method.configured(self.settings())
-        method = Islands(listed, self.islands, self.migration, self.migrants) if self.islands > 1 else listed
+        method: Method = (
+            Islands(listed, self.islands, self.migration, self.migrants) if self.islands > 1 else listed
+        )
+        contest = contest_of(task)
+        if contest is not None:
+            all_children_live = self.replacement.uses_elites and self.islands == 1
+            method = Coevolution(method, contest, not all_children_live or self.improvement.uses_scores)
         restarting = with_choice(Restarts(method, self.restart) if self.restart else method, task)
-        sampling = restarting if task.noisy is False else Resampling(restarting, listed.first_samples)
+        resamples = task.noisy is not False and contest is None  # A contest scores everyone afresh anyway.
+        sampling = Resampling(restarting, listed.first_samples) if resamples else restarting
         return archiving(sampling, self.replacement)
 
     @model_validator(mode="after")

@@ -116,6 +116,7 @@ def result_of(run: Run, stopped_by: str) -> Result:
         seed=run.recipe.seed,
         _recipe=run.recipe,
         details=described(task).details(best.genome)
+        | described(task).population_details(generation.population)
         | constraints
         | front_details(task, generation)
         | reading_details(task),

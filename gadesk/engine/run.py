@@ -32,6 +32,7 @@ from gadesk.evaluation.evaluator import (
     LimitReached,
     NotLogged,
     OutsideTask,
+    TooFewCalls,
     evaluator_for,
     new_log,
 )
@@ -69,6 +70,8 @@ class Run:
     """Before this generation, only the stored ones can be shown."""
     _evaluator: Evaluator | None = None
     _measuring: tuple[Recipe | None, tuple[Measure[State], ...]] = (None, ())
+    _unaffordable: Recipe | None = None
+    """The recipe whose limit leaves too few calls for one more generation."""
     _verified: set[int] = field(default_factory=set)
 
     @staticmethod
@@ -116,8 +119,9 @@ class Run:
                 generation = next_generation(current, recipe, evaluate)
             else:
                 generation = next_generation(self._as_parents(current, evaluate), recipe, evaluate)
-        except BaseException:
+        except BaseException as cause:
             self._keep_unfinished(evaluate.scored)
+            self._unaffordable = recipe if isinstance(cause, TooFewCalls) else None
             raise
         finally:
             self.seconds += clock() - began
@@ -198,6 +202,8 @@ class Run:
     def stopped_by(self) -> str | None:
         current, (start, recipe, _) = self.current, self.edits[-1]
         stop = recipe.stop
+        if self._unaffordable is recipe:
+            return "calls"
         if current is None or (start > current.number and self.is_rescoring_due()):
             return stop.spent(current, self.calls, self.seconds)
         if recipe.method.proof(current.state, recipe.task):

@@ -12,6 +12,7 @@ from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import Population
 from gadesk.methods.archive import Archiving
 from gadesk.methods.base import Keys
+from gadesk.methods.contests import contest_of
 from gadesk.methods.genetic import SCORE_KEYS
 from gadesk.methods.resampling import NOISE, RESCORE_KEYS
 from gadesk.methods.state import Best, State
@@ -40,9 +41,10 @@ def rescored(generation: Generation, recipe: Recipe, evaluate: Evaluator) -> Gen
     number = generation.number
     genome = generation.best.genome[None]
     keys = Keys(recipe.seed, number, rounds=-1)
-    key = keys.next()
-    best = Best.of(Population(genome, evaluate(genome, key + RESCORE_KEYS)), 0, number)
-    population = Population(generation.genomes, evaluate(generation.genomes, key + SCORE_KEYS))
+    key, best, population = keys.next(), generation.best, generation.population
+    if contest_of(recipe.task) is None:  # Otherwise the method scores them together, and names the answer.
+        best = Best.of(Population(genome, evaluate(genome, key + RESCORE_KEYS)), 0, number)
+        population = Population(generation.genomes, evaluate(generation.genomes, key + SCORE_KEYS))
     state = recipe.method.take_over(population, recipe.task, evaluate, keys)
     state.evaluations = 0
     return concluded(state, replace(generation, best=best), number, evaluate)

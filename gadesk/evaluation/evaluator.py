@@ -26,6 +26,10 @@ class LimitReached(Exception):
     """The calls or the seconds ran out within a generation, which is dropped."""
 
 
+class TooFewCalls(LimitReached):
+    """Some calls are left, but not enough for individuals who can only be scored together."""
+
+
 class NotLogged(Exception):
     """A replay asked for a score that the run never had."""
 

@@ -7,6 +7,7 @@ from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import Population
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, Method, OutlineStep, Wrapper
+from gadesk.methods.contests import contest_of
 from gadesk.methods.state import Best, State
 
 
@@ -44,5 +45,5 @@ class Choosing(Wrapper):
 
 
 def with_choice(method: Method, task: Task) -> Method:
-    chooser = getattr(task, "chooser", None)
+    chooser = getattr(task, "chooser", None) or contest_of(task)
     return method if chooser is None else Choosing(method, chooser)

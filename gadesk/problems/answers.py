@@ -12,7 +12,7 @@ from gadesk.core.sheets import Sheet, Text
 from gadesk.core.spec import Settings
 from gadesk.encodings.base import Encoding
 from gadesk.evaluation.limits import ConstraintState, numbered_states
-from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
+from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, Population
 from gadesk.evaluation.task import Task
 
 
@@ -33,6 +33,10 @@ class Described(ABC):
 
     def details(self, genome: Genomes) -> Settings:
         """The problem's own figures about an answer."""
+        return {}
+
+    def population_details(self, population: Population) -> Settings:
+        """Its figures about the last population as a whole."""
         return {}
 
     def constraint_states(self, genome: Genomes, *, feasible: bool) -> list[ConstraintState] | None:

@@ -12,6 +12,7 @@ from gadesk.engine.catalogue import operators
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
 from gadesk.engine.recipe import Recipe
+from gadesk.methods.contests import contest_of
 from gadesk.methods.genetic import Genetic
 from gadesk.operators.replacement.best_of_both import BestOfBoth
 from gadesk.operators.selection.boltzmann import Boltzmann
@@ -34,6 +35,8 @@ def hint(generation: Generation, recipe: Recipe, history: Floats, chances: Float
     if task.optimum is not None and best.feasible and abs(best.objective - task.optimum) < 1e-5:
         return None
     if (task.has_front and best.feasible) or not isinstance(recipe.algorithm.method, Genetic):
+        return None
+    if contest_of(task) is not None:  # The signs compare scores of different generations.
         return None
     signs = _Signs(generation, recipe, history[: generation.number + 1], chances)
     checks = (signs.infeasible, signs.owned, signs.drowned, signs.uniform, signs.flat, signs.lost)

@@ -21,6 +21,7 @@ from gadesk.engine.run import Edit
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, objectives_of, ranking, standings
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Method
+from gadesk.methods.contests import contest_of, has_passing_answer
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import Picture, Reading
 from gadesk.pictures.plotted import columns
@@ -151,6 +152,9 @@ class Frame:
     @property
     def method_title(self) -> str:
         """The title of the method's own picture, if it has one."""
+        contest = contest_of(self.task)
+        if contest is not None and contest.second is not None:
+            return contest.second.title
         return self.recipe.algorithm.method.picture_title
 
     def method_picture(self, memory: Any) -> Picture | None:
@@ -273,6 +277,16 @@ class Frame:
         return ", ".join(f"{goal.name}: {number(value)}" for goal, value in values) + _shortfall(
             scores[VIOLATION]
         )
+
+    def best_heading(self) -> str:
+        best = self.shown.best
+        if not best.feasible:
+            return "The nearest to feasible so far"
+        if self.task.has_front:
+            return "A compromise on the front"
+        if has_passing_answer(self.task):
+            return "This generation's leader"
+        return f"Best so far, from generation {best.generation:,}"
 
     def best_text(self) -> str:
         best = self.shown.best

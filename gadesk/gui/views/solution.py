@@ -43,10 +43,7 @@ class Solution(View):
             caption = f"Selected on the front. {frame.best_text()}\n"
         elif frame.selected is None:
             genome, colour = best.genome, Colour.BEST
-            heading = f"Best so far, from generation {best.generation:,}"
-            heading = "A compromise on the front" if task.has_front else heading
-            heading = heading if best.feasible else "The nearest to feasible so far"
-            caption = f"{heading}. {frame.best_text()}\n"
+            caption = f"{frame.best_heading()}. {frame.best_text()}\n"
         else:
             genome, colour = generation.genomes[frame.selected], Colour.SELECTED
             caption = "Selected. " + frame.reading(frame.selected).text
