@@ -39,7 +39,7 @@ def _keeps_stale_scores(operator: type[Stage], task: Task) -> bool:
 
 
 def _suits(operator: type[Stage], task: Task) -> bool:
-    return not _keeps_stale_scores(operator, task) and operator.suits(task)
+    return not _keeps_stale_scores(operator, task) and operator.suits(task.usual_form)
 
 
 def operators(stage: str, task: Task | None = None) -> list[type[Stage]]:
@@ -63,7 +63,7 @@ def find_operator(stage: str, kind: object, task: Task) -> type[Stage]:
             return operator
     suitable = [operator.kind for operator in operators(stage, task)]
     if named:
-        subject = f"{task.problem.kind} with its {task.encoding.name} encoding"
+        subject = f"{task.problem.kind} with its {task.usual_form.encoding.name} encoding"
         reason = f"needs {named[0].needs}" if named[0].needs else f"does not suit {subject}"
         if _keeps_stale_scores(named[0], task):
             reason = "does not suit scores that depend on the others"

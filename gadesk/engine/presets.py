@@ -25,7 +25,7 @@ def recommended_method(task: Task, rules: Stop) -> str:
     for kind in _BEST_FIRST:
         if task.is_model and kind in suited and suited[kind].is_recommended(task, calls):
             return kind
-    return "genetic"
+    return task.usual_method
 
 
 def preset(task: Task, name: PresetName, calls: int | None = None) -> tuple[Settings, Settings]:

@@ -82,6 +82,8 @@ class Algorithm(Spec):
     generations. The best ever seen stays the answer."""
 
     def applies(self, name: str) -> bool:
+        if name in ("islands", "migration", "migrants") and not self.method.has_islands:
+            return False
         if name in ("migration", "migrants"):
             return self.islands > 1
         if name == "elites":
@@ -93,9 +95,9 @@ class Algorithm(Spec):
     def assemble(self, task: Task) -> Method:
         """The method with the settings that it uses, inside whatever wrappers are switched on."""
         listed = self.method.configured(self.settings())
-        method: Method = (
-            Islands(listed, self.islands, self.migration, self.migrants) if self.islands > 1 else listed
-        )
+        method: Method = listed
+        if self.islands > 1 and listed.has_islands:
+            method = Islands(listed, self.islands, self.migration, self.migrants)
         contest = contest_of(task)
         if contest is not None:
             all_children_live = self.replacement.uses_elites and self.islands == 1

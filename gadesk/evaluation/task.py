@@ -75,6 +75,8 @@ class Task(ABC):
 
     is_model: ClassVar[bool] = False
     """Whether it is a user's own model, for which the recommended preset picks the method that suits it."""
+    usual_method: ClassVar[str] = "genetic"
+    """The one that the recommended preset picks otherwise."""
 
     problem: Component
     """The settings that it was loaded from."""
@@ -127,6 +129,12 @@ class Task(ABC):
     def measures(self) -> "tuple[Measure[Population], ...]":
         """What is recorded of each generation beside its fitness."""
         return ()
+
+    @property
+    def usual_form(self) -> "Task":
+        """The task as its problem loaded it. A method may have asked for a form with another encoding, but
+        presets and the choice of operators go by this one."""
+        return self
 
     def starting_genomes(self) -> Genomes | None:
         """Solutions that the user has already, for the first population."""

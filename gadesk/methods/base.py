@@ -89,6 +89,10 @@ class Method(ABC):
         """Its own live picture, which takes the wheel's place."""
         return None
 
+    def population_picture(self, state: State, task: Task) -> Picture | None:
+        """For a method whose individuals are parts of a solution, and so are not the genomes on show."""
+        return None
+
     def groups(self, state: State) -> list[slice]:
         """The rows of each part of the population that evolves apart."""
         return [slice(0, len(state.population.genomes))]
@@ -114,12 +118,19 @@ class ListedMethod(Method, Component):
     """Whether its population is the candidates in the order in which they were tried."""
     first_samples: ClassVar[int] = 16
     """Under noise, how many fresh scores confirm its first answers."""
+    has_islands: ClassVar[bool] = True
+    """Whether its population can be divided."""
 
     population: Hidden[int]
 
     @classmethod
     def suits(cls, task: Task) -> bool:
         return not task.has_front
+
+    @classmethod
+    def form(cls, task: Task) -> Task:
+        """The form of a task that it works on, which may have another encoding than the usual one."""
+        return task
 
     @classmethod
     def is_recommended(cls, task: Task, calls: int | None) -> bool:
@@ -175,6 +186,9 @@ class Wrapper(Method):
 
     def picture(self, state: State, task: Task, scene: Scene) -> Picture | None:
         return self.inner.picture(state, task, scene)
+
+    def population_picture(self, state: State, task: Task) -> Picture | None:
+        return self.inner.population_picture(state, task)
 
     def groups(self, state: State) -> list[slice]:
         return self.inner.groups(state)

@@ -164,6 +164,9 @@ class Frame:
         scene = Scene(genome, shown.genomes, shown.scores, colour, state=memory, read=self.reading)
         return self._maker.picture(shown.state, self.task, scene)
 
+    def population_picture(self) -> Picture | None:
+        return self._maker.population_picture(self.shown.state, self.task)
+
     @property
     def has_bits(self) -> bool:
         return isinstance(self.task.encoding, Binary)

@@ -45,9 +45,12 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
     if recipe.read_only:
         return
     defaults = spec.defaults()
+    in_usual_form = recipe.task is recipe.task.usual_form
     for name, parameter in spec.parameters().items():
         value, path = getattr(spec, parameter.attribute), f"{place}.{name}"
         if not spec.applies(name) or parameter.in_editor:
+            continue
+        if spec is recipe.problem and name in recipe.problem.coding_settings and not in_usual_form:
             continue
         if name in STAGES and isinstance(value, Component):
             offered = operators(name, recipe.task)

@@ -26,6 +26,9 @@ class Population(View):
     pages = (DESK, FAMILY)
 
     def draw(self, frame: Frame) -> Picture:
+        own = frame.population_picture()
+        if own is not None:
+            return own
         return self.matrix(frame) if frame.task.encoding.linear else self._gallery(frame)
 
     def _gallery(self, frame: Frame) -> Picture:

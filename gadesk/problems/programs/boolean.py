@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Bytes, Genomes
+from gadesk.core.arrays import Array, Bytes, Genomes
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted
 from gadesk.encodings.tree.encoding import Tree
@@ -110,9 +110,12 @@ class BooleanTask(ProgramTask):
         return f"{details['hits']:,} of {details['cases']:,} cases right, with {size}"
 
     def behaviour(self, scene: Scene) -> Picture:
+        return self.cases_picture(self._table.wrong_cases(scene.genome), "tree")
+
+    def cases_picture(self, wrong_cases: Array, answerer: str) -> Picture:
         names, rows = self.input_names, 1 << self.row_bits
         columns = min(len(self.answers) // rows, _MOST_COLUMNS)
-        groups = self._table.wrong_cases(scene.genome).reshape(rows, columns, -1)
+        groups = wrong_cases.reshape(rows, columns, -1)
         # Where cases share a cell, it stands for the first wrong one, so that no mistake is hidden.
         shown = np.arange(0, groups.size, groups.shape[2]).reshape(rows, columns) + groups.argmax(axis=2)
         wrong = np.asarray(groups.any(axis=2))
@@ -127,7 +130,7 @@ class BooleanTask(ProgramTask):
             )
             right = int(self.answers[shown[cell]])
             return Reading(
-                f"{inputs}\nThe right answer is {right}. The tree says {right ^ int(wrong[cell])}."
+                f"{inputs}\nThe right answer is {right}. The {answerer} says {right ^ int(wrong[cell])}."
             )
 
         across = _axis_of(names[self.row_bits :], columns, 4)
