@@ -1,7 +1,6 @@
 """Turns parsed formulas into programs for the tree evaluator. Sums over an index are written out."""
 
 import math
-import struct
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -25,10 +24,12 @@ from gadesk.formulas.functions import (
 )
 from gadesk.formulas.headings import heading_of
 from gadesk.formulas.parser import parse
+from gadesk.formulas.sharing import Shared
+from gadesk.formulas.steps import Code, literal
 from gadesk.formulas.syntax import Node
+from gadesk.formulas.terms import Term, variable
 
 LONGEST_PROGRAM = 1_000_000
-Code = list[int]
 
 
 class Slot(NamedTuple):
@@ -45,6 +46,14 @@ class Slot(NamedTuple):
     """Whether it can change by as little as one likes."""
 
 
+def inputs_of(slots: Mapping[str, Slot]) -> list[Term]:
+    return [
+        variable(slot.first + part, whole=slot.whole, real=slot.real)
+        for slot in slots.values()
+        for part in range(slot.parts or 1)
+    ]
+
+
 _OPERATORS = {
     "+": nodes.ADD,
     "-": nodes.SUBTRACT,
@@ -59,14 +68,6 @@ _WHOLE: dict[str, Callable[[int, int], float]] = {
     "/": lambda top, bottom: top / bottom if bottom else math.nan,
     "%": lambda top, bottom: top % bottom if bottom else math.nan,
 }
-
-
-def literal(value: float) -> Code:
-    return [nodes.LITERAL, struct.unpack("q", struct.pack("d", value))[0]]
-
-
-def literal_value(bits: int) -> float:
-    return float(struct.unpack("d", struct.pack("q", bits))[0])
 
 
 def _is_false(code: Code) -> Code:
@@ -94,6 +95,13 @@ class Compiler:
         self._named: dict[str, Code] = {}
         """The objectives that have names, which later formulas may use."""
         self._past_indices: set[str] = set()
+        self.shared = Shared(inputs_of(slots))
+
+    def define(self, name: str, formula: str) -> Code:
+        """Names a quantity for later formulas. It is worked out once, however often they use it."""
+        number = self.shared.number_of(self._value(self._parse(formula, 0)))
+        self._named[name] = self.shared.reference(number)
+        return list(self._named[name])
 
     def objective(self, formula: str) -> Code:
         heading = heading_of(formula, self._slots)

@@ -6,10 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gadesk.encodings.tree import nodes
-from gadesk.formulas.compiler import LONGEST_PROGRAM, Code, Compiler, Slot, literal
+from gadesk.formulas.compiler import LONGEST_PROGRAM, Compiler, Slot
 from gadesk.formulas.headings import start_of_constraint
 from gadesk.formulas.magnitudes import magnitude_of
+from gadesk.formulas.sharing import Shared
+from gadesk.formulas.steps import Code, literal, steps_of
 from gadesk.formulas.syntax import Node
+from gadesk.formulas.terms import REAL
 
 REAL_ROUNDING = 2e-15
 """The share of its terms by which a condition on real numbers may miss, since no search lands exactly."""
@@ -47,16 +50,38 @@ class Condition(NamedTuple):
         return [*self.difference, *margin, nodes.ADD]
 
 
+def comparison(name: str, left: Code, sign: str, right: Code, shared: Shared) -> Condition:
+    if sign in (">", ">="):
+        left, right = right, left
+    difference = [*left, *right, nodes.SUBTRACT]
+    magnitude = magnitude_of(difference, shared)
+    used = [shared.term(step.code) for step in steps_of(difference) if step.code < 0] if shared.terms else []
+    length = len(difference) + sum(term.size for term in used)
+    used += [shared.inputs[place] for place in variables_in(difference)]
+    real = any(term.traits & REAL for term in used)
+    # Each step rounds by half a unit in the last place at most, and such errors partly cancel.
+    rounding = sys.float_info.epsilon * math.sqrt(length) / 2 + (REAL_ROUNDING if real else 0)
+    if sign == "!=":
+        difference += [nodes.ABSOLUTE, nodes.NEGATE]
+    return Condition(
+        name,
+        difference,
+        magnitude.program,
+        0.0 if magnitude.whole else rounding,
+        equal=sign == "==",
+        strict=sign in ("<", ">", "!="),
+        real=real,
+        lone=literal(0) in (left, right)
+        and not {nodes.ADD, nodes.SUBTRACT} & {*left, *right, *(term.code for term in used)},
+    )
+
+
 class ConditionCompiler(Compiler):
     def __init__(self, slots: Mapping[str, Slot], tolerance: float | None) -> None:
         super().__init__(slots)
         self._tolerance = tolerance or 0.0
         self._formula = ""
         self._length = 0
-        places = {name: range(slot.first, slot.first + (slot.parts or 1)) for name, slot in slots.items()}
-        self._variables = sum(map(len, places.values()))
-        self._wholes = {place for name in slots if slots[name].whole for place in places[name]}
-        self._reals = {place for name in slots if slots[name].real for place in places[name]}
 
     def conditions(self, formula: str) -> list[Condition]:
         node = self._parse(formula, start_of_constraint(formula))
@@ -91,39 +116,20 @@ class ConditionCompiler(Compiler):
     def _condition(self, node: Node, name: str, negated: bool) -> Condition:
         if node.kind == "comparison":
             left, sign, right = self._links(node)[0]
-            condition = self._comparison(name, left, _OPPOSITES[sign] if negated else sign, right)
+            condition = comparison(name, left, _OPPOSITES[sign] if negated else sign, right, self.shared)
         elif node.kind in ("and", "or"):
             # Of alternatives the nearest counts, and within one its worst part.
             branches = [list(self._conditions(part, negated=negated)) for part in node.parts]
             misses = [self._fold(node, list(map(self._miss, each)), nodes.MAXIMUM) for each in branches]
             condition = Condition(name, self._fold(node, misses, nodes.MINIMUM), literal(0))
         else:
-            condition = self._comparison(name, self._value(node), "==" if negated else "!=", literal(0))
+            condition = comparison(
+                name, self._value(node), "==" if negated else "!=", literal(0), self.shared
+            )
         self._length += len(condition.difference) + len(condition.magnitude)
         if self._length > 5 * LONGEST_PROGRAM:
             raise node.fault(f"written out, the formulas would pass the limit of {LONGEST_PROGRAM:,} steps")
         return condition
-
-    def _comparison(self, name: str, left: Code, sign: str, right: Code) -> Condition:
-        if sign in (">", ">="):
-            left, right = right, left
-        difference = [*left, *right, nodes.SUBTRACT]
-        magnitude = magnitude_of(difference, self._variables, self._wholes)
-        real = any(place in self._reals for place in variables_in(difference))
-        # Each step rounds by half a unit in the last place at most, and such errors partly cancel.
-        rounding = sys.float_info.epsilon * math.sqrt(len(difference)) / 2 + (REAL_ROUNDING if real else 0)
-        if sign == "!=":
-            difference += [nodes.ABSOLUTE, nodes.NEGATE]
-        return Condition(
-            name,
-            difference,
-            magnitude.program,
-            0.0 if magnitude.whole else rounding,
-            equal=sign == "==",
-            strict=sign in ("<", ">", "!="),
-            real=real,
-            lone=literal(0) in (left, right) and not {nodes.ADD, nodes.SUBTRACT} & {*left, *right},
-        )
 
     def _miss(self, condition: Condition) -> Code:
         """A value that is at most 0 where the condition is met, with nothing more to allow for."""

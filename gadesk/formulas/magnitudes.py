@@ -4,13 +4,13 @@ A magnitude is a program too. Beside the variables it reads their own magnitudes
 inputs. The rules are those of first-order error analysis.
 """
 
-from collections.abc import Container
 from typing import NamedTuple
 
 from gadesk.encodings.tree import nodes
 from gadesk.encodings.tree.nodes import ABSOLUTE, ADD, MULTIPLY, ONLY_IF, TRUE_DIVIDE
-from gadesk.formulas.compiler import Code, literal, literal_value
-from gadesk.formulas.programs import steps_of
+from gadesk.formulas.sharing import Shared
+from gadesk.formulas.steps import Code, literal, literal_value, steps_of
+from gadesk.formulas.terms import FRACTIONAL, apply
 
 _ALWAYS_WHOLE = (nodes.FLOOR, nodes.SIGN, nodes.LESS, nodes.AT_MOST, nodes.EQUAL)
 _KEEP_WHOLE = (ADD, nodes.SUBTRACT, MULTIPLY, nodes.SQUARE, nodes.NEGATE, ABSOLUTE, nodes.MODULO)
@@ -27,8 +27,7 @@ class Magnitude(NamedTuple):
     """Where the formula itself lies in its program."""
 
 
-def magnitude_of(program: Code, variables: int, whole: Container[int]) -> Magnitude:
-    """`whole` has the places of the variables that are whole numbers."""
+def magnitude_of(program: Code, shared: Shared) -> Magnitude:
     stack: list[Magnitude] = []
     for code, value, start, end in steps_of(program):
         span = slice(start, end)
@@ -36,7 +35,14 @@ def magnitude_of(program: Code, variables: int, whole: Container[int]) -> Magnit
             stack.append(Magnitude(literal(abs(value)), value.is_integer(), True, span))
             continue
         if code >= nodes.FIRST_VARIABLE:
-            stack.append(Magnitude([code + variables], code - nodes.FIRST_VARIABLE in whole, True, span))
+            whole = not shared.inputs[code - nodes.FIRST_VARIABLE].traits & FRACTIONAL
+            stack.append(Magnitude([code + len(shared.inputs)], whole, True, span))
+            continue
+        if code < 0:
+            term = shared.term(code)
+            whole = not term.traits & FRACTIONAL
+            own = apply(ABSOLUTE, term) if whole else shared.magnitude(term)
+            stack.append(Magnitude(shared.reference(own), whole, False, span))
             continue
         second = stack.pop()
         first = stack.pop() if code >= nodes.FIRST_BINARY else second

@@ -1,39 +1,18 @@
 """Compiled formulas, ready to be run together."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.encodings.tree import nodes
 from gadesk.encodings.tree.evaluation import predict_all
-from gadesk.formulas.compiler import Code, assemble, literal_value
+from gadesk.formulas.compiler import assemble
+from gadesk.formulas.scheduling import SharedProgram
+from gadesk.formulas.sharing import Shared
+from gadesk.formulas.steps import Code
 
 _SHORT = 4096
 """Padding up to this many steps in all costs less than a second call of the evaluator."""
-
-
-class Step(NamedTuple):
-    code: int
-    value: float
-    """Of a literal."""
-    start: int
-    end: int
-    """The stretch of the program that works out this step's result, with all its arguments."""
-
-
-def steps_of(program: Code) -> Iterator[Step]:
-    starts: list[int] = []
-    place = 0
-    while place < len(program):
-        code = program[place]
-        start = place
-        for _ in range(nodes.arities(code)):
-            start = starts.pop()
-        starts.append(start)
-        place += 2 if code == nodes.LITERAL else 1
-        yield Step(code, literal_value(program[place - 1]) if code == nodes.LITERAL else 0.0, start, place)
 
 
 class Programs:
@@ -59,3 +38,7 @@ class Programs:
         for places, rows, height in self._groups:
             outputs[places] = predict_all(rows, inputs, height)
         return outputs
+
+
+def programs_of(programs: Sequence[Code], shared: Shared) -> Programs | SharedProgram:
+    return SharedProgram(list(map(shared.number_of, programs))) if shared.terms else Programs(programs)

@@ -29,10 +29,12 @@ _ADVANCED = (nodes.POWER, nodes.ATAN2, nodes.TRUE_LOG, *range(nodes.TAN, nodes.L
 _IS_ADVANCED = np.isin(np.arange(nodes.FIRST_VARIABLE), _ADVANCED)
 
 
-@helper
-def is_advanced(code: int) -> bool:
+def is_advanced_code(code: int) -> bool:
     """Whether a node needs `apply_advanced`. That is slow to compile, so it is left out until one does."""
     return code < nodes.FIRST_VARIABLE and bool(_IS_ADVANCED[code])
+
+
+is_advanced = helper(is_advanced_code)
 
 
 @helper

@@ -4,8 +4,9 @@ import re
 from typing import Any
 
 from gadesk.core.errors import InputError
-from gadesk.formulas.compiler import Code, Slot
+from gadesk.formulas.compiler import Slot
 from gadesk.formulas.conditions import ConditionCompiler
+from gadesk.formulas.steps import Code
 from gadesk.formulas.syntax import FormulaError
 from gadesk.problems.parts.variables import Layout, Variable
 
