@@ -15,7 +15,7 @@ from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import clock
 from gadesk.evaluation.linear import LinearProgram
 
-OPTIMAL, UNFINISHED, INFEASIBLE, FAILED = range(4)
+OPTIMAL, UNFINISHED, INFEASIBLE, FAILED, UNBOUNDED = range(5)
 _TOLERANCE = 1e-9
 _OPTIONS = {
     "mip_rel_gap": 0,
@@ -153,6 +153,8 @@ def solve(program: LinearProgram, effort: Effort, *, scaled: bool = True) -> Out
         return Outcome(FAILED, point, -math.inf)
     if found.status == 0:
         return Outcome(OPTIMAL, point, found.fun / of_costs + program.offset)
+    if "unbounded" in found.message.partition("(")[0].lower():
+        return Outcome(UNBOUNDED, None, -math.inf)
     if found.status == 2 and "infeasible" in found.message.partition("(")[2].lower():
         return Outcome(INFEASIBLE, None, math.inf)
     if "limit reached" not in found.message:

@@ -10,13 +10,14 @@ from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.jit import clock
 from gadesk.core.spec import Settings
 from gadesk.core.text import number
+from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator, NotLogged
 from gadesk.evaluation.linear import LinearProgram, MaybeLinear
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population, tabulate
 from gadesk.evaluation.task import Task
 from gadesk.methods import highs
 from gadesk.methods.base import Keys, ListedMethod, Method, OutlineStep, first_genomes
-from gadesk.methods.highs import FAILED, INFEASIBLE, OPTIMAL, UNFINISHED, Effort
+from gadesk.methods.highs import FAILED, INFEASIBLE, OPTIMAL, UNBOUNDED, UNFINISHED, Effort
 from gadesk.methods.portfolio import Portfolio
 from gadesk.methods.sampling import Exhaustive, RandomSearch
 from gadesk.methods.state import State
@@ -113,6 +114,11 @@ class LinearProgramming(ListedMethod):
 
     def proof(self, state: State, task: Task) -> str | None:
         verdict = state.recall(_VERDICT, _COUNT)
+        if verdict is not None and verdict[_STATUS] == UNBOUNDED:
+            return (
+                "Proven: there is no best answer, because the objective can be improved without end. The "
+                "answer shown only meets the constraints. A constraint or a bound is probably missing."
+            )
         if verdict is None or verdict[_STATUS] not in (OPTIMAL, INFEASIBLE):
             return None
         # An answer that is already at hand outweighs the solver's word.
@@ -126,7 +132,7 @@ class LinearProgramming(ListedMethod):
 
     def remarks(self, state: State) -> list[str]:
         verdict = state.recall(_VERDICT, _COUNT)
-        if verdict is None or verdict[_STATUS] in (OPTIMAL, INFEASIBLE):
+        if verdict is None or verdict[_STATUS] in (OPTIMAL, INFEASIBLE, UNBOUNDED):
             return []
         lines = ["HiGHS has not finished its proof."]
         if verdict[_STATUS] == FAILED:
@@ -154,6 +160,9 @@ def _solution(task: Task, effort: Effort) -> Floats:
     typed = cast(LinearProgram, _program_of(task))
     program = highs.with_whole_rows(typed)
     status, point, bound = highs.solve(program, effort)
+    if status == UNBOUNDED:  # HiGHS may not have settled whether there is any feasible point.
+        found, point, _ = highs.solve(program._replace(costs=np.zeros(len(program.costs))), effort)
+        status = status if found == OPTIMAL else found
     if status == INFEASIBLE:
         nearest = highs.least_violation(typed, task.constraints.weights)
         point = highs.solve(nearest, Effort(200, min(effort.deadline, clock() + 1))).point
@@ -162,6 +171,8 @@ def _solution(task: Task, effort: Effort) -> Floats:
         return np.array([status, bound])
     for version in highs.polished(program, point, effort):
         genomes: Genomes = version[None, : task.encoding.length].astype(task.encoding.dtype)
+        if isinstance(task.encoding, Values):  # The solver is not told where open ranges end.
+            genomes = genomes.clip(*task.encoding.bounds[:2])
         scores = tabulate(task.evaluate(genomes), task.maximises, task.constraints)[0]
         if scores[VIOLATION] == 0 or status == INFEASIBLE:
             break

@@ -126,7 +126,6 @@ def test_any_text_gives_a_value_or_a_clear_message(texts):
     ("variable", "message"),
     [
         ({"name": "2x", "low": 0, "high": 1}, "1.name: must be a letter"),
-        ({"name": "x", "low": 0}, "1.high: is needed"),
         ({"name": "x", "type": "integer", "low": 0.2, "high": 0.8}, "1.high: leaves no value"),
         ({"name": "x", "low": 0, "high": 1, "present": 2}, "1.present: '2' is not a value"),
         ({"name": "x", "type": "choice"}, "1.choices: must list"),

@@ -1,4 +1,4 @@
-"""The objectives and constraints of a typed problem, compiled."""
+"""The objectives and constraints of a typed problem or a workbook, compiled."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,9 +9,11 @@ from gadesk.core.arrays import Floats, Genomes
 from gadesk.encodings.tree.nodes import ATAN2, COS, EXP, LOG2, MODULO, POWER, SIN, TAN, TRUE_LOG
 from gadesk.evaluation.limits import ConstraintState, typical_sizes
 from gadesk.evaluation.task import Constraints, Evaluation
-from gadesk.formulas.compiler import Code
 from gadesk.formulas.conditions import Condition, ConditionCompiler
-from gadesk.formulas.programs import Programs
+from gadesk.formulas.programs import Programs, programs_of
+from gadesk.formulas.scheduling import SharedProgram
+from gadesk.formulas.sharing import Shared
+from gadesk.formulas.steps import Code
 from gadesk.formulas.syntax import FormulaError
 from gadesk.problems.parts.variables import Layout
 
@@ -30,27 +32,48 @@ def _widening(condition: Condition) -> float:
 
 
 class Model:
+    """A line is a constraint as the user stated it. It may stand for several conditions."""
+
     def __init__(
-        self, layout: Layout, objectives: Sequence[str], constraints: Sequence[str], tolerance: float | None
+        self,
+        layout: Layout,
+        shared: Shared,
+        objectives: Sequence[Code],
+        lines: Sequence[tuple[str, Sequence[Condition]]],
+        tolerance: float | None = None,
     ) -> None:
         self.layout = layout
+        self.shared = shared
+        self.objectives = objectives
+        self.lines = lines
         self.tolerance = tolerance
-        self.objectives: list[Code] = []
-        typed: list[tuple[int, Condition]] = []
+        stated = [(index, condition) for index, line in enumerate(lines) for condition in line[1]]
+        self._places = sorted(range(len(stated)), key=lambda place: stated[place][1].equal)
+        """For each column of the scores, the place of its condition as they were stated."""
+        self.conditions = [stated[place][1] for place in self._places]
+        self._lines = [stated[place][0] for place in self._places]
+
+    @staticmethod
+    def typed(
+        layout: Layout, objectives: Sequence[str], constraints: Sequence[str], tolerance: float | None
+    ) -> "Model":
         compiler = ConditionCompiler(layout.slots, tolerance)
+        codes = []
+        lines = []
         for name, formulas in (("objective", objectives), ("constraints", constraints)):
             for index, text in enumerate(formulas):
                 try:
                     if name == "objective":
-                        self.objectives.append(compiler.objective(text))
+                        codes.append(compiler.objective(text))
                     else:
-                        typed += [(index, condition) for condition in compiler.conditions(text)]
+                        lines.append((text, compiler.conditions(text)))
                 except FormulaError as error:
                     raise FormulaError(error.reason, error.start, error.end, f"{name}.{index + 1}") from None
-        self._places = sorted(range(len(typed)), key=lambda place: typed[place][1].equal)
-        """For each column of the scores, the place of its condition as they were typed."""
-        self.conditions = [typed[place][1] for place in self._places]
-        self._lines = [typed[place][0] for place in self._places]
+        return Model(layout, compiler.shared, codes, lines, tolerance)
+
+    def with_layout(self, layout: Layout) -> "Model":
+        """The same variables, written in other genes."""
+        return Model(layout, self.shared, self.objectives, self.lines, self.tolerance)
 
     @cached_property
     def _codes(self) -> list[Code]:
@@ -58,33 +81,42 @@ class Model:
         return [*self.objectives, *values, *(each.allowance for each in self.conditions)]
 
     @cached_property
-    def _programs(self) -> Programs:
-        return Programs(self._codes)
+    def _programs(self) -> Programs | SharedProgram:
+        return programs_of(self._codes, self.shared)
 
     @cached_property
     def effort(self) -> float:
-        steps = sum(_NANOSECONDS.get(step, 0.3) for code in self._codes for step in code)
+        codes = [self._programs.codes] if isinstance(self._programs, SharedProgram) else self._codes
+        steps = sum(_NANOSECONDS.get(step, 0.3) for code in codes for step in code)
         return steps + 5 * self.layout.length + 10 * len(self.conditions) + 20
 
     @cached_property
     def _floors(self) -> Floats:
-        bounds = [each.gene_bounds for each, _ in self.layout.spans for _ in range(each.size)]
-        return np.array([[0 if whole else _LEAST_MAGNITUDE * (high - low)] for low, high, whole in bounds])
+        floors = []
+        for variable, _ in self.layout.spans:
+            low, high, whole = variable.gene_bounds
+            floors += [[0 if whole else _LEAST_MAGNITUDE * (variable.stretch or high - low)]] * variable.size
+        return np.array(floors)
 
     def _inputs(self, genomes: Genomes) -> Floats:
         inputs = self.layout.inputs(genomes)
-        return np.concatenate([inputs, np.abs(inputs) + self._floors])
+        return np.concatenate([inputs, self.layout.magnitudes(genomes, inputs) + self._floors])
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
+        return self._evaluated(self._inputs(genomes) if self.conditions else self.layout.inputs(genomes))
+
+    def evaluate_values(self, values: Floats) -> Evaluation:
+        """`values` has a row a point, with the variables' own values. They need not be legal."""
+        return self._evaluated(np.concatenate([values.T, np.abs(values.T) + self._floors]))
+
+    def _evaluated(self, inputs: Floats) -> Evaluation:
         goals = len(self.objectives)
+        values = self._programs(inputs)
+        objectives = values[0] if goals == 1 else values[:goals].T
         if not self.conditions:
-            values = self._programs(self.layout.inputs(genomes))
-            return Evaluation(values[0] if goals == 1 else values.T)
-        values = self._programs(self._inputs(genomes))
+            return Evaluation(objectives)
         middle = goals + len(self.conditions)
-        return Evaluation(
-            values[0] if goals == 1 else values[:goals].T, values[goals:middle].T, values[middle:].T
-        )
+        return Evaluation(objectives, values[goals:middle].T, values[middle:].T)
 
     @cached_property
     def constraints(self) -> Constraints:
@@ -97,28 +129,31 @@ class Model:
         widening = np.array(list(map(_widening, self.conditions)))
         return Constraints(*counts, None, typical_sizes(np.asarray(values)), widening)
 
-    def misses(self, genome: Genomes) -> Floats:
-        """For each condition, by how much it is missed, in its own units."""
-        evaluation = self.evaluate(genome[None])
+    def misses(self, evaluation: Evaluation) -> Floats:
+        """For each condition, by how much one point misses it, in its own units."""
         if evaluation.constraints is None or evaluation.allowances is None:
             return np.zeros(0)
         excess = self.constraints.excess(evaluation.constraints[0])
         return np.where(excess <= np.fmax(evaluation.allowances[0], 0), 0, excess)
 
     def violations(self, genome: Genomes) -> Floats:
-        """The same for each line that was typed."""
-        return np.bincount(np.array(self._lines, int), self.misses(genome)).astype(float)
+        """The same for each line."""
+        return self.violations_of(self.evaluate(genome[None]))
+
+    def violations_of(self, evaluation: Evaluation) -> Floats:
+        return np.bincount(np.array(self._lines, int), self.misses(evaluation), len(self.lines)).astype(float)
 
     @cached_property
-    def _plain(self) -> Programs:
-        return Programs([code for each in self.conditions for code in (each.difference, each.magnitude)])
+    def _plain(self) -> Programs | SharedProgram:
+        codes = [code for each in self.conditions for code in (each.difference, each.magnitude)]
+        return programs_of(codes, self.shared)
 
     def states(self, genome: Genomes, *, feasible: bool) -> list[ConstraintState]:
-        """In the order in which they were typed."""
+        """In the order in which they were stated."""
         if not self.conditions:
             return []
         differences, magnitudes = self._plain(self._inputs(genome[None])).reshape(-1, 2).T
-        met = (self.misses(genome) == 0) | feasible
+        met = (self.misses(self.evaluate(genome[None])) == 0) | feasible
         states = {}
         for column, condition in enumerate(self.conditions):
             share = _BINDING if condition.real else condition.rounding

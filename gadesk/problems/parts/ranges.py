@@ -18,7 +18,7 @@ def ranges_picture(
     encoding: Encoding, scene: Scene, labels: Sequence[str], present: Genomes | None = None, caption: str = ""
 ) -> Picture:
     """`labels` name the first variables, which are the ones drawn."""
-    low, high = encoding.bounds[:2] if isinstance(encoding, Values) else (0, 1)
+    low, high = encoding.bounds[:2] if isinstance(encoding, Values) else (0, encoding.choices[0] - 1)
     rows = np.arange(len(labels))
 
     def dots(genomes: Genomes, colour: int, size: float, hollow: bool = False) -> Dots:
