@@ -14,7 +14,14 @@ from gadesk.core.spec import IN_EDITOR, Settings, Spec, plain_name, table
 from gadesk.readers.numbers import parse_number
 
 Baseline = Literal[
-    "random_search", "random_climber", "steepest_ascent", "next_ascent", "annealing", "exhaustive"
+    "random_search",
+    "random_climber",
+    "steepest_ascent",
+    "next_ascent",
+    "annealing",
+    "exhaustive",
+    "tabu_search",
+    "gradient_ascent",
 ]
 MeasureName = Literal["auto", "best", "evaluations", "mean", "generations", "takeover", "seconds"]
 

@@ -173,7 +173,9 @@ class _Planner:
         for method in operators("method", usual.task):
             too_many = method.kind == "exhaustive" and usual.task.encoding.space > budget
             if method.kind in self._design.baselines and not too_many:
-                own = {"kind": method.kind} | dict.fromkeys(method.parameters(), budget)
+                own: Settings = {"kind": method.kind}
+                if "evaluations" in method.parameters():
+                    own["evaluations"] = budget
                 if method.kind == "exhaustive":  # Like the other baselines, it spends its whole budget.
                     own["stops"] = False
                 algorithm = usual.algorithm.dump() | {"method": own, "islands": 1, "restart": None}

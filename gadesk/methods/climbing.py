@@ -28,10 +28,10 @@ _CURSOR, _FAILURES, _LOSS, _LOSSES = range(4)
 _LOSSES_MEASURED, _LAST_WARMTH = 50, 1e-3
 
 
-class _Candidates:
+class Candidates:
     """Those that make one generation, in the order in which they were tried."""
 
-    def __init__(self, method: "_Climber", task: Task, evaluate: Evaluator, keys: Keys) -> None:
+    def __init__(self, method: "NeighbourSearch", task: Task, evaluate: Evaluator, keys: Keys) -> None:
         self._mutation, self._task, self._evaluate, self._keys = method.mutation, task, evaluate, keys
         self.genomes = np.empty((method.population, task.encoding.length), task.encoding.dtype)
         self.scores = np.empty((method.population, width_of(task)))
@@ -91,15 +91,24 @@ def _first_better(scores: Floats, current: Floats) -> int:
     return -1
 
 
-class _Climber(OneByOne):
+class NeighbourSearch(OneByOne):
     ignored = ("mutation.rate",)
 
     mutation: Hidden[Mutation]
 
+    def _outline(self, *steps: str) -> list[OutlineStep]:
+        return [
+            OutlineStep(0, "Start from a random solution"),
+            OutlineStep(0, "Until a stop rule is met:"),
+            *(OutlineStep(1, step) for step in steps),
+        ]
+
+
+class _Climber(NeighbourSearch):
     @abstractmethod
     def climb(
         self,
-        candidates: _Candidates,
+        candidates: Candidates,
         position: Population,
         counters: Floats,
         tried: int,
@@ -110,7 +119,7 @@ class _Climber(OneByOne):
         """Fill the candidates, and return the new position: where it stands, and any better neighbour."""
 
     def search(self, state: State | None, tried: int, task: Task, evaluate: Evaluator, keys: Keys) -> State:
-        candidates = _Candidates(self, task, evaluate, keys)
+        candidates = Candidates(self, task, evaluate, keys)
         counters = None if state is None else state.recall(COUNTERS, _LOSSES + 1)
         counters = np.zeros(_LOSSES + 1) if counters is None else np.nan_to_num(counters)
         position = candidates.add_random() if state is None else state.others.get(CLIMBER) or state.leader()
@@ -118,13 +127,6 @@ class _Climber(OneByOne):
         return State(
             Population(candidates.genomes, candidates.scores), {COUNTERS: counters}, {CLIMBER: position}
         )
-
-    def _outline(self, *steps: str) -> list[OutlineStep]:
-        return [
-            OutlineStep(0, "Start from a random solution"),
-            OutlineStep(0, "Until a stop rule is met:"),
-            *(OutlineStep(1, step) for step in steps),
-        ]
 
 
 class RandomClimber(_Climber):
@@ -142,7 +144,7 @@ class RandomClimber(_Climber):
 
     def climb(
         self,
-        candidates: _Candidates,
+        candidates: Candidates,
         position: Population,
         counters: Floats,
         tried: int,
@@ -207,7 +209,7 @@ class NextAscent(_Climber):
 
     def climb(
         self,
-        candidates: _Candidates,
+        candidates: Candidates,
         position: Population,
         counters: Floats,
         tried: int,

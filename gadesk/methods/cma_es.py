@@ -20,11 +20,15 @@ from gadesk.core.maths.matrices import matmul
 from gadesk.core.random import normals, uniforms
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.measures import Measure
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population, ranking
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, OutlineStep
+from gadesk.methods.plane import DISTRIBUTION, NOT_YET, Plane, step_size
 from gadesk.methods.search import NumericSearch, Trials
 from gadesk.methods.state import State
+from gadesk.pictures.picture import Picture
+from gadesk.pictures.scene import Scene
 
 MOST_CORRELATED = 100
 """With more variables only their variances are learned, since a whole matrix would take too long."""
@@ -208,6 +212,7 @@ class CmaEs(NumericSearch):
 
     kind = "cma_es"
     title = "CMA-ES"
+    picture_title = DISTRIBUTION
     order = 10
     ended_flag = (_COUNTERS, _COUNT, _ENDED)
 
@@ -246,6 +251,26 @@ class CmaEs(NumericSearch):
         usable = vectors is not None and np.isfinite(vectors).all()
         return genomes_at(cast(Floats, vectors)[:1], cast(Values, task.encoding))[0] if usable else None
 
+    def measures(self, task: Task) -> tuple[Measure[State], ...]:
+        def typical_step(state: State) -> float:
+            counters, covariance = state.recall(_COUNTERS, _COUNT), state.arrays.get(_COVARIANCE)
+            if counters is None or covariance is None:
+                return math.nan
+            total = covariance.trace() if covariance.ndim == 2 else covariance.sum()
+            return float(counters[_STEP]) * math.sqrt(abs(total) / len(covariance))
+
+        return step_size(typical_step)
+
+    def picture(self, state: State, task: Task, scene: Scene) -> Picture:
+        cloud = Distribution.recalled(state, task.encoding.length)
+        if cloud is None or not np.isfinite(cloud.covariance).all():
+            return NOT_YET
+        plane = Plane(task, scene, _mirrored(cloud.mean))
+        genes, full = plane.genes, cloud.covariance.ndim == 2
+        shape = cloud.covariance[np.ix_(genes, genes)] if full else np.diag(cloud.covariance[genes])
+        steps = np.where(cloud.mean[genes] % 2 > 1, -cloud.step, cloud.step)  # A mirror turns the slant too.
+        return plane.distribution(shape * np.outer(steps, steps))
+
     def chances_caption(self, population: Population, task: Task, generation: int) -> str:
         return "CMA-ES draws no parents. Its better half pulls the cloud along, so there is no wheel."
 
@@ -273,4 +298,8 @@ def shaped_like(curvature: Floats, point: Population, task: Task) -> dict[str, F
 
 
 def genomes_at(points: Floats, encoding: Values) -> Genomes:
-    return encoding.at_shares(1 - np.abs(points % 2 - 1))
+    return encoding.at_shares(_mirrored(points))
+
+
+def _mirrored(points: Floats) -> Floats:
+    return 1 - np.abs(points % 2 - 1)

@@ -1,5 +1,6 @@
 """What the methods for numbers share: each follows one lead to its end, and then starts again."""
 
+from functools import partial
 from typing import ClassVar, cast
 
 import numpy as np
@@ -51,6 +52,13 @@ def first_sample(count: int, task: Task, evaluate: Evaluator, keys: Keys) -> Sta
     if keys.generation == 0:
         genomes[-1] = encoding.at_shares(np.full((1, encoding.length), 0.5))
     return State(Population(genomes, evaluate(genomes, key + KEYS_PER_STAGE)))
+
+
+def random_sample(count: int, task: Task, evaluate: Evaluator, keys: Keys) -> State:
+    """Random points, without the middle of the ranges. Only the first start has the user's own."""
+    make = task.encoding.random if keys.generation else partial(first_genomes, task)
+    genomes = make(count, keys.next())
+    return State(Population(genomes, evaluate(genomes, keys.next())))
 
 
 def usual_population(length: int) -> int:

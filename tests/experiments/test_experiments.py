@@ -104,8 +104,8 @@ def test_encodings_are_compared_and_different_problems_are_not():
 
 def test_baselines_get_the_largest_budget_and_exhaustive_search_only_if_it_fits():
     experiment = planned(vary={"algorithm.population": [10, 50]}, baselines=True)
-    assert [each.recipe.stop.evaluations for each in experiment.variants[2:]] == [500] * 5
-    assert labels(planned(settings(problem={"length": 8}), baselines=True))[-1] == "Exhaustive search"
+    assert [each.recipe.stop.evaluations for each in experiment.variants[2:]] == [500] * 6
+    assert "Exhaustive search" in labels(planned(settings(problem={"length": 8}), baselines=True))
 
 
 def test_by_default_no_run_depends_on_the_clock_and_the_window_evens_out_the_budgets():

@@ -82,7 +82,7 @@ def test_baselines_a_heat_map_another_problem_and_every_look(user, lab):
     results = user.page.results
     user.pick(user.page.subjects, "Knapsack")
     user.wait(lambda: results.settled)
-    assert column(results.summary, "Setting")[-1] == "Simulated annealing"
+    assert column(results.summary, "Setting")[-1] == "Tabu search"
     for box in (*results.choices.values(), results.kind):
         for title in [box.itemText(place) for place in range(box.count())]:
             user.pick(box, title)

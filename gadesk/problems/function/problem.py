@@ -20,7 +20,8 @@ from gadesk.evaluation.measures import Measure
 from gadesk.evaluation.scores import Population
 from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
 from gadesk.operators.crossover.differential import differential_evolution
-from gadesk.pictures.colours import ONE, ZERO, Colour
+from gadesk.pictures.colours import Colour
+from gadesk.pictures.contours import HEIGHTS
 from gadesk.pictures.picture import Axis, Dots, Key, Line, Mark, Panel, Picture
 from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import Described
@@ -187,6 +188,11 @@ class FunctionTask(Task, Described, Drawn):
         return self.problem.noise
 
     @property
+    def effort(self) -> float:
+        count = self.problem.dimensions
+        return count * (20 + count * self.problem.rotated)
+
+    @property
     def optimum(self) -> float | None:
         classic = self.problem.classic
         as_defined = (self.problem.goal, self.problem.low, self.problem.high) == (
@@ -278,7 +284,7 @@ class FunctionTask(Task, Described, Drawn):
             caption = "Drag to turn it. Dots show through the hills."
         else:
             panel = self._landscape.contour_map(*points)
-            legend += [Key("low", ZERO), Key("high", ONE - 24)]
+            legend += HEIGHTS
         return Picture([panel], caption, legend)
 
     def _profiles(self, population: Floats, chosen: Floats, colour: int) -> Panel:

@@ -11,10 +11,10 @@ from gadesk.core.arrays import Bytes, Floats
 from gadesk.core.jit import kernel
 from gadesk.core.text import number
 from gadesk.pictures.colours import Colour, Scale, shade
-from gadesk.pictures.picture import Axis, Cells, Dots, Gesture, Labels, Line, Mark, Panel, Reaction, Reading
+from gadesk.pictures.contours import contours, rimmed_dots
+from gadesk.pictures.picture import Axis, Cells, Gesture, Labels, Line, Mark, Panel, Reaction, Reading
 
 _SAMPLES = 400
-_BANDS = 12
 _WIDTH, _HEIGHT = 720, 560
 _REACH = 1.5
 _RELIEF = 0.9
@@ -67,13 +67,7 @@ class Landscape:
         self._span = np.ptp(values) or 1
         self._heights = (values - self._least) / self._span
 
-        # Bands of equal area show the floor of a steep bowl as well as its walls.
-        levels = np.unique(np.quantile(values, np.arange(1, _BANDS) / _BANDS))
-        bands = np.searchsorted(levels, values)
-        on_contour = (np.diff(bands, axis=0, prepend=bands[:1]) != 0) | (
-            np.diff(bands, prepend=bands[:, :1]) != 0
-        )
-        self._map = shade(Scale.GENE, 0.62 * bands / len(levels) + 0.1 * on_contour)
+        self._map = contours(values)
 
         north, east = np.gradient(self._heights * _RELIEF, 2 / _SAMPLES)
         light = (0.6 + 0.55 * east + 0.55 * north) / np.sqrt(1 + east**2 + north**2)
@@ -126,12 +120,7 @@ class Landscape:
 
 
 def _crowd(population: Floats, chosen: Floats, colour: int) -> list[Mark]:
-    """Each dot has a rim, so that it shows on any ground."""
-    return [
-        Dots(points[:, 0], points[:, 1], paint, size + rim)
-        for points, own, size in ((population, Colour.POPULATION, 6), (chosen, colour, 11))
-        for paint, rim in ((Colour.PAPER, 2), (own, 0))
-    ]
+    return [*rimmed_dots(population, Colour.POPULATION, 6), *rimmed_dots(chosen, colour, 11)]
 
 
 def curve(
