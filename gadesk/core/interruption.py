@@ -1,7 +1,7 @@
 """Stopping a generation that is taking long. It is dropped, and made again when the run goes on."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _raised, _never = bytearray(1), bytearray(1)
@@ -47,3 +47,20 @@ def polled() -> Iterator[bytearray]:
 def check() -> None:
     with polled():
         pass
+
+
+@contextmanager
+def meanwhile(attend: Callable[[], None]) -> Iterator[None]:
+    """Within this, whatever waits for slow calls lets `attend` do other work, such as showing or saving."""
+    _thread.attend = attend
+    try:
+        yield
+    finally:
+        _thread.attend = None
+
+
+def attend() -> None:
+    """For an evaluator, at a moment when its count of calls and its log agree."""
+    attending = getattr(_thread, "attend", None)
+    if attending is not None:
+        attending()

@@ -7,6 +7,7 @@ from typing import Any, cast, get_args
 from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.engine.catalogue import STAGES, find_operator, find_problem, operators
+from gadesk.engine.journalling import resumed
 from gadesk.engine.presets import preset, recommended_method
 from gadesk.engine.recipe import Algorithm, Recipe
 from gadesk.engine.stopping import Stop
@@ -34,7 +35,8 @@ def resolve(given: Mapping[str, Any], *, at_hand: Task | None = None) -> Recipe:
     algorithm, preset_stop = _filled_in(own, task, Stop.build(stop, "stop"))
     seed = settings["seed"] if "seed" in settings else new_seed()
     chosen = _chosen_paths(settings | {"algorithm": own}, task)
-    return restore({"seed": seed, "algorithm": algorithm, "stop": stop or preset_stop}, task, chosen)
+    recipe = restore({"seed": seed, "algorithm": algorithm, "stop": stop or preset_stop}, task, chosen)
+    return recipe if "seed" in settings else resumed(recipe)
 
 
 def load_task(given: object, at_hand: Task | None = None) -> Task:

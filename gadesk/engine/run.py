@@ -14,6 +14,7 @@ from gadesk.core.jit import clock
 from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, History
+from gadesk.engine.journalling import journal_for
 from gadesk.engine.measuring import measures_of
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.replay import REVISION, NotStored, has_same_figures
@@ -68,6 +69,8 @@ class Run:
     """For the first generation that each revision of gadesk made, that revision."""
     replays_from: int = 0
     """Before this generation, only the stored ones can be shown."""
+    keeps_journal: bool = False
+    """Whether slow calls are kept on disk, and those that a killed attempt left there are used."""
     _evaluator: Evaluator | None = None
     _measuring: tuple[Recipe | None, tuple[Measure[State], ...]] = (None, ())
     _unaffordable: Recipe | None = None
@@ -144,6 +147,9 @@ class Run:
     def _open_evaluator(self) -> Evaluator:
         if self.edits[-1].log.outdated:
             self.forget_scores()
+        log = self.edits[-1].log
+        if self.keeps_journal and log.journal is None:
+            log.journal = journal_for(self.recipe)
         self._evaluator = evaluator_for(self.recipe.task, self.edits[-1].log, rough=self.recipe.is_rough)
         self._evaluator.calls = self.calls
         self.checkpoints.due = 0
@@ -155,6 +161,14 @@ class Run:
             self.calls = self._evaluator.calls
             self._evaluator.close()
             self._evaluator = None
+
+    def as_it_stands(self, seconds: float) -> "Run":
+        """A copy with what has been scored in these first seconds of the generation under way."""
+        run = replace(self, seconds=self.seconds + seconds, _evaluator=None)
+        if self._evaluator is not None:
+            run.calls = self._evaluator.calls
+            run._keep_unfinished(self._evaluator.scored_so_far())
+        return run
 
     def _keep_unfinished(self, scored: list[Population]) -> None:
         """All of it for a front or if there is no generation to show yet, and otherwise only its best."""

@@ -5,14 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import clock
 from gadesk.core.random import normals
+from gadesk.evaluation.calls import Calls
 from gadesk.evaluation.limits import judged_by_scales, roughened, typical_sizes
 from gadesk.evaluation.score_log import ScoreLog, digests_of, occasions_of
 from gadesk.evaluation.scores import Population, tabulate
@@ -85,6 +87,10 @@ class Evaluator(ABC):
         finally:
             self.fresh = earlier
 
+    def scored_so_far(self) -> list[Population]:
+        """Also in the middle of a batch."""
+        return self.scored
+
     def close(self) -> None:  # noqa: B027
         """Let go of any threads and processes. They start again if they are needed."""
 
@@ -118,6 +124,7 @@ class LoggedEvaluator(Evaluator):
 
     costly = True
     _judging: tuple[Constraints, Floats] | None = None
+    _batch: tuple[Genomes, Integers] | None = None
 
     def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:
         """Record values for each genome and count the calls, or raise. What was recorded before is kept.
@@ -134,23 +141,55 @@ class LoggedEvaluator(Evaluator):
         def record(rows: slice, values: Floats) -> None:
             self.log.record(entries[asked[rows]], values)
 
-        began = clock()
+        began, is_cut_short = clock(), len(asked) < len(unscored)
+        self._batch = genomes, entries
         try:
+            if self.log.journal is not None and self.log.journal.waiting and not self.replaying:
+                asked = self._not_in_journal(genomes, digests, entries, asked)
             if len(asked):
                 self.obtain(genomes[asked], digests[asked, 0] if self.fresh else None, record)
-            if len(asked) < len(unscored):
+            if is_cut_short:
                 raise LimitReached
         except BaseException:
-            known = self.log.is_scored(entries)
-            self.scored.append(Population(genomes[known], self._scores(entries[known])))
+            self.scored[:] = self.scored_so_far()
             raise
         finally:
+            self._batch = None
             self.seconds_waited += clock() - began
         if self.log.scales is None and self.task.constraints.count and len(entries):
             self.log.scales = typical_sizes(self.log.values(entries)[:, len(self.task.goals) :])
         scores = self._scores(entries)
         self.scored.append(Population(genomes.copy(), scores.copy()))
         return scores
+
+    def keep(self, calls: Calls, seeds: Array | None = None) -> None:
+        """Add to the record of calls, and to any journal unless they are quick."""
+        self.log.calls.add(calls)
+        if self.log.journal is not None and not calls.are_quick:
+            self.log.journal.write(calls, seeds)
+
+    def _not_in_journal(
+        self, genomes: Genomes, digests: Array, entries: Integers, asked: Integers
+    ) -> Integers:
+        """Takes the calls that an earlier attempt finished. They count, so that the run is the same."""
+        journal, task, others = self.log.journal, cast(OutsideTask, self.task), []
+        assert journal is not None
+        for place in asked.tolist():
+            call = journal.recall(genomes[place], int(digests[place, 0]) if self.fresh else 0)
+            if call is None:
+                others.append(place)
+            else:
+                self.log.record(entries[place : place + 1], task.values_of(call.results))
+                self.log.calls.add(call)
+                self.calls += 1
+        return np.array(others, np.int64)
+
+    def scored_so_far(self) -> list[Population]:
+        if self._batch is None:
+            return self.scored
+        genomes, entries = self._batch
+        known = self.log.is_scored(entries)
+        return [*self.scored, Population(genomes[known], self._scores(entries[known]))]
 
     def _scores(self, entries: Integers) -> Floats:
         task, values = self.task, self.log.values(entries)
@@ -179,6 +218,25 @@ class OutsideTask(Task):
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         raise TypeError("only its evaluator can score it")
+
+    @cached_property
+    def result_names(self) -> tuple[str, ...]:
+        """What a call gives. By default, that is each objective and then each constraint's value."""
+        constraints = self.constraints
+        return (
+            *(goal.name for goal in self.goals),
+            *(f"g[{place}]" for place in range(constraints.inequalities)),
+            *(f"h[{place}]" for place in range(constraints.equalities)),
+        )
+
+    def values_of(self, results: Floats) -> Floats:
+        """Rows of objectives and constraint values, from rows of results."""
+        return results
+
+    @property
+    def location(self) -> str:
+        """Where its program lies. The same command in another folder is another fitness."""
+        return ""
 
     def allow(self) -> None:
         """The user agrees to run its code."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
+from gadesk.evaluation.calls import Calls
 from gadesk.evaluation.evaluator import LoggedEvaluator, Record
 
 
@@ -22,5 +23,7 @@ class PersonEvaluator(LoggedEvaluator):
         def take(scores: Floats) -> None:
             record(slice(len(scores)), scores[:, None])
             self.calls += len(scores)
+            if len(scores):
+                self.log.calls.add(Calls(genomes[: len(scores)], scores[:, None].copy()))
 
         raise ScoresWanted(genomes, take)

@@ -1,5 +1,6 @@
 """Scores that came from outside gadesk. Duplicates and replays read them, so none is paid for twice."""
 
+import copy
 import threading
 
 import numpy as np
@@ -7,7 +8,9 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.random import word_at
+from gadesk.evaluation.calls import CallLog
 from gadesk.evaluation.inputs import InputFiles
+from gadesk.evaluation.journal import Journal
 
 _SCORED = -1
 _NO_OCCASIONS = np.empty((0, 2), np.uint64)
@@ -84,6 +87,8 @@ class ScoreLog:
         """The typical size of each constraint's value, which the first batch of scores settles."""
         self.solutions: dict[int, Floats] = {}
         """What an outside solver gave, by the key of the step that asked."""
+        self.calls = CallLog()
+        self.journal: Journal | None = None
         self._count, self._requests = 0, 0
         self._digests, self._values = np.empty((0, 2), np.uint64), np.empty((0, width))
         self._marks = np.empty(0, np.int64)
@@ -113,6 +118,12 @@ class ScoreLog:
         with self._lock:
             scored = np.flatnonzero(self._marks == _SCORED)
             return self._digests[scored], self._values[scored]
+
+    def frozen(self) -> "ScoreLog":
+        """A copy to be saved, which leaves out the scores and calls that come in later."""
+        twin = copy.copy(self)
+        twin._marks, twin.calls, twin.journal = self._marks.copy(), self.calls.copy(), None
+        return twin
 
     def _enter(self, digests: Array) -> tuple[Integers, Integers]:
         self._requests += 1

@@ -93,13 +93,14 @@ class Document(QObject):
         otherwise: Callable[[Exception], None] | None = None,
         activity: str | None = "Getting ready. The first use of a problem or operator compiles it…",
         urgent: bool = False,
+        aside: bool = False,
     ) -> None:
         """Have the worker call `act`. `then` gets the result in this thread, and `otherwise` any error.
 
         The `activity` is shown if it takes long. With None, the command is none of the user's concern.
         """
         self._activity = activity or ("" if self.settled else self._activity)
-        self._worker.send(Command(act, then, otherwise, urgent))
+        self._worker.send(Command(act, then, otherwise, urgent, aside))
 
     def _on_reply(self, reply: Callable[[], None]) -> None:
         if self._timer.isActive():  # Not after the window has closed.

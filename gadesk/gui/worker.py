@@ -2,6 +2,7 @@
 
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,6 +22,11 @@ class Command(NamedTuple):
     otherwise: Callable[[Exception], None] | None = None
     urgent: bool = False
     """Whether it may cut short the generation under way."""
+    aside: bool = False
+    """Whether it only reads the session, and so need not wait for a slow generation."""
+
+
+_EVOLVE = Command(Driver.evolve)
 
 
 class Worker(QThread):
@@ -36,16 +42,30 @@ class Worker(QThread):
         self._urgent, self._urgency = 0, threading.Lock()
         self._driver = driver
         driver.announce = self._announce
+        driver.attend = self._attend
         self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
+        self._asides: deque[Command] = deque()
+        self._done = 0
         self._rehearsed: Recipe | None = None
 
     def _announce(self) -> None:
         self.slot = self.slot[0], self._driver.frame()
 
+    def _attend(self) -> None:
+        # An urgent command may be about to replace the session that a later one is meant for.
+        while self._asides and not self._urgent:
+            reply = self._carry_out(self._asides.popleft())
+            self._done += 1
+            self.slot = self.slot[0] + 1, self._driver.frame()
+            if reply is not None:
+                self.replied.emit(reply)
+
     def send(self, command: Command) -> None:
         self.sent += 1
         if command.urgent:
             self._count_urgent(1)
+        if command.aside:
+            self._asides.append(command)
         self._commands.put(command)
 
     def _count_urgent(self, change: int) -> None:
@@ -61,20 +81,23 @@ class Worker(QThread):
         interruption.clear()
 
     def run(self) -> None:
-        done = 0
         while True:
             try:
                 command = self._commands.get(timeout=self._driver.idle_seconds())
-                done += 1
             except queue.Empty:
-                command = Command(Driver.evolve)
+                command = _EVOLVE
             if command is None:
                 self._driver.close()
                 return
+            if command.aside:
+                if not (self._asides and self._asides[0] is command):  # It has been carried out already.
+                    continue
+                self._asides.popleft()
             if command.urgent:
                 self._count_urgent(-1)
             reply = self._carry_out(command)
-            self.slot = done, self._frame()
+            self._done += command is not _EVOLVE
+            self.slot = self._done, self._frame()
             if reply is not None:
                 self.replied.emit(reply)
 

@@ -4,12 +4,14 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.interruption import Interrupted, listening
+from gadesk.core.interruption import Interrupted, listening, meanwhile
 from gadesk.core.text import shorten
+from gadesk.engine.calls import close_journals
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import differences
@@ -25,6 +27,8 @@ from gadesk.workbench.frame import Frame, with_past
 
 FLAT_OUT = math.inf
 _SLICE_SECONDS = 0.01
+_ATTENDED_SECONDS = 0.15
+"""How often a slow generation is shown, and lets other commands in."""
 
 
 class Driver:
@@ -42,6 +46,10 @@ class Driver:
         self._due = 0.0
         self.announce: Callable[[], None] = lambda: None
         """Shows the frame as it is now, before something that may take long."""
+        self.attend: Callable[[], None] = lambda: None
+        """Carries out the commands that need not wait for the generation under way."""
+        self._attended_at, self._calls_shown = 0.0, 0
+        self._journalling: list[Run] = []
 
     @property
     def run(self) -> Run:
@@ -70,8 +78,12 @@ class Driver:
     def _advance(self) -> None:
         run, self._wanted = self.run, None
         self._wake()
+        if not run.keeps_journal:
+            run.keeps_journal = True
+            self._journalling += [run] if isinstance(run.recipe.task, OutsideTask) else []
+        self._attended_at, self._calls_shown = time.monotonic(), run.calls
         try:
-            with listening():
+            with listening(), meanwhile(partial(self._while_waiting, self._attended_at)):
                 before, after = run.current, run.advance()
         except ScoresWanted as wanted:
             self._wanted, self.running = (run, run.recipe, wanted), False
@@ -81,6 +93,20 @@ class Driver:
             if self._recall and self._recall.run is run and before:
                 self._recall.note(before, after)
 
+    def _while_waiting(self, began: float) -> None:
+        """For this moment, the session holds the run with all that its unfinished generation has scored."""
+        if time.monotonic() < self._attended_at + _ATTENDED_SECONDS:
+            return
+        entry, run = self.session.active, self.run
+        entry.run = run.as_it_stands(time.monotonic() - began)
+        try:
+            if entry.run.calls != self._calls_shown:
+                self.changes, self._calls_shown = self.changes + 1, entry.run.calls
+                self.announce()
+            self.attend()
+        finally:
+            entry.run, self._attended_at = run, time.monotonic()
+
     def _wake(self) -> None:
         if self._awake is not self.run:
             self._awake.rest()
@@ -88,6 +114,12 @@ class Driver:
 
     def close(self) -> None:
         self._awake.rest()
+        self._drop_journals()
+
+    def _drop_journals(self) -> None:
+        """The user has saved the session or given it up."""
+        while self._journalling:
+            close_journals(self._journalling.pop(), discard=True)
 
     def _follow_files(self) -> None:
         """A fitness is run as it now stands, with the modules and the data that it reads."""
@@ -120,6 +152,7 @@ class Driver:
         until = now + _SLICE_SECONDS
         self._due = max(self._due, now - 2 * _SLICE_SECONDS)  # A slow spell is not made up for by a rush.
         self.changes += self.running
+        calls = run.calls
         while self.running and self._due <= now < until:
             if run.stopped_by() is None:
                 self._advance()
@@ -127,6 +160,7 @@ class Driver:
                 self.running = False
             self._due += 1 / self._pace
             now = time.monotonic()
+        self.changes += run.calls != calls  # It may have been saved in the middle of a generation.
 
     def prepare(self) -> None:
         """A user's code waits for Run. Any other problem shows its first population at once."""
@@ -233,6 +267,7 @@ class Driver:
             self.restore(entries[-1])
 
     def take(self, session: Session) -> None:
+        self._drop_journals()
         self.session, self._changes_saved = session, self.changes
         self.restore(session.active)
 
@@ -240,6 +275,15 @@ class Driver:
         """Set the session's notes, template or worksheet."""
         vars(self.session).update(texts)
         self.changes += 1
+
+    def snapshot(self) -> Session:
+        """For another thread to save. Its logs stand still, so that they agree with its counts of calls."""
+        session = self.session.snapshot()
+        logs = {id(edit.log): edit.log for each in session.entries for edit in each.run.edits}
+        frozen = {key: log.frozen() for key, log in logs.items()}
+        for each in session.entries:
+            each.run.edits = [edit._replace(log=frozen[id(edit.log)]) for edit in each.run.edits]
+        return session
 
     def save(self, path: Path) -> None:
         save_session(self.session, path)

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from time import perf_counter
 from typing import Any, cast
 
 import numpy as np
@@ -21,6 +22,8 @@ from gadesk.evaluation.python.sending import PackedFunction
 from gadesk.evaluation.python.watching import FileWatcher
 
 Code = Script | PackedFunction | Callable[..., Any]
+SLICE_SECONDS = 0.01
+"""Calls are handed over once they have taken this long, so that no slow one is lost with a later one."""
 _PLAIN_NUMBERS = (float, int, np.integer, np.floating)
 
 
@@ -32,6 +35,7 @@ class Progress:
     values: Any = field(default_factory=list)
     """For each individual that is done, a number or a row of them."""
     files: FileUse = field(default_factory=FileUse)
+    seconds: float = 0.0
 
     def rows(self, width: int) -> Floats:
         return np.asarray(self.values, float).reshape(-1, width)
@@ -48,10 +52,16 @@ class UserFunction:
         self._watcher = FileWatcher(suspects) if watched else None
 
     def call(self, individuals: Sequence[Any], seeds: Array | None, progress: Progress) -> None:
+        """If the calls are slow, it makes only the first of them."""
         watching: AbstractContextManager[None] = self._watcher.watching() if self._watcher else nullcontext()
         try:
             with watching:
-                self._call(self._function or self._load(), individuals, seeds, progress)
+                function = self._function or self._load()
+                began = perf_counter()
+                try:
+                    self._call(function, individuals, seeds, progress)
+                finally:
+                    progress.seconds = perf_counter() - began
         except InputError:
             raise
         except BadReturn as error:
@@ -86,7 +96,7 @@ class UserFunction:
             progress.calls += len(individuals)
             progress.values = batch_rows(function(as_batch(individuals)), len(individuals), signature)
             return
-        single = signature.width == 1
+        single, until = signature.width == 1, perf_counter() + SLICE_SECONDS
         for individual in individuals:
             if generators and seeds is not None:
                 generators.seed(int(seeds[len(values)]))
@@ -98,6 +108,8 @@ class UserFunction:
                 values.append(float(value))
             else:
                 values.append(float(one_row(value, signature)[0]))
+            if perf_counter() > until:
+                return
 
     def _fault(self, error: BaseException) -> InputError:
         cause = f"{type(error).__name__}: {error}"

@@ -1,10 +1,12 @@
 """Worker processes for one user's function. They can be killed, and are never used for other code."""
 
 import faulthandler
+import math
 import re
 import tempfile
 import time
 import weakref
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import partial
@@ -15,13 +17,13 @@ from gadesk.core import interruption
 from gadesk.core.arrays import Array
 from gadesk.core.errors import InputError
 from gadesk.evaluation.processes import start_processes
-from gadesk.evaluation.python.calling import Code, Progress, UserFunction, fault_at, place_of
+from gadesk.evaluation.python.calling import SLICE_SECONDS, Code, Progress, UserFunction, fault_at, place_of
 from gadesk.evaluation.python.returns import Signature
 from gadesk.evaluation.python.script import Script
 from gadesk.evaluation.python.sending import PackedFunction
 from gadesk.evaluation.python.watchdog import TimeUp
 
-_CHUNK_SECONDS = 0.01
+_CHUNK_SECONDS = SLICE_SECONDS / 2
 """Slow calls go one by one, so that none is lost with another; quick ones share the cost of the journey."""
 _POLL_SECONDS, _GRACE_SECONDS = 0.02, 0.03
 
@@ -32,7 +34,6 @@ _function: UserFunction
 class _Reply(NamedTuple):
     progress: Progress
     fault: InputError | None
-    seconds: float
 
 
 def _prepare(code: Code, signature: Signature, crash_log: Path) -> None:
@@ -42,12 +43,12 @@ def _prepare(code: Code, signature: Signature, crash_log: Path) -> None:
 
 
 def _call(individuals: Sequence[Any], seeds: Array | None) -> _Reply:
-    progress, fault, began = Progress(), None, time.perf_counter()
+    progress, fault = Progress(), None
     try:
         _function.call(individuals, seeds, progress)
     except InputError as error:
         fault = InputError(error.cause, error.place)
-    return _Reply(progress, fault, time.perf_counter() - began)
+    return _Reply(progress, fault)
 
 
 class Pool:
@@ -67,41 +68,49 @@ class Pool:
         seeds: Array | None,
         seconds: float,
         take: Callable[[int, Progress], None],
+        begin: Callable[[slice], None],
     ) -> None:
-        """`take` gets the progress of each chunk, with the place of its first individual. After a fault, the
-        calls under way may finish, since they are paid for. If this raises, the pool is closed."""
-        until, sent = time.monotonic() + seconds, 0
+        """`begin` gets the places of each chunk, and `take` its progress with the first of them. After a
+        fault, the calls under way may finish, since they are paid for. If this raises, the pool is closed."""
+        until, unsent = time.monotonic() + seconds, deque([slice(0, len(individuals))])
         pending: dict[Future[_Reply], slice] = {}
         faults: list[InputError] = []
 
         def collect(timeout: float) -> None:
             for future in wait(pending, timeout, FIRST_COMPLETED).done:
-                progress, fault, spent = future.result()
-                take(pending.pop(future).start, progress)
-                self._seconds_a_call = spent / max(progress.calls, 1)
+                progress, fault = future.result()
+                rows = pending.pop(future)
+                take(rows.start, progress)
+                self._seconds_a_call = progress.seconds / max(progress.calls, 1)
                 if fault:
                     faults.append(fault)
+                elif rows.start + progress.calls < rows.stop:  # One of its calls was slow.
+                    unsent.appendleft(slice(rows.start + progress.calls, rows.stop))
 
         try:
-            while pending or (sent < len(individuals) and not faults):
-                while len(pending) < self._count and sent < len(individuals) and not faults:
-                    rows = slice(sent, min(sent + self._chunk_size(len(individuals)), len(individuals)))
+            while pending or (unsent and not faults):
+                while len(pending) < self._count and unsent and not faults:
+                    rest = unsent.popleft()
+                    rows = slice(rest.start, min(rest.start + self._chunk_size(len(individuals)), rest.stop))
+                    if rows.stop < rest.stop:
+                        unsent.appendleft(slice(rows.stop, rest.stop))
                     own_seeds = None if seeds is None else seeds[rows]
                     pending[self._executor.submit(_call, individuals[rows], own_seeds)] = rows
-                    sent = rows.stop
+                    begin(rows)
+                interruption.attend()
                 collect(_POLL_SECONDS)
-                if pending and (interruption.is_asked() or time.monotonic() > until):
+                if (pending or unsent) and (interruption.is_asked() or time.monotonic() > until):
                     grace_ends = time.monotonic() + _GRACE_SECONDS
                     while pending and time.monotonic() < grace_ends:
                         collect(_GRACE_SECONDS)
-                    if not faults and (pending or sent < len(individuals)):
+                    if not faults and (pending or unsent):
                         raise interruption.Interrupted if interruption.is_asked() else TimeUp
                     break
             if faults:
                 raise faults[0]
         except BaseException as error:
             for rows in pending.values():  # They were begun, though they give no score.
-                take(rows.start, Progress(calls=rows.stop - rows.start))
+                take(rows.start, Progress(calls=rows.stop - rows.start, seconds=math.nan))
             crash = self._crash() if isinstance(error, BrokenExecutor) else None
             self.close()
             if crash is None:

@@ -18,6 +18,7 @@ from gadesk.workbench.driver import Driver
 from gadesk.workbench.frame import Frame
 
 SECONDS = 10
+_SOON_MILLISECONDS = 1000
 _SHARE_OF_TIME = 0.05
 
 
@@ -84,10 +85,19 @@ class Autosave(QObject):
         document.frame_changed.connect(self._follow)
 
     def _follow(self, frame: Frame) -> None:
-        """A run that has just stopped is kept at once, however slow the session is to write."""
-        if self._was_running and not frame.running and self._timer.isActive():
-            self._timer.start(1000)
+        """A run that has just stopped is kept at once, however slow the session is to write. So is one that
+        has begun to make dear calls, since its journal is of use only together with a copy."""
+        is_outside = frame.recipe.problem.scored_outside
+        has_begun = is_outside and frame.running and not self._was_running
+        has_stopped = self._was_running and not frame.running
+        has_measured = is_outside and frame.unscored is not None and frame.modified
+        if has_begun or has_stopped or has_measured:
+            self._keep_soon()
         self._was_running = frame.running
+
+    def _keep_soon(self) -> None:
+        if self._timer.remainingTime() > _SOON_MILLISECONDS:
+            self._timer.start(_SOON_MILLISECONDS)
 
     @property
     def busy(self) -> bool:
@@ -100,12 +110,12 @@ class Autosave(QObject):
     def keep(self) -> None:
         def snapshot(driver: Driver) -> tuple[int, Session | None, bool]:
             fresh = driver.modified and driver.changes != kept
-            return driver.changes, driver.session.snapshot() if fresh else None, driver.modified
+            return driver.changes, driver.snapshot() if fresh else None, driver.modified
 
         if not self.busy:
             self._asking, kept = True, self._kept
             self._timer.setInterval(self._milliseconds)
-            self._document.send(snapshot, self._write, activity=None)
+            self._document.send(snapshot, self._write, activity=None, aside=True)
 
     def _write(self, taken: tuple[int, Session | None, bool]) -> None:
         (changes, session, modified), origin, self._asking = taken, self._document.path, False
