@@ -8,9 +8,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
-from gadesk.core.text import counted
-from gadesk.evaluation.python.consent import allow_script
-from gadesk.evaluation.python.script import Script
+from gadesk.evaluation.python.consent import Runnable, allow_script, question_about
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.forms.answer_dialog import AnswerDialog
@@ -102,16 +100,12 @@ class OwnProblems:
 
         ask_to_save(self._window, "Save a template to edit", "fitness", {"py": "Python file"}, write)
 
-    def ask_permission(self, script: Script, then: Callable[[], object]) -> None:
+    def ask_permission(self, script: Runnable, then: Callable[[], object]) -> None:
         def agree() -> None:
             allow_script(script)
             then()
 
-        modules = (
-            f" and the {counted(len(script.modules), 'module')} that it imports" if script.modules else ""
-        )
-        question = f"Run the Python code in {script.path.name}{modules}?"
-        text = f"{question}\n\nIt can do anything on this computer that you can. "
+        text = f"{question_about(script)}\n\nIt can do anything on this computer that you can. "
         box = message_box(self._window, QMessageBox.Icon.Warning, text + "Run it only if you trust it.")
         box.setDetailedText(script.listing)
         box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
