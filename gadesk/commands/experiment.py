@@ -25,7 +25,19 @@ from gadesk.storage.sources import allow
 from gadesk.storage.writing import check_suffix
 from gadesk.workbench.conducting import Conductor
 
-_SHOWN = ("Setting", "Runs", "Failed", "Published", "Mean", "Low", "High", "Standing", "p", "Success %")
+_SHOWN = (
+    "Setting",
+    "Runs",
+    "Failed",
+    "Published",
+    "Mean",
+    "SD",
+    "95% CI from",
+    "95% CI to",
+    "Standing",
+    "p",
+    "Success %",
+)
 _MOST_ROWS = 60
 
 

@@ -26,10 +26,10 @@ PERFORMANCE = {
     "offline": "De Jong's offline performance: the mean, over the evaluations, of the best so far.",
 }
 _OF_OBJECTIVE = {
-    "best_ever": "Best so far",
     "best": "Best",
     "mean": "Mean",
     "worst": "Worst",
+    "best_ever": "Best so far",
     "online": "Online performance",
     "offline": "Offline performance",
 }
@@ -58,7 +58,8 @@ def quantities(recipes: Iterable[Recipe], recorded: Iterable[str] = ()) -> dict[
         for each in measures_of(recipe)
     }
     named = {name: Quantity(name.replace("_", " ").capitalize()) for name in recorded}
-    return {name: each for name, each in (named | measured).items() if name not in STANDARD} | STANDARD
+    own = {name: each for name, each in (named | measured).items() if name not in STANDARD}
+    return {name: STANDARD[name] for name in _OF_OBJECTIVE} | own | STANDARD
 
 
 def values_of(name: str, rows: Floats, measures: Mapping[str, Floats]) -> Floats:

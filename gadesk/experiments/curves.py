@@ -7,9 +7,10 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.text import number
+from gadesk.core.text import listed, number
 from gadesk.engine.history import COLUMN
-from gadesk.experiments.experiment import Experiment, short_name
+from gadesk.engine.naming import setting_name
+from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.statistics import Contest, Summary
 from gadesk.pictures.colours import CATEGORIES, category
 from gadesk.pictures.picture import Axis, Key, Line, Mark, Panel, Picture, Polygons, Reading, nearest
@@ -33,7 +34,8 @@ def shown(contest: Contest, chosen: Sequence[int], most: int) -> tuple[list[tupl
     note = f"The best {most} of {len(wanted):,} are shown. " if len(wanted) > most else ""
     paths = summaries[0].variant.changes
     if len(paths) > 1:
-        note += f"Names give {', '.join(map(short_name, paths))}. "
+        names = [setting_name(path, summaries[0].variant.recipe) for path in paths]
+        note += f"Each name gives the {listed(names)}. "
     colours = category([best.index(each) if len(summaries) > CATEGORIES else each for each in sorted(best)])
     return [
         (summaries[place], int(colour)) for place, colour in zip(sorted(best), colours, strict=True)

@@ -23,7 +23,6 @@ Baseline = Literal[
     "tabu_search",
     "gradient_ascent",
 ]
-MeasureName = Literal["auto", "best", "evaluations", "mean", "generations", "takeover", "seconds"]
 
 MOST_RUNS, MOST_VARIANTS = 200_000, 20_000
 _RANGE = re.compile(r"(\S+)\s+to\s+(\S+)(?:\s+(by|times)\s+(\S+))?", re.IGNORECASE)
@@ -50,10 +49,11 @@ class Design(Spec):
     baselines: tuple[Baseline, ...] = ()
     """Simpler searches to run on the same budget of evaluations. In a file, true means all."""
 
-    measure: MeasureName = Field("auto", title="Judge by")
-    """What makes a run good: its best answer, its evaluations to the target, its last mean, or its
-    generations or seconds. Takeover is the generations of those runs that kept their best individual. Auto
-    means evaluations if there is a target, and otherwise the best answer."""
+    measure: str = Field("auto", title="Judge by")
+    """What makes a run good: its best answer (best), its evaluations to the target (evaluations), its last
+    mean (mean), its generations or its seconds. Takeover is the generations of those runs that kept their
+    best individual. Any measure of the history, such as online, is taken at the end of each run. Auto means
+    evaluations if there is a target, and otherwise the best answer."""
 
     tune: float | None = Field(None, ge=1, le=1e6, examples=[30])
     """Race candidate settings for this many seconds, then compare the winner with the recipe."""
@@ -72,6 +72,8 @@ class Design(Spec):
         given = table(settings, place)
         if isinstance(given.get("baselines"), bool):
             given["baselines"] = get_args(Baseline) * given["baselines"]
+        if isinstance(given.get("measure"), str):
+            given["measure"] = plain_name(given["measure"])
         if "vary" in given:
             given["vary"] = dict(_varied(given["vary"], ""))
         return super().build(given, place)

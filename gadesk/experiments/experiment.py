@@ -10,6 +10,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.text import shorten
 from gadesk.engine.history import COLUMNS
+from gadesk.engine.naming import setting_name
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.series import Quantity, quantities
 from gadesk.evaluation.inputs import InputFiles
@@ -105,9 +106,9 @@ class Experiment:
 
     @property
     def title(self) -> str:
-        varied = [short_name(path) for path in self.design.vary] + (
-            ["baselines"] if self.design.baselines else []
-        )
+        varied = [setting_name(path, self.variants[0].recipe) for path in self.design.vary]
+        if self.design.baselines:
+            varied.append("baselines")
         problem = self.variants[0].recipe.problem.label
         return self.design.title or f"{problem}: {', '.join(varied) or 'repeats'}"
 
@@ -172,8 +173,3 @@ def goal_of(recipe: Recipe) -> float | None:
     if recipe.stop.target is not None or optimum is None or task.noisy:
         return recipe.stop.target
     return optimum + (-1e-6 if task.maximises else 1e-6) * max(1, abs(optimum))
-
-
-def short_name(path: str) -> str:
-    words = path.removesuffix(".kind").removeprefix("algorithm.")
-    return words.removeprefix("problem.").replace(".", " ").replace("_", " ")

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any, cast
 
-from gadesk.core.errors import InputError
+from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
-from gadesk.core.text import number, shorten
+from gadesk.core.text import shorten
 from gadesk.engine.catalogue import STAGES, operators
+from gadesk.engine.naming import chosen_text, label_of, short_name, value_text
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import (
     asks_for_breeding,
@@ -21,8 +21,9 @@ from gadesk.engine.resolve import (
 )
 from gadesk.evaluation.evaluator import refreshed
 from gadesk.evaluation.task import Task
+from gadesk.experiments.criteria import criteria
 from gadesk.experiments.design import MOST_RUNS, MOST_VARIANTS, Design, combinations, count_settings
-from gadesk.experiments.experiment import Experiment, Variant, planned_generations, short_name
+from gadesk.experiments.experiment import Experiment, Variant, planned_generations
 from gadesk.problems.base import Problem
 
 AS_SET_UP = "As set up"
@@ -55,11 +56,15 @@ def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Task] = ())
     check_size(len(variants), design.repeats)
     if max(each.recipe.seed for each in variants) + design.repeats > 2**63:
         raise InputError("leaves no room for the seeds of the repeats", "seed")
-    return Experiment.of(design, _with_subjects(variants))
+    experiment = Experiment.of(design, _with_subjects(variants))
+    known = ["auto", *criteria(experiment.quantities)]
+    if design.measure not in known:
+        raise unknown("measure", design.measure, known, "experiment.measure")
+    return experiment
 
 
 def plan_around(recipe: Recipe, design: Design, at_hand: Iterable[Task] = ()) -> Experiment:
-    """For a recipe that was set up in the window. Populations of different sizes get the same evaluations."""
+    """For a recipe that was set up in the window."""
     given, stop = recipe.choices, recipe.stop
     varied = {path.split(".")[1] for path in design.vary if path.startswith("algorithm.")}
     keeps_method = not varied & {"preset", "method"} and all(map(recipe.algorithm.applies, varied))
@@ -69,11 +74,7 @@ def plan_around(recipe: Recipe, design: Design, at_hand: Iterable[Task] = ()) ->
         given["algorithm"].setdefault("method", {"kind": recipe.algorithm.method.kind})
     usual = resolve({"problem": recipe.task, "algorithm": {"preset": recipe.algorithm.preset}}).stop
     if given["stop"] or not design.problems:
-        rules = stop.dump() if stop.seconds not in (None, usual.seconds) else repeatable_stop(recipe)
-        resized = {"algorithm.population", "algorithm.preset"} & design.vary.keys()
-        if resized and stop.generations is not None and design.measure not in ("generations", "takeover"):
-            rules |= {"generations": None, "evaluations": budget_of(recipe)}
-        given["stop"] = rules
+        given["stop"] = stop.dump() if stop.seconds not in (None, usual.seconds) else repeatable_stop(recipe)
     return plan(given, design, [recipe.task, *at_hand])
 
 
@@ -85,14 +86,12 @@ def check_size(settings: int, repeats: int) -> None:
 
 def budget_of(recipe: Recipe) -> int | None:
     """The evaluations that the stop rules allow, if they limit them."""
-    generations = planned_generations(recipe)
-    return (
-        None
-        if generations > 1e15
-        else recipe.stop.evaluations
-        or recipe.stop.calls
-        or (int(generations) + 1) * recipe.algorithm.population
-    )
+    generations, stop = planned_generations(recipe), recipe.stop
+    if generations > 1e15:
+        return None
+    by_generations = (int(generations) + 1) * recipe.algorithm.population
+    limit = stop.evaluations or stop.calls or by_generations
+    return min(limit, by_generations) if generations == stop.generations else limit
 
 
 def repeatable_stop(recipe: Recipe) -> Settings:
@@ -122,7 +121,7 @@ class _Planner:
         contests: dict[object, Variant] = {}
         seen: set[tuple[str, ...]] = set()
         for changes in combinations(design):
-            texts = {path: _text(value) for path, value in changes.items()}
+            texts = {path: value_text(value) for path, value in changes.items()}
             idle = _idle(changes)
             if idle:
                 texts |= dict.fromkeys(idle, "–")
@@ -140,9 +139,9 @@ class _Planner:
                 recipe = recipe.with_seed(recipe.seed * design.repeats)
             if design.combine == "one_at_a_time" and changes and recipe == plain:
                 continue
-            label = label[:1].upper() + label[1:] or (
-                AS_SET_UP if design.vary else recipe.algorithm.method.title
-            )
+            own = {path: chosen_text(path, value, recipe) for path, value in changes.items()}
+            texts |= own
+            label = label_of(own, recipe) or (AS_SET_UP if design.vary else recipe.algorithm.method.title)
             variant = Variant(label, recipe, texts)
             rival = contests.setdefault(recipe.problem.subject, variant)
             if (budget_of(recipe) or 0) > (budget_of(rival.recipe) or 0):
@@ -220,18 +219,6 @@ def _idle(changes: Settings) -> list[str]:
     return found
 
 
-def _text(value: object) -> str:
-    if isinstance(value, Mapping):
-        return " ".join(
-            _text(each) if name == "kind" else f"{name} {_text(each)}" for name, each in value.items()
-        )
-    if isinstance(value, list | tuple):
-        return " ".join(map(_text, value))
-    if isinstance(value, Path):
-        return value.name
-    return number(value, 12) if type(value) in (int, float) else str(value).replace("_", " ")  # type: ignore[arg-type]
-
-
 def _with_subjects(variants: list[Variant]) -> list[Variant]:
     """Problems are named by their labels, and where those agree, by the settings that tell them apart."""
     problems = {each.recipe.problem.subject: each.recipe.problem for each in reversed(variants)}
@@ -242,7 +229,7 @@ def _with_subjects(variants: list[Variant]) -> list[Variant]:
     names, uses = {}, Counter[str]()
     for subject, problem in reversed(problems.items()):
         telling = [
-            f"{short_name(name)} {shorten(_text(value), 20)}"
+            f"{short_name(name)} {shorten(value_text(value), 20)}"
             for name, value in problem.settings().items()
             if len(values[problem.label, name]) > 1 and name not in problem.coding_settings
         ]

@@ -28,8 +28,9 @@ def usual_look(experiment: Experiment) -> Look:
     design, recipes = experiment.design, [each.recipe for each in experiment.variants]
     alike = len({each.algorithm.population for each in recipes}) == 1 and not design.baselines
     by_generations = alike or design.measure in ("generations", "takeover")
+    plotted = design.measure if design.measure in experiment.quantities.keys() - {"best"} else "best_ever"
     return Look(
-        {"mean": "mean", "takeover": "diversity"}.get(design.measure, "best_ever"),
+        "copies" if design.measure == "takeover" else plotted,
         "generation"
         if by_generations and all(each.stop.evaluations is None for each in recipes)
         else "evaluations",

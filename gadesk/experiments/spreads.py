@@ -7,8 +7,9 @@ import numpy as np
 
 from gadesk.core.sheets import Sheet
 from gadesk.core.text import number, percent, shorten
+from gadesk.engine.naming import setting_name
 from gadesk.experiments.curves import shown
-from gadesk.experiments.experiment import Experiment, short_name
+from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.statistics import Contest, Summary
 from gadesk.experiments.tables import runs_sheet
 from gadesk.pictures.colours import Colour, Scale, shade
@@ -35,7 +36,8 @@ _MOST_BOXES, _MOST_CURVES, _MOST_DOTS, _MOST_TICKS = 16, 8, 200, 10
 def _heat_maps(experiment: Experiment) -> dict[str, tuple[str, str]]:
     paths = [path for path, values in experiment.design.vary.items() if len(values) > 1]
     pairs = combinations(paths if experiment.design.combine == "grid" else [], 2)
-    return {f"Heat map: {short_name(one)} × {short_name(other)}": (one, other) for one, other in pairs}
+    names = {path: setting_name(path, experiment.variants[0].recipe) for path in paths}
+    return {f"Heat map: {names[one]} × {names[other]}": (one, other) for one, other in pairs}
 
 
 def spread_looks(experiment: Experiment, contest: Contest) -> list[str]:
@@ -103,10 +105,11 @@ def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> P
         texts = [f"{count:,} failed" if count else "" for count in failures]
         tally = Labels(0, range(len(drawn)), texts, Colour.FAULT, anchor=(0, 0.5))
         panels.append(Panel([tally], Axis(0, 1), Axis(up.start, up.end), (0, 1)))
-    better = "Higher" if contest.sign < 0 else "Lower"
+    if contest.criterion.better != "neither":
+        caption += "Higher is better. " if contest.sign < 0 else "Lower is better. "
     return Picture(
         panels,
-        f"{caption}{better} is better. A dot is a run, a box the middle half, a bar the median.",
+        f"{caption}Dots are runs, boxes hold the middle half, and bars mark the medians.",
         data=lambda: runs_sheet(experiment, np.concatenate([each.runs for each, _ in drawn]).tolist()),
     )
 
@@ -142,6 +145,7 @@ def _success(contest: Contest, chosen: Sequence[int]) -> Picture:
 
 def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, str]) -> Picture:
     family = contest.summaries[0].variant.family
+    titles = [setting_name(path, contest.summaries[0].variant.recipe) for path in paths]
     cells: dict[tuple[str, ...], list[Summary]] = {}
     for summary in (each for other in contests for each in other.summaries if each.variant.family == family):
         if not summary.variant.baseline:
@@ -173,17 +177,18 @@ def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, s
         ticks = [(place, shorten(name, 14)) for place, name in enumerate(names)][
             :: 1 + (len(names) - 1) // _MOST_TICKS
         ]
-        return Axis(*extents[side], short_name(paths[side]).capitalize(), ticks=ticks)
+        return Axis(*extents[side], titles[side].capitalize(), ticks=ticks)
 
     def read(across: float, up: float) -> Reading | None:
         column, row = round(across), round(up)
         if not (0 <= column < len(columns) and 0 <= row < len(rows)):
             return None
-        where = f"{short_name(paths[0])} {columns[column]}, {short_name(paths[1])} {rows[row]}"
+        where = f"{titles[0]} {columns[column]}, {titles[1]} {rows[row]}"
         return Reading(f"{where}\n{contest.quantity}: {texts[row * len(columns) + column]}")
 
     pooled = ", over all values of the other settings" if len(next(iter(cells.values()))) > 1 else ""
-    legend = [Key("better", Scale.FITNESS + 60), Key("worse", Scale.FITNESS + 3)]
+    first, last = ("higher", "lower") if contest.criterion.better == "neither" else ("better", "worse")
+    legend = [Key(first, Scale.FITNESS + 60), Key(last, Scale.FITNESS + 3)]
     return Picture(
         [Panel(marks, axis(0, columns), axis(1, rows), read=read)],
         f"{contest.quantity}: the mean{pooled}.",

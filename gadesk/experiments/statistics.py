@@ -8,26 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Integers
+from gadesk.experiments.criteria import Criterion, criteria
 from gadesk.experiments.experiment import FIGURE, Experiment, Variant, goal_of
 
 ERROR_RATE = 0.05
-
-
-class Measure(NamedTuple):
-    figure: str
-    name: str
-    """Empty for the problem's own quantity."""
-    praise: str
-
-
-MEASURES = {
-    "best": Measure("best", "", "finds better answers"),
-    "evaluations": Measure("to_target", "Evaluations to the target", "gets to the target sooner"),
-    "mean": Measure("mean", "Last mean", "ends with a better population"),
-    "generations": Measure("generations", "Generations", "stops sooner"),
-    "takeover": Measure("generations", "Generations to takeover", "takes over sooner"),
-    "seconds": Measure("seconds", "Seconds", "is quicker"),
-}
 
 
 class Interval(NamedTuple):
@@ -48,6 +32,8 @@ class Summary:
     mean: Interval = field(default_factory=Interval)
     """For evaluations to the target: those of all runs, failed ones too, divided by the successes."""
     median: float = math.nan
+    deviation: float = math.nan
+    """The standard deviation between the runs that did not fail."""
     success: Interval = field(default_factory=Interval)
     to_target: Interval = field(default_factory=Interval)
     standing: float = math.inf
@@ -66,18 +52,28 @@ class Contest:
 
     subject: str
     measure: str
+    criterion: Criterion
     summaries: list[Summary]
     complete: bool
 
     @property
     def quantity(self) -> str:
-        return MEASURES[self.measure].name or self.summaries[0].variant.recipe.task.quantity
+        if self.measure == "best":
+            return self.summaries[0].variant.recipe.task.quantity
+        if self.measure == "generations" and self.has_target:
+            return "Generations to the target"
+        return self.criterion.title
+
+    @property
+    def has_target(self) -> bool:
+        return all(each.variant.recipe.stop.target is not None for each in self.summaries)
 
     @property
     def sign(self) -> int:
         """What turns the measure into a cost."""
-        of_problem = self.measure in ("best", "mean")
-        return -1 if of_problem and self.summaries[0].variant.recipe.task.maximises else 1
+        if self.criterion.better == "objective":
+            return -1 if self.summaries[0].variant.recipe.task.maximises else 1
+        return 1 if self.criterion.better == "lower" else -1
 
     @property
     def ranked(self) -> list[Summary]:
@@ -100,15 +96,21 @@ def _contests(experiment: Experiment, done: Array) -> list[Contest]:
         if measure == "auto":
             targets = {each.recipe.stop.target for each in variants}
             measure = "best" if None in targets else "evaluations"
+        criterion = criteria(experiment.quantities)[measure]
         summaries = []
         for member, variant in zip(members, variants, strict=True):
             runs = np.flatnonzero(done[member::count]) * count + member
             figures = experiment.figures[runs]
-            values = figures[:, FIGURE[MEASURES[measure].figure]]
+            if criterion.figure is None:
+                values = experiment.curves[runs, -1, experiment.columns.index(measure)]
+            else:
+                values = figures[:, FIGURE[criterion.figure]]
+            if measure in ("generations", "seconds") and variant.recipe.stop.target is not None:
+                values = np.where(np.isnan(figures[:, FIGURE["to_target"]]), np.nan, values)
             if measure == "takeover":
                 values = np.where(figures[:, FIGURE["took_over"]] == 1, values, np.nan)
             summaries.append(Summary(variant, runs, figures, values))
-        contests.append(Contest(subject, measure, summaries, bool(done.all())))
+        contests.append(Contest(subject, measure, criterion, summaries, bool(done.all())))
     return contests
 
 
@@ -198,6 +200,11 @@ def _describe(summary: Summary, contest: Contest, optimum_matters: bool) -> None
     summary.mean = (
         summary.to_target if contest.measure == "evaluations" else _ratio(valid, np.ones(len(valid)))
     )
+    if contest.criterion.better == "lower":  # Counts and times are never negative.
+        summary.mean = summary.mean._replace(low=float(np.maximum(summary.mean.low, 0)))
+    if len(valid) > 1:
+        with np.errstate(over="ignore", invalid="ignore"):
+            summary.deviation = float(valid.std(ddof=1))
     counted_in = (
         valid if contest.measure == "takeover" else np.where(np.isnan(values), contest.sign * np.inf, values)
     )

@@ -10,15 +10,37 @@ from gadesk.experiments.experiment import FIGURE, Experiment
 from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary
 
 EXPLANATION = (
-    "Low and High bound a 95% interval. A failed run found no feasible answer, or missed what is measured; "
-    "it ranks last. Evaluations to the target are those of all runs, divided by the successes. p is from a "
-    "two-sided Mann–Whitney test against the leading setting, with Holm's correction over all pairs; below "
-    "0.05 it counts as a difference. Effect is how often a run of the leader beats a run of that setting, so "
-    "0.5 is no difference."
+    "SD is the standard deviation between runs, and 95% CI is the confidence interval of the mean. A failed "
+    "run found no feasible answer, or missed what is measured; it ranks last. Evaluations to the target are "
+    "those of all runs, divided by the successes. p is from a two-sided Mann–Whitney test against the best "
+    "setting, with Holm's correction over all pairs; below 0.05 it counts as a difference. Effect is how "
+    "often a run of the best setting beats a run of that row, so 0.5 is no difference."
 )
 
 
-def _summary_row(experiment: Experiment, contest: Contest, summary: Summary, leads: bool) -> dict[str, Cell]:
+def _standings(contest: Contest) -> dict[Summary, str]:
+    """Each is set against the best setting, which leads unless a baseline is ahead of it."""
+    reference, ranked = contest.leader, contest.ranked
+    if reference is None or len(ranked) < 2:
+        return {}
+    neutral = contest.criterion.better == "neither"
+    first, ahead, behind = ("highest", "higher", "lower") if neutral else ("leader", "better", "worse")
+    found = {}
+    for each in ranked:
+        if each.p < ERROR_RATE:
+            found[each] = behind if each.effect > 0.5 else ahead
+        elif each.p >= 0:
+            found[each] = "unclear"
+    if ranked[0] is reference:
+        return found | {reference: first}
+    if found.get(ranked[0]) == ahead:
+        return found | {ranked[0]: first, reference: "behind a baseline"}
+    return found | {reference: "best setting"}
+
+
+def _summary_row(
+    experiment: Experiment, contest: Contest, summary: Summary, standing: str | None
+) -> dict[str, Cell]:
     variant, count = summary.variant, len(summary.runs)
     row: dict[str, Cell] = {
         "Setting": variant.label,
@@ -26,15 +48,14 @@ def _summary_row(experiment: Experiment, contest: Contest, summary: Summary, lea
         "Failed": int(np.isnan(summary.values).sum()),
     }
     row["Published"] = experiment.design.published.get(variant.label)
-    row |= dict(zip(("Mean", "Low", "High"), summary.mean, strict=True)) | {"Median": summary.median}
-    differs = "worse" if summary.effect > 0.5 else "better"
-    standing = (
-        "leader" if leads else differs if summary.p < ERROR_RATE else "unclear" if summary.p >= 0 else None
-    )
+    row |= {"Mean": summary.mean.value, "SD": summary.deviation}
+    row |= {"95% CI from": summary.mean.low, "95% CI to": summary.mean.high, "Median": summary.median}
     row |= {"Standing": standing, "p": summary.p, "Effect": summary.effect}
     row |= {
         name: 100 * share
-        for name, share in zip(("Success %", "Success low", "Success high"), summary.success, strict=True)
+        for name, share in zip(
+            ("Success %", "Success CI from", "Success CI to"), summary.success, strict=True
+        )
     }
     if contest.measure != "evaluations":
         row["Evaluations to target"] = summary.to_target.value
@@ -56,9 +77,9 @@ def summary_sheet(experiment: Experiment, contests: Sequence[Contest], *, paths:
     """With `paths`, each varied setting has a column of its own too."""
     rows = []
     for contest in contests:
-        ranked = contest.ranked
+        standings = _standings(contest)
         for summary in contest.summaries:
-            row = _summary_row(experiment, contest, summary, len(ranked) > 1 and summary is contest.leader)
+            row = _summary_row(experiment, contest, summary, standings.get(summary))
             row = {"Problem": contest.subject, **row} if len(contests) > 1 else row
             rows.append(row | _changes(summary) if paths else row)
     return _sheet(rows)

@@ -10,11 +10,12 @@ from gadesk.core.errors import InputError
 from gadesk.core.spec import Parameter, Settings
 from gadesk.core.text import counted
 from gadesk.engine.catalogue import STAGES, operators
+from gadesk.engine.naming import short_name
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import differences, revise
 from gadesk.experiments.design import Design
 from gadesk.experiments.execution import execute
-from gadesk.experiments.experiment import FIGURE, Experiment, Variant, short_name
+from gadesk.experiments.experiment import FIGURE, Experiment, Variant
 from gadesk.experiments.planning import AS_SET_UP, budget_of
 from gadesk.experiments.statistics import standings
 from gadesk.experiments.workers import Workers

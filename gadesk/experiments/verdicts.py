@@ -9,7 +9,7 @@ from gadesk.core.text import counted, number
 from gadesk.engine.history import COLUMN
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.planning import budget_of
-from gadesk.experiments.statistics import ERROR_RATE, MEASURES, Contest, Summary
+from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary
 
 
 def verdict(contest: Contest) -> str:
@@ -43,7 +43,15 @@ def _chance(summaries: Sequence[Summary]) -> str:
 
 
 def _praise(contest: Contest, winner: Summary) -> str:
-    return "comes nearer to success" if np.isnan(winner.values).all() else MEASURES[contest.measure].praise
+    if np.isnan(winner.values).all():
+        return "comes nearer to success"
+    if contest.measure == "generations" and contest.has_target:
+        return "gets to the target in fewer generations"
+    return contest.criterion.praise
+
+
+def _needs_equal_budgets(contest: Contest) -> bool:
+    return contest.criterion.better == "objective" or contest.measure == "evaluations"
 
 
 def _alone(summary: Summary) -> str:
@@ -72,7 +80,7 @@ def _among_settings(contest: Contest, leader: Summary, others: Sequence[Summary]
         budget_of(leader.variant.recipe),
         min(budget_of(each.variant.recipe) or math.inf for each in beaten),
     )
-    if own and own > 1.05 * least and contest.measure in ("best", "mean", "evaluations"):
+    if own and own > 1.05 * least and _needs_equal_budgets(contest):
         text += f", though on up to {number(own / least, 2)} times the evaluations"
     unsure = [each for each in others if not (each.p < ERROR_RATE and each.effect > 0.5)]
     return text + (f", but the evidence cannot tell it from {_names(unsure, 'or')}" if unsure else "")
@@ -90,6 +98,8 @@ def _against_baselines(contest: Contest, leader: Summary, baselines: Sequence[Su
         return f"{_name(better[0])} {_praise(contest, better[0])} than {name} {_chance(better[:1])}{also}"
     if unsure:
         return f"the evidence cannot tell {name} from {_names(unsure, 'or')}"
+    if contest.criterion.better == "neither":
+        return f"{name} {contest.criterion.praise} than every baseline {_chance(baselines)}"
     return f"{name} beats every baseline {_chance(baselines)}"
 
 
@@ -101,8 +111,11 @@ def cautions(experiment: Experiment, contest: Contest) -> Iterator[str]:
     if len(recipes) > 1 and repeats < needed:
         yield f"With this many settings, it takes at least {needed} repeats to show any difference."
     budgets = {budget for each in recipes if (budget := budget_of(each))}
-    if len(budgets) > 1 and contest.measure in ("best", "mean", "evaluations"):
-        yield f"Budgets differ, from {min(budgets):,} to {max(budgets):,} evaluations. Stop by those instead."
+    if len(budgets) > 1 and _needs_equal_budgets(contest):
+        yield (
+            f"Budgets differ, from {min(budgets):,} to {max(budgets):,} evaluations. "
+            "For a fair contest, stop by evaluations."
+        )
     clocked = sum(int(each.column("clocked").sum()) for each in contest.summaries)
     if clocked:
         yield f"The clock stopped {counted(clocked, 'run')}, so a repeat will differ."

@@ -17,7 +17,7 @@ from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.spec import Settings, plain_name
 from gadesk.engine.history import by_column
 from gadesk.experiments.design import Design
-from gadesk.experiments.planning import plan
+from gadesk.experiments.planning import plan, plan_around
 from gadesk.experiments.statistics import Contest, analyse
 from gadesk.experiments.tables import runs_sheet, summary_sheet
 from gadesk.experiments.verdicts import cautions, verdict
@@ -52,6 +52,10 @@ def open_experiment(source: Path | Settings, changes: Mapping[str, object] | Non
         if changes:
             raise InputError("cannot change the experiment of a session", "--set")
         session = open_session(source)
+        if session.design is not None:
+            at_hand = [entry.run.recipe.task for entry in session.entries]
+            session.experiments.append(plan_around(session.active.run.recipe, session.design, at_hand))
+            session.design = None
         if not session.experiments:
             raise InputError("holds no experiment", str(source))
         return session

@@ -113,3 +113,4 @@ class StoredSession(Stored):
     active: Count
     runs: list[StoredRun] = Field(min_length=1)
     experiments: list[StoredExperiment]
+    design: dict[str, Any] | None = None

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from gadesk.core.errors import InputError
+from gadesk.experiments.design import Design
 from gadesk.storage.layout import (
     FORMAT,
     LARGEST_LAYOUT,
@@ -41,11 +42,19 @@ def open_session(path: Path) -> Session:
             stored.template,
             Worksheet.build(stored.worksheet),
             experiments,
+            _design_beside(path, stored.design),
         )
     except _DAMAGE as error:
         if isinstance(error, InputError) and error.place == str(path):
             raise
         raise InputError(f"the session is damaged: {_describe(error)}", str(path)) from None
+
+
+def _design_beside(path: Path, stored: dict[str, Any] | None) -> Design | None:
+    """A session knows a design's files by their names alone."""
+    if stored is None:
+        return None
+    return Design.build(stored).with_files(lambda name: str(path.absolute().with_name(Path(name).name)))
 
 
 def _describe(error: Exception) -> str:

@@ -52,6 +52,7 @@ def save_session(session: Session, path: Path, *, with_folders: bool = False) ->
             active=session.entries.index(session.active),
             runs=[packer.run(entry) for entry in session.entries],
             experiments=[packer.experiment(each) for each in session.experiments],
+            design=None if session.design is None else session.design.dump_for_others(),
         )
         archive.writestr("session.json", stored.model_dump_json(indent=1))
         sizes = [each.file_size for each in archive.infolist()]

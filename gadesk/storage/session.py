@@ -29,7 +29,7 @@ class Session:
     worksheet: Worksheet = field(default_factory=lambda: Worksheet.build({}))
     experiments: list[Experiment] = field(default_factory=list)
     design: Design | None = None
-    """The experiment that the file asks for, if it is an experiment file. It is not stored."""
+    """An experiment that is set up, and has not been started."""
 
     @staticmethod
     def of(run: Run) -> "Session":

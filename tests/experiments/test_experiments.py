@@ -81,8 +81,8 @@ def test_a_grid_has_every_combination_and_one_at_a_time_has_the_set_up_once():
     assert labels(planned(vary=vary, combine="one at a time")) == [
         "As set up",
         "Population 10",
-        "Selection rank",
-        "Selection tournament size 5",
+        "Selection: rank",
+        "Selection: tournament size 5",
     ]
 
 
@@ -108,14 +108,16 @@ def test_baselines_get_the_largest_budget_and_exhaustive_search_only_if_it_fits(
     assert "Exhaustive search" in labels(planned(settings(problem={"length": 8}), baselines=True))
 
 
-def test_by_default_no_run_depends_on_the_clock_and_the_window_evens_out_the_budgets():
+def test_by_default_no_run_depends_on_the_clock_and_the_window_runs_the_rules_that_it_shows():
     assert planned({"problem": "tsp"}).variants[0].recipe.stop.seconds is None
     design = Design.build({"vary": {"algorithm.population": [10, 60]}})
-    for preset, evaluations in (("textbook", 3030), ("recommended", 20_000)):
-        stops = {each.recipe.stop for each in plan_around(recipe(preset=preset), design).variants}
-        assert [(each.evaluations, each.generations, each.seconds) for each in stops] == [
-            (evaluations, None, None)
-        ]
+    for desk, rules in (
+        (recipe(), (None, 100, None)),
+        (recipe(stop={"generations": 7, "evaluations": 300}), (300, 7, None)),
+        (recipe(preset="recommended"), (20_000, None, None)),
+    ):
+        stops = {each.recipe.stop for each in plan_around(desk, design).variants}
+        assert [(each.evaluations, each.generations, each.seconds) for each in stops] == [rules]
 
 
 @pytest.mark.parametrize(
@@ -257,6 +259,6 @@ def test_takeover_times_are_near_goldberg_and_debs():
 def test_a_grid_skips_a_parameter_that_an_operator_lacks():
     vary = {"algorithm.selection": ["rank", "tournament"], "algorithm.selection.size": [2, 4]}
     assert labels(planned(vary=vary)) == [
-        "Selection rank",
-        *(f"Selection tournament, selection size {size}" for size in (2, 4)),
+        "Selection: rank",
+        *(f"Selection: tournament, tournament size {size}" for size in (2, 4)),
     ]

@@ -91,7 +91,7 @@ def test_baselines_a_heat_map_another_problem_and_every_look(user, lab):
                 not each.grab().isNull() and each.plots
                 for each in (results.course.canvas, results.spread.canvas)
             )
-    assert results.spread.canvas.picture.panels[0].marks[0].colours.shape == (7, 3)
+    assert results.spread.canvas.picture.panels[0].marks[0].colours.shape == (5, 3)
 
 
 def test_cancel_save_open_and_resume(user, lab, new_user, tmp_path):

@@ -1,6 +1,7 @@
 """What to compare. Everything else is as it is set up on the desk."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -19,26 +20,32 @@ from PySide6.QtWidgets import (
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted, shorten
+from gadesk.engine.naming import short_name
 from gadesk.engine.recipe import Recipe
+from gadesk.engine.series import quantities
 from gadesk.evaluation.task import Task
+from gadesk.experiments.criteria import criteria
 from gadesk.experiments.design import Baseline, Design
 from gadesk.experiments.execution import estimate
-from gadesk.experiments.experiment import Experiment, short_name
+from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.planning import budget_of, plan_around
 from gadesk.experiments.workers import workers_for
 from gadesk.gui.background import BackgroundJobs
 from gadesk.gui.document import Document
-from gadesk.gui.forms.fields import Checklist, NumberBox, finish_typing, make_editor, tick_box
+from gadesk.gui.forms.fields import Checklist, Choice, NumberBox, finish_typing, make_editor, tick_box
 from gadesk.gui.forms.form import Row, SideScroll
 from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 from gadesk.gui.pages.experiments.lab import Lab
 from gadesk.gui.pages.experiments.problem_picker import ProblemPicker
 from gadesk.gui.pages.experiments.vary_row import VaryRow, variable_settings
 from gadesk.workbench.editing import compared_recipe
-from gadesk.workbench.settings import baseline_options, choices_of, settings_of
+from gadesk.workbench.settings import Option, baseline_options, choices_of, settings_of
 
 _LIMITS = ("stop.generations", "stop.evaluations", "stop.target")
 _TEXTS = {"title", "notes", "published"}
+_EQUAL = (
+    "In as many generations, a larger population makes more evaluations. This stops by evaluations instead."
+)
 _WORKERS = "How many processes run the experiment. The results are the same for any number."
 _SCHEDULER = "The address of a Dask scheduler that you trust, to run on its workers and not on this computer."
 
@@ -69,13 +76,14 @@ class DesignForm(QWidget):
         self._body.setSpacing(3)
         self._vary, add = QVBoxLayout(), QPushButton("Vary another setting")
         add.clicked.connect(lambda: self._add_unused())
+        add.clicked.connect(lambda: self._edited())
         self._subject = heading("")
         self._body.addWidget(self._subject)
         self._body.addLayout(self._vary)
         self._body.addWidget(add)
         self._add_field("combine")
         self.problems = ProblemPicker(document)
-        self.problems.changed.connect(self._changed)
+        self.problems.changed.connect(self._edited)
         self._add_line("Also on", self.problems, "Run the same comparison on other problems too.")
         self._add_baselines()
         self._body.addWidget(heading("Runs"))
@@ -84,7 +92,15 @@ class DesignForm(QWidget):
         self._limits = {path: Row(stops[path], document) for path in _LIMITS}
         for row in self._limits.values():
             self._body.addWidget(row)
-        self._add_field("measure")
+        self.equalise = QPushButton("Give each the same evaluations")
+        self.equalise.setToolTip(plain_tooltip(_EQUAL))
+        self.equalise.clicked.connect(self._equalise)
+        self.equalise.hide()
+        self._body.addWidget(self.equalise)
+        self.editors["measure"] = self._criterion = Choice([], partial(self._set, "measure"))
+        self._shows["measure"] = self._criterion.show_value
+        measure = Design.parameters()["measure"]
+        self._add_line(measure.label, self._criterion, measure.help)
         self._add_places()
         self._body.addStretch()
 
@@ -201,8 +217,9 @@ class DesignForm(QWidget):
     def _add(self, path: str, values: list[Any] | None) -> None:
         row = VaryRow(variable_settings(self._recipe), path, values)
         self.rows.append(row)
-        row.changed.connect(self._changed)
+        row.changed.connect(self._edited)
         row.removed.connect(partial(self._remove, row))
+        row.remove.clicked.connect(lambda: self._edited())
         self._vary.addWidget(row)
         self._changed()
 
@@ -215,7 +232,7 @@ class DesignForm(QWidget):
     def _set(self, name: str, value: object) -> None:
         self._settings[name] = value
         self._shows[name](value)
-        self._changed()
+        self._edited()
 
     def _show_settings(self) -> None:
         for name, show in self._shows.items():
@@ -230,9 +247,27 @@ class DesignForm(QWidget):
                 self._limits[setting.path].show_setting(setting)
         for row in list(self.rows):
             row.follow(variable_settings(recipe))
+        offered = {name: each.title for name, each in criteria(quantities([recipe])).items()}
+        self._criterion.offer([Option(*each) for each in ({"auto": "Automatic"} | offered).items()])
+        if self._settings["measure"] not in offered:
+            self._settings["measure"] = "auto"
+        self._criterion.show_value(self._settings["measure"])
         self._changed()
 
+    def _equalise(self) -> None:
+        self._document.edit({"stop.generations": None, "stop.evaluations": budget_of(self._recipe)})
+
+    def _edited(self) -> None:
+        """The session keeps a design until it is started."""
+        self._changed()
+        with suppress(InputError):  # The forecast says what is wrong with it.
+            design = self._design()
+            self._document.send(lambda driver: driver.annotate(design=design))
+
     def _changed(self) -> None:
+        resized = {"algorithm.population", "algorithm.preset", "algorithm.method.kind"}
+        by_generations = self._document.recipe.stop.generations is not None
+        self.equalise.setVisible(by_generations and any(row.path in resized for row in self.rows))
         if self._lines.keys() >= {"combine", "baselines"}:
             self._lines["combine"].setVisible(len(self.rows) > 1)
             self._lines["baselines"].setVisible(bool(self._settings["baselines"]))
@@ -245,6 +280,9 @@ class DesignForm(QWidget):
         self._changed()
 
     def _planner(self, *, tuning: bool = False) -> Callable[[], Experiment]:
+        return partial(plan_around, self._recipe, self._design(tuning=tuning), self.problems.at_hand)
+
+    def _design(self, *, tuning: bool = False) -> Design:
         recipe, settings = self._recipe, dict(self._settings)
         if tuning:
             settings = {"tune": settings["tune"] or "", "measure": settings["measure"]}
@@ -261,7 +299,7 @@ class DesignForm(QWidget):
             settings |= self._texts[1] if self._texts[0] == _identity(recipe) else {}
         if tuning and not settings["tune"]:
             raise InputError("needs a number of seconds", "tune")
-        return partial(plan_around, recipe, Design.build(settings), self.problems.at_hand)
+        return Design.build(settings)
 
     def _estimate(self) -> None:
         def job() -> str:
@@ -301,6 +339,7 @@ class DesignForm(QWidget):
         finish_typing()
         try:
             self._lab.start(self._planner(tuning=tuning))
+            self._document.send(lambda driver: driver.annotate(design=None))
         except InputError as error:
             self._settling.stop()
             self._say(error)

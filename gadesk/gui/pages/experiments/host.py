@@ -62,6 +62,10 @@ class Experiments(QWidget):
             self._side.setCurrentIndex(place if shown else place + 1)
 
     def propose(self, design: Design, at_hand: list[Task]) -> None:
+        self._document.send(lambda driver: setattr(driver.session, "design", design))
+        self._show_design(design, at_hand)
+
+    def _show_design(self, design: Design, at_hand: list[Task]) -> None:
         self.wanted.emit(True)
         self.parts[1].show_design(design, at_hand)
         self.parts[0].announce(design)
@@ -74,7 +78,9 @@ class Experiments(QWidget):
     def _take(self, session: Session) -> None:
         if session.experiments and session.active.run.current is None:
             self.wanted.emit(True)
-        if session.experiments:
+        if session.design is not None:
+            self._show_design(session.design, [entry.run.recipe.task for entry in session.entries])
+        elif session.experiments:
             self._reuse(session.experiments[-1])
 
     def finish(self) -> None:

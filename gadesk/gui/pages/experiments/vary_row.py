@@ -1,20 +1,22 @@
 """One varied setting: which, and its values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
 from gadesk.core.errors import InputError
+from gadesk.engine.naming import setting_name, short_name
 from gadesk.engine.recipe import Recipe
 from gadesk.experiments.design import parse_values
-from gadesk.experiments.experiment import short_name
 from gadesk.gui.forms.fields import Checklist, Choice
 from gadesk.gui.messages import plain_tooltip
 from gadesk.workbench.settings import Option, Setting, settings_of
 
 _HOW = "Values such as 10, 30, 100, or a range such as\n10 to 50 by 10\n0.001 to 0.1 times 10"
+_MOST_TICKED = 5
 _FIRST = ("algorithm.mutation.rate", "algorithm.crossover.rate", "algorithm.population")
 
 
@@ -30,12 +32,23 @@ def variable_settings(recipe: Recipe) -> dict[str, Setting]:
         if each.parameter.type in (int, float, bool)
         or (len(each.options) > 1 and each.parameter.type is not tuple)
     }
-    return {path: found[path] for path in (*_FIRST, *found) if path in found}
+    return {
+        path: found[path]._replace(parameter=replace(found[path].parameter, label=_label(path, recipe)))
+        for path in (*_FIRST, *found)
+        if path in found
+    }
+
+
+def _label(path: str, recipe: Recipe) -> str:
+    name = setting_name(path, recipe)
+    return name[:1].upper() + name[1:]
 
 
 def _suggested(setting: Setting) -> list[Any]:
-    if setting.options:
-        return [option.value for option in setting.options]
+    if setting.options:  # Of a long list, the one in use and the first others.
+        offered = [option.value for option in setting.options]
+        ticked = list(dict.fromkeys([setting.value, *offered]))[:_MOST_TICKED]
+        return [value for value in offered if value in ticked]
     if setting.parameter.type is bool:
         return [False, True]
     value, limits = setting.value or 0, setting.parameter.limits
@@ -53,21 +66,21 @@ class VaryRow(QWidget):
     def __init__(self, settings: dict[str, Setting], path: str, values: Sequence[Any] | None = None) -> None:
         super().__init__()
         self._settings = settings
-        self.setting, self.text, remove = Choice([], self._choose), QLineEdit(), QToolButton()
+        self.setting, self.text, self.remove = Choice([], self._choose), QLineEdit(), QToolButton()
         self.setting.setAccessibleName("Setting to vary")
         self.text.setAccessibleName("Values to try")
         self.text.setToolTip(plain_tooltip(_HOW))
         self.text.textEdited.connect(lambda: self._set(None))
-        remove.setText("×")
-        remove.setToolTip("Do not vary this")
-        remove.setAccessibleName("Do not vary this")
-        remove.clicked.connect(self.removed)
+        self.remove.setText("×")
+        self.remove.setToolTip("Do not vary this")
+        self.remove.setAccessibleName("Do not vary this")
+        self.remove.clicked.connect(self.removed)
         self.ticks: Checklist | None = None
         self._lines, line = QVBoxLayout(self), QHBoxLayout()
         self._lines.setContentsMargins(0, 0, 0, 4)
         self._lines.setSpacing(2)
         line.addWidget(self.setting, 1)
-        line.addWidget(remove)
+        line.addWidget(self.remove)
         self._lines.addLayout(line)
         self._lines.addWidget(self.text)
         self._show(path, values)
@@ -100,11 +113,12 @@ class VaryRow(QWidget):
         self.changed.emit()
 
     def _offer(self) -> None:
-        paths = dict.fromkeys([*self._settings, self.path])
-        tips = {path: each.parameter.help for path, each in self._settings.items()}
-        self.setting.offer(
-            [Option(path, short_name(path).capitalize(), tips.get(path, "")) for path in paths]
-        )
+        options = [
+            Option(path, each.parameter.label, each.parameter.help) for path, each in self._settings.items()
+        ]
+        if self.path not in self._settings:
+            options.append(Option(self.path, short_name(self.path).capitalize()))
+        self.setting.offer(options)
         self.setting.show_value(self.path)
 
     def _show(self, path: str, values: Sequence[Any] | None) -> None:
