@@ -19,6 +19,7 @@ from gadesk.operators.replacement.generational import Generational
 from gadesk.operators.selection.roulette import Roulette
 
 _MOST_SUGGESTED_FROM = 2000
+MOST_SCHEMATA = 12
 
 
 class Bound(NamedTuple):
@@ -71,6 +72,11 @@ class Schema:
         return len(self.places)
 
     @property
+    def name(self) -> str:
+        """Short, however long the strings are."""
+        return f"{self.template.strip('*')} at bit {self.places[0] + 1:,}" if self.order else "all strings"
+
+    @property
     def defining_length(self) -> int:
         return int(np.ptp(self.places)) if self.order else 0
 
@@ -95,6 +101,14 @@ class Schema:
     def bound_in(self, generation: Generation, recipe: Recipe) -> Bound:
         rates = recipe.algorithm.crossover.rate, recipe.algorithm.mutation.rate
         return self.bound(generation.genomes, generation.scores[:, OBJECTIVE], *rates)
+
+
+def parse_schemata(text: str, length: int) -> list[Schema]:
+    """Templates with commas, semicolons or line ends between them. There is always at least one."""
+    templates = [each for each in re.split(r"[,;\n]", text) if each.strip()] or [""]
+    if len(templates) > MOST_SCHEMATA:
+        raise InputError(f"at most {MOST_SCHEMATA} schemata can be traced at once")
+    return [Schema.parse(each, length) for each in templates]
 
 
 def _mean(values: Floats) -> float:

@@ -67,7 +67,7 @@ def test_the_timeline_shows_the_past_in_every_view_and_an_edit_there_forks(user)
     trunk, branch = user.frame.runs
     assert np.array_equal(trunk.history, original) and np.array_equal(branch.history[:8], original[:8])
     assert (np.diff(branch.history[7:, 2]) >= 0).all() and len(branch.history) == 101
-    assert user.canvas("fitness").picture.legend[-1].text == "Run 1"
+    assert user.canvas("fitness").picture.legend[-1].text == "Elites 0"
 
 
 def test_a_stretch_is_exported_as_an_animation(user, tmp_path):
@@ -119,7 +119,15 @@ def test_a_schema_is_typed_clicked_and_suggested(user):
     user.click(canvases["schema_members"], 3, 1)
     assert bar.template.text().rstrip("*") == f"1*{genomes[user.frame.order[0], 2]}**1"
     user.qtbot.mouseClick(bar.suggestions[0], LEFT)
-    assert bar.template.text().strip("*") == bar.suggestions[0].text()[:4]
+    assert bar.template.text().split(", ")[1].strip("*") == bar.suggestions[0].text()[:4]
+    templates = ["*" * place + "11" for place in range(10)]
+    user.fill(bar.template, ", ".join(templates))
+    user.settle()
+    picture = canvases["schema_growth"].picture
+    assert [panel.marks[2].y[-1] for panel in picture.panels] == [
+        (genomes[:, place] & genomes[:, place + 1]).sum() for place in range(10)
+    ]
+    assert len(picture.data().rows) == 10 * 101
     user.choose("algorithm.selection.kind", "Rank")
     assert "does not hold here, because selection" in canvases["schema_theorem"].picture.caption
     user.fill(bar.template, "12")

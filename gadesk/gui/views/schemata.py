@@ -1,13 +1,17 @@
 """A schema's members, and its growth beside the schema theorem's bound."""
 
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from gadesk.core.arrays import Array, Floats
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Sheet
-from gadesk.core.text import counted, number
+from gadesk.core.text import counted, number, shorten
 from gadesk.gui.views.base import SCHEMATA, View
 from gadesk.gui.views.over_time import generation_axis, sampling_note
 from gadesk.gui.views.population import Population
@@ -29,17 +33,22 @@ from gadesk.pictures.picture import (
     Rule,
 )
 from gadesk.pictures.plotted import columns
-from gadesk.teaching.schemata import Bound, Schema, broken_assumptions
+from gadesk.teaching.schemata import Bound, Schema, broken_assumptions, parse_schemata
 from gadesk.teaching.transition import Transition
 from gadesk.workbench.frame import Frame
 
 
-def schema_of(frame: Frame) -> Schema:
+def schemata_of(frame: Frame) -> list[Schema]:
     """A template that does not fit is explained beside its field, and counts as empty here."""
     try:
-        return Schema.parse(frame.focus.template, frame.task.encoding.length)
+        return parse_schemata(frame.focus.template, frame.task.encoding.length)
     except InputError:
-        return Schema.parse("", frame.task.encoding.length)
+        return parse_schemata("", frame.task.encoding.length)
+
+
+def schema_of(frame: Frame) -> Schema:
+    """Of several, the last is the one under study."""
+    return schemata_of(frame)[-1]
 
 
 class Members(View):
@@ -62,7 +71,8 @@ class Members(View):
             place, rank = round(gesture.x) - 1, round(gesture.y) - 1
             if gesture.kind != "click" or not (0 <= place < genomes.shape[1] and 0 <= rank < len(genomes)):
                 return Reaction()
-            return Reaction(template=schema.toggled(place, genomes[frame.arrangement[rank], place]).template)
+            toggled = schema.toggled(place, genomes[frame.arrangement[rank], place])
+            return Reaction(template=", ".join(each.template for each in (*schemata_of(frame)[:-1], toggled)))
 
         def data() -> Sheet:
             (header, rows), flags = frame.table(), schema.members(genomes)[frame.order].tolist()
@@ -149,6 +159,54 @@ class Theorem(View):
         )
 
 
+class _Trace(NamedTuple):
+    counts: Floats
+    bounds: Floats
+    means: Floats
+    overall: Floats
+
+
+def _several(frame: Frame, x: Array, traces: Mapping[Schema, _Trace]) -> Picture:
+    """A small plot for each, since a dozen pairs of lines in one could not be told apart."""
+    across, up = (
+        generation_axis(frame),
+        Axis(-0.03 * len(frame.order), 1.3 * len(frame.order), "Members", True),
+    )
+    width = len(traces) if len(traces) <= 4 else math.ceil(len(traces) / 2)
+    panels = []
+    for index, (schema, trace) in enumerate(traces.items()):
+        row, column = divmod(index, width)
+
+        def read(at: float, _: float, schema: Schema = schema, trace: _Trace = trace) -> Reading:
+            place = np.abs(x - at).argmin()
+            text = f"{schema.name}\nGeneration {x[place]:,}: {counted(int(trace.counts[place]), 'member')}"
+            return Reading(f"{text}\nThe bound: {trace.bounds[place]:,.2f}" if place else text)
+
+        marks: list[Mark] = [
+            Rule("x", frame.shown.number, Colour.EDIT),
+            Line(x, trace.bounds, Colour.GOAL),
+            Line(x, trace.counts, Colour.SELECTED),
+            Labels((across.start + across.end) / 2, up.end, [shorten(schema.name, 26)], anchor=(0.5, 0)),
+        ]
+        is_lowest = index + width >= len(traces)
+        own_x, own_y = (
+            across if is_lowest else replace(across, name=None),
+            replace(up, name=None) if column else up,
+        )
+        panels.append(Panel(marks, own_x, own_y, (row, column), read=read))
+
+    def data() -> Sheet:
+        header = ["Schema", "Generation", "Members", "Bound", "Their mean", "Everyone's mean"]
+        tables = {schema.template: np.column_stack([x, *trace]).tolist() for schema, trace in traces.items()}
+        return Sheet(header, [[template, *row] for template, rows in tables.items() for row in rows])
+
+    legend = [
+        Key("the schema's members", Colour.SELECTED, "line"),
+        Key("the theorem's bound", Colour.GOAL, "line"),
+    ]
+    return Picture(panels, sampling_note(frame), legend, data=data)
+
+
 class SchemaGrowth(View):
     """Give a template and run some generations, on a problem with a binary encoding."""
 
@@ -159,29 +217,31 @@ class SchemaGrowth(View):
     needs_past = True
 
     def __init__(self) -> None:
-        self._schema = Schema("")
-        self._known: WeakKeyDictionary[Transition, tuple[Bound, Bound]] = WeakKeyDictionary()
+        self._known: dict[Schema, WeakKeyDictionary[Transition, tuple[Bound, Bound]]] = {}
 
     def can_draw(self, frame: Frame) -> bool:
-        return frame.has_bits and bool(frame.samples) and schema_of(frame).order > 0
+        return frame.has_bits and bool(frame.samples) and any(each.order for each in schemata_of(frame))
 
-    def _bounds(self, transition: Transition) -> tuple[Bound, Bound]:
-        if transition not in self._known:
-            before, after = (
-                self._schema.bound_in(each, transition.recipe)
-                for each in (transition.before, transition.after)
-            )
-            self._known[transition] = before, after
-        return self._known[transition]
+    def _trace(self, schema: Schema, samples: Sequence[Transition]) -> _Trace:
+        known = self._known[schema]
+        for each in samples:
+            if each not in known:
+                known[each] = (
+                    schema.bound_in(each.before, each.recipe),
+                    schema.bound_in(each.after, each.recipe),
+                )
+        before, after = zip(*(known[each] for each in samples), strict=True)
+        counts, means, overall = np.array([each[:3] for each in (before[0], *after)]).T
+        return _Trace(counts, np.array([np.nan, *(each.value for each in before)]), means, overall)
 
     def draw(self, frame: Frame) -> Picture:
-        schema = schema_of(frame)
-        if self._schema != schema:
-            self._schema, self._known = schema, WeakKeyDictionary()
-        before, after = zip(*map(self._bounds, frame.samples), strict=True)
+        schemata = [each for each in schemata_of(frame) if each.order]
+        self._known = {each: self._known.get(each, WeakKeyDictionary()) for each in schemata}
+        traces = {each: self._trace(each, frame.samples) for each in schemata}
         x = np.array([frame.samples[0].before.number, *(each.after.number for each in frame.samples)])
-        counts, means, overall = np.array([each[:3] for each in (before[0], *after)]).T
-        bounds = np.array([np.nan, *(each.value for each in before)])
+        if len(traces) > 1:
+            return _several(frame, x, traces)
+        counts, bounds, means, overall = traces[schemata[0]]
         across, now = generation_axis(frame), Rule("x", frame.shown.number, Colour.EDIT)
 
         def read(at: float, _: float) -> Reading:

@@ -9,7 +9,7 @@ from gadesk.core.errors import InputError
 from gadesk.core.text import percent
 from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label, sentence
-from gadesk.teaching.schemata import Growth, Schema, fastest_growing
+from gadesk.teaching.schemata import MOST_SCHEMATA, Growth, fastest_growing, parse_schemata
 from gadesk.workbench.frame import Frame
 
 _SUGGESTIONS, _LOOKING_BACK, _MOST_BITS_LIVE = 3, 5, 100_000
@@ -22,14 +22,17 @@ class SchemaBar(QWidget):
         self._growths: list[Growth] = []
         self._compared: object = None
         self.template = QLineEdit(
-            placeholderText="such as 1****1", clearButtonEnabled=True, maxLength=2_000_000
+            placeholderText="such as 1****1, or several with commas between them",
+            clearButtonEnabled=True,
+            maxLength=2_000_000,
         )
         font = self.template.font()
         font.setFamily(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
         self.template.setFont(font)
         self.template.setAccessibleName("Template")
         self.template.setToolTip(
-            "0 and 1 fix a bit, and * leaves it free. A short template is free in the rest."
+            "0 and 1 fix a bit, and * leaves it free. A short template is free in the rest. "
+            "Several are traced together, and the upper views show the last of them."
         )
         self.template.textEdited.connect(document.study)
         self.error = plain_label(role=QPalette.ColorRole.BrightText)
@@ -37,7 +40,7 @@ class SchemaBar(QWidget):
         lines, first, second = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
         lines.setContentsMargins(8, 4, 8, 2)
         lines.setSpacing(2)
-        first.addWidget(plain_label("Template"))
+        first.addWidget(plain_label("Templates"))
         first.addWidget(self.template, 1)
         first.addWidget(self.error)
         second.addWidget(plain_label("Growing fastest"))
@@ -54,7 +57,14 @@ class SchemaBar(QWidget):
         self._show(self._document.frame)
 
     def _take(self, index: int) -> None:
-        self._document.study(self._growths[index].schema.template)
+        """A suggestion joins the schemata that are being traced."""
+        template = self._growths[index].schema.template.rstrip("*")
+        others = [
+            each.strip()
+            for each in self.template.text().split(",")
+            if each.strip(" *") and each.strip().rstrip("*") != template
+        ]
+        self._document.study(", ".join([*others, template][-MOST_SCHEMATA:]))
 
     def _show(self, frame: Frame) -> None:
         if not self.isVisible():
@@ -63,7 +73,7 @@ class SchemaBar(QWidget):
         if self.template.text() != frame.focus.template:
             self.template.setText(frame.focus.template)
         try:
-            Schema.parse(frame.focus.template if frame.has_bits else "", frame.task.encoding.length)
+            parse_schemata(frame.focus.template if frame.has_bits else "", frame.task.encoding.length)
             self.error.clear()
         except InputError as error:
             self.error.setText(sentence(error.cause))
@@ -84,4 +94,4 @@ class SchemaBar(QWidget):
             button.setText("none yet")
             for schema, before, after in growths[index : index + 1]:
                 shares = f"{percent(before, 2)} → {percent(after, 2)}"
-                button.setText(f"{schema.template.strip('*')} at bit {schema.places[0] + 1:,}: {shares}")
+                button.setText(f"{schema.name}: {shares}")
