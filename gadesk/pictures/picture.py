@@ -150,6 +150,8 @@ class Axis:
     ticks: Sequence[tuple[float, str]] | None = None
     logarithmic: bool = False
     """Whether positions on it, `start` and `end` too, are powers of ten."""
+    spans_magnitudes: bool = False
+    """Whether the canvas makes it logarithmic, unless the user says otherwise."""
 
     @staticmethod
     def around(low: float, high: float, name: str | None = None, *, whole: bool = False) -> "Axis":

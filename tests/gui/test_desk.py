@@ -110,7 +110,7 @@ def test_hovering_reads_values_and_the_wheel_zooms(user):
     user.run()
     canvas = user.canvas("fitness")
     at = QPointF(user.point(canvas, 40, 22))
-    assert canvas.reading_at(at).text.startswith(f"Generation 40\nbest {user.frame.run.history[40, 2]:g}")
+    assert canvas.reading_at(at).text.startswith(f"Generation 40\nBest: {user.frame.run.history[40, 2]:g}")
     plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
     QApplication.sendEvent(
         canvas.viewport(), QWheelEvent(at, canvas.mapToGlobal(at), QPoint(), QPoint(0, 480), *plain)

@@ -16,6 +16,7 @@ from gadesk.gui.drawing.theme import Theme
 from gadesk.gui.messages import plain_tooltip
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Gesture, Picture, Reading
+from gadesk.pictures.shaping import AxisShape, shaped
 
 _BORDER, _GAP = 8, 8
 
@@ -29,7 +30,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self, theme: Theme) -> None:
         self.plots: list[Plot] = []
-        self.picture = Picture()
+        self.picture = self.unshaped = Picture()
+        self.shapes: Mapping[str, AxisShape] = {}
+        """The user's choices for axes, by the axes' own names."""
         self.theme = theme
         self._legend: Legend | None = None
         super().__init__()
@@ -45,10 +48,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.theme = theme
         self.setBackground(theme.colours[Colour.PAPER])
         self._remove_plots()
-        self.show_picture(self.picture)
+        self.show_picture(self.unshaped)
 
     def show_picture(self, picture: Picture, zooms: Sequence[Mapping[int, Range]] | None = None) -> None:
-        self.picture = picture
+        self.unshaped = picture
+        self.picture = picture = shaped(picture, self.shapes)
         if [plot.panel.cell for plot in self.plots] != [panel.cell for panel in picture.panels]:
             self._remove_plots()
             self.plots = [Plot(self.scene(), panel, self.theme) for panel in picture.panels]
@@ -64,6 +68,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         for plot in self.plots:
             plot.zoom.clear()
         self._arrange()
+
+    def shape(self, shapes: Mapping[str, AxisShape]) -> None:
+        self.shapes = shapes
+        self.show_picture(self.unshaped, zooms=())
 
     def _remove_plots(self) -> None:
         for plot in self.plots:

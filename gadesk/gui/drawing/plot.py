@@ -43,7 +43,10 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         box.adjust(-12, 0, 12, 0)
         painter.setPen(self.theme.colours[Colour.INK])
         side = Qt.AlignmentFlag.AlignTop if upright else Qt.AlignmentFlag.AlignBottom
-        text = self.theme.metrics.elidedText(self.name, Qt.TextElideMode.ElideRight, box.width())
+        text = "\n".join(
+            self.theme.metrics.elidedText(line, Qt.TextElideMode.ElideRight, box.width())
+            for line in self.name.splitlines()
+        )
         painter.drawText(box, side | Qt.AlignmentFlag.AlignHCenter, text)
 
     def boundingRect(self) -> QRectF:
@@ -80,6 +83,7 @@ class Plot:
         self._marks = _Marks(self)
         self._axes = [_AxisItem("bottom", maxTickLength=_TICK), _AxisItem("left", maxTickLength=_TICK)]
         self._arranged: object = None
+        self._upright_name = ""
         for item in (self.box, *self._axes):
             scene.addItem(item)
         for item in self._axes:
@@ -106,16 +110,25 @@ class Plot:
         metrics, panel = self.theme.metrics, self.panel
         line = metrics.height()
         left = bottom = 0.0
+        self._upright_name = self._broken(panel.y.name or "", height + 12)
         if panel.y.name is not None:
             texts = [text for _, text in ticks(panel.y, *self._range(1), height / (2.2 * line))]
             widest = max(map(metrics.horizontalAdvance, texts), default=0)
-            left = widest + _TICK + 8 + (line if panel.y.name else 0)
+            left = widest + _TICK + 8 + line * len(self._upright_name.splitlines())
         if panel.x.name is not None:
             bottom = _TICK + 3 + line * (2 if panel.x.name else 1)
         right = (
             0 if panel.x.name is None else metrics.horizontalAdvance(f"{int(self._range(0)[1]):,}"[:13]) / 2
         )
         return QMarginsF(round(left), 0, round(right), round(bottom))
+
+    def _broken(self, name: str, room: float) -> str:
+        """A name that is too long for its axis is broken into two lines, as near its middle as can be."""
+        words = name.split()
+        if len(words) < 2 or self.theme.metrics.horizontalAdvance(name) <= room:
+            return " ".join(words)
+        halves = [(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(1, len(words))]
+        return "\n".join(min(halves, key=lambda pair: max(map(len, pair))))
 
     def arrange(self, area: QRectF, margins: QMarginsF) -> None:
         panel = self.panel
@@ -149,7 +162,7 @@ class Plot:
         for index, (item, axis) in enumerate(zip(self._axes, (panel.x, panel.y), strict=True)):
             item.setVisible(axis.name is not None)
             if axis.name is not None:
-                item.name = axis.name
+                item.name = self._upright_name if index else " ".join(axis.name.splitlines())
                 item.setWidth(margins.left()) if index else item.setHeight(margins.bottom())
                 item.setGeometry(places[index])
                 item.setTicks([ticks(axis, *ranges[index], rooms[index])])

@@ -1,17 +1,22 @@
 """A view in a dock, with its title bar and what can be done with its picture."""
 
-from PySide6.QtCore import Signal
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QDockWidget,
+    QMenu,
+    QToolButton,
 )
 
 from gadesk.gui.document import Document
-from gadesk.gui.messages import attempt
+from gadesk.gui.messages import attempt, plain_tooltip
 from gadesk.gui.pages.animation import Animation
 from gadesk.gui.pages.figure import FigureBar
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.gui.views.base import View
 from gadesk.pictures.picture import Reaction, Reading
+from gadesk.problems.base import Problem
 from gadesk.workbench.editing import is_same_kind
 from gadesk.workbench.settings import Option
 
@@ -23,7 +28,7 @@ class ViewDock(QDockWidget):
         super().__init__(view.title)
         self.setObjectName(view.kind)
         self.view, self._document = view, document
-        self._subject: object = None
+        self._subject: tuple[object, Problem] | None = None
         self._in_sight = False
         self.bar = FigureBar(view.kind, view.title, appearance)
         self.canvas = self.bar.canvas
@@ -33,6 +38,14 @@ class ViewDock(QDockWidget):
         self.setTitleBarWidget(self.bar)
         self.looks = self.bar.add_choice("look", [], self._set_look)
         self.looks.hide()
+        self.series = QToolButton(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.series.setText("Series")
+        self.series.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.series.setToolTip("Choose what to plot")
+        self.series.setMenu(QMenu(self.series, toolTipsVisible=True))
+        self.series.menu().aboutToShow.connect(self._list_series)
+        self.bar.add_control(self.series)
+        self.series.setVisible(bool(view.series(document.frame)))
         self._offered: tuple[str, ...] = ()
         self.bar.add_command("Export as an animated GIF…", "filmstrip", self.ask_to_animate)
         self.bar.add_command("Maximise or restore", "arrow-expand", self.maximise_asked.emit)
@@ -52,6 +65,8 @@ class ViewDock(QDockWidget):
     def refresh(self) -> None:
         frame = self._document.frame
         subject = (frame.run.entry, frame.run.edits[0].recipe.problem)
+        if self._subject is None or self._subject[1].subject != subject[1].subject:
+            self.canvas.shapes = {}  # Ranges are in a problem's own units.
         if self._subject != subject:
             self._subject = subject
             self.view.state = None
@@ -67,7 +82,22 @@ class ViewDock(QDockWidget):
             self.looks.offer([Option(look, look) for look in offered])
             self.looks.show_value(self.view.look)
             self.looks.setVisible(bool(offered))
-        self.canvas.show_picture(self.view.picture(frame))
+        self.bar.show_picture(self.view.picture(frame))
+
+    def _list_series(self) -> None:
+        menu = self.series.menu()
+        menu.clear()
+        for option, plotted in self.view.series(self._document.frame).items():
+            action = menu.addAction(option.title.replace("&", "&&"))
+            action.setToolTip(plain_tooltip(option.help or option.title))
+            action.setCheckable(True)
+            action.setChecked(plotted)
+            action.toggled.connect(partial(self._tick, option.value))
+
+    def _tick(self, name: str, plotted: bool) -> None:
+        self.view.tick(name, plotted)
+        self.canvas.reset_zoom()
+        self.refresh()
 
     def _set_look(self) -> None:
         self.view.look, self.view.state = self.looks.currentData(), None

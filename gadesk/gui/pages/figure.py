@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QToolButto
 
 from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.drawing.export import FigureLayout, Part
+from gadesk.gui.forms.axes_dialog import AxesDialog
 from gadesk.gui.forms.export_dialog import ExportDialog
 from gadesk.gui.forms.fields import Choice
 from gadesk.gui.messages import heading
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.pictures.picture import Picture
+from gadesk.pictures.shaping import shapeable_axes
 from gadesk.workbench.settings import Option
 
 
@@ -30,11 +32,14 @@ class FigureBar(QWidget):
         self._row.setSpacing(0)
         self._row.addWidget(self.title)
         self._row.addStretch()
+        self.axes = self.add_command(
+            "Set the labels, ranges and scales of the axes…", "axis-arrow", self.ask_for_axes
+        )
         self.add_command("Copy as a picture", "content-copy", self.copy)
         self.add_command("Export the figure or its data…", "tray-arrow-down", self.ask_to_export)
         self.add_command("Show all (double-click)", "", self.canvas.reset_zoom)
 
-    def add_command(self, text: str, icon: str, act: Callable[[], object]) -> None:
+    def add_command(self, text: str, icon: str, act: Callable[[], object]) -> QAction:
         """It goes into the canvas's menu and, if it has an icon, the bar."""
         action = QAction(text, self)
         action.triggered.connect(lambda: act())
@@ -45,6 +50,8 @@ class FigureBar(QWidget):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setDefaultAction(action)
             self._row.addWidget(button)
+            action.visibleChanged.connect(lambda: button.setVisible(action.isVisible()))
+        return action
 
     def add_choice(self, name: str, options: Sequence[Option], changed: Callable[[], object]) -> Choice:
         def choose(value: object) -> None:
@@ -57,9 +64,19 @@ class FigureBar(QWidget):
         box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         box.setMinimumWidth(60)
-        self._row.insertWidget(2 + self._choices, box)
-        self._choices += 1
+        self.add_control(box)
         return box
+
+    def add_control(self, control: QWidget) -> None:
+        self._row.insertWidget(2 + self._choices, control)
+        self._choices += 1
+
+    def show_picture(self, picture: Picture) -> None:
+        self.canvas.show_picture(picture)
+        self.axes.setVisible(bool(shapeable_axes(picture)))
+
+    def ask_for_axes(self) -> None:
+        AxesDialog(self.window(), self.canvas).open()
 
     def copy(self) -> None:
         QApplication.clipboard().setImage(FigureLayout.like(self.canvas, 2).image())
@@ -88,4 +105,4 @@ class Figure(QWidget):
     def show_picture(self, picture: Picture) -> None:
         if picture.waiting:
             self.canvas.reset_zoom()
-        self.canvas.show_picture(picture)
+        self.bar.show_picture(picture)

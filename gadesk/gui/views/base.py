@@ -1,11 +1,13 @@
 """The contract of a view: a picture of a frame. Painting, hovering and export come with the canvas."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from gadesk.core.discovery import discover
 from gadesk.pictures.picture import Picture, Reading
 from gadesk.workbench.frame import Frame
+from gadesk.workbench.settings import Option
 
 DESK, STAGES, FAMILY, SCHEMATA, DIVERSITY = "Desk", "Stages", "Family tree", "Schemata", "Diversity"
 NOT_REPLAYED = (
@@ -33,6 +35,13 @@ class View(ABC):
     def looks(self, frame: Frame) -> tuple[str, ...]:
         """The names of the ways in which it can show this frame, if there are several."""
         return ()
+
+    def series(self, frame: Frame) -> Mapping[Option, bool]:
+        """What the user can choose to plot, and whether each is plotted."""
+        return {}
+
+    def tick(self, name: str, plotted: bool) -> None:  # noqa: B027
+        """Hears that one of those is chosen, or no longer."""
 
     def pick(self, reading: Reading) -> bool:
         """Hears of each click, and says whether it has to be drawn again."""

@@ -2,28 +2,36 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from gadesk.core.arrays import Floats
+from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.text import counted, number, percent, shorten
-from gadesk.engine.history import COLUMN, by_column
-from gadesk.engine.measuring import measures_of
+from gadesk.engine.history import COLUMN
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Edit
+from gadesk.engine.series import Quantity, quantities, values_of, whole_history
 from gadesk.gui.drawing.ticks import round_step
 from gadesk.gui.views.base import View
-from gadesk.gui.views.measures import measure_panel
-from gadesk.gui.views.over_time import generation_axis, other_runs, sample
+from gadesk.gui.views.over_time import RunNames, generation_axis, other_runs, sample
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
 from gadesk.pictures.plotted import columns
-from gadesk.workbench.frame import Frame
+from gadesk.workbench.frame import Frame, RunSnapshot
+from gadesk.workbench.settings import Option
 
 BEST, MEAN, WORST, VIOLATION = (COLUMN[name] for name in ("best", "mean", "worst", "violation"))
 RESTARTS, _MOST_RESTARTS = COLUMN["restarts"], 30
+_USUAL, _MOST_USUAL_MEASURES = ("best", "mean", "worst"), 2
+_COLOURS = {"best": Colour.BEST, "mean": Colour.POPULATION, "worst": Colour.MUTED, "best_ever": Colour.INK}
+_COLOURS |= {"online": Colour.FIRST_PARENT, "offline": Colour.SECOND_PARENT}
+
+Overlays = Sequence[tuple[RunSnapshot, int]]
 
 
 class Fitness(View):
@@ -36,43 +44,71 @@ class Fitness(View):
     def __init__(self) -> None:
         self._edits: object = None
         self._notes: dict[int, str] = {}
+        self._ticks: dict[str, bool] = {}
+        self._names = RunNames()
+
+    def series(self, frame: Frame) -> Mapping[Option, bool]:
+        plotted = self._plotted(frame)
+        offered = quantities([frame.recipe], frame.run.measures)
+        return {Option(name, each.title, each.help): name in plotted for name, each in offered.items()}
+
+    def tick(self, name: str, plotted: bool) -> None:
+        self._ticks[name] = plotted
+
+    def _plotted(self, frame: Frame) -> dict[str, Quantity]:
+        offered = quantities([frame.recipe], frame.run.measures)
+        shown = [name for name, each in offered.items() if each.shown and name in frame.run.measures]
+        usual = (*_USUAL[: 1 if frame.task.has_front else None], *shown[:_MOST_USUAL_MEASURES])
+        return {name: each for name, each in offered.items() if self._ticks.get(name, name in usual)}
 
     def draw(self, frame: Frame) -> Picture:
-        history, task, shown = frame.run.history, frame.task, frame.shown.number
-        overlays = other_runs(frame)
-        marks: list[Mark] = [
-            Series(history[:, BEST], Colour.SPREAD, fill_to=history[:, WORST]),
-            *(Series(run.history[:, BEST], colour, 1) for run, colour in overlays),
-            Series(history[:, MEAN], Colour.POPULATION),
-            Series(history[:, BEST], Colour.BEST, 2, faulty=history[:, VIOLATION]),
-            Dots(shown, history[shown, MEAN], Colour.POPULATION),
-            Dots(shown, history[shown, BEST], Colour.FAULT if history[shown, VIOLATION] else Colour.BEST, 7),
-        ]
-        legend = [Key("best", Colour.BEST, "line"), Key("mean", Colour.POPULATION, "line")]
-        legend.append(Key("best to worst", Colour.SPREAD))
-        if task.has_front:
-            legend = [Key("the front", Colour.BEST, "line")]
-        if sample(history)[:, VIOLATION].any():
-            legend.append(Key("none feasible", Colour.FAULT, "line"))
-        levels = [sample(history)[:, BEST], np.array([frame.shown.best.objective])]
-        levels += [sample(run.history)[:, BEST] for run, _ in overlays]
-        if task.optimum is not None:
-            marks.append(Rule("y", task.optimum, Colour.GOAL))
-            legend.append(Key("optimum", Colour.GOAL, "dashes"))
-            levels.append(np.array([task.optimum]))
-        legend += [Key(shorten(run.name, 30), colour, "line") for run, colour in overlays]
-        x = generation_axis(frame, overlays)
-        y = _steady_axis(np.concatenate(levels), sample(history)[:, WORST], task.quantity)
-
+        plotted, overlays = self._plotted(frame), other_runs(frame)
+        if not plotted:
+            return Picture(caption="Tick something under Series to plot it.", waiting=True)
         if frame.run.edits is not self._edits:
             self._edits = frame.run.edits
             self._notes = {
                 after.generation - 1: _note(before, after) for before, after in pairwise(self._edits)
             }
-        notes = self._notes
+        runs = [frame.run, *(run for run, _ in overlays)]
+        names = self._names.of(runs) if overlays else [frame.run.name]
+        x = generation_axis(frame, overlays)
+        scores = {name: each for name, each in plotted.items() if each.of_objective}
+        panels, legend, caption = list[Panel](), list[Key](), ""
+        own_colour = _COLOURS[next(iter(scores))] if scores and overlays else Colour.INK
+        if scores:
+            panel, legend = _objective_panel(frame, scores, overlays, x)
+            panels.append(panel)
+        panels += [
+            _measure_panel(frame, name, each, overlays, x, own_colour)
+            for name, each in plotted.items()
+            if name not in scores
+        ]
+        if overlays and len(scores) > 1:
+            caption = f"The other runs' lines show the {next(iter(scores.values())).title.lower()}."
+        elif overlays:
+            legend[: len(scores)] = [Key(shorten(names[0], 48), own_colour, "line")]
+        legend += [
+            Key(shorten(name, 48), colour, "line")
+            for name, (_, colour) in zip(names[1:], overlays, strict=True)
+        ]
+        events, keys = self._events(frame, panels[0].y)
+        panels[0] = replace(panels[0], marks=[*panels[0].marks, *events])
+        read = partial(self._read, frame, plotted, x)
+        panels = [
+            replace(panel, cell=(row, 0), read=read, x=x if row == len(panels) - 1 else replace(x, name=None))
+            for row, panel in enumerate(panels)
+        ]
+        return Picture(panels, caption, legend + keys, data=partial(_data, runs, names))
+
+    def _events(self, frame: Frame, y: Axis) -> tuple[list[Mark], list[Key]]:
+        """Edits, restarts and the generation on show."""
+        history, notes, marks, legend = frame.run.history, self._notes, list[Mark](), list[Key]()
         if notes:
             heights = y.start + (y.end - y.start) * np.abs(
-                (not task.maximises) - 0.06 - 0.09 * (np.arange(len(notes)) % 3)  # Away from the good end.
+                (not frame.task.maximises)
+                - 0.06
+                - 0.09 * (np.arange(len(notes)) % 3)  # Away from the good end.
             )
             texts = [f" {shorten(text, 40)}" for text in notes.values()]
             marks += [
@@ -87,29 +123,100 @@ class Fitness(View):
             )
             legend.append(Key(counted(int(history[-1, RESTARTS]), "restart"), Colour.MUTATION, "dashes"))
         if frame.in_past:
-            marks.append(Rule("x", shown, Colour.SELECTED))
+            marks.append(Rule("x", frame.shown.number, Colour.SELECTED))
+        return marks, legend
 
-        def read(at: float, _: float) -> Reading | None:
-            generation = round(at)
-            if not 0 <= generation < len(history):
-                return None
-            row = history[generation]
-            lines = [f"Generation {generation:,}"]
-            lines += [f"{name} {number(row[COLUMN[name]])}" for name in ("best", "mean", "worst")]
-            if row[COLUMN["feasible"]] < 1:
-                lines.append(f"feasible {percent(row[COLUMN['feasible']])}")
-            lines += [f"Edit: {text}" for edited, text in notes.items() if abs(edited - at) < x.end / 80]
-            return Reading("\n".join(lines))
+    def _read(
+        self, frame: Frame, plotted: Mapping[str, Quantity], x: Axis, at: float, _: float
+    ) -> Reading | None:
+        generation, history = round(at), frame.run.history
+        if not 0 <= generation < len(history):
+            return None
+        lines = [f"Generation {generation:,}"]
+        for name, each in plotted.items():
+            value = _values(frame.run, name)[generation]
+            lines.append(f"{each.title}: {'none' if math.isnan(value) else number(value)}")
+        if history[generation, COLUMN["feasible"]] < 1:
+            lines.append(f"Feasible: {percent(history[generation, COLUMN['feasible']])}")
+        lines += [f"Edit: {text}" for edited, text in self._notes.items() if abs(edited - at) < x.end / 80]
+        return Reading("\n".join(lines))
 
-        measures = [
-            each for each in measures_of(frame.recipe) if each.shown and each.name in frame.run.measures
-        ]
-        panels = [Panel(marks, x, y, read=read)]
-        panels += [measure_panel(frame, each, overlays, x, row) for row, each in enumerate(measures[:2], 1)]
-        panels[:-1] = [replace(each, x=replace(x, name=None)) for each in panels[:-1]]
-        return Picture(
-            panels, legend=legend, data=lambda: columns({**by_column(history), **frame.run.measures})
-        )
+
+def _values(run: RunSnapshot, name: str) -> Floats:
+    return values_of(name, run.history, run.measures)
+
+
+def _objective_panel(
+    frame: Frame, plotted: Mapping[str, Quantity], overlays: Overlays, x: Axis
+) -> tuple[Panel, list[Key]]:
+    history, task, shown = frame.run.history, frame.task, frame.shown.number
+    lines = {name: _values(frame.run, name) for name in plotted}
+    first = next(iter(plotted))
+    others = [(_values(run, first), colour) for run, colour in overlays]
+    marks, legend = list[Mark](), list[Key]()
+    has_band = plotted.keys() >= {"best", "worst"}
+    if has_band:
+        marks.append(Series(history[:, BEST], Colour.SPREAD, fill_to=lines.pop("worst")))
+    marks += [Series(values, colour, 1) for values, colour in others]
+    for name, values in reversed(lines.items()):
+        faulty = history[:, VIOLATION] if name == "best" else None
+        colour = Colour.FAULT if name == "best" and history[shown, VIOLATION] else _COLOURS[name]
+        marks.append(Series(values, _COLOURS[name], 2 if name == first else 1.5, faulty=faulty))
+        marks.append(Dots(shown, values[shown], colour, 7 if name == first else 6))
+        text = "the front" if task.has_front and name == "best" else plotted[name].title.lower()
+        legend.insert(0, Key(text, _COLOURS[name], "line"))
+    if has_band:
+        legend.append(Key("best to worst", Colour.SPREAD))
+    if "best" in plotted and sample(history)[:, VIOLATION].any():
+        legend.append(Key("none feasible", Colour.FAULT, "line"))
+
+    # Beside the best, the mean and the worst are in sight only as far as they leave it room.
+    secondary = ("mean", "worst") if "best" in plotted else ()
+    levels = [sample(values) for name, values in lines.items() if name not in secondary]
+    levels += [sample(values) for values, _ in others]
+    if task.optimum is not None:
+        marks.append(Rule("y", task.optimum, Colour.GOAL))
+        legend.append(Key("optimum", Colour.GOAL, "dashes"))
+        levels.append(np.array([task.optimum]))
+    bests = np.concatenate([*levels, [frame.shown.best.objective] if "best" in plotted else []])
+    worsts = sample(history)[:, WORST] if has_band else sample(lines["mean"]) if "mean" in lines else bests
+    name = (
+        task.quantity
+        if len(plotted) > 1 or first == "best"
+        else f"{task.quantity}: {plotted[first].title.lower()}"
+    )
+    return Panel(marks, x, _steady_axis(bests, worsts, name)), legend
+
+
+def _measure_panel(
+    frame: Frame, name: str, quantity: Quantity, overlays: Overlays, x: Axis, own_colour: int
+) -> Panel:
+    values, shown = _values(frame.run, name), frame.shown.number
+    lines = [
+        *(Series(_values(run, name), colour, 1) for run, colour in overlays),
+        Series(values, own_colour, 2),
+    ]
+    marks: list[Mark] = [*lines, Dots(shown, values[shown], own_colour)]
+    levels = [sample(line.values) for line in lines]
+    if quantity.level is not None:
+        marks.append(Rule("y", quantity.level, Colour.GOAL))
+        levels.append(np.array([quantity.level]))
+    heights = np.concatenate(levels)
+    y = _steady_axis(heights, heights, quantity.title)
+    return Panel(marks, x, replace(y, spans_magnitudes=quantity.logarithmic))
+
+
+def _data(runs: Sequence[RunSnapshot], names: Sequence[str]) -> Sheet:
+    """With several runs, their rows follow each other, under a column of their names."""
+    histories = [whole_history(run.history, run.measures) for run in runs]
+    if len(runs) == 1:
+        return columns(histories[0])
+    header = list(dict.fromkeys(column for each in histories for column in each))
+    rows: list[list[Cell]] = []
+    for name, history in zip(names, histories, strict=True):
+        missing = np.full(len(history["generation"]), np.nan)
+        rows += [[name, *row] for row in columns({each: history.get(each, missing) for each in header}).rows]
+    return Sheet(["run", *header], rows)
 
 
 def _steady_axis(bests: Floats, worsts: Floats, name: str) -> Axis:

@@ -1,12 +1,15 @@
 """What the plots against the generation share."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from gadesk.core.arrays import Floats
+from gadesk.engine.naming import names_by_difference
+from gadesk.engine.recipe import Recipe
 from gadesk.gui.drawing.ticks import round_step
 from gadesk.pictures.colours import category
 from gadesk.pictures.picture import Axis
@@ -24,6 +27,27 @@ def other_runs(frame: Frame) -> list[tuple[RunSnapshot, int]]:
         if run.overlaid and run is not frame.run and len(run.history) > 1
         if own.subject == run.recipe.problem.subject
     ][-len(_OVERLAY_COLOURS) :]
+
+
+class RunNames:
+    """A run that the user has not named goes by the settings in which it differs from the others."""
+
+    def __init__(self) -> None:
+        self._recipes: list[Recipe] = []
+        self._differences: list[str] = []
+
+    def of(self, runs: Sequence[RunSnapshot]) -> list[str]:
+        recipes = [run.recipe for run in runs]
+        if list(map(id, recipes)) != list(map(id, self._recipes)):
+            self._recipes, self._differences = recipes, names_by_difference(recipes)
+        names = [
+            difference if difference and re.fullmatch(r"Run \d+", run.name) else run.name
+            for run, difference in zip(runs, self._differences, strict=True)
+        ]
+        return [
+            name if names.count(name) == 1 else f"{name} ({run.name})"
+            for name, run in zip(names, runs, strict=True)
+        ]
 
 
 def sample(history: Floats) -> Floats:
