@@ -97,7 +97,8 @@ class Plane:
         frame = [Boxes(left, bottom, right, top, None, Colour.INK)] if zoom > 1 else []
         named = [self._axis(gene) for gene in self.genes.tolist()]
         whole = replace(whole, marks=[*whole.marks, *frame], x=named[0], y=[*named, whole.y][1])
-        close = replace(close, x=Axis(0, 1, f"Enlarged {number(zoom, 3)} times", ticks=()), cell=(0, 1))
+        scale = f"Enlarged {number(zoom, 3)} times" if zoom > 1 else "Not yet enlarged"
+        close = replace(close, x=Axis(0, 1, scale, ticks=()), cell=(0, 1))
 
         legend = [Key(name, Colour.MUTATION, "line"), Key("just scored", Colour.POPULATION, "dot")]
         if self._side and len(self.genes) == 2:
