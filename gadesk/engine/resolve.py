@@ -29,7 +29,7 @@ def resolve(given: Mapping[str, Any], *, at_hand: Task | None = None) -> Recipe:
         raise unknown("setting", name, Recipe.parameters(), name)
 
     problem = settings.get("problem", {})
-    task = problem if isinstance(problem, Task) else load_task(problem, at_hand)
+    task = (problem if isinstance(problem, Task) else load_task(problem, at_hand)).usual_form
     stop = table(settings.get("stop", {}), "stop")
     own = _plain_algorithm(settings.get("algorithm", {}))
     algorithm, preset_stop = _filled_in(own, task, Stop.build(stop, "stop"))
@@ -91,7 +91,7 @@ def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Set
     method = cast(type[ListedMethod], find_operator("method", kind, task))
     defaults |= {"method": {"kind": method.kind}} | method.preset(task, calls)
     methods_stop = defaults.pop("stop", stop)
-    if preset_name == "recommended":
+    if preset_name == "recommended" or method.form(task) is not task:
         stop = methods_stop
     if isinstance(chosen.get("islands"), int) and not method.uses("selection"):
         defaults["population"] = max(defaults["population"], 4 * chosen["islands"])
@@ -125,6 +125,7 @@ def restore(stored: Settings, task: Task, chosen: Iterable[str] | None = None) -
         "stop": Stop.build(table(stored.get("stop"), "stop"), "stop"),
     }
     recipe = Recipe.build(stored | parts)
+    task = recipe.algorithm.method.form(task.usual_form)
     _check_fit(recipe.algorithm, task)
     paths = frozenset(["stop", *flatten(recipe.dump())] if chosen is None else chosen)
     return recipe.model_copy(
