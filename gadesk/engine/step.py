@@ -20,6 +20,7 @@ from gadesk.methods.state import Best, State
 _NO_RECORD = np.empty((0, 0))
 _WIDTH = len(COLUMNS)
 _BEST_EVER = COLUMN["best_ever"]
+_CALLS = COLUMN["calls"]
 
 
 def first_generation(recipe: Recipe, evaluate: Evaluator) -> Generation:
@@ -94,6 +95,7 @@ def concluded(state: State, previous: Generation | None, number: int, evaluate: 
         summary[_BEST_EVER] = best.objective
     elif task.has_front:
         best = best_of_front(state, previous, number, evaluate, summary)
+        summary[_CALLS] = evaluate.calls  # Finding the first corner takes some.
     elif best is None or leader >= 0:
         best = Best.of(population, simplest_equal(population, leader, task), number)
     state.best = best

@@ -16,17 +16,18 @@ def ask_and_tell(_: Any) -> NoReturn:
 class Asked(Exception):
     """The generation under way is dropped. Made again after the answer, it finds these scores in the log."""
 
-    def __init__(self, genomes: Genomes, answer: Callable[[Floats], None]) -> None:
+    def __init__(self, genomes: Genomes, answer: Callable[[Floats, float], None]) -> None:
         super().__init__()
         self.genomes = genomes
         self.answer = answer
-        """Takes a row of objectives and constraint values for each genome."""
+        """Takes a row of objectives and constraint values for each genome, and the seconds that they took."""
 
 
 class AskingEvaluator(LoggedEvaluator):
     def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:
-        def answer(rows: Floats) -> None:
+        def answer(rows: Floats, seconds: float) -> None:
             record(slice(0, len(rows)), rows)
             self.calls += len(rows)
+            self.seconds_waited += seconds
 
         raise Asked(genomes, answer)
