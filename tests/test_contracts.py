@@ -11,6 +11,7 @@ from gadesk.engine.result import result_of
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.methods.portfolio import Portfolio
 from gadesk.methods.search import NumericSearch
+from gadesk.methods.xcs.method import Xcs
 from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
@@ -18,8 +19,8 @@ from tests.digests import recipes_of
 from tests.support import assert_same_generation, assert_same_run, run_to
 from tests.variety import CASES, NAMES, small
 
-UNEVEN = (NumericSearch, Portfolio)
-"""The methods that show as many points as a generation has needed."""
+UNEVEN = (NumericSearch, Portfolio, Xcs)
+"""The methods that show as many points as a generation has needed, or one list of rules."""
 SPECS = [*SECTIONS.values(), *(component for family in families().values() for component in family)]
 
 

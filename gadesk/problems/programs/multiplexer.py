@@ -6,8 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Bytes, Data
+from gadesk.evaluation.classifying import Classifying, RuleTask
 from gadesk.evaluation.task import Task
 from gadesk.problems.programs.boolean import BooleanProblem, BooleanTask
+from gadesk.problems.programs.boolean_rules import BooleanRules
 
 
 class Multiplexer(BooleanProblem):
@@ -26,8 +28,12 @@ class Multiplexer(BooleanProblem):
         return MultiplexerTask(self, data)
 
 
-class MultiplexerTask(BooleanTask):
+class MultiplexerTask(BooleanTask, Classifying):
     problem: Multiplexer
+
+    @cached_property
+    def rule_form(self) -> RuleTask:
+        return BooleanRules(self.problem, self.data, self.folder, origin=self)
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Classifying the rows of a table by a list of rules."""
