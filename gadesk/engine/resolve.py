@@ -13,6 +13,7 @@ from gadesk.engine.recipe import Algorithm, Recipe
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.base import ListedMethod
+from gadesk.methods.contests import contest_of
 from gadesk.problems.base import Problem
 
 _DECISIVE = {"algorithm.preset", "algorithm.method", "algorithm.method.kind"}
@@ -127,6 +128,10 @@ def restore(stored: Settings, task: Task, chosen: Iterable[str] | None = None) -
     recipe = Recipe.build(stored | parts)
     task = recipe.algorithm.method.form(task.usual_form)
     _check_fit(recipe.algorithm, task)
+    contest = contest_of(task)
+    if recipe.stop.target is not None and contest is not None and not contest.has_fixed_score:
+        cause = "could be met by luck, since scores depend on the others; stop by generations instead"
+        raise InputError(cause, "stop.target")
     paths = frozenset(["stop", *flatten(recipe.dump())] if chosen is None else chosen)
     return recipe.model_copy(
         update={"task": task, "method": recipe.algorithm.assemble(task), "chosen": paths}

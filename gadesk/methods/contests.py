@@ -121,6 +121,12 @@ def has_passing_answer(task: Task) -> bool:
     return contest is not None and not contest.keeps_record
 
 
+def sample_of(genomes: Genomes, most: int) -> Genomes:
+    """Evenly spaced rows, where meeting them all would cost the square of a large population."""
+    count = min(len(genomes), most)
+    return np.asarray(genomes[np.arange(count) * len(genomes) // count])
+
+
 def _table(evaluation: Evaluation, task: Task) -> Floats:
     return tabulate(evaluation, task.maximises, task.constraints)
 

@@ -72,7 +72,7 @@ class Marbles(_StageView):
 
     def draw(self, frame: Frame) -> Picture:
         mating, pool = _mating(frame)
-        picture = Wheel().draw(pool)
+        picture = Wheel().draw_wheel(pool)
         (panel,) = picture.panels
         marks, legend, chances = list(panel.marks), list(picture.legend), pool.chances
         assert chances is not None

@@ -30,9 +30,9 @@ class Wheel(View):
         return super()._waiting()
 
     def draw(self, frame: Frame) -> Picture:
-        own = frame.method_picture(self.state)
-        if own is not None:
-            return own
+        return frame.method_picture(self.state) or self.draw_wheel(frame)
+
+    def draw_wheel(self, frame: Frame) -> Picture:
         caption = frame.chances_caption
         if frame.chances is None:
             return Picture(caption=caption, waiting=True)
