@@ -9,6 +9,7 @@ import polars as pl
 from gadesk.core.arrays import Floats
 from gadesk.core.errors import InputError
 from gadesk.readers.numbers import parse_number
+from gadesk.readers.points import MILLIONS
 
 PERCENT = "%"
 SAMPLE = 200
@@ -30,6 +31,8 @@ _AMOUNT = (
     rf"^(?P<outer>[-+−(])?\s*(?P<before>{_CURRENCY})?\s*(?P<inner>[-+−(])?\s*(?P<digits>{_DIGITS}|-\s*)"
     rf"(?P<close>[-)])?\s*(?P<after>{_UNIT})?(?P<end>\))?$"
 )
+_NO_CENTS = r"(\d[.,])[-–—]{1,2}( ?\D*)$"
+"""A dash for the decimals of a round price, as in 350,-."""
 _ORDINAL = r"^\d+(st|nd|rd|th)$"
 LETTERED = r"^\d+[A-Z]$"
 """Such as the class 3B. Only one letter throughout a column, as in 12V, is a unit."""
@@ -41,12 +44,18 @@ class Amounts(NamedTuple):
     unit: str = ""
 
 
+def is_money(unit: str) -> bool:
+    return bool(pl.Series([unit]).str.contains(f"^{_CURRENCY}$").item())
+
+
 def looks_like_amount(cells: pl.Series) -> pl.Series:
     return cells.str.contains(_AMOUNT) & ~cells.str.contains(_ORDINAL)
 
 
 def without_unit(cells: pl.Series, unread: pl.Series) -> Amounts:
     """`unread` are those of the cells that are neither missing nor the simplest kind of number."""
+    if unread.head(SAMPLE).str.contains(_NO_CENTS).any():
+        cells, unread = (each.str.replace(_NO_CENTS, "${1}00${2}") for each in (cells, unread))
     if len(unread) > SAMPLE and not looks_like_amount(unread.head(SAMPLE)).any():
         return Amounts(cells)
     if not looks_like_amount(unread.filter(~unread.str.contains(_PLAIN))).any():
@@ -61,7 +70,7 @@ def without_unit(cells: pl.Series, unread: pl.Series) -> Amounts:
     if len(units) > 1 and parts["text"].str.contains(LETTERED).all():
         return Amounts(cells)
     # A spreadsheet may show a currency on some rows only. No other unit is left off without a reason.
-    currency = len(units) == 1 and pl.Series(units).str.contains(f"^{_CURRENCY}$").item()
+    currency = len(units) == 1 and is_money(units[0])
     unit = units[0] if currency else tally["unit"][0]
 
     signs = pl.concat_str("outer", "inner", "close", "end")
@@ -74,7 +83,7 @@ def without_unit(cells: pl.Series, unread: pl.Series) -> Amounts:
     plain = parts.filter(fits & well_formed).select(
         "text", plain=pl.when(negative).then("-" + digits).otherwise(digits)
     )
-    return Amounts(cells.replace_strict(plain["text"], plain["plain"], default=None), unit)
+    return Amounts(cells.replace_strict(plain["text"], plain["plain"], default=None).rename(cells.name), unit)
 
 
 def evident_mark(columns: Sequence[pl.Series]) -> str:
@@ -83,7 +92,9 @@ def evident_mark(columns: Sequence[pl.Series]) -> str:
     commas = sum(int(cells.str.contains(_CLEAR_COMMA).sum()) for cells in with_commas)
     if not commas:  # Then the first cell with a point settles it, and a large table is spared the rest.
         heads = [cells.head(SAMPLE) for cells in columns]
-        return "point" if any(cells.str.contains(_CLEAR_POINT).any() for cells in (*heads, *columns)) else ""
+        if any(cells.str.contains(_CLEAR_POINT).any() for cells in (*heads, *columns)):
+            return "point"
+        return "comma" if any(cells.str.contains(f"^{MILLIONS.pattern}$").any() for cells in columns) else ""
     points = sum(int(cells.str.contains(_CLEAR_POINT).sum()) for cells in columns)
     return "comma" if commas > points else "point"
 

@@ -16,7 +16,6 @@ from gadesk.readers.amounts import (
     LETTERED,
     PERCENT,
     Amounts,
-    evident_mark,
     first_doubtful,
     looks_like_amount,
     parse_amounts,
@@ -24,10 +23,11 @@ from gadesk.readers.amounts import (
 )
 from gadesk.readers.dates import DATE, TIME, Dates, date_text, parse_dates, parse_number_dates
 from gadesk.readers.table_cells import text_cells, workbook_cells
+from gadesk.readers.table_decimals import decimal_mark
 from gadesk.readers.table_header import column_names, has_units_row, starts_with_names
 from gadesk.readers.table_rows import Body, find_body
 from gadesk.readers.table_summaries import find_summaries
-from gadesk.readers.text import WORKBOOKS, read_bytes
+from gadesk.readers.text import WORKBOOKS, read_bytes, stamp_of
 from gadesk.readers.workbook_looks import Looks
 
 _MISSING = ["", "?", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null"]
@@ -196,6 +196,9 @@ class Table:
                     return column
         if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
+        if wanted and (self.columns[0].cells.head(100).str.to_lowercase() == wanted.lower()).any():
+            cause = f"{excerpt(name)} names a row; transpose the table, so that its rows become columns"
+            raise InputError(cause, place)
         raise unknown("column", name, [column.name for column in self.columns[:30]], place)
 
     def complete(self, columns: Sequence[Column], least: int) -> Array:
@@ -219,7 +222,7 @@ def read_table(
 ) -> Table:
     """New rows are read `like` a table whose `dated` columns held dates, and none is left out as a total."""
     read_bytes(path, head=0)
-    stamp = (path.absolute(), path.stat().st_mtime_ns, path.stat().st_size)
+    stamp = (path.absolute(), stamp_of(path))
     return _read(path, stamp, sheet, separator, decimal, header, dates, like, dated)
 
 
@@ -342,8 +345,8 @@ def _parse(
         contents.append(dates or without_unit(cells, cells.gather(unread[~missing[unread]])))
         gaps.append(missing)
     if decimal == "auto":
-        plain = [each.plain for each in contents if isinstance(each, Amounts)]
-        decimal = _decimal_mark(plain, body.rows, path, separator, usual.decimal) if separator else ""
+        amounts = [each for each in contents if isinstance(each, Amounts)]
+        decimal = separator and decimal_mark(amounts, body.cells, body.rows, path, separator, usual.decimal)
 
     columns = []
     for cells, missing, content in zip(body.cells, gaps, contents, strict=True):
@@ -354,22 +357,3 @@ def _parse(
         )
     orders = (each.order for each in contents if isinstance(each, Dates) and each.doubtful is None)
     return columns, Spelling(decimal, next(filter(None, orders), ""))
-
-
-def _decimal_mark(columns: list[pl.Series], rows: Integers, path: Path, separator: str, usual: str) -> str:
-    """Empty if it makes no difference."""
-    evident = evident_mark(columns)
-    if evident:
-        return evident
-    if separator == "comma":
-        quoted = any(cells.str.contains(r"^-?\d+,\d+$").any() for cells in columns)
-        return usual if quoted and usual else "point"
-    if usual:
-        return usual
-    # Semicolons are what a spreadsheet writes where 1.500 is fifteen hundred.
-    for cells in columns:
-        index = first_doubtful(cells, ",." if separator == "semicolon" else ",")
-        if index is not None:
-            cause = f"{excerpt(cells[index])} may be decimal or thousands; set decimal to comma or point"
-            raise InputError(cause, f"{path}, row {rows[index]}")
-    return ""

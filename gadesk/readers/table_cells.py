@@ -12,6 +12,8 @@ import polars as pl
 from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import listed
 from gadesk.readers.dates import layout_of
+from gadesk.readers.markup import without_markup
+from gadesk.readers.spaced import joined_words
 from gadesk.readers.text import read_bytes, read_text
 from gadesk.readers.workbook_looks import Looks, looks_of
 
@@ -19,6 +21,8 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces":
 MOST_COLUMNS = 5000
 MOST_CELLS = 100_000_000
 COMMENT = r"^(#|//|% )"
+_FIGURE = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+_LABELS = re.compile(r"(?i)#|(name|id|no|nr|item|city|place|job|date|label|index)\.?")
 _ENOUGH_ROWS = 8
 _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 200_000
@@ -83,7 +87,7 @@ def _check_size(path: Path, rows: int, columns: int) -> None:
 
 def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
     """The cells, a row a line, and the name of the separator that was used."""
-    text = read_text(path)
+    text = without_markup(read_text(path))
     # The end of the file has no title to mislead the library.
     lines = [line for line in text[-_SAMPLE_CHARACTERS:].splitlines() if line.strip(' \t,;"')]
     uncommented = [line for line in lines if not re.match(COMMENT, line)]
@@ -96,10 +100,12 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
     mark = SEPARATORS[separator]
     if mark == " ":  # Columns lined up with any number of spaces.
         cells = pl.Series(text.split("\n")).str.extract_all(r'"[^"]*"|^#\s+\S+|\S+')
+        cells = joined_words(text.split("\n"), cells)
         width = int(cells.list.len().max())  # type: ignore[arg-type]
         _check_size(path, len(cells), width)
         columns = [cells.list.get(index, null_on_oob=True).str.strip_chars('"') for index in range(width)]
-        return pl.DataFrame({str(index): column for index, column in enumerate(columns)}), separator
+        grid = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
+        return _with_corner(grid), separator
     if "#" in text and '"' in text:
         text = re.sub(r'(?m)^#.*".*', _closed_comment, text)
     try:
@@ -113,7 +119,39 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
         )
     except (pl.exceptions.PolarsError, csv.Error):
         raise InputError("is not a table; is a quotation mark left open?", str(path)) from None
-    return grid[1:], separator
+    # R leaves the corner out and quotes every name. A copy of cells may lose the tab that it starts with.
+    first = head[0] if head else ""
+    lacks_corner = not first.endswith(mark) and (mark == "\t" or re.fullmatch(r'("[^"]+"[,;]?)+', first))
+    return _with_corner(grid[1:]) if lacks_corner else grid[1:], separator
+
+
+def _with_corner(grid: pl.DataFrame) -> pl.DataFrame:
+    """Where each row has a label and the header is one name short, the names belong to the other columns."""
+    head = grid.head(_SAMPLE_LINES).rows()
+    filled = [
+        (place, row) for place, row in enumerate(head) if any(row) and not re.match(COMMENT, row[0] or "")
+    ]
+    if len(filled) < 3:
+        return grid
+    (top, names), rows = filled[0], [row for _, row in filled[1:]]
+    count = sum(map(bool, names))
+    if not 1 < count < grid.width or not all(names[:count]) or _FIGURE.fullmatch(names[count - 1]):
+        return grid
+    is_short = all(_FIGURE.fullmatch(row[count] or "") or row[count] == "NA" for row in rows)
+    labels = [row[0] or "" for row in rows]
+    is_counter = (
+        all(label.isdecimal() for label in labels) and int(labels[-1]) - int(labels[0]) == len(rows) - 1
+    )
+    is_labelled = len(set(labels)) == len(rows) and (is_counter or not any(map(_FIGURE.fullmatch, labels)))
+    # Under "Name Score", the first name is that of the labels, and a column has none.
+    if (
+        not (is_short and is_labelled)
+        or _LABELS.fullmatch(names[0])
+        or any(any(row[count + 1 :]) for row in rows)
+    ):
+        return grid
+    header = pl.DataFrame([(None, *names[:-1])], grid.schema, orient="row")
+    return pl.concat([grid[:top], header, grid[top + 1 :]])
 
 
 def _separator_of(lines: list[str], first_line: str) -> str:

@@ -16,6 +16,8 @@ _SUBTOTAL = r"(?i)(\S |^sub-?)total:?$"
 _NUMERIC = re.compile(r"[-+−(]?[$€£]?\.?\d")
 _FAULT = r"^#(N/A|[A-Z/0]+[!?])$"
 """What a spreadsheet shows for a formula that failed."""
+_KEPT_AS_TEXT = r'^="([^"]*)"$'
+"""How an export stops a spreadsheet from dropping the zeros of 007."""
 _MOST_NOTES = 10
 
 
@@ -30,6 +32,8 @@ class Body(NamedTuple):
 
 def find_body(grid: pl.DataFrame, path: Path, *, keep_totals: bool) -> Body:
     grid = grid.select(pl.all().str.strip_chars().replace("", None))
+    if any(cells.str.starts_with('="').any() for cells in grid.head(_MOST_NOTES)):
+        grid = grid.select(pl.all().str.replace(_KEPT_AS_TEXT, "${1}").replace("", None))
     filled = np.stack([cells.is_not_null().to_numpy() for cells in grid])
     counts = filled.sum(axis=0)
     comments = _comments(grid, counts)
@@ -105,9 +109,18 @@ def _title_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
     usual = np.median(counts[rows[len(rows) // 2 :]])
     start = int(np.argmax(counts[rows] >= min(usual, max(2, 0.6 * usual))))
     for index in range(start + 1, min(start + _MOST_NOTES, len(rows) - 1)):  # A title may hold a separator.
-        if counts[rows[index]] > counts[rows[:index]].max() and not _has_number(grid, rows[index]):
+        is_fuller = counts[rows[index]] > counts[rows[:index]].max()
+        if is_fuller and not _has_number(grid, rows[index]) and not _holds_units(grid, rows[index]):
             return index
-    return start
+    is_above_names = start + 2 < len(rows) and not _has_number(grid, rows[start + 1])
+    return start + (is_above_names and _holds_units(grid, rows[start]))
+
+
+def _holds_units(grid: pl.DataFrame, row: int) -> bool:
+    """Names tell columns apart. Units, after any label, are all the same or all in brackets."""
+    cells = list(filter(None, grid.row(int(row))))[1:]
+    in_brackets = all(re.fullmatch(r"\(.*\)|\[.*\]", cell) for cell in cells)
+    return len(cells) > 1 and not _has_number(grid, row) and (in_brackets or len(set(cells)) == 1)
 
 
 def _note_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:

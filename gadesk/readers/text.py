@@ -12,6 +12,17 @@ LARGEST_FILE = 500_000_000
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
+Stamp = tuple[int, int] | None
+
+
+def stamp_of(path: Path | None) -> Stamp:
+    """When a file was written, and its size. None if it is not there."""
+    try:
+        return (path.stat().st_mtime_ns, path.stat().st_size) if path else None
+    except (OSError, ValueError):
+        return None
+
+
 def read_bytes(path: Path, head: int | None = None) -> bytes:
     """A whole file, or its first `head` bytes."""
     try:

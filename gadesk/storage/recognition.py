@@ -28,7 +28,7 @@ AS_TABLE = Reading("as a table of data, to fit a formula to", {"kind": _FITTED})
 _TABLES = (".csv", ".tsv", ".data", ".dat")
 _HEAD = 200_000
 _MOST_COUNTED = 1_000_000
-_TABLE_SETTINGS = {"target", "inputs", "decimal", "separator", "sheet", "header", "dates"}
+_TABLE_SETTINGS = {"target", "inputs", "separator", "sheet", "header", "dates"}
 # The settings that show what is to be done with a table.
 _TELLING = {
     "knapsack": {"limits", "value"},
@@ -81,12 +81,13 @@ def _kind_by_content(path: Path, changes: Mapping[str, object] | None) -> str:
         layouts = [layout.name for layout in reader.layouts()]
         if reader.recognise(head) or plain_name(given.get("layout")) in layouts:
             return kind
-    start = number_file(head if len(text) <= _HEAD else head.rpartition("\n")[0] or head, path)
+    decimal = str(plain_name(given.get("decimal", "auto")))
+    start = number_file(head if len(text) <= _HEAD else head.rpartition("\n")[0] or head, path, decimal)
     if not start.rows:
         return TABLE if suffix in _TABLES or _has_rows_with_numbers(head) else RECIPE
     if given.keys() & _TABLE_SETTINGS or (len(text) > _HEAD and not _may_have_counts(start, text)):
         return TABLE
-    return _kind_of_numbers(number_file(text, path), given)
+    return _kind_of_numbers(number_file(text, path, decimal), given)
 
 
 def _has_rows_with_numbers(head: str) -> bool:
@@ -134,7 +135,7 @@ def _kind_of_numbers(file: NumberFile, given: Mapping[str, object]) -> str:
     for kind, reader in readers.items():
         if any(layout.has_keywords(file) for layout in reader.layouts()):
             return kind  # Its reader says what is wrong.
-    if _is_table(file, is_rectangle):
+    if _is_table(file, is_rectangle) or "decimal" in given:
         return TABLE
     raise _unsettled(file, [fit for fit in fits if fit.evidence == Evidence.SHAPE], is_rectangle)
 

@@ -7,7 +7,7 @@ from gadesk.core.errors import AmbiguityError
 from gadesk.readers.table import read_table
 from gadesk.storage.recognition import problem_of
 from gadesk.workbench.table_roles import first_roles, first_task, settings_for
-from tests.problems.files import reading, solved, task_of, written
+from tests.problems.files import solved, task_of, written
 
 PAIRS = "5 10 / 4 40 / 6 30 / 3 50"
 
@@ -70,11 +70,3 @@ def test_a_column_of_times_for_each_machine_is_a_flow_shop(machines, file):
 @pytest.mark.parametrize("header", ["Job,Age,Salary", "Teil,Breite,Länge"])
 def test_other_measurements_are_still_fitted(header, file):
     assert problem_of(read_table(file(f"{header} / A,31,20 / B,45,34 / C,28,19"))) == "symbolic_regression"
-
-
-@pytest.mark.parametrize(
-    "text", ["2 5.000 / 1.200 2.738 / 900 1.450", "Name\tX\tY / A\t1.200\t5 / B\t7\t3 / C\t2\t9"]
-)
-def test_a_point_that_may_group_thousands_is_mentioned(text, file):
-    assert "the point in" in reading(solved(file(text, "a.txt"), 1)).lower()
-    assert "the point in" not in reading(solved(file(text.replace("1.200", "1.25"), "b.txt"), 1)).lower()

@@ -87,7 +87,7 @@ def test_dates_are_numbers(cells, moment, column):
         ("250 g|500 g|1 kg", "'1 kg' is not a number in g"),
         ("$5|$6|€7", "'€7' is not a number in \\$"),
         ("5|6|(7", "'\\(7' is not a number"),
-        ("1.500|2.500", "set decimal to comma or point"),
+        ("1.500|2.500", "may be decimal or thousands"),
     ],
 )
 def test_a_doubt_is_named(cells, message, column):

@@ -26,13 +26,25 @@ if TYPE_CHECKING:
 
 # For each setting, the names that its column tends to have, the likeliest first.
 _NAMES = {
-    "duration": (r"\b(duration|processing|proc)\b", r"\b(time|min(ute)?s?|hours?|hrs?|sec(ond)?s?|days?)\b"),
-    "machine": (r"\b(machines?|resource|(work ?)?station|work ?cent(er|re))\b",),
-    "job": (r"\bjobs?\b", r"^(work )?(order|part|product|batch|lot)\b"),
-    "step": (r"\b(step|seq(uence)?|stage|position)\b", r"\b(op(eration)?|task|order)\b"),
+    "duration": (
+        r"\b(duration|processing|proc|\w*dauer|bearbeitungszeit|durée|duración|durata)\b",
+        r"\b(time|min(ute)?s?|hours?|hrs?|sec(ond)?s?|days?)\b",
+    ),
+    "machine": (
+        r"\b(machines?|resource|(work ?)?station|work ?cent(er|re)"
+        r"|maschine|arbeitsplatz|m[áa]quina|macchina)\b",
+    ),
+    "job": (
+        r"\bjobs?\b",
+        r"^(work )?(order|part|product|batch|lot|auftrag\w*|commande|trabajo|pedido|ordine)\b",
+    ),
+    "step": (
+        r"\b(step|seq(uence)?|stage|position|schritt|reihenfolge|étape|paso)\b",
+        r"\b(op([eé]ration|eración)?|task|order|(arbeits|vor)gang)\b",
+    ),
 }
 _PART_OF_DURATION = r"^(set ?up|run|cycle|change ?over|clean(ing|up)?|tear ?down)$"
-_MOMENT = r"\b(start|begin|end|finish|due|deadline|release|arrival|ready|completion|date)\b"
+_MOMENT = r"\b(start|beginn?|ende?|finish|due|deadline|release|arrival|ready|completion|date)\b"
 _TIME_UNIT = r"\b(s|sec|min|h|d)(?:\b|s\b|ond|ute|our|r|ay)"
 PLUS = " + "
 

@@ -118,7 +118,11 @@ class JobShop(Tabular):
     def read_data(self) -> Data:
         if self.file is not None:
             columns = {"job": self.job, "machine": self.machine, "duration": self.duration, "step": self.step}
-            file = None if any(columns.values()) else bare_numbers(self.file, self.kind, LAYOUTS, self.layout)
+            file = (
+                None
+                if any(columns.values())
+                else bare_numbers(self.file, self.kind, LAYOUTS, self.layout, self.decimal)
+            )
             if file is not None:
                 return read_layout(file, self.kind, LAYOUTS, self.layout, self.instance)
             require_instance(self.instance, 1)

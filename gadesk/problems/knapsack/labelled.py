@@ -45,7 +45,7 @@ def is_labelled(head: str) -> bool:
     return len(roles) > 1 and lists > 0
 
 
-def _entries(path: Path) -> tuple[list[_Entry], list[Row], list[int]]:
+def _entries(path: Path, decimal: str) -> tuple[list[_Entry], list[Row], list[int]]:
     """The first entry has the numbers before any label. Also the lines of numbers, and those of text."""
     entries, owners, texts, skipped = [_Entry(1, "", [])], [], [], []
     for line, whole in enumerate(read_text(path).split("\n"), 1):
@@ -59,14 +59,16 @@ def _entries(path: Path) -> tuple[list[_Entry], list[Row], list[int]]:
             texts.append((line, re.sub(r"[\[\](){}]", " ", text).strip(" \t,;")))
         elif re.search(r"\w", text):
             skipped.append(line)
-    rows = parse_rows(texts, path)
+    rows = parse_rows(texts, path, decimal)
     for entry, row in zip(owners, rows, strict=True):
         entry.numbers.extend(row.numbers)
     return entries, rows, skipped
 
 
-def read_labelled(path: Path) -> Data:
-    (bare, *entries), rows, skipped = _entries(path)
+def read_labelled(whole: NumberFile) -> Data:
+    path = whole.path
+    whole.require_clear_points("knapsack")
+    (bare, *entries), rows, skipped = _entries(path, whole.decimal)
     lists = [entry for entry in entries if entry.role]
     first = first_role(lists[0].role, lists[1].role) if len(lists) == 2 else ""
     if not first:

@@ -18,6 +18,7 @@ from gadesk.problems.knapsack.reader import LAYOUTS, MOST_ITEMS
 from gadesk.problems.knapsack.task import KnapsackTask
 from gadesk.problems.parts.layouts import Layout, bare_numbers, read_layout, require_instance
 from gadesk.problems.parts.tabular import READING, Tabular, require_names
+from gadesk.readers.numbers import read_number_file
 from gadesk.readers.text import WORKBOOKS, read_text
 
 if TYPE_CHECKING:
@@ -99,8 +100,8 @@ class Knapsack(Tabular):
             is_text = self.file.suffix.lower() not in WORKBOOKS
             if is_text and is_labelled(read_text(self.file)[:200_000]):
                 require_instance(self.instance, 1)
-                return read_labelled(self.file)
-            file = bare_numbers(self.file, self.kind, LAYOUTS, self.layout)
+                return read_labelled(read_number_file(self.file, self.decimal))
+            file = bare_numbers(self.file, self.kind, LAYOUTS, self.layout, self.decimal)
             if file is not None:
                 return read_layout(file, self.kind, LAYOUTS, self.layout, self.instance)
         require_instance(self.instance, 1)

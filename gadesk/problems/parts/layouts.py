@@ -120,6 +120,7 @@ def read_layout(file: NumberFile, kind: str, layouts: Sequence[Layout], name: st
     if len(fits) > 1:
         readings = [fit.reading for fit in fits]
         raise AmbiguityError(doubt_of(fits), str(file.path), readings)
+    file.require_clear_points(kind)
     number_file.cache_clear()  # Its rows take far more memory than the data.
     _, layout, instances = fits[0]
     require_instance(instance, len(instances))
@@ -131,12 +132,6 @@ def read_layout(file: NumberFile, kind: str, layouts: Sequence[Layout], name: st
         )
     lines = [file.rows[row].line for row in chosen.rows]
     notes += [f"The numbers are on {numbered('line', lines)}.", *chosen.notes]
-    if file.doubtful:
-        line, text = file.doubtful
-        notes.append(
-            f"The point in {text} on line {line} is read as a decimal point. If such points group thousands, "
-            "remove them from the file."
-        )
     words = [line for line, _ in file.texts if len(instances) == 1 or lines[0] < line < lines[-1]]
     if words:
         notes.append(f"Not read as data, for holding text: {numbered('line', words)}.")
@@ -187,11 +182,13 @@ def counts_up(numbers: Sequence[float] | Floats) -> bool:
     return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
-def bare_numbers(path: Path, kind: str, layouts: Sequence[Layout], name: str) -> NumberFile | None:
+def bare_numbers(
+    path: Path, kind: str, layouts: Sequence[Layout], name: str, decimal: str
+) -> NumberFile | None:
     """A file's numbers, unless it is a workbook or a table whose columns have names."""
     if path.suffix.lower() in WORKBOOKS:
         return None
-    file = read_number_file(path)
+    file = read_number_file(path, decimal)
     if name != "auto" or any(layout.has_keywords(file) for layout in layouts):
         return file
     if any(fit.evidence == Evidence.COUNTS for fit in fits_of(file, kind, layouts)):

@@ -11,6 +11,7 @@ from gadesk.core.errors import InputError, excerpt
 from gadesk.problems.parts.reading import noted, numbered
 from gadesk.problems.tsp.matrix import NO_ROAD, named_places, settle_roads
 from gadesk.problems.tsp.tsplib import LARGEST_NUMBER
+from gadesk.readers.points import ask_about_mark
 from gadesk.readers.text import WORKBOOKS
 
 _MOST_BYTES = 500_000
@@ -84,7 +85,8 @@ def read_atlas(atlas: Atlas, decimal: str, zeros: str, blanks: str) -> Data:
     mark = evident_mark([amounts.plain]) if decimal == "auto" else decimal
     doubtful = None if mark or atlas.sheet else first_doubtful(amounts.plain, ",.")
     if doubtful is not None:
-        raise fault(doubtful, "may be decimal or thousands; set decimal to comma or point")
+        place = f"{atlas.path}, row {atlas.rows[given[doubtful] // count]}"
+        raise ask_about_mark(amounts.plain[doubtful], place, kind="tsp")
     matrix = np.where(closed, np.inf, np.nan)
     matrix[given] = parse_amounts(amounts, mark)
     wrong = ~(np.abs(matrix[given]) <= LARGEST_NUMBER)

@@ -18,7 +18,7 @@ from gadesk.readers.text import place
 
 def is_list(head: str, path: Path) -> bool:
     """Whether a file that starts so has a count on its first line or is a triangle, unlike a table."""
-    file = number_file(head, path)
+    file = number_file(head, path, "auto")
     return len(file.rows) > len(file.texts) and (file.widths[0] == 1 or _triangle(file) is not None)
 
 

@@ -155,7 +155,7 @@ class Salesman(Tabular):
         return read_places(table, distances, self.x, self.y, self.names, self.keep)
 
     def _read_list(self, path: Path) -> Data:
-        data = read_layout(read_number_file(path), self.kind, LAYOUTS, self.layout)
+        data = read_layout(read_number_file(path, self.decimal), self.kind, LAYOUTS, self.layout)
         if data["metric"][0] != EXPLICIT:
             return data
         roads, notes = settle_roads(data["table"], data["numbers"], self.zeros, self.blanks, str(path))

@@ -165,7 +165,10 @@ def find_square(table: "Table", header: str = "auto") -> Square | None:
         labels = _labels(naming)
         if len(set(labels)) == len(labels) and headed.keys() - {naming.name.casefold()} >= set(labels):
             # The columns may be in another order than the rows.
-            return Square([headed[label] for label in labels], 0, naming, True)
+            columns = [headed[label] for label in labels]
+            # Where numbers pair the rows with the columns, a column of names may stand beside them.
+            named = [each for each in worded if each not in columns and each.cells.is_unique().all()]
+            return Square(columns, 0, named[0] if named and naming.kind == "numbers" else naming, True)
     extra = len(table.columns) - len(table)
     if not table.has_header and header != "no":
         top = np.array([column.parsed[0] for column in table.columns])

@@ -1,0 +1,54 @@
+"""Names of several words, in text whose columns are parted by spaces."""
+
+import re
+
+import polars as pl
+
+_MOST_LINES = 20_000
+_WORD = re.compile(r'[^\W\d_][^\s"]*')
+_MISSING = {"na", "n/a", "nan", "null", "inf", "x"}
+
+
+def joined_words(lines: list[str], cells: pl.Series) -> pl.Series:
+    """`cells` has each line's words. New York becomes one cell if that gives all rows the same length."""
+    if len(lines) > _MOST_LINES:
+        return cells
+    rows: list[list[str]] = cells.to_list()
+    data = [
+        place
+        for place, row in enumerate(rows)
+        if len(row) > 1 and not row[0].startswith(("#", "//", "%")) and any(map(_is_figure, row))
+    ]
+    if len({len(rows[place]) for place in data}) < 2:
+        return cells
+    for split in (_at_wide_gaps, _between_figures):
+        parted = {place: split(lines[place], rows[place]) for place in data}
+        widths = {len(row) for row in parted.values()}
+        if len(widths) == 1 and (width := widths.pop()) > 1:
+            for place in range(data[0]):  # The header's names may have spaces too.
+                names = _at_wide_gaps(lines[place], rows[place])
+                if len(rows[place]) != width and width - len(names) in (0, 1):
+                    parted[place] = names
+            return pl.Series([parted.get(place, row) for place, row in enumerate(rows)], dtype=cells.dtype)
+    return cells
+
+
+def _is_figure(word: str) -> bool:
+    return bool(re.match(r"[-+−]?\.?\d", word))
+
+
+def _at_wide_gaps(line: str, _words: list[str]) -> list[str]:
+    return re.split(r"\s{2,}", line.strip())
+
+
+def _between_figures(_line: str, words: list[str]) -> list[str]:
+    cells: list[str] = []
+    follows_word = False
+    for word in words:
+        is_word = bool(_WORD.fullmatch(word)) and word.lower() not in _MISSING
+        if is_word and follows_word:
+            cells[-1] += f" {word}"
+        else:
+            cells.append(word)
+        follows_word = is_word
+    return cells
