@@ -19,6 +19,8 @@ class ExtendedTable(Sheet):
     whole: Callable[[], Sheet]
     """With the titles, comments and gaps around it. Its header is simply the file's first row."""
     as_csv: Callable[[], bytes]
+    as_workbook: Callable[[], bytes] | None
+    """If the table is in a workbook, a copy of all of that."""
     notes: Mapping[str, bool]
     """Sentences that name the rows whose added cell is blank, and for each whether their cells are odd."""
 

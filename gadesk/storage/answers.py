@@ -106,6 +106,8 @@ def write_sheet(path: Path, sheet: Sheet) -> None:
             content = (
                 sheet.as_csv() if isinstance(sheet, ExtendedTable) else as_text(sheet).encode("utf-8-sig")
             )
+        case "xlsx" if isinstance(sheet, ExtendedTable) and sheet.as_workbook:
+            content = sheet.as_workbook()
         case "xlsx":
             content = _as_workbook(sheet.whole() if isinstance(sheet, ExtendedTable) else sheet, path)
         case suffix:

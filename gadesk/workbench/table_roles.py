@@ -11,7 +11,8 @@ from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import Settings
 from gadesk.problems.job_shop.flow import flow_columns
 from gadesk.problems.job_shop.operations import PLUS, duration_names, guess_operations, possible_durations
-from gadesk.problems.knapsack.items import split_limit
+from gadesk.problems.knapsack.items import looks_like_items, split_limit
+from gadesk.problems.parts.calendars import find_calendar
 from gadesk.problems.parts.columns import usual_inputs, usual_target
 from gadesk.problems.parts.forecasting import suits_forecast
 from gadesk.problems.parts.reading import groups_of, name_column
@@ -74,6 +75,8 @@ def displaced(role: str, by: str) -> str:
 def first_task(table: "Table", given: Settings) -> str:
     places = guess_places(table) or {}
     kind = given.get("kind") or problem_of(table)
+    if "kind" not in given and kind == "symbolic_regression" and looks_like_items(table):
+        kind = "knapsack"  # Only a window can ask for the limits that the table does not hold.
     distances = next(
         (each for each in (given.get("distances"), places.get("distances")) if each not in (None, "auto")),
         "flat",
@@ -89,7 +92,10 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
     """The roles that the settings give or, without any, the likeliest."""
     offered, names = TASKS[task].roles, [column.name for column in table.columns]
     roles: dict[str, str] = {}
-    if INPUT in offered:
+    calendar = find_calendar(table) if INPUT in offered and given.get("target", "") not in names else None
+    if calendar:
+        roles = {column.name: SERIES for column in calendar.columns}
+    elif INPUT in offered:
         target = table.column(given["target"], "target") if given.get("target") else usual_target(table)
         is_class = given.get("predicts") == "class" or (
             given.get("predicts") != "number" and target.kind == "text"
@@ -153,6 +159,12 @@ def places_in(table: "Table", task: str, roles: Sequence[str], header: str) -> l
     return [(name, name if uses[name] == 1 else str(number)) for number, name in enumerate(names, 1) if name]
 
 
+def _is_calendar(table: "Table", roles: Sequence[str]) -> bool:
+    calendar = find_calendar(table)
+    chosen = [column for column, role in zip(table.columns, roles, strict=True) if role == SERIES]
+    return calendar is not None and calendar.columns == chosen
+
+
 def settings_for(
     table: "Table", task: str, roles: Sequence[str], limits: Sequence[Mapping[str, str]]
 ) -> Settings:
@@ -179,6 +191,8 @@ def settings_for(
             settings[_SETTINGS[role]] = "".join(
                 names[index] for index in having(role, least=role not in (NAME, STEP))
             )
+        elif role == INPUT and roles.count(SERIES) > 1 and _is_calendar(table, roles):
+            settings |= {"target": "", "predicts": "forecast", "inputs": []}
         elif role == INPUT:
             (target,) = having(*_PREDICTS) if SERIES in roles else having(QUANTITY, CLASS)
             settings |= {"target": names[target], "predicts": _PREDICTS[roles[target]]}

@@ -142,7 +142,7 @@ def test_a_table_on_the_second_sheet_is_fitted_and_keeps_its_cells(tmp_path):
         for row, a in enumerate(A[:8], 3):
             page.write_row(row, 0, ["01234", a, 2 * a])
     out = predicted(tmp_path / "t.xlsx", tmp_path / "t.xlsx", tmp_path / "out.xlsx")
-    rows = CalamineWorkbook.from_path(out).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    rows = CalamineWorkbook.from_path(out).get_sheet_by_name("Data", load_merged_cells=False).to_python()
     assert rows[0][0] == "Results" and rows[3] == ["01234", A[0], 2 * A[0], pytest.approx(2 * A[0])]
 
 
@@ -271,7 +271,7 @@ def test_the_periods_and_the_season_follow_from_the_dates(times, season, followi
 @pytest.mark.parametrize(
     ("lines", "settings", "message"),
     [
-        ([*months(A[:30])[:9], *months(A[:30])[10:]], {}, "row 10, column 'Month': .* one period after"),
+        ([*months(A[:30])[:9], *months(A[:30])[19:]], {}, "row 10, column 'Month': .* only 20 of 30 have"),
         (months(A[:20]), {"season": 12}, "needs at least 24 values"),
         (months(A[:30], "%d/%m/%Y"), {}, "set dates to day_first or month_first"),
     ],

@@ -1,5 +1,6 @@
 """Time, identifiers and new rows as offices write them."""
 
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -81,8 +82,8 @@ def test_the_newest_row_first_is_forecast_forwards(header, spelling, saved):
 @pytest.mark.parametrize("name", ["Week", "Month"])
 def test_a_period_that_is_skipped_is_named(name, saved):
     lines = series(f"Year,{name},y", [f"{y},{m}" for y, m in MONTHS])
-    with pytest.raises(gadesk.InputError, match=r"row 6, .* does not come one period after"):
-        fit(saved(lines[:5] + lines[6:]), predicts="forecast")
+    result = fit(saved(lines[:5] + lines[6:]), predicts="forecast")
+    assert re.search("no value for 1 period: (5|2020-05-01)\\.", " ".join(result.details["reading"]))
 
 
 def test_a_series_without_time_names_the_remedy(saved):

@@ -89,6 +89,8 @@ def _objection(column: "Column", most_levels: int, *, sparse_is_fine: bool = Fal
         return "as remarks"
     if is_sparse and not sparse_is_fine:
         return "for being mostly empty"
+    if 1 < filled < len(column.missing) and column.kind != "mixed" and not _varies(column):
+        return "for having one value or none"  # Such as ticks. Using it would only lose the other rows.
     if _is_identifier(column):
         return "as an identifier"
     if column.kind == "numbers" and _counts_rows(column):

@@ -64,8 +64,8 @@ def table_data(
     origins = np.where(list(map(is_date, columns)), np.floor(inputs.min(axis=1)), 0)
     inputs -= origins[:, None]
 
-    notes = table_notes(table, [target, *chosen], complete, table.columns)
-    notes.append(f"It predicts {excerpt(target.name)} from {columns_named(list(levels))}.")
+    notes = [f"It predicts {excerpt(target.name)} from {columns_named(list(levels))}."]
+    notes += table_notes(table, [target, *chosen], complete, table.columns)
     notes += column_notes(table, [target, *chosen], "for not being chosen")
     timed = None if split == "shuffled" else time_order(table, rows)
     if timed is not None and timed[0] is not target:

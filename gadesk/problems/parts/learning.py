@@ -18,11 +18,13 @@ from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import Axis, Cells, Dots, Key, Labels, Line, Mark, Panel
 from gadesk.problems.answers import Predicting
 from gadesk.problems.parts.baselines import Model, commonest_class, straight_line
+from gadesk.problems.parts.calendars import VALUE, find_calendar
 from gadesk.problems.parts.columns import usual_inputs, usual_target
 from gadesk.problems.parts.features import as_data, check_features, feature_columns, table_data
 from gadesk.problems.parts.forecasting import (
     MOST_AHEAD,
     Forecaster,
+    calendar_data,
     check_series,
     series_data,
     suits_forecast,
@@ -91,6 +93,9 @@ class Learning(Tabular):
             inputs, targets, names, classes = self.example_data()
             return as_data(inputs, targets, names[:-1], [""] * len(inputs), names[-1], classes, names)
         table = self.read()
+        may_forecast = self.predicts in ("auto", "forecast") and not self.inputs
+        if may_forecast and self.target in ("", VALUE) and (calendar := find_calendar(table)):
+            return calendar_data(table, calendar, self.season, self.horizon)
         target = table.column(self.target, "problem.target") if self.target else usual_target(table)
         if self._forecasts(table, target):
             return series_data(table, target, self.season, self.horizon)
@@ -201,7 +206,8 @@ class LearningTask(TabularTask, Predicting):
 
     def details(self, genome: Genomes) -> Settings:
         columns = list(dict.fromkeys(self.data["columns"].tolist()))
-        own = {"inputs": columns, "rows": len(self.data.get("series", self.data["targets"]))}
+        rows_used = len(self.data.get("series", self.data["targets"])) - len(self.data.get("gaps", ()))
+        own = {"inputs": columns, "rows": rows_used}
         if self.forecaster:
             rows = self.forecaster.sheet(partial(self.model, genome)).rows
             own["forecast"] = [dict(zip(("period", "value", "baseline"), row, strict=True)) for row in rows]

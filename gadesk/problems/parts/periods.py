@@ -38,9 +38,44 @@ def parts_of_time(table: "Table", target: "Column | None" = None) -> Parts:
             values = np.where(np.isnan(values), month_numbers(column.cells), values)
         elif part in ("quarter", "week") and len(column.strays):
             values = column.cells.str.extract(r"(?i)^(?:q|k?w)? ?([0-9]{1,2})$").cast(float).to_numpy()
+        elif part == "year":
+            values = _filled_down(values)
         if 2 * np.isfinite(values).sum() >= len(values):
             parts[part] = column, values
     return parts
+
+
+def _filled_down(years: Floats) -> Floats:
+    """If each year is written just once, as in merged cells, the empty cells below it belong to it."""
+    written = np.flatnonzero(np.isfinite(years))
+    if len(written) < 2 or written[0] or (np.abs(np.diff(years[written])) != 1).any():
+        return years
+    is_merged = 2 * len(written) <= len(years)
+    return np.repeat(years[written], np.diff(written, append=len(years))) if is_merged else years
+
+
+def clock_beside(table: "Table", date: "Column") -> "Column | None":
+    """The column with the time of day, if dates alone do not tell the rows apart."""
+    clocks = [each for each in table.columns if each.unit == "time" and each.kind == "numbers"]
+    if date.unit != "date" or not clocks or date.cells.drop_nulls().is_unique().all():
+        return None
+    return clocks[0]
+
+
+def joined_moment(date: "Column", clock: "Column") -> "Column":
+    name, cells = listed([date.name, clock.name]), date.cells + " " + clock.cells
+    days = date.parsed + clock.parsed / 24
+    return replace(date, name=name, cells=cells, missing=date.missing | clock.missing, parsed=days)
+
+
+def time_called(table: "Table", name: str) -> "Column":
+    """The column of this name, which may be that of several joined ones."""
+    clocks = [each for each in table.columns if each.unit == "time"]
+    joined = [joined_moment(each, clock) for each in table.columns if each.unit == "date" for clock in clocks]
+    for column in filter(None, [joined_date(parts_of_time(table)), *joined]):
+        if column.name.casefold() == name.casefold():
+            return column
+    return table.column(name, str(table.path))
 
 
 def joined_date(parts: Parts) -> "Column | None":
@@ -55,9 +90,9 @@ def joined_date(parts: Parts) -> "Column | None":
     years = parts["year"][1]
     days = days_of({name: np.clip(parts[name][1], -1, 1e4) for name in names})
     days = np.where((years >= 1000) & (years < 9999) & (years % 1 == 0), days, np.nan)
-    cells = columns[0].cells
+    cells = columns[0].cells.forward_fill()
     for column in columns[1:]:
         cells = cells + " " + column.cells
     name = listed([column.name for column in columns])
-    missing = np.any([column.missing for column in columns], axis=0)
+    missing = np.any([column.missing for column in columns], axis=0) & np.isnan(days)
     return replace(columns[0], name=name, cells=cells, missing=missing, parsed=days, unit=DATE)

@@ -17,6 +17,7 @@ from gadesk.core.sheets import Cell, ExtendedTable, Sheet
 from gadesk.problems.parts.features import encoded
 from gadesk.problems.parts.reading import numbered
 from gadesk.problems.parts.tabular import Tabular
+from gadesk.readers.text import Stamp, encoded_like, stamp_of
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
@@ -143,8 +144,33 @@ def extended(table: "Table", name: str, answers: Sequence[Cell], notes: Mapping[
     sheet = ExtendedTable([*(column.name for column in table.columns), name], rows)
     sheet.whole = partial(_whole, table, sheet)
     sheet.as_csv = partial(_as_csv, table, name, answers)
+    sheet.as_workbook = None
     sheet.notes = notes
+    if table.sheets:
+        from gadesk.readers.workbook_copy import is_copied_exactly
+
+        sheet.as_workbook = partial(_as_workbook, table, name, answers, stamp_of(table.path))
+        if not is_copied_exactly(table.path):
+            loss = (
+                f"A copy of {table.path.name} gets the values of its sheets. To keep formulas and formats "
+                "too, save it as .xlsx and predict from that."
+            )
+            sheet.notes = {**notes, loss: False}
     return sheet
+
+
+def _added(table: "Table", name: str, answers: Sequence[Cell]) -> dict[int, Cell]:
+    """The cells of the new column, by the numbers of their rows."""
+    header = {table.header_row: name} if table.has_header else {}
+    return dict(zip(table.columns[0].rows.tolist(), answers, strict=True)) | header
+
+
+def _as_workbook(table: "Table", name: str, answers: Sequence[Cell], stamp: Stamp) -> bytes:
+    from gadesk.readers.workbook_copy import with_column
+
+    if stamp_of(table.path) != stamp:  # The answers might land in the wrong rows.
+        raise InputError("has changed since its rows were predicted; predict them again", str(table.path))
+    return with_column(table.path, table.sheet, table.columns[-1].position + 1, _added(table, name, answers))
 
 
 def _typed(column: "Column") -> list[Cell]:
@@ -158,8 +184,7 @@ def _typed(column: "Column") -> list[Cell]:
 
 def _lines(table: "Table", name: str, answers: Sequence[Cell]) -> list[list[Cell]]:
     """Every row of the file, be it a title, a comment or a gap. Those of the table have their answers."""
-    added: dict[int, Cell] = dict(zip(table.columns[0].rows.tolist(), answers, strict=True))
-    added[table.header_row] = name
+    added = _added(table, name, answers)
     width = table.columns[-1].position + 1
     lines = []
     for number, cells in enumerate(table.grid.iter_rows(), 1):
@@ -183,8 +208,6 @@ def _whole(table: "Table", sheet: Sheet) -> Sheet:
 
 def _as_csv(table: "Table", name: str, answers: Sequence[Cell]) -> bytes:
     """With the table's own encoding, semicolons and decimal commas, by which its cells keep their meaning."""
-    from gadesk.readers.text import encoded_like
-
     mark = "," if table.spelling.decimal == "comma" else "."
     texts = [
         f"{answer:.15g}".replace(".", mark) if isinstance(answer, float) else _kept_as_text(answer)
