@@ -69,3 +69,19 @@ def test_a_shop_is_set_up_from_its_columns(user, tmp_path):
     user.press("OK", dialog)
     assert best(user) == 7
     assert "B\t1\toven\t0" in copied(user, "Solution")
+
+
+def test_thousands_are_asked_about_and_the_reading_unfolds(user, tmp_path):
+    text = "Item\tValue\tWeight\tShop\ntent\t1.200\t4\tA\nstove\t350\t2\tB\nrope\t90\t1\tA\n"
+    user.drop(written(tmp_path, "items.txt", text))
+    choose_reading(user, "grouping thousands")
+    dialog = table_dialog(user)
+    assert dialog.task.currentText() == "Choose items under limits"
+    user.fill(dialog.limit(2), "5", finish=None)
+    user.press("OK", dialog)
+    assert best(user) == 1290
+    assert "Shop" not in user.window.form.reading.text()
+    user.press("What was left out, and why")
+    notes = user.window.form.reading
+    assert "the column 'Shop'" in notes.text()
+    user.wait(lambda: notes.height() >= notes.heightForWidth(notes.width()))

@@ -21,6 +21,7 @@ from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
 from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import make_editor, tick_box
+from gadesk.gui.forms.reading_notes import ReadingNotes
 from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 from gadesk.problems.answers import described
 from gadesk.workbench.settings import Option, Setting, problem_setting, settings_of
@@ -109,9 +110,8 @@ class Form(SideScroll):
         self._rows: dict[tuple[str, int, tuple[Option, ...]], Row] = {}
         self._headings = {name: heading(name) for name in ("Problem", "Algorithm", "Stop")}
         self._summary = plain_label(role=QPalette.ColorRole.PlaceholderText, wrap=True)
-        self.reading = plain_label(wrap=True)
-        self.reading.setAccessibleName("How the file was read")
-        self.reading.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.reading = ReadingNotes()
+        self.reading.more.toggled.connect(lambda: self.show_recipe(document.recipe))
         self.edit = QPushButton()
         self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unfold = tick_box("Show all settings", lambda _: self.show_recipe(document.recipe))
@@ -159,7 +159,7 @@ class Form(SideScroll):
         self._summary.setText(about.partition("\n\n")[0])
         widgets: list[QWidget] = [self._headings["Problem"], *rows(kind), self._summary, self.edit]
         widgets += rows(*settings_of(recipe.problem, "problem", recipe))
-        widgets.append(self.reading)
+        widgets += [self.reading, self.reading.more]
         widgets += [self._headings["Algorithm"], *rows(*settings_of(recipe.algorithm, "algorithm", recipe))]
         widgets += [self._headings["Stop"], *rows(*settings_of(recipe.stop, "stop", recipe))]
         while self._layout.takeAt(0):
@@ -172,8 +172,7 @@ class Form(SideScroll):
         self._layout.addSpacing(6)
         self._layout.addWidget(self.unfold)
         self._layout.addStretch()
-        self.reading.setText(" ".join(described(recipe.task).reading()))
-        self.reading.setVisible(bool(self.reading.text()))
+        self.reading.show_notes(described(recipe.task).reading())
         self.edit.setText(_EDITORS.get(recipe.problem.editor, ""))
         self.edit.setVisible(bool(recipe.problem.editor) and not recipe.read_only)
         stops = [part for row in self._rows.values() for part in (row.switch, row.editor) if part]

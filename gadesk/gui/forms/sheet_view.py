@@ -19,9 +19,10 @@ _Index = QModelIndex | QPersistentModelIndex
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, digits: int, parent: QTableView) -> None:
+    def __init__(self, digits: int, parent: QTableView, *, grouped: bool) -> None:
         super().__init__(parent)
         self.sheet, self.order, self._digits = Sheet([], []), list[int](), digits
+        self._grouped = grouped
 
     def take(self, sheet: Sheet, column: int, descending: bool) -> None:
         """Sorted by a column, if one is given. Empty cells come last either way."""
@@ -45,7 +46,10 @@ class _Model(QAbstractTableModel):
         cell = self.sheet.rows[self.order[index.row()]][index.column()]
         if role == Qt.ItemDataRole.TextAlignmentRole and not isinstance(cell, str):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        return cell_text(cell, self._digits) if role == Qt.ItemDataRole.DisplayRole else None
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        text = cell_text(cell, self._digits)
+        return text if self._grouped or isinstance(cell, str) else text.replace(",", "")
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
@@ -60,9 +64,9 @@ class SheetView(QTableView):
     chosen = Signal()
     opened = Signal(int)
 
-    def __init__(self, *, sortable: bool = False, digits: int = 10) -> None:
+    def __init__(self, *, sortable: bool = False, digits: int = 10, grouped: bool = True) -> None:
         super().__init__()
-        self._model, self._arranging = _Model(digits, self), False
+        self._model, self._arranging = _Model(digits, self, grouped=grouped), False
         self.setModel(self._model)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + (6 if sortable else 10))

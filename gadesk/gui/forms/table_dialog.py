@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gadesk.core.errors import InputError
+from gadesk.core.errors import AmbiguityError, InputError
 from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted
@@ -82,7 +82,8 @@ class TableDialog(QDialog):
             box.activated.connect(self._read)
             top.addWidget(plain_label(parameter.label))
             top.addWidget(box)
-        self.columns, self._preview = QTableWidget(0, 3 + len(RELATIONS)), SheetView()
+        self.columns = QTableWidget(0, 3 + len(RELATIONS))
+        self._preview = SheetView(grouped=False)  # It has to show which number 2,738 was taken for.
         self.columns.setHorizontalHeaderLabels(
             ["Column", "Holds", "Use as", *map(str.capitalize, RELATIONS.values())]
         )
@@ -139,7 +140,19 @@ class TableDialog(QDialog):
 
         self._ok.setEnabled(False)
         self.summary.setText("Reading…")
-        self._document.send(read, self._while_open(self._show), self._while_open(self._refuse), "Reading…")
+        ask = ask_if_ambiguous(self, self._document, path, self._read_with, self._refuse)
+
+        def failed(error: Exception) -> None:
+            self._refuse(error)  # It stays in sight if the question is cancelled.
+            if isinstance(error, AmbiguityError):
+                ask(error)
+
+        self._document.send(read, self._while_open(self._show), self._while_open(failed), "Reading…")
+
+    def _read_with(self, answer: Settings) -> None:
+        for name, value in answer.items():
+            self.options[name].setCurrentText(value)
+        self._read()
 
     def _show(self, read: tuple["Table", str, dict[str, list[str]]]) -> None:
         table, task, self._roles = read
@@ -250,6 +263,7 @@ class TableDialog(QDialog):
             show_error(self, error)
             return
         place = error.place.removeprefix(str(self._path)).removeprefix("problem.").strip(", ")
-        self.error.setText(sentence(f"{place}: {error.cause}" if place else error.cause))
+        cause = error.doubt if isinstance(error, AmbiguityError) else error.cause
+        self.error.setText(sentence(f"{place}: {cause}" if place else cause))
         if self.table is None:
             self.summary.clear()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from gadesk.core.resources import RESOURCES
+from gadesk.core.text import listed
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Run
 from gadesk.engine.series import whole_history
@@ -21,7 +22,7 @@ from gadesk.gui.forms.own_problems import ask_how_to_read
 from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import confirm, message_box
 from gadesk.gui.shell.autosave import Autosave, newest_orphan
-from gadesk.storage.changed_files import stamp_of
+from gadesk.readers.text import stamp_of
 from gadesk.storage.recognition import SESSION, TABLE, kind_of
 from gadesk.storage.session import Session
 from gadesk.storage.sources import open_source
@@ -129,8 +130,9 @@ class Files:
         self._document.send(read, use, ask, activity=f"Reading {path.name}…")
 
     def _offer_new_data(self, fresh: Recipe) -> None:
+        folders = listed(sorted({str(path.absolute().parent) for path in fresh.problem.files.values()}))
         text = (
-            f"{fresh.problem.label} has changed since it was read.\n\n"
+            f"{fresh.problem.label} has changed since it was read. It is in {folders}.\n\n"
             "Start a run on the new data? Your settings stay as they are, and so do your earlier runs."
         )
         box = message_box(self._window, QMessageBox.Icon.Question, text)
