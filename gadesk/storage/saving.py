@@ -20,6 +20,7 @@ from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.score_log import ScoreLog
 from gadesk.evaluation.scores import Population
 from gadesk.experiments.experiment import FIGURE, Experiment
+from gadesk.storage.changed_files import remember_files
 from gadesk.storage.layout import (
     FORMAT,
     LARGEST_LAYOUT,
@@ -58,6 +59,8 @@ def save_session(session: Session, path: Path, *, with_folders: bool = False) ->
         sizes = [each.file_size for each in archive.infolist()]
         if sum(sizes) > LARGEST_UNPACKED or sizes[-1] > LARGEST_LAYOUT:  # It could not be opened again.
             raise InputError("the session is too large to save; delete some runs or experiments", str(path))
+    if not with_folders:
+        remember_files(entry.run.recipe for entry in session.entries)
 
 
 class _Packer:

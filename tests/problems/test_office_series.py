@@ -125,3 +125,17 @@ def test_a_workbook_of_another_format_keeps_every_sheets_values(workbook, tmp_pa
     (tmp_path / "out.xlsx").write_bytes(with_column(source, "Data", 3, {2: "p", 3: 1.5}))
     assert rows_of(tmp_path / "out.xlsx", "Read me") == rows_of(source, "Read me")
     assert rows_of(tmp_path / "out.xlsx", "Data")[1] == [date(2024, 1, 2), 3, 1.5]
+
+
+def test_a_sessions_table_is_found_in_its_own_folder(tmp_path, capsys):
+    for name in ("data", "work"):
+        (tmp_path / name).mkdir()
+    places = written(tmp_path / "data", "p.csv", "name,x,y\na,0,0\nb,3,4\nc,5,1\nd,9,9\n")
+    session = str(tmp_path / "work" / "s.gadesk")
+    main(["run", str(places), "--set", "stop.generations=1", "--save", session])
+    assert b"/data" not in zipfile.ZipFile(session).read("session.json")
+    main(["run", session])
+    assert "has changed" not in capsys.readouterr().err
+    places.write_text(places.read_text() + "e,2,7\n")
+    main(["run", session])
+    assert f"problem.file={places}" in capsys.readouterr().err
