@@ -82,11 +82,9 @@ class Solution:
     def copies(self) -> Integers:
         return np.bincount(self.parents, minlength=len(self.shares))
 
-    def html(self, *, exercise: bool = False) -> str:
-        """The filled-in tables or, as an exercise, blank ones followed by the answers on a new page."""
-        return render(
-            "worksheet.html", solution=self, exercise=exercise, fitness=_FITNESS_NAMES[self.sheet.fitness]
-        )
+    def html(self, page: Literal["exercise", "answers"] | None = None) -> str:
+        """A page to print, or else only the filled-in tables."""
+        return render("worksheet.html", solution=self, page=page, fitness=_FITNESS_NAMES[self.sheet.fitness])
 
 
 def work_out(sheet: Worksheet) -> Solution:

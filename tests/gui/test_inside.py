@@ -161,10 +161,13 @@ def test_goldbergs_hand_simulation_is_typed_in_and_exported(user, tmp_path):
         "1**** 1 0 2 468.5 3.20 3 *10** 2 1 2 320 1.64 2 1***0 2 4 1 576 0.00 1",
     ):
         assert row in shown
-    user.press("Export as an exercise…")
-    user.name_file(tmp_path / "exercise.pdf")
-    with pypdfium2.PdfDocument(tmp_path / "exercise.pdf") as document:
-        exercise, answers = (page.get_textpage().get_text_range() for page in document)
+    pages = []
+    for place, button in enumerate(("Export as an exercise…", "Export the answers…")):
+        user.press(button)
+        user.name_file(tmp_path / f"{place}.pdf")
+        with pypdfium2.PdfDocument(tmp_path / f"{place}.pdf") as document:
+            pages += [page.get_textpage().get_text_range() for page in document]
+    exercise, answers = pages
     assert "01101" in exercise and "1,754" not in exercise and "1,754" in answers
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
@@ -37,6 +38,7 @@ _PLACES = {
     "seed": (2, 4, 1, ""),
 }
 
+_Page = Literal["exercise", "answers"]
 _FORMATS = {"pdf": "PDF document", "html": "Web page"}
 
 
@@ -59,10 +61,12 @@ class WorksheetTab(QWidget):
             grid.addWidget(editor.widget, row, column + 1, 1, width)
             grid.setColumnStretch(column + 1, 1)
         self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
-        self._export = QPushButton("Export as an exercise…")
-        self._export.clicked.connect(self._ask_to_export)
-        grid.addWidget(self.error, 3, 0, 1, 4)
-        grid.addWidget(self._export, 3, 4, 1, 2)
+        self._exports = (QPushButton("Export as an exercise…"), QPushButton("Export the answers…"))
+        self._exports[0].clicked.connect(lambda: self._ask_to_export("exercise"))
+        self._exports[1].clicked.connect(lambda: self._ask_to_export("answers"))
+        grid.addWidget(self.error, 4, 0, 1, 6)
+        grid.addWidget(self._exports[0], 3, 2, 1, 2)
+        grid.addWidget(self._exports[1], 3, 4, 1, 2)
         self.tables = QTextBrowser()
         self.tables.setAccessibleName("The worked-out generation")
         layout = QVBoxLayout(self)
@@ -97,22 +101,23 @@ class WorksheetTab(QWidget):
         except InputError as error:
             self.tables.clear()
             self._explain(error)
-        self._export.setEnabled(not self.tables.document().isEmpty())
+        for button in self._exports:
+            button.setEnabled(not self.tables.document().isEmpty())
 
     def _explain(self, error: InputError) -> None:
         self.error.setText(sentence(f"{Worksheet.parameters()[error.place].label}: {error.cause}"))
 
-    def _ask_to_export(self) -> None:
+    def _ask_to_export(self, page: _Page) -> None:
         finish_typing()
         ask_to_save(
             self,
-            "Export the exercise with its answers",
-            "exercise",
+            f"Export the {page}",
+            page,
             _FORMATS,
-            lambda path: attempt(self, partial(self._write, path)),
+            lambda path: attempt(self, partial(self._write, page, path)),
         )
 
-    def _write(self, path: Path) -> None:
-        as_page, html = check_suffix(path, _FORMATS) == "html", work_out(self._sheet).html(exercise=True)
+    def _write(self, page: _Page, path: Path) -> None:
+        as_page, html = check_suffix(path, _FORMATS) == "html", work_out(self._sheet).html(page)
         with writing(path) as file:
-            file.write(html.encode() if as_page else printed(html, "Exercise"))
+            file.write(html.encode() if as_page else printed(html, page.capitalize()))
