@@ -89,6 +89,15 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument("--no-captions", action="store_true", help="leave out the text below the plots")
     export.set_defaults(command=_export)
 
+    show = commands.add_parser("show", help="list every run of saved sessions, as for marking")
+    show.add_argument("files", nargs="+", type=Path, metavar="FILE", help="sessions, or folders of them")
+    show.add_argument("--json", action="store_true", help="print a list with an object a run")
+    show.add_argument("--table", type=Path, metavar="T.csv", help="write a row a run: .csv, .md, .tex, .xlsx")
+    show.add_argument(
+        "--whole", action="store_true", help="replay long runs to their end, however long it takes"
+    )
+    show.set_defaults(command=_show)
+
     listing = commands.add_parser("list", help="name the problems and operators, or explain one")
     listing.add_argument("name", nargs="?", metavar="NAME")
     listing.set_defaults(command=_list)
@@ -100,7 +109,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if not words or (
             len(words) == 1
-            and words[0] not in ("run", "experiment", "export", "list")
+            and words[0] not in ("run", "experiment", "export", "show", "list")
             and words[0][:1] != "-"
         ):
             return _open_window(Path(words[0]) if words else None)
@@ -125,6 +134,13 @@ def _export(options: argparse.Namespace) -> None:
     from gadesk.commands.export import command
 
     command(options)
+
+
+def _show(options: argparse.Namespace) -> int:
+    with quick_loading():
+        from gadesk.commands.show import command
+
+    return command(options)
 
 
 def _list(options: argparse.Namespace) -> None:

@@ -7,8 +7,15 @@ from collections.abc import Callable
 
 from tqdm import tqdm
 
-from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, back_up, catching_interrupts, say
-from gadesk.core.sheets import cell_text
+from gadesk.commands.terminal import (
+    INTERRUPTED_STATUS,
+    aligned,
+    assignments,
+    back_up,
+    catching_interrupts,
+    say,
+)
+from gadesk.core.sheets import Sheet
 from gadesk.core.text import counted, duration
 from gadesk.engine.resolve import differences
 from gadesk.experiments.execution import estimate
@@ -135,19 +142,8 @@ def _results(comparison: Comparison) -> str:
     experiment, lines = comparison.experiment, []
     for contest in comparison.contests:
         header, rows = summary_sheet(experiment, [contest])
-        columns = [
-            [name, *(cell_text(row[header.index(name)]) for row in rows[:_MOST_ROWS])]
-            for name in _SHOWN
-            if name in header
-        ]
-        padded = [
-            [(text.ljust if place == 0 else text.rjust)(max(map(len, column))) for text in column]
-            for place, column in enumerate(columns)
-        ]
-        lines += [
-            f"{contest.subject}. The measure: {contest.quantity}",
-            *map("  ".join, zip(*padded, strict=True)),
-        ]
+        lines.append(f"{contest.subject}. The measure: {contest.quantity}")
+        lines += aligned(Sheet(header, rows[:_MOST_ROWS]), _SHOWN, digits=5)
         if len(rows) > _MOST_ROWS:
             lines.append(f"… and {len(rows) - _MOST_ROWS:,} more; --table writes them all")
         lines += [verdict(contest), *cautions(experiment, contest), ""]

@@ -8,10 +8,13 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from gadesk.core import interruption
 from gadesk.core.errors import InputError, excerpt
+
+if TYPE_CHECKING:
+    from gadesk.core.sheets import Sheet
 
 INTERRUPTED_STATUS = 130
 
@@ -62,6 +65,26 @@ def back_up(source: Path | None, save: Path) -> None:
     backup = keep_backup(source, save)
     if backup is not None:
         say(f"gadesk: the earlier {save.name} is kept as {backup.name}", sys.stderr)
+
+
+def aligned(sheet: "Sheet", names: Iterable[str], digits: int) -> list[str]:
+    """Those of the named columns that it has, as lines. Words stand at the left, numbers at the right."""
+    from gadesk.core.sheets import cell_text
+
+    columns = []
+    for name in (name for name in names if name in sheet.header):
+        cells = [row[sheet.header.index(name)] for row in sheet.rows]
+        # Names come from other people's files, and a terminal would obey their control characters.
+        texts = [
+            name,
+            *(
+                "".join(each if each.isprintable() else " " for each in cell_text(cell, digits))
+                for cell in cells
+            ),
+        ]
+        width, has_words = max(map(len, texts)), any(isinstance(cell, str) for cell in cells)
+        columns.append([text.ljust(width) if has_words else text.rjust(width) for text in texts])
+    return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
 
 
 def say(text: str, stream: TextIO | None = None) -> None:

@@ -36,6 +36,12 @@ def ask_to_open(parent: QWidget, title: str, filters: str, chosen: Callable[[Pat
     dialog.open()
 
 
+def ask_for_folder(parent: QWidget, title: str, chosen: Callable[[Path], None]) -> None:
+    dialog = _dialog(parent, title, chosen)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.open()
+
+
 def ask_to_save(
     parent: QWidget, title: str, name: str, formats: Mapping[str, str], chosen: Callable[[Path], None]
 ) -> None:

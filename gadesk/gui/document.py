@@ -49,6 +49,8 @@ class Document(QObject):
         self.recipe = teaching_recipe()
         """What the form shows. It changes at once, before the worker has caught up."""
         self.path: Path | None = None
+        self.student = ""
+        """Whose session it is, if it began as a hand-out."""
         self.other_inputs: set[Path] = set()
         """Files that were read but that no run names, such as a recipe or the rows to predict."""
         self.pace = FLAT_OUT
@@ -233,7 +235,7 @@ class Document(QObject):
         self._show_recipe(recipe)
 
     def replace(self, session: Session, path: Path | None) -> None:
-        self.path = path
+        self.path, self.student = path, session.student
         self.other_inputs.clear()
         self.undo_stack.clear()
         self._suit_pace(session.active.run.recipe)

@@ -114,3 +114,5 @@ class StoredSession(Stored):
     runs: list[StoredRun] = Field(min_length=1)
     experiments: list[StoredExperiment]
     design: dict[str, Any] | None = None
+    handout: bool = False
+    student: str = ""

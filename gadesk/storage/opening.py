@@ -43,6 +43,8 @@ def open_session(path: Path) -> Session:
             Worksheet.build(stored.worksheet),
             experiments,
             _design_beside(path, stored.design),
+            stored.handout,
+            stored.student,
         )
     except _DAMAGE as error:
         if isinstance(error, InputError) and error.place == str(path):

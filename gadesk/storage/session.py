@@ -30,6 +30,9 @@ class Session:
     experiments: list[Experiment] = field(default_factory=list)
     design: Design | None = None
     """An experiment that is set up, and has not been started."""
+    handout: bool = False
+    """Whether it asks whoever opens it for their name, and gives them seeds of their own."""
+    student: str = ""
 
     @staticmethod
     def of(run: Run) -> "Session":

@@ -14,6 +14,7 @@ from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import NumberBox, finish_typing
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence
 from gadesk.gui.shell.appearance import Appearance
+from gadesk.teaching.students import next_seed
 from gadesk.workbench.driver import FLAT_OUT
 
 _NOTCHES_A_DECADE, _DECADES = 12, 3
@@ -77,9 +78,7 @@ class Controls(QToolBar):
         self.seed.setToolTip(plain_tooltip(parameter.help))
         self.addWidget(self.seed)
         another = "Start again with another seed"
-        self.new_seed = self._action(
-            "New seed", "dice-5-outline", "Ctrl+D", another, lambda: self._set_seed(new_seed())
-        )
+        self.new_seed = self._action("New seed", "dice-5-outline", "Ctrl+D", another, self._draw_seed)
 
         document.pace_changed.connect(self._show_pace)
         document.recipe_changed.connect(self._show_recipe)
@@ -106,7 +105,7 @@ class Controls(QToolBar):
             button.setToolButtonStyle(
                 Qt.ToolButtonStyle.ToolButtonIconOnly if scale > 1 else self.toolButtonStyle()
             )
-        self.seed.setFixedWidth(round(85 * scale))
+        self.seed.setFixedWidth(round(112 * scale))
         self.widgetForAction(self.run).setMinimumWidth(round(100 * scale))  # Its text changes.
 
     def _toggle(self) -> None:
@@ -131,6 +130,10 @@ class Controls(QToolBar):
         )
         self.speed.blockSignals(False)
         self._pace.setText("  flat out" if pace == FLAT_OUT else f"  {pace:,g} gen./s")
+
+    def _draw_seed(self) -> None:
+        student = self._document.student
+        self._set_seed(next_seed(student, self._document.recipe.seed) if student else new_seed())
 
     def _set_seed(self, seed: object) -> None:
         try:

@@ -16,6 +16,7 @@ from gadesk.gui.pages.dock import ViewDock
 from gadesk.gui.pages.figure import FigureBar
 from gadesk.gui.shell.about import show_about
 from gadesk.gui.shell.appearance import SCHEMES
+from gadesk.gui.shell.classroom import Classroom
 from gadesk.gui.shell.glossary import Glossary
 from gadesk.gui.shell.manual import Manual
 from gadesk.storage.lessons import Lesson, lessons
@@ -80,6 +81,10 @@ class Menus:
             menu.addAction(f"{number}. {lesson.title}", partial(self._open_lesson, lesson))
         menu.addSeparator()
         menu.addMenu(window.experiments.ready)
+        menu.addSeparator()
+        self._classroom = Classroom(window, window.document, files.open)
+        menu.addAction("Save a &hand-out…", self._classroom.save_handout)
+        menu.addAction("&Mark a folder of sessions…", self._classroom.mark)
         menu = bar.addMenu("&Help")
         menu.addAction("A ten-minute &tour", lambda: Manual(window, "tour"))
         menu.addAction(
