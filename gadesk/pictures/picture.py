@@ -193,6 +193,9 @@ class Picture:
     """Whether the caption only says what will appear."""
     data: Callable[[], Sheet] | None = None
     """Its numbers as a table, where the marks would not tell them well."""
+    steps: int = 0
+    """If it shows a process that can be played, how many steps that has. The scene's `state` is then the
+    step to show, or None for the end."""
 
 
 def powers_of_ten(values: ArrayLike) -> Floats:

@@ -7,12 +7,15 @@ from PySide6.QtWidgets import (
     QDockWidget,
     QMenu,
     QToolButton,
+    QVBoxLayout,
+    QWidget,
 )
 
 from gadesk.gui.document import Document
 from gadesk.gui.messages import attempt, plain_tooltip
 from gadesk.gui.pages.animation import Animation
 from gadesk.gui.pages.figure import FigureBar
+from gadesk.gui.pages.playback import Playback
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.gui.views.base import View
 from gadesk.pictures.picture import Reaction, Reading
@@ -34,7 +37,14 @@ class ViewDock(QDockWidget):
         self.canvas = self.bar.canvas
         self.canvas.picked.connect(self._pick)
         self.canvas.reacted.connect(self._react)
-        self.setWidget(self.canvas)
+        self.playback = Playback(appearance)
+        self.playback.moved.connect(lambda step: self._react(Reaction(step)))
+        self.setWidget(QWidget())
+        column = QVBoxLayout(self.widget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.canvas, 1)
+        column.addWidget(self.playback)
         self.setTitleBarWidget(self.bar)
         self.looks = self.bar.add_choice("look", [], self._set_look)
         self.looks.hide()
@@ -82,7 +92,9 @@ class ViewDock(QDockWidget):
             self.looks.offer([Option(look, look) for look in offered])
             self.looks.show_value(self.view.look)
             self.looks.setVisible(bool(offered))
-        self.bar.show_picture(self.view.picture(frame))
+        picture = self.view.picture(frame)
+        self.playback.show_step(self.view.state if picture.steps else None, picture.steps)
+        self.bar.show_picture(picture)
 
     def _list_series(self) -> None:
         menu = self.series.menu()
