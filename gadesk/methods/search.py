@@ -48,7 +48,8 @@ class NumericSearch(ListedMethod):
 def first_sample(count: int, task: Task, evaluate: Evaluator, keys: Keys) -> State:
     """Random points and, except in a restart, the middle of the ranges, which is never far from anywhere."""
     key, encoding = keys.next(), cast(Values, task.encoding)
-    genomes = first_genomes(task, count, key)
+    given = task.starting_genomes()
+    genomes = first_genomes(task, count if given is None else max(count, len(given) + 1), key)
     if keys.generation == 0:
         genomes[-1] = encoding.at_shares(np.full((1, encoding.length), 0.5))
     return State(Population(genomes, evaluate(genomes, key + KEYS_PER_STAGE)))

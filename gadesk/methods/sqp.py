@@ -67,8 +67,9 @@ class _Memory:
         """The BFGS update, from the Lagrangian's gradient after the last step."""
         step, change = self.last[0], gradient - self.last[1]
         rise = _dot(step, change)
-        if self.counters[_UPDATES] == 0 and rise > 0:
-            self.curvature = np.eye(len(step)) * (_FLATTEST * rise / _dot(step, step))
+        square = _dot(step, step)  # It is 0 if the step is tiny.
+        if self.counters[_UPDATES] == 0 and rise > 0 and square > 0:
+            self.curvature = np.eye(len(step)) * (_FLATTEST * rise / square)
         expected = matmul(step[None], self.curvature)[0]
         expected_rise = _dot(step, expected)
         if not expected_rise > 0:

@@ -42,7 +42,7 @@ from gadesk.problems.parts.python_values import (
     with_choices_as_text,
 )
 from gadesk.problems.parts.tabular import require_names
-from gadesk.problems.parts.variables import LARGEST_WHOLE, Variable, check_exact
+from gadesk.problems.parts.variables import LARGEST_WHOLE, Layout, Variable, check_exact
 from gadesk.readers.text import read_text
 
 _PASSED = "<passed in>"
@@ -150,6 +150,10 @@ class PythonFitness(Declared):
         if self.coding == "permutation" and self.length < 2:
             raise InputError("must be at least 2 for a permutation", "length")
         return self
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.variables, in_formulas=False)
 
     @property
     def limits(self) -> Floats:

@@ -17,6 +17,8 @@ from gadesk.engine.run import Run
 from gadesk.evaluation.python.asking import ask_and_tell
 from gadesk.evaluation.python.calling import Progress, UserFunction
 from gadesk.evaluation.scores import OBJECTIVE
+from gadesk.methods.portfolio import Portfolio
+from gadesk.methods.search import NumericSearch
 from gadesk.problems.python import PythonTask
 from gadesk.scripting.tables import PassedTable, is_frame, is_table, passed_table
 from gadesk.storage.outputs import check_outputs, keep_backup
@@ -133,7 +135,8 @@ def open_run(
 def _doubts(run: Run) -> Iterator[str]:
     yield from filter(None, [ignored_settings(run.recipe)])
     starts, size = run.recipe.task.starting_genomes(), run.recipe.algorithm.population
-    if starts is not None and len(starts) > size:
+    takes_all = isinstance(run.recipe.algorithm.method, NumericSearch | Portfolio)
+    if starts is not None and len(starts) > size and not takes_all:
         yield f"Only the first {size:,} of {len(starts):,} starting solutions fit into algorithm.population."
 
 

@@ -15,7 +15,7 @@ class Variable(TypedDict, total=False):
     """One named unknown, or `count` of them."""
 
     name: Required[str]
-    type: Literal["real", "integer", "yes_no", "choice", "bits"]
+    type: Literal["real", "integer", "yes_no", "choice", "bits", "order"]
     low: float | None
     high: float | None
     step: float | None

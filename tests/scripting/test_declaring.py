@@ -8,6 +8,7 @@ import pytest
 import gadesk
 from gadesk.engine.best import front_sheet
 from gadesk.engine.resolve import resolve
+from gadesk.methods import sqp
 from tests.support import run_to
 
 MIXED = [
@@ -138,3 +139,29 @@ def test_a_front_of_named_variables_is_a_table():
 def test_mistakes_are_named(problem, message):
     with pytest.raises(gadesk.InputError, match=message):
         run(problem, lambda x: 0.0)
+
+
+@pytest.mark.parametrize("method", ["portfolio", "cma_es", "sqp", "genetic"])
+def test_no_starting_solution_is_left_out(method):
+    starts = np.random.default_rng(0).uniform(-5, 5, (40, 2))
+    recipe = {"problem": {"length": 2, "start": starts}, "algorithm": {"method": method}}
+    result = gadesk.run(recipe, lambda x: float((x != starts[-1]).any()), stop={"generations": 0})
+    assert result.best == 0
+
+
+def test_orders_open_ranges_and_the_names_of_functions():
+    variables = [{"name": "norm", "type": "order", "count": 3}, {"name": "max"}]
+    start = {"norm": [2, 3, 1], "max": 0}
+    problem = {"variables": variables, "start": start}
+    assert seen_by(problem, calls=1)[0]["norm"].tolist() == [2, 3, 1]
+    result = run(problem, lambda v: (v["norm"] * [1, 2, 3]).sum() + (v["max"] - 70) ** 2, calls=1500)
+    assert result.solution == {"norm": [3, 2, 1], "max": pytest.approx(70, abs=0.01)}
+    with pytest.raises(gadesk.InputError, match="each number from 1 to 3 once"):
+        run(problem | {"start": start | {"norm": [1, 1, 2]}}, len)
+
+
+def test_a_step_too_small_to_square_teaches_gradient_search_nothing():
+    memory = sqp._Memory.recalled(None, 2, 0)
+    memory.last[0] = 1e-170
+    memory.learn(np.ones(2))
+    assert not memory.curvature.any()

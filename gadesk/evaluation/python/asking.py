@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import InputError
+from gadesk.evaluation.calls import Calls
 from gadesk.evaluation.evaluator import LoggedEvaluator, Record
 
 
@@ -27,6 +28,7 @@ class AskingEvaluator(LoggedEvaluator):
     def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:
         def answer(rows: Floats, seconds: float) -> None:
             record(slice(0, len(rows)), rows)
+            self.keep(Calls(genomes, rows, seconds / len(rows)), seeds)
             self.calls += len(rows)
             self.seconds_waited += seconds
 

@@ -2,9 +2,10 @@
 
 import linecache
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from time import perf_counter
 from typing import Any, cast
 
@@ -16,7 +17,7 @@ from gadesk.evaluation.inputs import FileUse
 from gadesk.evaluation.python.generators import Generators
 from gadesk.evaluation.python.named import as_batch
 from gadesk.evaluation.python.origin import is_users_file
-from gadesk.evaluation.python.returns import BadReturn, Signature, batch_rows, one_row
+from gadesk.evaluation.python.returns import BadReturn, Signature, batch_rows, one_number, one_row
 from gadesk.evaluation.python.script import Script, load_script
 from gadesk.evaluation.python.sending import PackedFunction
 from gadesk.evaluation.python.watching import FileWatcher
@@ -24,7 +25,6 @@ from gadesk.evaluation.python.watching import FileWatcher
 Code = Script | PackedFunction | Callable[..., Any]
 SLICE_SECONDS = 0.01
 """Calls are handed over once they have taken this long, so that no slow one is lost with a later one."""
-_PLAIN_NUMBERS = (float, int, np.integer, np.floating)
 
 
 @dataclass
@@ -96,20 +96,21 @@ class UserFunction:
             progress.calls += len(individuals)
             progress.values = batch_rows(function(as_batch(individuals)), len(individuals), signature)
             return
-        single, until = signature.width == 1, perf_counter() + SLICE_SECONDS
-        for individual in individuals:
-            if generators and seeds is not None:
-                generators.seed(int(seeds[len(values)]))
-            progress.calls += 1
-            value = function(individual)
-            if not single:
-                values.append(one_row(value, signature))
-            elif isinstance(value, _PLAIN_NUMBERS):
-                values.append(float(value))
-            else:
-                values.append(float(one_row(value, signature)[0]))
-            if perf_counter() > until:
-                return
+        if generators and seeds is not None:
+            function = partial(_seeded, function, generators, iter(seeds.tolist()))
+        read = one_number if signature.width == 1 else one_row
+        ready = (float, np.float64) if signature.width == 1 else ()
+        until = perf_counter() + SLICE_SECONDS
+        try:
+            for individual in individuals:
+                value = function(individual)
+                values.append(value if type(value) in ready else read(value, signature))
+                if perf_counter() > until:
+                    break
+        except BaseException:
+            progress.calls = min(len(values) + 1, len(individuals))
+            raise
+        progress.calls = len(values)
 
     def _fault(self, error: BaseException) -> InputError:
         cause = f"{type(error).__name__}: {error}"
@@ -125,8 +126,17 @@ class UserFunction:
             frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)
         ]
         if not frames:
+            if isinstance(error, TypeError) and "required positional argument" in cause:
+                cause += "; it gets one argument, which is an array or, with variables, a dict by name"
             return InputError(cause, place_of(self._code))
         return fault_at(cause, frames[-1].filename, frames[-1].lineno)
+
+
+def _seeded(
+    function: Callable[..., Any], generators: Generators, seeds: Iterator[int], individual: Any
+) -> Any:
+    generators.seed(next(seeds))
+    return function(individual)
 
 
 def place_of(code: Code) -> str:

@@ -10,6 +10,8 @@ from gadesk.core.arrays import Array, Floats
 from gadesk.core.errors import excerpt
 from gadesk.core.text import counted
 
+_FLOATS = frozenset((float, np.float64))
+
 
 class BadReturn(Exception):
     pass
@@ -27,6 +29,11 @@ class Signature(NamedTuple):
     def width(self) -> int:
         return self.goals + self.inequalities + self.equalities
 
+    @property
+    def divisions(self) -> set[int]:
+        """The places at which a part must end."""
+        return {self.goals, self.goals + self.inequalities}
+
     def __str__(self) -> str:
         objectives = "a number" if self.goals == 1 else f"{self.goals} numbers, one for each goal"
         if self.width == self.goals:
@@ -37,16 +44,49 @@ class Signature(NamedTuple):
         return " and ".join(parts)
 
 
-def one_row(value: Any, signature: Signature) -> Floats:
+def one_number(value: Any, signature: Signature) -> float:
+    """The score of one individual, where nothing else is declared."""
+    return float(value) if isinstance(value, int | float) else one_row(value, signature)[0]
+
+
+def one_row(value: Any, signature: Signature) -> list[float]:
     """The values of one individual."""
     parts = value if isinstance(value, tuple | list) else [value]
-    return np.asarray(
-        _joined([_numbers(part, value, signature).reshape(1, -1) for part in parts], signature)[0]
-    )
+    row = _plain_row(parts, signature)
+    if row is None:
+        row = _joined([_numbers(part, value, signature).reshape(1, -1) for part in parts], signature)[
+            0
+        ].tolist()
+    return row
+
+
+def _plain_row(parts: Sequence[Any], signature: Signature) -> list[float] | None:
+    """The quick way, for floats in the declared shape. NumPy would take longer than most functions do."""
+    row: list[float] = []
+    ends = set()
+    for part in parts:
+        if type(part) in _FLOATS:
+            row.append(part)
+        elif type(part) is np.ndarray and part.dtype == float and part.ndim == 1:
+            row += part.tolist()
+        elif type(part) in (list, tuple) and _FLOATS.issuperset(map(type, part)):
+            row += part
+        else:
+            return None
+        ends.add(len(row))
+    is_divided = len(parts) == 1 or signature.divisions <= ends
+    return row if len(row) == signature.width and is_divided else None
 
 
 def batch_rows(value: Any, count: int, signature: Signature) -> Floats:
     """A tuple holds parts with a row an individual. Anything else holds what each individual would return."""
+    if (
+        type(value) is np.ndarray
+        and value.dtype == float
+        and value.shape == (count,)
+        and signature.width == 1
+    ):
+        return value[:, None].copy()  # The function may use its array again.
     has_parts = isinstance(value, tuple) and all(_length(part) is not None for part in value)
     parts = value if has_parts else [value]
     if any(_length(part) != count for part in parts):
@@ -98,7 +138,7 @@ def _joined(parts: Sequence[Array], signature: Signature) -> Floats:
         )
     if ends[-1] != signature.width:
         raise BadReturn(f"must return {signature}, but returns {counted(ends[-1], 'value')}")
-    if len(parts) > 1 and not {signature.goals, signature.goals + signature.inequalities} <= set(ends):
+    if len(parts) > 1 and not signature.divisions <= set(ends):
         sizes = ", ".join(str(part.shape[1]) for part in parts)
         raise BadReturn(f"must return {signature}, but its parts have the sizes {sizes}")
     for part, end in zip(parts, ends[1:], strict=True):

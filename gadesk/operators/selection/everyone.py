@@ -19,7 +19,8 @@ class Everyone(Selection):
     order = 7
 
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
-        return Selected(np.resize(shuffled(key, len(scores)), count))
+        order = shuffled(key, len(scores))
+        return Selected(order if count == len(order) else np.resize(order, count))
 
     def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:
         return np.full(len(scores), 1 / len(scores))

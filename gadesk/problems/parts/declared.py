@@ -178,7 +178,10 @@ class DeclaredTask(OutsideTask, Described, Drawn):
             values = solution[variable.name] if variable.count else [solution[variable.name]]
             if not isinstance(values, list) or len(values) != variable.size:
                 raise InputError(f"needs a list of {counted(variable.size, 'value')} for {variable.name}")
-            genes += variable.genes_for([self.text_of(variable, value) for value in values])
+            own = variable.genes_for([self.text_of(variable, value) for value in values])
+            if variable.type == "order" and len(set(own)) < variable.size:
+                raise InputError(f"{variable.name} must have each number from 1 to {variable.size} once")
+            genes += own
         return genes
 
     def text_of(self, variable: Variable, value: object) -> str:

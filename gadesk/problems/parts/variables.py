@@ -18,11 +18,15 @@ from gadesk.problems.parts.variable import LARGEST_WHOLE, MOST_GENES, Search, Va
 
 __all__ = ["LARGEST_WHOLE", "MOST_GENES", "Layout", "Variable", "check_exact"]
 
+_ALSO_VARIABLES = ("length", "value", "power", "product", "mean", "sign")
+
 
 class Layout:
     """Variables in a row. The evaluator's inputs lie in the same order as the genes."""
 
-    def __init__(self, variables: Sequence[Variable], labels: Sequence[str] = ()) -> None:
+    def __init__(
+        self, variables: Sequence[Variable], labels: Sequence[str] = (), *, in_formulas: bool = True
+    ) -> None:
         """`labels` name the genes, if the variables' own names are not to."""
         starts = np.cumsum([0, *(variable.size for variable in variables)]).tolist()
         self.length: int = starts[-1]
@@ -46,7 +50,7 @@ class Layout:
         for index, name in enumerate(names):
             if self.slots[name].first != starts[index]:
                 raise InputError(f"{name} is the name of two variables", f"variables.{index + 1}.name")
-            if name in FUNCTION_NAMES and name not in ("length", "value", "power", "product", "mean", "sign"):
+            if in_formulas and name in FUNCTION_NAMES and name not in _ALSO_VARIABLES:
                 raise InputError(f"{name} is the name of a function", f"variables.{index + 1}.name")
 
     def with_searches(self, searches: Sequence[Search]) -> "Layout":
