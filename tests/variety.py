@@ -10,6 +10,7 @@ TABLE = {"file": Path(__file__).with_name("sample table.csv")}
 VARIANTS = {
     "onemax": [{"length": 1}, {"length": 2}],
     "knapsack": [{"items": 1}, {"items": 300}, {**TABLE, "value": "gain", "limits": ["x <= 20", "y <= 25"]}],
+    "changing_knapsack": [{"items": 2, "period": 1}, {"chromosomes": "haploid", "period": 3}],
     "function": [
         {"name": "rastrigin"},
         {"name": "ellipsoid", "dimensions": 3, "shifted": True, "rotated": True},

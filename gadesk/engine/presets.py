@@ -4,6 +4,7 @@ import math
 from typing import cast
 
 from gadesk.core.spec import Settings
+from gadesk.encodings.diploid import Diploid
 from gadesk.engine.catalogue import operators
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import OutsideTask
@@ -31,9 +32,10 @@ def recommended_method(task: Task, rules: Stop) -> str:
 def preset(task: Task, name: PresetName, calls: int | None = None) -> tuple[Settings, Settings]:
     """The settings of the algorithm and the stop rules: the encoding's, then the problem's own."""
     encoding = task.encoding
-    settings = _textbook(encoding.name, encoding.length)
+    family = "binary" if isinstance(encoding, Diploid) else encoding.name  # Their operators share names.
+    settings = _textbook(family, encoding.length)
     if name == "recommended":
-        settings |= _recommended(encoding.name, encoding.length) | repair_for(task)
+        settings |= _recommended(family, encoding.length) | repair_for(task)
     if task.has_front:
         settings |= _textbook_for_fronts(task)
     settings |= task.preset(name)

@@ -16,6 +16,7 @@ from gadesk.methods.contests import contest_of
 from gadesk.methods.islands import Islands
 from gadesk.methods.resampling import Resampling
 from gadesk.methods.restarts import Restarts
+from gadesk.methods.tracking import tracking
 from gadesk.operators.crossover.base import Crossover
 from gadesk.operators.improvement.base import Improvement
 from gadesk.operators.mutation.base import Mutation
@@ -105,7 +106,7 @@ class Algorithm(Spec):
         restarting = with_choice(Restarts(method, self.restart) if self.restart else method, task)
         resamples = task.noisy is not False and contest is None  # A contest scores everyone afresh anyway.
         sampling = Resampling(restarting, listed.first_samples) if resamples else restarting
-        return archiving(sampling, self.replacement)
+        return archiving(tracking(sampling, task), self.replacement)
 
     @model_validator(mode="after")
     def _leave_room_for_children(self) -> Self:

@@ -32,3 +32,4 @@ class Scene:
     read: Callable[[int], Reading] = lambda individual: Reading("", individual)
     """Describes a member of the population."""
     front: Front | None = None
+    generation: int = 0

@@ -95,6 +95,34 @@ def niches(plain, crowding, sharing):
     return peaks(plain) <= 2 and peaks(crowding) == peaks(sharing) == 5
 
 
+def step_size(fixed, comma, alone):
+    successes = alone.history.measures["success_rate"][1:].mean()
+    shrinks = comma.history.measures["step_size"][-1] < 1e-3
+    timid = best(finished(alone.recipe, algorithm__method__success=0.7)) > 0.1
+    return 0.13 < successes < 0.2 and best(fixed) > 1000 * best(alone) and shrinks and timid
+
+
+def valley(round_cloud, gradient, turning):
+    return 1000 * best(turning) < min(best(round_cloud), best(gradient))
+
+
+def tabu(climber, forgetful, run):
+    circles = len(set(forgetful.history.measures["current"][-50:])) <= 2
+    return circles and best(run) > max(best(climber), best(forgetful))
+
+
+def pressure(plain, ranked, scaled):
+    return best(plain) < best(ranked) < best(scaled)
+
+
+def diploid(haploid, run):
+    def after_swings(each):
+        return each.history.measures["attained"].reshape(-1, 10)[4:, :3].mean()
+
+    converged = history(haploid)["diversity"][-1] < history(run)["diversity"][-1]
+    return converged and after_swings(run) > after_swings(haploid)
+
+
 def thumb(*runs):
     return best(runs[-1]) > max(map(best, runs[:-1]))
 

@@ -209,10 +209,10 @@ class KnapsackTask(TabularTask):
             Key("limit", Colour.GOAL, "dashes"),
         ]
         is_plain = self.only_fills and len(self.data["capacity"]) == 1
-        loads = self._load_panel(scene) if is_plain else self._shares_panel(scene)
+        loads = self.load_panel(scene) if is_plain else self._shares_panel(scene)
         return Picture([loads, self._items_panel(scene)], self.left_out_note(), legend)
 
-    def _load_panel(self, scene: Scene) -> Panel:
+    def load_panel(self, scene: Scene) -> Panel:
         """The packed items end to end, each as long as it is heavy."""
         order = self.packing.by_efficiency
         capacity = self.data["capacity"][0]
