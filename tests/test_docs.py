@@ -26,7 +26,8 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
-def test_recipes_files_and_programs(language, code, tmp_path):
+def test_recipes_files_and_programs(language, code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "example").write_text(code, encoding="utf-8")
     names = {}
     if language == "python":

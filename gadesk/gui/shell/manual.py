@@ -15,6 +15,7 @@ PAGES = (
     "problems",
     "algorithm",
     "recipes",
+    "python",
     "files",
     "reference",
 )
