@@ -17,6 +17,10 @@ _LITERAL = re.compile(
     re.DOTALL,
 )
 _INNER_ROW = re.compile(r"[\[{(]([^\[\]{}()]*)[\]})]")
+_LONGEST_LINE = 200
+_NAMED_POINT = re.compile(
+    r"""\s*["']?([^\W\d][^"':=()\[\]]*?)["']?\s*[:=]?\s*[(\[]\s*([-+\d.]+),\s*([-+\d.]+)\s*[)\]],?\s*"""
+)
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
 
 
@@ -30,7 +34,18 @@ def without_markup(text: str) -> str:
         text = "\n".join(_latex_row(line) if inside else line for line, inside in _blocks(text, _TABULAR))
     if re.search(r"---|===|[|\u2500-\u257f]", text[:20_000]):
         text = "\n".join(map(_undrawn, text.split("\n")))
-    return _rows_of_literal(text) or text
+    return _rows_of_literal(text) or _named_points(text) or text
+
+
+def _named_points(text: str) -> str:
+    """If the text only gives points by name, as in `'A': (0, 5),`, a name and two numbers a line."""
+    rows = []
+    for line in text.split("\n"):
+        found = _NAMED_POINT.fullmatch(line) if len(line) < _LONGEST_LINE else None
+        if not found and not re.fullmatch(r"\s*(\w+\s*=\s*)?[{}]?;?\s*", line[:_LONGEST_LINE]):
+            return ""
+        rows.append("\t".join(found.groups()) if found else "")
+    return "\n".join(rows) if sum(map(bool, rows)) > 2 else ""
 
 
 def _blocks(text: str, border: re.Pattern[str]) -> list[tuple[str, bool]]:

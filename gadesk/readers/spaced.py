@@ -1,6 +1,7 @@
 """Names of several words, in text whose columns are parted by spaces."""
 
 import re
+from statistics import median_low
 
 import polars as pl
 
@@ -21,10 +22,14 @@ def joined_words(lines: list[str], cells: pl.Series) -> pl.Series:
     ]
     if len({len(rows[place]) for place in data}) < 2:
         return cells
+    usual = median_low(len(rows[place]) for place in data)
     for split in (_at_wide_gaps, _between_figures):
         parted = {place: split(lines[place], rows[place]) for place in data}
         widths = {len(row) for row in parted.values()}
-        if len(widths) == 1 and (width := widths.pop()) > 1:
+        width = widths.pop()
+        # Where the header has a word for each word of the usual row, a shorter row just lacks a cell.
+        is_fitting = width < usual == len(rows[data[0] - 1]) and data[0] > 0 and split is _between_figures
+        if not widths and width > 1 and not is_fitting:
             for place in range(data[0]):  # The header's names may have spaces too.
                 names = _at_wide_gaps(lines[place], rows[place])
                 if len(rows[place]) != width and width - len(names) in (0, 1):

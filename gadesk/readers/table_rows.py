@@ -112,7 +112,8 @@ def _title_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
         is_fuller = counts[rows[index]] > counts[rows[:index]].max()
         if is_fuller and not _has_number(grid, rows[index]) and not _holds_units(grid, rows[index]):
             return index
-    is_above_names = start + 2 < len(rows) and not _has_number(grid, rows[start + 1])
+    below = list(filter(None, grid.row(int(rows[start + 1])))) if start + 2 < len(rows) else []
+    is_above_names = len(set(below)) == len(below) > 1 and not _has_number(grid, rows[start + 1])
     return start + (is_above_names and _holds_units(grid, rows[start]))
 
 

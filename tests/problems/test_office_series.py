@@ -42,6 +42,12 @@ def test_time_in_several_columns_is_offered_as_a_forecast(layout, tmp_path):
         assert task.forecaster.season == (24 if layout == "date and time" else 12)
 
 
+def test_a_fiscal_year_with_a_gap_keeps_its_order(tmp_path):
+    rows = [(2020 + k // 12, month_abbr[(k + 3) % 12 + 1], SALES[k]) for k in range(48) if k != 14]
+    data = task_of(written(tmp_path, "s.csv", csv("Year,Month,y", *rows))).data
+    assert data["gaps"].tolist() == [14] and data["series"].tolist() == SALES[:48]
+
+
 def test_several_rows_a_month_are_no_series(tmp_path):
     rows = [(year, month, sales + k) for year, month, sales in MONTHS for k in range(2)]
     assert task_of(written(tmp_path, "s.csv", csv("Year,Month,y", *rows))).forecaster is None

@@ -69,6 +69,12 @@ def test_a_pasted_matrix_is_the_same_matrix(form, tmp_path):
         ('"a","y"\n"p",5,7\n"q",3,1\n"r",4,9', {"a": [5, 3, 4], "y": [7, 1, 9]}),
         ("Name\ta\np\t5\t7\nq\t3\t1\nr\t4\t9", {"a": [5, 3, 4]}),
         ("City x y\nNew York 1 2\nRom 3 4\nRio de Janeiro 5 6", {"x": [1, 3, 5], "y": [2, 4, 6]}),
+        (
+            "kind size y\nred big 1\nblue small 2\nred small 3\nblue 4",
+            {"y": [1, 2, 3, pytest.approx(np.nan, nan_ok=True)]},
+        ),
+        ("t,x,x\nsec,m,m\n1,2,3\n4,5,6", {"t": [1, 4]}),
+        ("cities = {\n 'A': (0, 5),\n 'New B': (3, 4),\n 'C': (6, -1),\n}", {"3": [5, 4, -1]}),
         ('a,y\n="30",1\n="7",2\n="12",4', {"a": [30, 7, 12]}),
         ("a;y\np;1.200,-\nq;350,- \nr;9,50", {"y": [1200, 350, 9.5]}),
         ('a,y\np,"₹1,65,000"\nq,"₹89,000"', {"y": [165000, 89000]}),

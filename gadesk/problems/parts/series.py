@@ -101,7 +101,7 @@ def _order_by(parts: Parts, known: Integers) -> Integers | None:
         for direction in (1, -1):
             forwards = direction * steps % _SEASONS[last]
             is_run = np.median(forwards) == 1 and ((forwards >= 1) & (forwards <= _SEASONS[last] / 2)).all()
-            if is_run and (direction * years >= 0).all() and (forwards.max() == 1 or "year" not in parts):
+            if is_run and (direction * years >= 0).all():
                 return known[::direction]
     if "year" in parts and np.isfinite(keys).all():
         is_backwards = keys[0, 0] > keys[0, -1]  # That settles the order of rows of one period.
