@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from gadesk.core.errors import InputError
 from gadesk.core.text import number
+from gadesk.engine.calls import close_journals
 from gadesk.engine.stopping import FAILED, INTERRUPTED
 from gadesk.evaluation.python.asking import ask_and_tell
 from gadesk.scripting.figure import Figure
@@ -92,19 +93,23 @@ def run(
     True to end the run. `progress` shows a bar. A Python file that a path leads to needs `allow_code`.
 
     Bad input raises `gadesk.InputError`. If the fitness or the callback fails, or the run is interrupted, the
-    exception's `result` has the best so far.
+    exception's `result` has the best so far, and the same call again does not repeat slow calls.
     """
     if callback is not None and not callable(callback):
         raise InputError("must be a function of the result so far", "callback")
     session, source = open_run(recipe, fitness, stop, allow_code=allow_code)
+    session.active.run.keeps_journal = True
     try:
-        return Result.of(session, source, _finish(session, source, callback, progress=progress))
+        result = Result.of(session, source, _finish(session, source, callback, progress=progress))
     except (Exception, KeyboardInterrupt) as error:
+        close_journals(session.active.run, discard=False)
         so_far = Result.so_far(session, source, FAILED if isinstance(error, Exception) else INTERRUPTED)
         if so_far is not None:
             vars(error)["result"] = so_far
             error.add_note(f"The best so far, {number(so_far.best)}, is in this exception's `result`.")
         raise
+    close_journals(session.active.run, discard=True)
+    return result
 
 
 def _finish(session: Session, source: Source, callback: Callback | None, *, progress: bool) -> str:
@@ -115,7 +120,7 @@ def _finish(session: Session, source: Source, callback: Callback | None, *, prog
         if update_bar is not None:
             update_bar()
         if callback is not None and (so_far := Result.so_far(session, source, RUNNING)):
-            was_asked = asks_to_stop(callback(so_far))
+            was_asked = asks_to_stop(callback, so_far)
         return was_asked
 
     with progress_bar(active) if progress else nullcontext() as update_bar:

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from gadesk.core.arrays import Floats
+from gadesk.core.errors import InputError
 from gadesk.core.sheets import notes_on
 from gadesk.core.spec import Settings, plain_name
 from gadesk.core.text import number, shorten
 from gadesk.engine import result as engine
 from gadesk.engine.generation import Generation
 from gadesk.evaluation.scores import Population, objectives_of, ranking
-from gadesk.problems.answers import described, predictions
+from gadesk.problems.answers import Predicting, described, predictions
 from gadesk.scripting.figure import Figure
 from gadesk.scripting.notebook import result_html
 from gadesk.scripting.sources import Source
@@ -104,6 +105,8 @@ class Result(engine.Result):
     def predict(self, table: Table | str | os.PathLike[str]) -> list[Any]:
         """A fitted model's value or class for each row of a data frame, array or file; None where a cell is
         missing or odd. A warning names the rows with odd cells."""
+        if not isinstance(self._task, Predicting):
+            raise InputError("only a model that was fitted to a table can predict", "problem")
         if isinstance(table, str | os.PathLike):
             return [self._labels.get(each, each) for each in super().predict(table)]
         path, count = new_rows(table, self._task.data)

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, KeysView, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gadesk.core.errors import InputError
+from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import Settings, table
 from gadesk.engine.resolve import ignored_settings, resolve
 from gadesk.engine.run import Run
@@ -19,7 +19,7 @@ from gadesk.evaluation.python.calling import Progress, UserFunction
 from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.methods.portfolio import Portfolio
 from gadesk.methods.search import NumericSearch
-from gadesk.problems.python import PythonTask
+from gadesk.problems.python import PythonFitness, PythonTask
 from gadesk.scripting.tables import PassedTable, is_frame, is_table, passed_table
 from gadesk.storage.outputs import check_outputs, keep_backup
 from gadesk.storage.recognition import is_session, table_problem
@@ -29,6 +29,7 @@ from gadesk.storage.sources import allow, open_source, reading
 
 Function = Callable[..., Any]
 _LONGEST_RANGE = 100_000
+_USUAL_CALL = 'gadesk.run({"problem": {"bounds": [(0, 1), (-5, 5)]}}, function)'
 
 
 @dataclass
@@ -58,7 +59,9 @@ def _plain(value: Any) -> Any:
     """Settings without NumPy's or pandas' types."""
     if isinstance(value, Mapping):
         return {name: _plain(each) for name, each in value.items()}
-    if isinstance(value, list | tuple) or (isinstance(value, range) and not value[_LONGEST_RANGE:]):
+    if isinstance(value, list | tuple | zip | KeysView) or (
+        isinstance(value, range) and not value[_LONGEST_RANGE:]
+    ):
         return list(map(_plain, value))
     if hasattr(value, "lb") and hasattr(value, "ub"):  # scipy's Bounds.
         return np.column_stack(np.broadcast_arrays(value.lb, value.ub)).tolist()
@@ -68,20 +71,31 @@ def _plain(value: Any) -> Any:
 
 def settings_of(recipe: object, fitness: Function | None) -> tuple[Settings, Source]:
     """A recipe that is not a path, with any function and table in the form that the engine takes."""
-    if callable(recipe):
-        cause = 'comes first, as in gadesk.run({"problem": {"bounds": [(0, 1), (-5, 5)]}}, function)'
-        raise InputError(cause, "recipe")
+    if not (isinstance(recipe, Mapping) or is_frame(recipe)):
+        raise InputError(f"must be a dict or a path, not {excerpt(recipe)}; write {_USUAL_CALL}", "recipe")
     settings = {"problem": {"table": recipe}} if is_frame(recipe) else table(recipe, "recipe")
+    for name in settings:
+        if name in PythonFitness.parameters():
+            raise InputError(f"belongs in the recipe's problem, as in {_USUAL_CALL}", name)
     source = Source()
     if isinstance(settings.get("problem"), Mapping):
         problem = settings["problem"] = table(settings["problem"], "problem")
         source.table = _take_table(problem)
+        if problem.get("variables") and is_frame(problem.get("start")):
+            problem["start"] = _records(problem["start"])
     settings = _plain(settings)
     if source.table is not None and "kind" not in settings["problem"]:
         changes = {f"problem.{name}": value for name, value in settings["problem"].items()}
         with source.explaining():
             settings["problem"]["kind"] = table_problem(Path(source.table), changes)
     return _with_function(settings, fitness), source
+
+
+def _records(frame: Any) -> Any:
+    """A dict for each row of a frame, or one for a series."""
+    if hasattr(frame, "to_dicts"):
+        return frame.to_dicts()
+    return frame.to_dict("records") if len(frame.shape) == 2 else frame.to_dict()
 
 
 def _take_table(problem: Settings) -> PassedTable | None:
@@ -115,7 +129,7 @@ def open_run(
 ) -> tuple[Session, Source]:
     """A session whose active run is ready to go on."""
     if fitness is not None and not callable(fitness):
-        raise InputError("must be a function", "fitness")
+        raise InputError(f"must be a function, not {excerpt(fitness)}; write {_USUAL_CALL}", "fitness")
     rules = {} if stop is None else _plain(table(stop, "stop"))
     if isinstance(recipe, str | os.PathLike):
         source = Source(Path(recipe).absolute())

@@ -8,6 +8,7 @@ import numpy as np
 
 from gadesk.core.text import number
 from gadesk.engine.run import Run
+from gadesk.scripting.result import Result
 
 _LIMITS: dict[str, Callable[[Run], float]] = {
     "calls": lambda run: run.calls,
@@ -17,8 +18,12 @@ _LIMITS: dict[str, Callable[[Run], float]] = {
 }
 
 
-def asks_to_stop(answer: object) -> bool:
-    """Only True does. A callback may end with a call that returns something, such as a file's `write`."""
+def asks_to_stop(callback: Callable[[Result], object], so_far: Result) -> bool:
+    """Only by True, since a callback may end with a call that returns something, such as a file's `write`."""
+    try:
+        answer = callback(so_far)
+    except StopIteration:  # As in scipy.
+        return True
     return isinstance(answer, bool | np.bool_) and bool(answer)
 
 

@@ -146,3 +146,9 @@ def test_the_table_lasts_as_long_as_what_repeats_the_run(tmp_path):
 def test_mistakes_are_named(table, message):
     with pytest.raises(gadesk.InputError, match=message):
         fitted(table, target="y")
+
+
+@pytest.mark.parametrize("start", [PLACES[1:2], PLACES.loc["B"], pl.DataFrame({"y": [0], "x": [3]})])
+def test_a_frame_gives_starting_solutions_by_name(start):
+    problem = {"variables": [{"name": name, "low": 0, "high": 9} for name in "yx"], "start": start}
+    assert gadesk.run({"problem": problem}, len, stop={"calls": 1}).solution == {"x": 3, "y": 0}

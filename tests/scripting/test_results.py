@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -115,3 +116,21 @@ def test_a_plot_needs_no_display_and_leaves_qt_alone(qapp, tmp_path, monkeypatch
 def test_neither_qt_nor_pandas_is_imported():
     code = "import gadesk, sys; gadesk.run; print({'PySide6', 'pandas', 'polars'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def slow(x):
+    time.sleep(0.012)
+    print("called")
+    return sphere(x)
+
+
+def test_slow_calls_are_not_repeated_after_an_interrupt(capsys):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    recipe = {"problem": {"length": 3}, "stop": {"calls": 12}}
+    with pytest.raises(KeyboardInterrupt) as raised:
+        gadesk.run(recipe, slow, callback=interrupt)
+    result = gadesk.run(recipe, slow)
+    assert result.seed == raised.value.result.seed
+    assert capsys.readouterr().out.count("called") == result.calls == 12

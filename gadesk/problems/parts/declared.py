@@ -73,6 +73,9 @@ class Declared(Problem):
                 Variable.of(each, dotted(place, f"variables.{index}"))
                 for index, each in enumerate(given["variables"], 1)
             ]
+        elif "variables" in given:
+            cause = 'must be a list, with an item such as {"name": "x", "low": 0, "high": 1} for each'
+            raise InputError(cause, dotted(place, "variables"))
         if "start" in given:
             given["start"] = _as_texts(given["start"], dotted(place, "start"))
         return super().build(given, place)

@@ -21,11 +21,11 @@ from gadesk.problems.parts.variables import LARGEST_WHOLE, Layout, Variable
 def choice_value(text: str) -> Any:
     """A variable keeps its choices as text. That is JSON, except for a word which is not."""
 
-    def refuse(name: str) -> None:
-        raise ValueError(name)
+    def refuse(part: object) -> None:
+        raise ValueError(part)
 
     try:
-        return _with_tuples(json.loads(text, parse_constant=refuse))
+        return _with_tuples(json.loads(text, parse_constant=refuse, object_hook=refuse))
     except (ValueError, RecursionError):
         return text
 
@@ -35,10 +35,16 @@ def _with_tuples(value: Any) -> Any:
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
 
 
+def _holds_dict(value: object) -> bool:
+    return any(map(_holds_dict, value)) if isinstance(value, list | tuple) else isinstance(value, dict)
+
+
 def choice_text(value: object, place: str = "") -> str:
     if isinstance(value, str) and value and choice_value(value) == value:
         return value
     try:
+        if _holds_dict(value):  # JSON would turn its keys into words, and a call could change it.
+            raise TypeError
         return json.dumps(value, allow_nan=False)
     except (TypeError, ValueError):
         cause = f"can be numbers, words, True, False, None and tuples of those, not {excerpt(value)}"
@@ -51,8 +57,12 @@ def with_choices_as_text(variable: object, place: str) -> object:
     if isinstance(variable, Variable):
         return variable
     settings = table(variable, place)
-    if isinstance(settings.get("choices"), list | tuple):
-        settings["choices"] = [choice_text(each, dotted(place, "choices")) for each in settings["choices"]]
+    if "log" in settings:
+        raise InputError('is written as "scale": "log" in gadesk', dotted(place, "log"))
+    choices, place = settings.get("choices", ()), dotted(place, "choices")
+    if not isinstance(choices, list | tuple):
+        raise InputError(f"must be a list, not {excerpt(choices)}", place)
+    settings["choices"] = [choice_text(each, place) for each in choices]
     return settings
 
 
