@@ -10,8 +10,8 @@ import numpy as np
 from gadesk.core.arrays import Bytes, Floats, Genomes
 from gadesk.core.random import integers
 from gadesk.encodings.base import Encoding
-from gadesk.pictures.colours import ONE, ZERO, Scale
-from gadesk.pictures.picture import Key
+from gadesk.pictures.colours import ONE, ZERO, Colour, Scale
+from gadesk.pictures.picture import Key, Line, Mark
 
 NOUGHT, RECESSIVE, DOMINANT = range(3)
 _LETTERS = "0i1"
@@ -56,6 +56,9 @@ class Diploid(Encoding):
 
     def text(self, genome: Genomes) -> str:
         return " / ".join("".join(self.alleles(each)) for each in self.chromosomes(genome))
+
+    def figure(self, genome: Genomes, colours: Bytes) -> list[Mark]:
+        return [*super().figure(genome, colours), Line([0.5, 0.5], [0, 1], Colour.INK, 3)]
 
     def colours(self, genomes: Genomes) -> Bytes:
         return np.asarray(_COLOURS[genomes])

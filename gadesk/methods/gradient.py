@@ -74,11 +74,26 @@ def _choose(scores: Floats, whole: Array, counters: Floats) -> int:
     return best
 
 
+def _try_around(
+    here: Population, step: float, upwards: int, task: Task, evaluate: Evaluator, keys: Keys
+) -> Population:
+    """The point, its probes, and the points along its gradient."""
+    bounds, length = cast(Values, task.encoding).bounds, task.encoding.length
+    points = np.empty((1 + length + len(_LENGTHS), length))
+    points[0], probes, line = here.genomes[0], points[1 : 1 + length], points[1 + length :]
+    # Under noise, a lucky score would never be beaten.
+    own = evaluate(points[:1], keys.next()) if evaluate.fresh else here.scores
+    _nudge(points[0], *bounds, 1 if upwards else -1, probes)
+    probed = evaluate(probes, keys.next())
+    _line_up(own[0], points, probed, *bounds, step)
+    return Population(points, np.concatenate([own, probed, evaluate(line, keys.next())]))
+
+
 class GradientAscent(NumericSearch):
     """Measures the slope along each variable, and steps in the steepest direction: up, or down to minimise.
 
     It is quick on one smooth hill, zigzags in a narrow valley and stays on the first peak that it finds. It
-    then starts again elsewhere. A generation is one step.
+    then starts again elsewhere. A generation is as many steps as the population has room for, or one.
     """
 
     kind = "gradient_ascent"
@@ -103,23 +118,22 @@ class GradientAscent(NumericSearch):
             return restarted
         if counters is None or path is None or not 0 < counters[_STEP] < 1:
             counters, path = np.array([_FIRST_STEP, 0]), State(state.population).leader()
-        bounds, length = cast(Values, task.encoding).bounds, task.encoding.length
-
-        points = np.empty((1 + length + len(_LENGTHS), length))
-        points[0], probes, line = path.genomes[-1], points[1 : 1 + length], points[1 + length :]
-        # Under noise, a lucky score would never be beaten.
-        here = evaluate(points[:1], keys.next()) if evaluate.fresh else path.scores[-1:]
-        _nudge(points[0], *bounds, 1 if keys.generation % 2 else -1, probes)
-        probed = evaluate(probes, keys.next())
-        _line_up(here[0], points, probed, *bounds, counters[_STEP])
-        scored = Population(points, np.concatenate([here, probed, evaluate(line, keys.next())]))
-        counters = counters.copy()
-        best = _choose(scored.scores, bounds.whole, counters)
-        if best:
-            path = Population.joined(
-                [path.take(slice(-_REMEMBERED, None)), scored.take(slice(best, best + 1))]
-            )
-        return State(scored, {_COUNTERS: counters}, {PATH: path}, evaluations=len(points) - 1)
+        counters, here = counters.copy(), path.take(slice(-1, None))
+        scored, walked = [here], [path]
+        for number in range(max(1, self.population // (task.encoding.length + len(_LENGTHS)))):
+            tried = _try_around(here, counters[_STEP], (keys.generation + number) % 2, task, evaluate, keys)
+            scored.append(tried.take(slice(1, None)))
+            best = _choose(tried.scores, cast(Values, task.encoding).bounds.whole, counters)
+            if best:
+                here = tried.take(slice(best, best + 1))
+                walked.append(here)
+            if counters[_ENDED]:
+                break
+        population, path = (
+            Population.joined(scored),
+            Population.joined(walked).take(slice(-_REMEMBERED, None)),
+        )
+        return State(population, {_COUNTERS: counters}, {PATH: path}, evaluations=len(population.genomes) - 1)
 
     def measures(self, task: Task) -> tuple[Measure[State], ...]:
         def step(state: State) -> float:

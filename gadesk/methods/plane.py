@@ -15,6 +15,7 @@ import numpy as np
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.text import number
 from gadesk.encodings.values import Values
+from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.measures import Measure
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, tabulate
 from gadesk.evaluation.task import Task
@@ -103,6 +104,7 @@ class Plane:
         legend = [Key(name, Colour.MUTATION, "line"), Key("just scored", Colour.POPULATION, "dot")]
         if self._side and len(self.genes) == 2:
             legend += HEIGHTS
+            caption += "Infeasible ground is blank. " if self.task.constraints.count else ""
         if len(self._free) > 2:
             caption += f"Two of {len(self._free):,} variables are shown; click the left map for others."
             whole = replace(whole, react=self._next_pair)
@@ -144,6 +146,8 @@ class Plane:
     @cached_property
     def _side(self) -> int:
         """The points along each side of the ground, or 0 if the fitness is too slow to be drawn."""
+        if isinstance(self.task, OutsideTask):
+            return 0
         side = int(math.sqrt(_MOST_NANOSECONDS / (self.task.effort + 5 * self._encoding.length)))
         return min(side, _FINEST) if side >= _COARSEST else 0
 

@@ -10,7 +10,6 @@ from gadesk.evaluation.scores import ranking
 from gadesk.methods.records import trace
 from gadesk.operators.selection.ranked import Rank
 from gadesk.operators.selection.roulette import Roulette
-from gadesk.operators.selection.running_wheel import RunningWheel
 from gadesk.operators.selection.tournament import Tournament
 from tests.support import recipe, run_to, scores_of
 
@@ -81,16 +80,20 @@ def test_steady_state_against_sorting_everyone_for_each_birth(size, only_better)
     ("offset", "spread", "feasible"),
     [(0, 1, 1), (50, 1, 0.5), (1e15, 1, 1), (3, 0, 0.5), (0, 1e307, 1), (0, 1e-320, 1), (5, 1, 0.01)],
 )
-def test_a_running_wheel_gives_the_parents_of_the_whole_wheel(offset, spread, feasible):
-    chance, whole = np.random.default_rng(1), Roulette()
+@pytest.mark.parametrize(
+    "whole", [Roulette(), *(Roulette(scaling="linear", multiple=each) for each in (1, 1.3, 9)), Rank()]
+)
+def test_a_running_wheel_gives_the_parents_of_the_whole_wheel(whole, offset, spread, feasible, monkeypatch):
+    monkeypatch.setattr("gadesk.operators.selection.roulette._FEW", 0)
+    chance = np.random.default_rng(1)
 
     def individuals(count):
         values = np.where(chance.random(count) < 0.05, np.nan, offset + spread * chance.normal(size=count))
         return scores_of(values, (chance.random(count) > feasible) * chance.random(count))
 
     scores = individuals(37)
-    running = RunningWheel(whole, scores)
-    for key in range(300):
+    running = whole
+    for key in range(150):
         rows = chance.choice(37, 2, replace=False)
         scores[rows] = individuals(2)
         running = running.following(scores, rows)

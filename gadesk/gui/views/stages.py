@@ -145,7 +145,7 @@ class Breeding(_StageView):
         if stage == ACCEPT and not np.array_equal(mating.children, mating.mutated):
             legend.append(Key(pool.recipe.algorithm.improvement.title.lower(), Colour.GOAL))
         cuts = (
-            np.flatnonzero(np.diff(mating.exchanged[0])) + 1
+            np.flatnonzero(np.diff(mating.exchanged).any(axis=0)) + 1
             if stage >= CROSS and encoding.linear
             else np.empty(0)
         )

@@ -98,9 +98,13 @@ class WheelSelection(Selection):
         return uniforms(key, count)
 
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
+        return self.spin(self.weights(scores, task, generation), count, key)
+
+    def spin(self, weights: Floats, count: int, key: int) -> Selected:
+        """It overwrites the weights."""
         marbles = self.throw(count, key)
         parents = np.zeros(count, np.int64)
-        _land(self.weights(scores, task, generation), marbles, parents)
+        _land(weights, marbles, parents)
         return Selected(parents, marbles)
 
     def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:

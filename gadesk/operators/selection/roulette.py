@@ -116,7 +116,9 @@ class Roulette(WheelSelection):
         return {"cap": "sigma", "multiple": "linear"}.get(name, self.scaling) == self.scaling
 
     def following(self, scores: Floats, rows: Integers) -> Selector:
-        return RunningWheel(self, scores) if self.scaling == "none" and len(scores) > _FEW else self
+        if self.scaling == "sigma" or len(scores) <= _FEW:
+            return self
+        return RunningWheel(self, scores, float(self.multiple if self.scaling == "linear" else 0))
 
     def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         weights = np.empty(len(scores))

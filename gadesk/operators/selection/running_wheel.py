@@ -1,4 +1,4 @@
-"""A plain roulette wheel that is kept up to date while a few individuals at a time are replaced.
+"""A roulette wheel that is kept up to date while a few individuals at a time are replaced.
 
 A tree of partial sums finds a marble's segment in logarithmic time. It adds in another order than the whole
 wheel does, so a marble within rounding of an edge is thrown on the whole wheel, and the parents are the same.
@@ -51,13 +51,18 @@ def _weight(tree: Floats, node: int, floor: float, equal: bool) -> float:
 
 
 @kernel
-def _descend(tree: Floats, origin: float, may_be_raw: bool, marbles: Floats, parents: Integers) -> bool:
-    """Returns whether every marble lies clearly within a segment."""
+def _descend(
+    tree: Floats, origin: float, may_be_raw: bool, multiple: float, marbles: Floats, parents: Integers
+) -> bool:
+    """Returns whether every marble lies clearly within a segment. `multiple` is linear scaling's, or 0."""
     worst, best, count = tree[1, _LEAST], tree[1, _MOST], tree[1, _COUNT]
-    equal = worst == best
+    equal = worst == best or multiple == 1
     if count == 0 or not (equal or best - worst > 1e-290):
         return False
     floor = (0.0 if may_be_raw and worst >= 0 else worst) - origin
+    if multiple > 1:  # Scaling only moves the fitness that would get no share.
+        mean = tree[1, _SUM] / count
+        floor = min(worst - origin, mean - (best - origin - mean) / (multiple - 1))
     total = _weight(tree, 1, floor, equal)
     largest = abs(floor) + abs(best - origin) + abs(worst - origin)
     doubt = _ROUNDING * count * (total + (0.0 if equal else 32 * largest))
@@ -76,8 +81,8 @@ def _descend(tree: Floats, origin: float, may_be_raw: bool, marbles: Floats, par
 
 
 class RunningWheel:
-    def __init__(self, wheel: WheelSelection, scores: Floats) -> None:
-        self._wheel = wheel
+    def __init__(self, wheel: WheelSelection, scores: Floats, multiple: float) -> None:
+        self._wheel, self._multiple = wheel, multiple
         least = scores[:, VIOLATION].min()
         self._feasible = bool(least == 0)
         # Measured from the best, the sums stay exact when all values are large and alike.
@@ -87,10 +92,11 @@ class RunningWheel:
 
     def following(self, scores: Floats, rows: Integers) -> Selector:
         arrived = _enter(self._tree, scores, rows, self._feasible, self._origin)
-        return RunningWheel(self._wheel, scores) if arrived else self
+        return RunningWheel(self._wheel, scores, self._multiple) if arrived else self
 
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
         marbles, parents = self._wheel.throw(count, key), np.empty(count, np.int64)
-        if _descend(self._tree, self._origin, self._feasible and task.maximises, marbles, parents):
+        may_be_raw = self._feasible and task.maximises
+        if _descend(self._tree, self._origin, may_be_raw, self._multiple, marbles, parents):
             return Selected(parents, marbles)
         return self._wheel.select(scores, task, generation, count, key)

@@ -151,7 +151,11 @@ class ChangingKnapsackTask(ChangingTask, Described, Drawn):
         encoding = self.encoding
         if not isinstance(encoding, Diploid):
             return ()
-        return (Measure("hidden", "Hidden", lambda each: float(encoding.hidden(each.genomes).mean())),)
+
+        def hidden(population: Population) -> float:
+            return float(encoding.hidden(population.genomes).mean())
+
+        return (Measure("hidden", "Hidden alleles", hidden, shown=False),)
 
     def meaning(self, genome: Genomes) -> str:
         count, (large, small) = int(self._packed(genome).sum()), self._capacities
