@@ -32,7 +32,9 @@ from gadesk.problems.programs.gates import TruthTable, gates
 Gate = Literal["and", "or", "not", "if", "nand", "nor", "xor"]
 MOST_INPUTS = 20
 _MOST_COLUMNS = 256
+_MOST_SPELT = 8
 _RIGHT_ZERO, _RIGHT_ONE = Colour.FAINT, Scale.GENE + 40
+_PARTLY_WRONG = Colour.MUTATION
 
 
 class BooleanProblem(Problem):
@@ -48,7 +50,7 @@ class BooleanProblem(Problem):
 
 class BooleanTask(ProgramTask):
     problem: BooleanProblem
-    goals = (Goal("Share of cases right", maximises=True),)
+    goals = (Goal("Share right", maximises=True),)
 
     @property
     @abstractmethod
@@ -120,6 +122,7 @@ class BooleanTask(ProgramTask):
         shown = np.arange(0, groups.size, groups.shape[2]).reshape(rows, columns) + groups.argmax(axis=2)
         wrong = np.asarray(groups.any(axis=2))
         colours = either(wrong, Colour.FAULT, either(self.answers[shown], _RIGHT_ONE, _RIGHT_ZERO))
+        colours[wrong & ~groups.all(axis=2)] = _PARTLY_WRONG
 
         def read(x: float, y: float) -> Reading | None:
             if not (0 <= x < columns and 0 <= y < rows):
@@ -140,16 +143,17 @@ class BooleanTask(ProgramTask):
         legend = [Key("rightly 0", _RIGHT_ZERO), Key("rightly 1", _RIGHT_ONE), Key("wrong", Colour.FAULT)]
         caption = ""
         if groups.shape[2] > 1:
-            caption = f"A cell holds {groups.shape[2]:,} cases, and shows as wrong if any of them is."
+            legend.append(Key("some wrong", _PARTLY_WRONG))
+            caption = f"Each cell holds {groups.shape[2]:,} cases."
         return Picture([panel], caption, legend)
 
 
 def _axis_of(names: Sequence[str], cells: int, most_ticks: int) -> Axis:
     """Ticks spell the inputs of the cell at which they stand."""
     cases = (1 << len(names)) // cells
-    most_ticks = most_ticks if len(names) <= 8 else 2
     ticks = [
         (cell + 0.5, f"{cell * cases:0{len(names)}b}")
         for cell in range(0, cells, max(1, cells // most_ticks))
     ]
-    return Axis(0, cells, " ".join(names) if len(names) <= 4 else f"{names[0]} to {names[-1]}", ticks=ticks)
+    title = " ".join(names) if len(names) <= 4 else f"{names[0]} to {names[-1]}"
+    return Axis(0, cells, title, ticks=ticks if len(names) <= _MOST_SPELT else [])

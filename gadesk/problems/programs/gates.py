@@ -3,6 +3,7 @@
 import numpy as np
 
 from gadesk.core.arrays import Array, Genomes, Integers
+from gadesk.core.bits import ones_in
 from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.memory import copy
@@ -25,15 +26,6 @@ def packed(bits: Array) -> Array:
     """Rows of bits as rows of words. A row shorter than a word, a power of 2, is repeated to fill it."""
     filled = np.tile(bits, max(1, _WORD // bits.shape[-1]))
     return np.packbits(filled, axis=-1, bitorder="little").view("<u8")
-
-
-@helper
-def _ones_in(word: np.uint64) -> np.uint64:
-    """The compiler recognises this, and uses the processor's own instruction."""
-    word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
-    word = (word & np.uint64(0x3333333333333333)) + (word >> np.uint64(2) & np.uint64(0x3333333333333333))
-    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return word * np.uint64(0x0101010101010101) >> np.uint64(56)
 
 
 @helper
@@ -104,7 +96,7 @@ def _compare(
             count = 0
             for word in range(len(answers)):
                 wrong[word] = outputs[word] ^ answers[word]
-                count += np.int64(_ones_in(wrong[word]))  # type: ignore[assignment]
+                count += ones_in(wrong[word])
             counts[index] += count
 
 

@@ -6,23 +6,28 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Bytes, Data
+from gadesk.core.spec import Spec
 from gadesk.evaluation.classifying import Classifying, RuleTask
 from gadesk.evaluation.task import Task
 from gadesk.problems.programs.boolean import BooleanProblem, BooleanTask
 from gadesk.problems.programs.boolean_rules import BooleanRules
 
 
-class Multiplexer(BooleanProblem):
+class _Address(Spec):
+    """A base of its own puts this setting first in the form."""
+
+    address_bits: int = Field(2, ge=1, le=4)
+    """With 2 address bits there are 4 data bits, which makes the 6-bit multiplexer. 3 make the 11-bit one,
+    with 2,048 cases, and 4 the 20-bit one, with a million."""
+
+
+class Multiplexer(BooleanProblem, _Address):
     """Learn a switch from its truth table. The first inputs spell an address in binary, and the right answer
     is the value of the data input that has that address."""
 
     kind = "multiplexer"
     title = "Multiplexer"
     order = 33
-
-    address_bits: int = Field(2, ge=1, le=4)
-    """With 2 address bits there are 4 data bits, which makes the 6-bit multiplexer. 3 make the 11-bit one,
-    with 2,048 cases, and 4 the 20-bit one, with a million."""
 
     def task_for(self, data: Data) -> Task:
         return MultiplexerTask(self, data)

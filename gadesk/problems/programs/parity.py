@@ -6,22 +6,27 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Bytes, Data
+from gadesk.core.spec import Spec
 from gadesk.evaluation.task import Task
 from gadesk.problems.programs.boolean import MOST_INPUTS, BooleanProblem, BooleanTask
 
 _MOST_ROW_BITS = 6
 
 
-class Parity(BooleanProblem):
+class _Inputs(Spec):
+    """A base of its own puts this setting first in the form."""
+
+    inputs: int = Field(4, ge=2, le=MOST_INPUTS)
+    """The number of inputs. Each one more doubles the cases, and makes the search several times as long."""
+
+
+class Parity(BooleanProblem, _Inputs):
     """Learn to answer 1 when an even number of the inputs are 1. It is hard for evolution, because a tree
     that ignores even one input gets exactly half of the cases right."""
 
     kind = "parity"
     title = "Even parity"
     order = 34
-
-    inputs: int = Field(4, ge=2, le=MOST_INPUTS)
-    """The number of inputs. Each one more doubles the cases, and makes the search several times as long."""
 
     def task_for(self, data: Data) -> Task:
         return ParityTask(self, data)
