@@ -76,6 +76,8 @@ class Tree(Encoding):
     deepest: int
     leaf: str = "variable"
     """What a leaf is called."""
+    drawn_as: tuple[str, ...] = ()
+    """Shorter names for the leaves in a drawing, where room is scarce."""
 
     def __post_init__(self) -> None:
         for function in self.functions:
@@ -142,7 +144,7 @@ class Tree(Encoding):
         return fold(genome, value)
 
     def alleles(self, genome: Genomes) -> list[str]:
-        variables = [shorten(name.strip("[]"), 6) for name in self.variables]
+        variables = [shorten(name.strip("[]"), 6) for name in self.drawn_as or self.variables]
         return labels(genome, variables, 2, [shorten(name, 8) for name in self.function_names])
 
     def text(self, genome: Genomes) -> str:
