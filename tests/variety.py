@@ -22,6 +22,7 @@ VARIANTS = {
     "sixteen_cities": [{"encoding": "repair"}, {"encoding": "permutation"}],
     "job_shop": [{"jobs": 2, "machines": 1}],
     "multiplexer": [{"address_bits": 1, "functions": "nand", "largest_size": 4}],
+    "protein": [{"sequence": "HPH"}],
     "tradeoffs": [{"name": "dtlz2", "objectives": 5}],
     "formula": [
         {"objective": ["value(b)", "ones(b)"], "variables": [{"name": "b", "type": "bits", "count": 6}]}

@@ -13,6 +13,7 @@ PAGES = (
     "own",
     "experiments",
     "problems",
+    "programs",
     "algorithm",
     "recipes",
     "python",

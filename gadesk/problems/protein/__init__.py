@@ -1,0 +1,1 @@
+"""Folding a protein on a lattice, in the HP model."""
