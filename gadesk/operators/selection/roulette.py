@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Floats, Integers
-from gadesk.core.jit import kernel
+from gadesk.core.jit import helper, kernel
 from gadesk.core.random import shuffled, uniforms
 from gadesk.core.spec import ADVANCED
 from gadesk.evaluation.scores import VIOLATION
@@ -46,8 +46,9 @@ def _weigh(scores: Floats, maximises: bool, weights: Floats) -> int:
     return FROM_WORST if any_feasible else BY_VIOLATION
 
 
-@kernel
-def _weigh_by_sigma(scores: Floats, cap: float, weights: Floats) -> None:
+@helper
+def _normalise(scores: Floats, weights: Floats) -> tuple[float, int, float, float]:
+    """Fills in the merits, from 0 to 1. Returns half their span, their number, mean and sum of squares."""
     worst, best, _ = fill_merits(scores, weights)
     span = best / 2 - worst / 2
     count = 0
@@ -59,7 +60,12 @@ def _weigh_by_sigma(scores: Floats, cap: float, weights: Floats) -> None:
             count += 1
             total += share
             squares += share * share
-    mean = total / count
+    return span, count, total / count, squares
+
+
+@kernel
+def _weigh_by_sigma(scores: Floats, cap: float, weights: Floats) -> None:
+    span, count, mean, squares = _normalise(scores, weights)
     deviation = math.sqrt(abs(squares / count - mean * mean))
     for individual in range(len(scores)):
         if span > 0:
@@ -71,16 +77,7 @@ def _weigh_by_sigma(scores: Floats, cap: float, weights: Floats) -> None:
 @kernel
 def _weigh_linearly(scores: Floats, multiple: float, weights: Floats) -> None:
     """Goldberg's scaling, divided by the mean, so that it needs no positive fitness."""
-    worst, best, _ = fill_merits(scores, weights)
-    span = best / 2 - worst / 2
-    count = 0
-    total = 0.0
-    for individual in range(len(scores)):
-        if weights[individual] > -math.inf:
-            weights[individual] = (weights[individual] / 2 - worst / 2) / span if span > 0 else 0.0
-            count += 1
-            total += weights[individual]
-    mean = total / count
+    span, count, mean, _ = _normalise(scores, weights)
     slope = min((multiple - 1) / (1 - mean), 1 / mean) if span > 0 else 0.0
     for individual in range(len(scores)):
         if weights[individual] > -math.inf:
