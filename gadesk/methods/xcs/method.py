@@ -49,14 +49,14 @@ class Xcs(ListedMethod):
     """
 
     kind = "xcs"
-    title = "XCS (classifier system)"
+    title = "XCS"
     order = 20
     needs = "inputs to classify, as in the problems multiplexer and rules"
     picture_title = "Matching rules"
     has_islands = False
 
-    trials: int = Field(100, ge=1, le=100_000, title="Trials a generation")
-    """How many inputs it learns from before the rules are shown again, and a short list of them is scored."""
+    trials: int = Field(100, ge=1, le=100_000)
+    """How many inputs it learns from in one generation. A short list of its rules is then scored."""
 
     generality: float = Field(0.33, ge=0, le=1)
     """The chance that a rule which is made to cover an input ignores any one part of it, written P#."""

@@ -4,9 +4,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gadesk.core.arrays import Bytes, Floats
-from gadesk.core.text import counted, listed, number, shorten
+from gadesk.core.text import counted, number, shorten
 from gadesk.encodings.rules.language import COPIES, ERROR, FITNESS, PAYOFF, PREDICTION, Language, Rules
 from gadesk.encodings.rules.showing import (
     EARLIER,
@@ -17,6 +18,7 @@ from gadesk.encodings.rules.showing import (
     rule_sheet,
 )
 from gadesk.evaluation.classifying import RuleTask
+from gadesk.methods.xcs.pool import EXPERIENCE
 from gadesk.pictures.colours import ONE, ZERO, Colour, Scale, category, either, shade
 from gadesk.pictures.picture import (
     Axis,
@@ -37,6 +39,18 @@ _MOST_BITS, _ACROSS, _DOWN = 24, 3, 3
 _BARS = (("Prediction", PREDICTION, PAYOFF), ("Error", ERROR, PAYOFF / 2), ("Fitness", FITNESS, 1))
 
 
+def _tone(shares: ArrayLike) -> Bytes:
+    """Even the lowest level stands out from the paper, which means that any level will do."""
+    return shade(Scale.GENE, 0.25 + 0.75 * np.asarray(shares))
+
+
+def _claim(language: Language, rules: Rules, rule: int) -> str:
+    """A rule that has learnt to expect no payoff is just as accurate, but it is a warning."""
+    sentence = language.sentence(rules, rule)
+    warns = rules.figures[PREDICTION, rule] < PAYOFF / 10 and rules.figures[EXPERIENCE, rule] > 0
+    return f"It is wrong to {sentence[0].lower()}{sentence[1:]}" if warns else sentence
+
+
 def population_picture(rules: Rules, language: Language) -> Picture:
     """A band a rule, as thick as it has copies, so that the rules which take over stand out."""
     rules = rules.take(np.argsort(-rules.figures[COPIES], kind="stable"))
@@ -45,7 +59,7 @@ def population_picture(rules: Rules, language: Language) -> Picture:
     total = float(ends[-1])
     rows = np.searchsorted(ends, np.linspace(0, total, min(int(total), _MOST_ROWS), endpoint=False), "right")
     middles = rules.conditions.mean(axis=2) / np.maximum(language.tops, 1)
-    colours = either(language.tested(rules.conditions), shade(Scale.GENE, middles), Colour.PAPER)
+    colours = either(language.tested(rules.conditions), _tone(middles), Colour.PAPER)
     colours = np.hstack([colours, category(rules.actions)[:, None]])
     first = slice(_MOST_LETTERED)
     marks: list[Mark] = [
@@ -66,7 +80,7 @@ def population_picture(rules: Rules, language: Language) -> Picture:
         if not 0 <= y < total:
             return None
         rule = int(np.searchsorted(ends, y, "right"))
-        return rule_reading([language.sentence(rules, rule), particulars(language, rules, rule)])
+        return rule_reading([_claim(language, rules, rule), particulars(language, rules, rule)])
 
     names = [each.name for each in language.attributes]
     if max(map(len, names)) > 3 or width > 11:
@@ -81,7 +95,7 @@ def population_picture(rules: Rules, language: Language) -> Picture:
         panels.append(Panel([bars], across, down, (0, column), read=read))
     low, high = ("0", "1") if language.is_binary else ("low values", "high values")
     caption = f"{counted(rules.size, 'rule')}, each as thick as its share of the {total:,.0f} copies."
-    legend = [Key(low, ZERO), Key(high, ONE), Key("blank: any value", Colour.PAPER)]
+    legend = [Key(low, int(_tone(0))), Key(high, ONE), Key("blank: any value", Colour.PAPER)]
     return Picture(panels, caption, legend, data=partial(rule_sheet, language, rules))
 
 
@@ -105,7 +119,7 @@ def matching_picture(rules: Rules, task: RuleTask, choice: Choice) -> Picture:
     chooser = _bits(language, levels, choice) if as_bits else _sliders(task, levels, choice)
     listing = page_of_rules(
         matching.actions.tolist(),
-        lambda rule: (language.sentence(matching, rule), particulars(language, matching, rule)),
+        lambda rule: (_claim(language, matching, rule), particulars(language, matching, rule)),
         choice.page,
         4 if as_bits else 3,
         lambda page: Reaction(choice._replace(page=page)),
@@ -129,11 +143,9 @@ def _vote(language: Language, matching: Rules) -> str:
         return "No rule matches this input. If it came up in a trial, new rules would cover it."
     expected = predictions_by_action(matching, len(language.actions))
     order = [each for each in np.argsort(-expected, kind="stable").tolist() if expected[each] >= 0]
-    parts = [f"{expected[each]:,.0f} for saying {shorten(language.actions[each], 16)}" for each in order]
-    who = (
-        "1 rule matches, and expects" if matching.size == 1 else f"{matching.size:,} rules match, and expect"
-    )
-    return f"{who} {listed(parts, 2)}."
+    parts = [f"{shorten(language.actions[each], 16)} (payoff {expected[each]:,.0f})" for each in order[:2]]
+    who = "1 rule matches. It says" if matching.size == 1 else f"{matching.size:,} rules match. They vote for"
+    return f"{who} {', ahead of '.join(parts)}."
 
 
 def _with_level(choice: Choice, levels: Bytes, attribute: int, level: int) -> Reaction:

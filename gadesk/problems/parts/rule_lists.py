@@ -28,8 +28,8 @@ class ListsRules(Described, Drawn):
         """The first of them that matches an input gives the answer."""
 
     def evidence(self, rules: Rules) -> list[str]:
-        """For each rule, a few words on how it does in the list."""
-        return [""] * rules.size
+        """For each rule, a few words on how good it is."""
+        return [particulars(self.language, rules, rule) for rule in range(rules.size)]
 
     def solution(self, genome: Genomes) -> Any:
         return list_lines(self.language, self.rules_of(genome))
@@ -51,8 +51,7 @@ class ListsRules(Described, Drawn):
         lines, evidence = list_lines(self.language, rules), self.evidence(rules)
 
         def lines_of(rule: int) -> tuple[str, str]:
-            known = filter(None, [evidence[rule], particulars(self.language, rules, rule)])
-            return f"{rule + 1}. {lines[rule]}", "; ".join(known)
+            return f"{rule + 1}. {lines[rule]}", evidence[rule]
 
         page = scene.state if isinstance(scene.state, int) else 0
         return Picture([page_of_rules(rules.actions.tolist(), lines_of, page, _PER_PAGE, Reaction)])

@@ -119,7 +119,13 @@ class TableRules(ListsRules, LearningTask):
         return Evaluation(np.array(right, float) / len(self.training.answers))
 
     def evidence(self, rules: Rules) -> list[str]:
-        return [f"{right:,} of {counted(rows, 'row')} right" for rows, right in self._records(rules)]
+        """The figures are those of the rule in the population from which each was tidied."""
+        return [
+            f"{right:,} of {rows:,} right; source: {rules.figures_text(rule)}"
+            if rules.figures[COPIES, rule]
+            else f"{right:,} of {counted(rows, 'training row')} right"
+            for rule, (rows, right) in enumerate(self._records(rules))
+        ]
 
     def answer(self, genome: Genomes) -> Sheet:
         header, rows = super().answer(genome)
