@@ -93,6 +93,11 @@ class Algorithm(Spec):
             return name not in self.method.ignored
         return name in ("preset", "method", "islands", "restart") or self.method.uses(name)
 
+    @property
+    def generation_size(self) -> int:
+        """The evaluations that a generation usually takes."""
+        return self.method.generation_size(self.population)
+
     def assemble(self, task: Task) -> Method:
         """The method with the settings that it uses, inside whatever wrappers are switched on."""
         listed = self.method.configured(self.settings())

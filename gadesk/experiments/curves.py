@@ -101,7 +101,7 @@ def curves_picture(
             levels.append(y.ravel())
             continue
         first = experiment.curves[summary.runs[0], 0, across]
-        step = summary.variant.recipe.algorithm.population if look.course == "evaluations" else 1
+        step = summary.variant.recipe.algorithm.generation_size if look.course == "evaluations" else 1
         last = experiment.curves[summary.runs, -1, across].max()
         grid = first + step * np.unique(np.round(np.linspace(0, 1, _POINTS) ** 1.5 * (last - first) / step))
         grid = np.append(grid, end) if look.column == "best_ever" else grid

@@ -163,7 +163,7 @@ def planned_generations(recipe: Recipe) -> float:
     """The last generation that the limits allow, if each evaluation takes a call."""
     stop = recipe.stop
     budget = min(stop.evaluations or np.inf, stop.calls or np.inf)
-    affordable = np.inf if budget == np.inf else (budget - 1) // recipe.algorithm.population
+    affordable = np.inf if budget == np.inf else (budget - 1) // recipe.algorithm.generation_size
     return min(affordable, np.inf if stop.generations is None else stop.generations)
 
 

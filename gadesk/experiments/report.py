@@ -26,7 +26,7 @@ _PARTS = (
 def usual_look(experiment: Experiment) -> Look:
     """Few runs are drawn one by one, and against generations where those are the same work for all."""
     design, recipes = experiment.design, [each.recipe for each in experiment.variants]
-    alike = len({each.algorithm.population for each in recipes}) == 1 and not design.baselines
+    alike = len({each.algorithm.generation_size for each in recipes}) == 1 and not design.baselines
     by_generations = alike or design.measure in ("generations", "takeover")
     plotted = design.measure if design.measure in experiment.quantities.keys() - {"best"} else "best_ever"
     return Look(

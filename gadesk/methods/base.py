@@ -147,6 +147,10 @@ class ListedMethod(Method, Component):
         """Whether it gets this setting of the algorithm."""
         return name in _hidden_fields(cls)
 
+    def generation_size(self, population: int) -> int:
+        """The evaluations that a generation usually takes."""
+        return population
+
     def configured(self, settings: Mapping[str, Any]) -> Self:
         return self.model_copy(update={name: value for name, value in settings.items() if self.uses(name)})
 

@@ -103,7 +103,7 @@ def reading_details(task: Task) -> Settings:
 
 def predictions(task: Task, genome: Genomes, path: Path) -> Sheet:
     if not isinstance(task, Predicting):
-        raise InputError("only a fitted formula or network can predict", "problem")
+        raise InputError("only a fitted formula or network, or rules for a table, can predict", "problem")
     return task.predictions(genome, path)
 
 

@@ -47,6 +47,7 @@ class Task(NamedTuple):
 TASKS = {
     "Fit a formula": Task({"kind": "symbolic_regression"}, (INPUT, *_PREDICTS)),
     "Fit a neural network": Task({"kind": "neural_network"}, (INPUT, *_PREDICTS)),
+    "Find rules for classes": Task({"kind": "rules"}, (INPUT, CLASS)),
     "Tour places by x and y": Task({"kind": "tsp", "distances": "flat"}, (NAME, X, Y, KEEP), is_route=True),
     "Tour places by latitude and longitude": Task(
         {"kind": "tsp", "distances": "earth"}, (NAME, LATITUDE, LONGITUDE, KEEP), is_route=True
@@ -92,7 +93,7 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
     """The roles that the settings give or, without any, the likeliest."""
     offered, names = TASKS[task].roles, [column.name for column in table.columns]
     roles: dict[str, str] = {}
-    calendar = find_calendar(table) if INPUT in offered and given.get("target", "") not in names else None
+    calendar = find_calendar(table) if SERIES in offered and given.get("target", "") not in names else None
     if calendar:
         roles = {column.name: SERIES for column in calendar.columns}
     elif INPUT in offered:
@@ -107,6 +108,8 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
         predicts = given.get("predicts", "auto")
         if predicts == "forecast" or (predicts == "auto" and suits_forecast(table, target)):
             roles[target.name] = SERIES
+        if roles[target.name] not in offered:
+            roles[target.name] = CLASS
     elif JOB in offered and (flow := flow_columns(table, given)):
         roles = {flow[0].name: JOB} | {column.name: DURATION for column in flow[1]}
     elif offered:
@@ -194,7 +197,8 @@ def settings_for(
         elif role == INPUT and roles.count(SERIES) > 1 and _is_calendar(table, roles):
             settings |= {"target": "", "predicts": "forecast", "inputs": []}
         elif role == INPUT:
-            (target,) = having(*_PREDICTS) if SERIES in roles else having(QUANTITY, CLASS)
+            wanted = [each for each in (QUANTITY, CLASS) if each in TASKS[task].roles]
+            (target,) = having(*_PREDICTS) if SERIES in roles else having(*wanted)
             settings |= {"target": names[target], "predicts": _PREDICTS[roles[target]]}
             settings["inputs"] = [
                 names[index] for index in having(INPUT, least=SERIES not in roles, most=None)

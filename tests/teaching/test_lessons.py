@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from gadesk.encodings.rules.language import COPIES, PREDICTION
 from gadesk.engine.history import by_column
 from gadesk.engine.resolve import revise
 from gadesk.engine.run import Run
 from gadesk.evaluation.scores import OBJECTIVE
+from gadesk.methods.xcs.method import rules_in
 from gadesk.storage.lessons import glossary, lessons
 from gadesk.teaching.schemata import Schema
 
@@ -125,6 +127,16 @@ def diploid(haploid, run):
 
 def thumb(*runs):
     return best(runs[-1]) > max(map(best, runs[:-1]))
+
+
+def classifiers(run):
+    rules = rules_in(run.current.state, run.recipe.task.language)
+    thickest = rules.take(np.argsort(-rules.figures[COPIES], kind="stable")[:16])
+    general = (run.recipe.task.language.tested(thickest.conditions).sum(axis=1) == 3).all()
+    payoffs = sorted(thickest.figures[PREDICTION].round())
+    counts = run.history.measures["rules"]
+    shrinks = counts[-1] < counts.max() / 3
+    return run.at(40).best.objective == 1 and general and payoffs == [0] * 8 + [1000] * 8 and shrinks
 
 
 @pytest.mark.parametrize("name", lessons())

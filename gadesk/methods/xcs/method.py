@@ -100,6 +100,9 @@ class Xcs(ListedMethod):
         own = cls.form(task).learning_preset()
         return own | {"restart": None, "method": {"kind": cls.kind} | own["method"]}
 
+    def generation_size(self, population: int) -> int:
+        return self.trials
+
     @property
     def _parameters(self) -> Parameters:
         return Parameters(

@@ -40,7 +40,7 @@ class Coding:
                 continue
             unit, origin = (data["units"][first], data["origins"][first]) if "units" in data else ("", 0)
             values = inputs[first, ::stride]
-            if not unit and np.array_equal(np.unique(inputs[first]), [0, 1]) and _only_bits(data, first):
+            if not unit and np.array_equal(np.unique(data["inputs"][first]), [0, 1]):
                 attributes.append(Attribute(name))
                 sources.append(_Source(features, np.array([0.5])))
                 continue
@@ -57,10 +57,6 @@ class Coding:
             own = inputs[features]
             levels[:, place] = own.argmax(axis=0) if cuts is None else np.searchsorted(cuts, own[0])
         return levels
-
-
-def _only_bits(data: Data, feature: int) -> bool:
-    return bool(np.isin(data["inputs"][feature], (0, 1)).all())
 
 
 def cuts_for(values: Floats, classes: Integers) -> Floats:

@@ -9,11 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Bytes, Data, Floats, Genomes, Integers
-from gadesk.core.errors import InputError
+from gadesk.core.errors import InputError, excerpt
 from gadesk.core.random import derive_key, integers, shuffled, uniforms
 from gadesk.core.sheets import Sheet
 from gadesk.core.spec import IN_EDITOR, Settings
-from gadesk.core.text import counted
+from gadesk.core.text import counted, listed
 from gadesk.encodings.rules.encoding import LONGEST_LIST, deciders
 from gadesk.encodings.rules.language import ACTION, COPIES, HIGH, LOW, Language, Rules
 from gadesk.encodings.symbols import Symbols
@@ -135,6 +135,10 @@ class TableRules(ListsRules, LearningTask):
 
     def details(self, genome: Genomes) -> Settings:
         return super().details(genome) | self.rule_details(genome)
+
+    def reading(self) -> list[str]:
+        classes = f"The {len(self.classes)} classes are {listed(list(map(excerpt, self.classes)), 6)}."
+        return [*super().reading(), classes] if self.problem.file else []
 
     def meaning(self, genome: Genomes) -> str:
         return self.verdict(genome)

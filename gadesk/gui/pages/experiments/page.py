@@ -135,7 +135,7 @@ class ExperimentsPage(QWidget):
             # Another population needs the budget in evaluations on which it was judged.
             alike = (
                 own.problem.subject == recipe.problem.subject
-                and own.algorithm.population == recipe.algorithm.population
+                and own.algorithm.generation_size == recipe.algorithm.generation_size
             )
             self._document.begin(recipe.with_seed(own.seed).with_stop(own.stop if alike else recipe.stop))
             self.desk_wanted.emit()
