@@ -191,7 +191,8 @@ def test_every_lesson_opens_and_a_teachers_notes_are_saved(new_user, tmp_path):
     user.name_file(tmp_path / "lesson")
     again = new_user()
     again.drop(tmp_path / "lesson.gadesk")
-    assert again.window.notes.toPlainText() == "<b>Mine</b>" and len(again.frame.runs) == 3
+    assert again.window.notes.toPlainText() == "<b>Mine</b>"
+    assert len(again.frame.runs) == len(lesson.recipes())
 
 
 @pytest.mark.parametrize(("wanted", "found"), [("alle", "Allele"), ("zzz", "No term")])
