@@ -49,6 +49,7 @@ DEFINITIONS: dict[str, tuple[str | None, ...]] = {
     "rem": (None, "sign(a) * mod(|a|, |b|)"),
     "square": ("a^2",),
     "cbrt": ("sign(a) |a|^(1/3)",),
+    "nthroot": (None, "if(b mod 2 = 1, sign(a) |a|^(1/b), a^(1/b))"),
     "hypot": (None, "sqrt(a^2 + b^2)"),
     "clip": (None, None, "min(max(a, b), c)"),
     "exp2": ("2^a",),

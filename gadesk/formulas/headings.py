@@ -8,12 +8,13 @@ from gadesk.formulas.functions import ALL_FUNCTIONS
 
 # Before a bracket, a plain min or max is the function.
 _GOAL = re.compile(
-    r"[\s$]*\\?(?P<word>(?P<goal>min|max)(?:imi[sz]e\b|\b(?=\s*:|\s+[^\s(\[{])|_\w+\s|_\{[^}]*\}))\s*:?\s*",
+    r"(?:[\s$`]|\\[\[(]|\\displaystyle)*"
+    r"\\?(?P<word>(?P<goal>min|max)(?:imi[sz]e\b|\b(?=\s*:|\s+[^\s(\[{])|_\w+\s|_\{[^}]*\}))\s*:?\s*",
     re.IGNORECASE,
 )
 _WORD = r"[^\W\d²³][^\W²³]*(?:(?<=_)\{\w+\})?"
 _NAME = re.compile(
-    rf"[\s$]*(?P<name>{_WORD}(?: {_WORD}){{0,5}})\s*"
+    rf"(?:[\s$`]|\\[\[(,;]|\\q?quad)*(?P<name>{_WORD}(?: {_WORD}){{0,5}})\s*"
     r"(?P<arguments>\((?:[\w\s,;.…{}]|\\\w)*\))?\s*:?=(?![=<>])"
 )
 _FUNCTION = re.compile(

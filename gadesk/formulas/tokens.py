@@ -15,12 +15,12 @@ BRACKETS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉"}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣʸ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ"
 _APART = f"{_RAISED}{_LOWERED}π¼½¾⅓⅔"
-_MODULE = r"(?:np|numpy|math)\.(?:linalg\.)?"
+_MODULE = r"(?:np|numpy|math|jnp|torch)\.(?:linalg\.)?"
 _WHOLE_NAME = re.compile(r"[^\W\d²³][^\W²³]*")
 _UNDERSCORE = re.compile(r"_(?!\{)")
 _TOKEN = re.compile(
     r"(?P<blank>[\s\u200b\u2061\u2062\ufeff$]+|\\[,;:! ()\[\]]|\\(?:left|right|[bB]igg?[lr]?|q?quad|limits"
-    r"|displaystyle)(?![a-zA-Z])|(?:#\s|;\s*%).*|\.\.\.\s*\n)"
+    r"|displaystyle)(?![a-zA-Z])|(?:#\s|;\s*%).*|\.\.\.\s*\n|```(?:[a-z]*\n)?|`)"
     r"|(?P<number>(?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)"
     rf"|(?P<library>{_MODULE}\w+)|(?P<cell>[A-Z]{{1,2}}\$[0-9]+)"
     r"|(?P<series>(?:\\sum|\\prod|[∑∏ΣΠ])(?:_[a-z]|_\{[a-z]\}|[ᵢⱼₖ]))"

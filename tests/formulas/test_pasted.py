@@ -221,3 +221,17 @@ def test_a_session_of_format_1_is_respelled_only_where_it_has_to_be(tmp_path):
     old = open_session(path).entries[0].run.edits[0].recipe.task
     assert old.evaluate(np.array([[3.0, 10]])).objectives[0] == 11
     assert old.problem.constraints == build_problem("formula").constraints
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"\[ \min_{x,y} \; f(x, y) = x^2 + y \]", 3),
+        (r"\( f(x) = 2x \)", 5),
+        ("```python\nx**2\n```", 6.25),
+        ("`torch.abs(y)`", 3.25),
+        ("nthroot(-8, 3) + nthroot(q, 2)", 28),
+    ],
+)
+def test_a_formula_may_come_with_what_stood_around_it(text, expected):
+    assert value_of(text) == pytest.approx(expected)
