@@ -24,6 +24,17 @@ class StoredRecipe(Stored):
     data: dict[str, Member]
 
 
+class StoredCalls(Stored):
+    genomes: Member | None
+    results: Member | None
+    groups: Member
+    """For the calls that ended together: their number, the seconds that each took, and their status."""
+    notes: dict[Count, str]
+    """By the place of the group."""
+    omitted: Count
+    drafts: dict[str, list[str]]
+
+
 class StoredLog(Stored):
     digests: Member
     values: Member
@@ -34,6 +45,7 @@ class StoredLog(Stored):
     """The typical size of each constraint's value."""
     solutions: dict[int, Member] = {}
     """What an outside solver gave, by the key of the step that asked."""
+    calls: StoredCalls | None = None
 
 
 class StoredEdit(StoredRecipe):

@@ -37,6 +37,7 @@ from gadesk.storage.layout import (
     StoredVariant,
 )
 from gadesk.storage.session import Entry, Session
+from gadesk.storage.stored_calls import pack_calls
 from gadesk.storage.writing import writing
 
 
@@ -126,6 +127,7 @@ class _Packer:
                 outdated=log.outdated,
                 scales=None if log.scales is None else self.array(log.scales),
                 solutions={key: self.array(each) for key, each in log.solutions.copy().items()},
+                calls=pack_calls(log.calls, self.array),
             )
         return self._logs[id(log)]
 

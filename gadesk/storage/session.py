@@ -55,7 +55,8 @@ class Session:
         """Make a new run the active one. The last one is kept, unless it never got under way."""
         current = self.active.run.current
         self.active.run.rest()
-        if (current is None or current.number == 0) and self.active.original is None:
+        is_precious = any(edit.log.calls.is_precious for edit in self.active.run.edits)
+        if (current is None or current.number == 0) and self.active.original is None and not is_precious:
             self.active.run = run
             return
         taken = {entry.name for entry in self.entries}

@@ -15,7 +15,7 @@ from gadesk.engine.history import COLUMN, COLUMNS, History
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Edit, Run
-from gadesk.evaluation.evaluator import new_log
+from gadesk.evaluation.evaluator import OutsideTask, new_log
 from gadesk.evaluation.score_log import ScoreLog
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, Population, width_of
 from gadesk.evaluation.task import Task
@@ -38,6 +38,7 @@ from gadesk.storage.layout import (
 from gadesk.storage.members import Members
 from gadesk.storage.session import Entry
 from gadesk.storage.stand_ins import Original, UnknownProblem, read_only_recipe, strings_in, unknown_task
+from gadesk.storage.stored_calls import unpack_calls
 
 _COUNTED = ("generation", "generations", "evaluations", "seconds", "trials", "restarts", "clocked")
 _MOST_CURVES = 100
@@ -184,6 +185,8 @@ class Unpacker:
             log.solutions = {
                 key: self._members.checked(name, float, None) for key, name in stored.solutions.items()
             }
+            if stored.calls is not None and isinstance(task, OutsideTask):
+                log.calls = unpack_calls(stored.calls, self._members, task)
             self._logs[stored.values] = log
         return self._logs[stored.values]
 
