@@ -17,6 +17,7 @@ from gadesk.evaluation.hypervolume import MOST_MEASURED_EXACTLY, hypervolume
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, Population, objectives_of
 from gadesk.evaluation.task import Task
 from gadesk.methods.archive import ARCHIVE, EARLIER
+from gadesk.methods.bayesian import Batched
 from gadesk.methods.state import Best, State
 from gadesk.problems.answers import described
 
@@ -38,6 +39,8 @@ def _reference(population: Population, evaluate: Evaluator) -> Floats:
     task = evaluate.task
     if task.reference is not None:
         return task.reference
+    if isinstance(task, Batched):  # Its trials are too dear for that.
+        return corner_beyond(objectives_of(population.scores, task), task.signs)
     try:
         scores = evaluate(task.encoding.random(_SAMPLED, 0), 0)
     except (LimitReached, NotLogged):
