@@ -10,9 +10,11 @@ from weakref import WeakKeyDictionary
 from gadesk.core.errors import InputError
 from gadesk.core.text import number
 from gadesk.engine.calls import close_journals
+from gadesk.engine.laboratory import is_laboratory
 from gadesk.engine.stopping import FAILED, INTERRUPTED
 from gadesk.evaluation.python.asking import ask_and_tell
 from gadesk.scripting.figure import Figure
+from gadesk.scripting.laboratory import LaboratorySearch
 from gadesk.scripting.notebook import CALLBACK, RUNNING
 from gadesk.scripting.result import Result
 from gadesk.scripting.search import Search
@@ -142,7 +144,8 @@ def start(recipe: AnyRecipe, *, stop: Stop | None = None) -> Search:
 
     `recipe` is a dict, or the path of a recipe or of a saved search. `stop` replaces its stop rules.
     """
-    return Search(*open_run(recipe, ask_and_tell, stop, allow_code=False))
+    session, source = open_run(recipe, ask_and_tell, stop, allow_code=False)
+    return (LaboratorySearch if is_laboratory(session.active.run.recipe.task) else Search)(session, source)
 
 
 def experiment(

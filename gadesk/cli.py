@@ -38,6 +38,10 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--predict", type=Path, nargs=2, metavar=("NEW", "OUT"), help="predict the rows of a table"
     )
+    run.add_argument("--calls", type=Path, metavar="C.csv", help="write a row for each call or trial")
+    run.add_argument("--fresh", action="store_true", help="forget the calls of an interrupted attempt")
+    run.add_argument("--batch", type=Path, metavar="B.csv", help="write a laboratory's next trials")
+    run.add_argument("--measured", type=Path, metavar="M.csv", help="read the measurements of those trials")
     run.set_defaults(command=_run)
 
     experiment = commands.add_parser("experiment", help="compare settings over many runs")
@@ -64,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument(
             "--set", action="append", default=[], metavar="PATH=VALUE", help="such as stop.generations=50"
         )
-        each.add_argument("--allow-code", action="store_true", help="let a Python fitness file run")
+        each.add_argument("--allow-code", action="store_true", help="let a Python file or a program run")
 
     export = commands.add_parser("export", help="draw a view of a saved session")
     export.add_argument("file", type=Path, metavar="S.gadesk")

@@ -2,22 +2,38 @@
 
 import argparse
 import json
+import math
 import shlex
 import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from tqdm import tqdm
 
+from gadesk.commands.calls import (
+    WAITING,
+    Commentary,
+    batch_rows,
+    batch_text,
+    check_options,
+    failures,
+    go_on_measuring,
+)
 from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, back_up, catching_interrupts, say
 from gadesk.core.errors import InputError
-from gadesk.core.sheets import cell_text, notes_on
+from gadesk.core.interruption import meanwhile
+from gadesk.core.sheets import Sheet, cell_text, notes_on
 from gadesk.core.text import counted, number, shorten
+from gadesk.engine.calls import calls_sheet, journalling
+from gadesk.engine.journalling import attempt_of
+from gadesk.engine.laboratory import is_laboratory
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, ignored_settings, resolve
 from gadesk.engine.result import Result, last_generation, result_of, result_so_far
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import FAILED, INTERRUPTED
+from gadesk.evaluation.journal import forget
 from gadesk.evaluation.task import Task
 from gadesk.methods.state import Best
 from gadesk.problems.answers import described, predictions
@@ -39,11 +55,14 @@ def command(options: argparse.Namespace) -> int:
     else:
         session = open_source(options.file, changes)
     run = session.active.run
-    new_rows, predicted = options.predict or (None, None)
+    check_options(options, run)
     _check_paths(options, session)
     _mention_new_data(run.recipe)
     if options.allow_code:
         allow([run.recipe])
+    if options.fresh and _forget_attempts(run):
+        options.fresh = False
+        return command(options)  # Its seed may have been that of the attempt.
     run.notice_changes()
     rule = run.stopped_by()
     if rule and options.set:
@@ -51,22 +70,60 @@ def command(options: argparse.Namespace) -> int:
     ignored = ignored_settings(run.recipe) if run.current is None else None
     if ignored:
         print(f"gadesk: {ignored}", file=sys.stderr)
-    failure = None
-    try:
-        with _watching(run) as interrupted:
-            stopped_by = run.finish(interrupted)
-    except InputError as error:  # A fault in the user's function does not cost what came before it.
-        failure, stopped_by = error, FAILED
+    if is_laboratory(run.recipe.task):
+        return _conclude(options, session, *go_on_measuring(run, options))
+    with journalling(run) as ended:
+        failure = None
+        try:
+            with _watching(run) as interrupted:
+                stopped_by = run.finish(interrupted)
+        except InputError as error:  # A fault in the user's function does not cost what came before it.
+            failure, stopped_by = error, FAILED
+        try:
+            status = _conclude(options, session, stopped_by, failure=failure)
+        except InputError:
+            if not _has_answer(run):  # Calls that all failed should be made again once the cause is mended.
+                ended(stopped_by)
+            raise
+        ended(stopped_by)  # Only now, since a full disk may have kept the results from being written.
+    return status
 
+
+def _forget_attempts(run: Run) -> bool:
+    attempt = attempt_of(run.recipe)
+    if attempt is not None:
+        forget(attempt)
+    return attempt is not None
+
+
+def _has_answer(run: Run) -> bool:
+    generation = run.outcome()
+    return generation is not None and not math.isnan(generation.best.objective)
+
+
+def _conclude(
+    options: argparse.Namespace,
+    session: Session,
+    stopped_by: str,
+    batch: Sheet | None = None,
+    *,
+    failure: InputError | None = None,
+) -> int:
+    """Prints the result, and writes the files that were asked for."""
+    run = session.active.run
+    new_rows, predicted = options.predict or (None, None)
     generation = run.outcome()
     try:
-        result = result_so_far(run, stopped_by) if failure else result_of(run, stopped_by)
-        if result is not None:  # Before saving, so that a full disk does not cost the answer.
-            say(json.dumps(result.as_dict()) if options.json else _report(result, run) + _forecast(result))
+        result = result_so_far(run, stopped_by) if failure or batch else result_of(run, stopped_by)
+        _print(result, run, batch, as_json=options.json)  # First, so that a full disk does not cost it.
     finally:
-        if options.save and generation:
+        if options.save and (generation or batch):
             back_up(options.file, options.save)
             save_session(session, options.save)
+        if options.calls:
+            write_sheet(options.calls, calls_sheet(run.edits))
+    if options.batch and batch:
+        write_sheet(options.batch, batch)
     if result is not None and generation is not None:
         task = run.recipe_of(generation.number).task
         if options.history:
@@ -83,12 +140,23 @@ def command(options: argparse.Namespace) -> int:
     return INTERRUPTED_STATUS if stopped_by == INTERRUPTED else 0
 
 
+def _print(result: Result | None, run: Run, batch: Sheet | None, *, as_json: bool) -> None:
+    if as_json and (result or batch):
+        own = {"stopped_by": WAITING} if result is None else result.as_dict()
+        say(json.dumps(own if batch is None else own | {"batch": batch_rows(batch)}))
+        return
+    if result is not None:
+        say(_report(result, run) + _forecast(result) + failures(run))
+    if batch is not None:
+        say(batch_text(batch))
+
+
 def _check_paths(options: argparse.Namespace, session: Session) -> None:
     """A mistyped name should not come to light only after a long run."""
     task = session.active.run.recipe.task
     new_rows, predicted = options.predict or (None, None)
-    outputs = (options.history, options.answer, predicted)
-    check_outputs(session, options.file, options.save, *outputs, reads=new_rows)
+    outputs = (options.history, options.answer, predicted, options.calls, options.batch)
+    check_outputs(session, options.file, options.save, *outputs, reads=new_rows or options.measured)
     if options.history:
         refuse_other_formats(options.history, ["csv", "txt"])
     if options.answer:
@@ -124,12 +192,23 @@ def _watching(run: Run) -> Iterator[Callable[[], bool]]:
     def interrupted() -> bool:
         if progress.update() and run.current:
             progress.set_postfix_str(f"best {number(run.current.best.objective)}", refresh=False)
+        if commentary is not None:
+            commentary.generation_began = time.monotonic()
+            commentary()
         return asked()
 
+    def show(standing: str) -> None:
+        progress.set_postfix_str(standing, refresh=False)
+        progress.update(0)
+
+    commentary = Commentary(run, show) if run.recipe.problem.scored_outside else None
     total, done = run.recipe.stop.generations, len(run.history.rows) - 1
     with (
         catching_interrupts() as asked,
-        tqdm(total=total, initial=done, unit=" generations", delay=1, leave=False, disable=None) as progress,
+        meanwhile(commentary) if commentary else nullcontext(),
+        tqdm(
+            total=total, initial=done, unit=" generations", delay=1, miniters=0, leave=False, disable=None
+        ) as progress,
     ):
         yield interrupted
 
@@ -169,7 +248,8 @@ def _report(result: Result, run: Run) -> str:
         effort.append(f"{result.trials:,} trial changes")
     if recipe.problem.scored_outside or recipe.stop.calls:
         effort.append(counted(result.calls, "call"))
-    reason = recipe.stop.explain(result.stopped_by)
+    is_waiting = result.stopped_by == WAITING
+    reason = "it waits for measurements" if is_waiting else recipe.stop.explain(result.stopped_by)
     lines.append(f"Stopped after {', '.join(effort)} and {result.seconds:.3g} s: {reason}.")
     return "\n".join([*lines, result.certainty])
 

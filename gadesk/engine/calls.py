@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from gadesk.core.arrays import Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Cell, Sheet
 from gadesk.engine.run import Edit, Run
-from gadesk.engine.stopping import Stop
+from gadesk.engine.stopping import FAILED, INTERRUPTED, Stop
 from gadesk.evaluation.calls import DONE, STATUSES, STOPPED, CallLog, Calls
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.task import Task
@@ -109,3 +110,20 @@ def close_journals(run: Run, *, discard: bool) -> None:
         if log.journal is not None:
             (log.journal.discard if discard else log.journal.close)()
             log.journal = None
+
+
+@contextmanager
+def journalling(run: Run) -> Iterator[Callable[[str], None]]:
+    """Within this, slow calls are kept on disk. They stay there for a later attempt, unless the function that
+    this gives is told of a rule by which the run has come to its end."""
+
+    def ended(rule: str) -> None:
+        if rule not in (INTERRUPTED, FAILED):
+            close_journals(run, discard=True)
+
+    run.keeps_journal = True
+    try:
+        yield ended
+    finally:
+        run.keeps_journal = False
+        close_journals(run, discard=False)

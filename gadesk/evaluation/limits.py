@@ -65,15 +65,19 @@ def roughened(evaluation: Evaluation, constraints: Constraints) -> Evaluation:
 def numbered_states(
     task: Task, values: Floats, scales: Floats | None, *, feasible: bool
 ) -> list[ConstraintState]:
-    """For constraints that have no names. Without their scales, only an exact 0 is binding."""
+    """They are numbered, unless the task has names for them. Without scales, only 0 is binding."""
     inequalities = task.constraints.inequalities
     scales = np.zeros(len(values)) if scales is None else scales
     constraints, allowances = judged_by_scales(task, scales)
     met = (constraints.excess(values) <= allowances) | feasible
     near = allowances if np.isfinite(task.encoding.choices).all() else _BINDING * scales
-    states = []
+    states, names = [], getattr(task, "constraint_names", [])
     for place, value in enumerate(values.tolist()):
         equal = place >= inequalities
         name = f"h[{place - inequalities}] = 0" if equal else f"g[{place}] <= 0"
-        states.append(ConstraintState.of(name, value, float(near[place]), equal=equal, met=bool(met[place])))
+        states.append(
+            ConstraintState.of(
+                names[place] if names else name, value, float(near[place]), equal=equal, met=bool(met[place])
+            )
+        )
     return states

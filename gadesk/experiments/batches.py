@@ -27,6 +27,7 @@ from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import goal_of
 from gadesk.problems.answers import described, violation_of
+from gadesk.problems.program import ProgramTask
 from gadesk.problems.python import PythonTask
 
 Parcel = bytes | Path | Task
@@ -58,6 +59,8 @@ class Outcomes(NamedTuple):
 def pack(task: Task) -> bytes:
     """A task with its data and code, for gadesk's own workers. It is never stored."""
     code = task.code_for_workers() if isinstance(task, PythonTask) else None
+    if isinstance(task, ProgramTask) and task.problem.command:
+        task.setup()  # It asks for consent here, since a worker cannot.
     # A worker that outlives an experiment must not take the next one's for the code that it has loaded.
     return bytes(cloudpickle.dumps((task.problem.dump(), dict(task.data), code, secrets.token_hex())))
 
@@ -65,6 +68,8 @@ def pack(task: Task) -> bytes:
 def _unpack(parcel: bytes | Path) -> Task:
     settings, data, code, _ = pickle.loads(parcel.read_bytes() if isinstance(parcel, Path) else parcel)
     task = build_problem(settings).load(data)
+    if isinstance(task, ProgramTask):
+        task.allow()
     return task.calling(code) if isinstance(task, PythonTask) else task
 
 

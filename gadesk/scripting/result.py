@@ -16,6 +16,7 @@ from gadesk.core.sheets import notes_on
 from gadesk.core.spec import Settings, plain_name
 from gadesk.core.text import number, shorten
 from gadesk.engine import result as engine
+from gadesk.engine.calls import calls_sheet
 from gadesk.engine.generation import Generation
 from gadesk.evaluation.scores import Population, objectives_of, ranking
 from gadesk.problems.answers import Predicting, described, predictions
@@ -101,6 +102,13 @@ class Result(engine.Result):
         """For the name of a class, the value that it had in a passed table."""
         table, target = self._source.table, self._task.data.get("name")
         return {} if table is None or target is None else table.labels.get(str(target[0]), {})
+
+    @cached_property
+    def call_table(self) -> list[dict[str, Any]]:
+        """Each call of your function or program, or each trial: its variables, results, status and seconds.
+        `pandas.DataFrame` and `polars.DataFrame` take it as it is."""
+        header, rows = calls_sheet(self._kept.session.active.run.edits)
+        return [dict(zip(header, row, strict=True)) for row in rows]
 
     def predict(self, table: Table | str | os.PathLike[str]) -> list[Any]:
         """A fitted model's value or class for each row of a data frame, array or file; None where a cell is

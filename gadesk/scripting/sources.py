@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from gadesk.core.errors import InputError, excerpt
-from gadesk.core.spec import Settings, table
-from gadesk.engine.resolve import ignored_settings, resolve
+from gadesk.core.spec import Settings, plain_name, table
+from gadesk.engine.laboratory import is_laboratory
+from gadesk.engine.resolve import ignored_settings, kind_table, resolve
 from gadesk.engine.run import Run
 from gadesk.evaluation.python.asking import ask_and_tell
 from gadesk.evaluation.python.calling import Progress, UserFunction
 from gadesk.evaluation.scores import OBJECTIVE
+from gadesk.methods.bayesian import Bayesian
 from gadesk.methods.portfolio import Portfolio
 from gadesk.methods.search import NumericSearch
 from gadesk.problems.python import PythonFitness, PythonTask
@@ -107,12 +109,17 @@ def _take_table(problem: Settings) -> PassedTable | None:
             raise InputError("must be a data frame, an array or a path", "problem.table")
     if is_table(problem.get("file")):
         path = problem["file"] = passed_table(problem["file"])
+        if plain_name(problem.get("kind")) == "laboratory":  # It has no settings for reading.
+            return path
         problem.update(separator="comma", decimal="point")
         problem.setdefault("header", "yes" if path.has_header else "no")
     return problem["file"] if isinstance(problem.get("file"), PassedTable) else None
 
 
 def _with_function(settings: Settings, fitness: Function | None) -> Settings:
+    kind = kind_table(settings.get("problem", {}), "problem").get("kind") if fitness is ask_and_tell else None
+    if plain_name(kind) == "laboratory":  # It asks for its scores by itself.
+        return settings
     if fitness is not None:
         settings["problem"] = {**table(settings.get("problem", {}), "problem"), "fitness": fitness}
     problem = settings.get("problem")
@@ -149,7 +156,7 @@ def open_run(
 def _doubts(run: Run) -> Iterator[str]:
     yield from filter(None, [ignored_settings(run.recipe)])
     starts, size = run.recipe.task.starting_genomes(), run.recipe.algorithm.population
-    takes_all = isinstance(run.recipe.algorithm.method, NumericSearch | Portfolio)
+    takes_all = isinstance(run.recipe.algorithm.method, NumericSearch | Portfolio | Bayesian)
     if starts is not None and len(starts) > size and not takes_all:
         yield f"Only the first {size:,} of {len(starts):,} starting solutions fit into algorithm.population."
 
@@ -161,7 +168,9 @@ def _open_file(path: Path, fitness: Function | None, changes: Settings) -> Sessi
             settings = _with_function(settings | ({"stop": rules} if rules else {}), fitness)
             return Session.of(Run.of(resolve(settings)))
     session = open_source(path, changes)
-    if fitness is not None:
+    if fitness is not None and not (
+        fitness is ask_and_tell and is_laboratory(session.active.run.recipe.task)
+    ):
         _pass_again(session.active.run, fitness, path)
     return session
 

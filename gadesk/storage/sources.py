@@ -89,6 +89,8 @@ def _parse_recipe(text: str, path: Path) -> Settings:
         problem = settings["problem"] = table(settings["problem"], "problem")
         if isinstance(problem.get("file"), str) and problem["file"]:
             problem["file"] = path.parent / problem["file"]
+        if "command" in problem and isinstance(problem.get("folder", ""), str):
+            problem["folder"] = str(path.parent / Path(problem.get("folder", "")).expanduser())
     return settings
 
 

@@ -7,17 +7,21 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.interruption import Interrupted, listening, meanwhile
 from gadesk.core.text import shorten
 from gadesk.engine.calls import close_journals
 from gadesk.engine.generation import Generation
+from gadesk.engine.laboratory import is_laboratory, next_batch
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import LimitReached, OutsideTask, refreshed
+from gadesk.evaluation.laboratory import MeasurementsWanted
 from gadesk.evaluation.person import ScoresWanted
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Entry, Session
@@ -140,6 +144,20 @@ class Driver:
             self._advance()
             self.changes, self.running, self.past = self.changes + 1, self._wanted is None, None
 
+    def note_measurements(self, genomes: Genomes, cells: list[list[str]], *, hand_in: bool = False) -> None:
+        """Keep what has been typed for a laboratory's batch. Once it is handed in, the next is proposed."""
+        wanted = None if self._wanted is None else self._wanted[2]
+        if isinstance(wanted, MeasurementsWanted) and np.array_equal(wanted.genomes, genomes):
+            wanted.batch.draft(cells)
+            self.changes += 1
+            if hand_in:
+                self._propose(wanted)
+
+    def _propose(self, answered: MeasurementsWanted | None = None) -> None:
+        run = self.run
+        wanted = next_batch(run, answered)
+        self._wanted, self.past = None if isinstance(wanted, str) else (run, run.recipe, wanted), None
+
     def idle_seconds(self) -> float | None:
         """How long there is nothing to compute; None for until further notice."""
         if self._recall and not self._recall.complete:
@@ -167,7 +185,9 @@ class Driver:
         self._wake()
         recipe = self.run.recipe
         waits = recipe.read_only or (isinstance(recipe.task, OutsideTask) and recipe.task.runs_code)
-        if self.run.current is None and not waits:
+        if is_laboratory(recipe.task) and not waits:
+            self._propose()
+        elif self.run.current is None and not waits:
             self.announce()
             self._advance()
 
@@ -229,6 +249,8 @@ class Driver:
         self.changes += 1
         if not changed:
             self.run.change(self.run.recipe.with_stop(recipe.stop))
+            if is_laboratory(recipe.task):
+                self._propose()
             return
         if not (carries_on(before, recipe) and len(self.run.history.rows) > 1):
             self.begin(recipe)

@@ -24,7 +24,7 @@ def test_every_problem_steps_and_offers_only_the_operators_that_suit_it(user):
         user.choose("problem.kind", task.title)
         user.press("Step")
         user.settle()
-        waits_for_run = task.kind == "python"
+        waits_for_run = task.kind in ("python", "program")
         assert user.frame.unscored is not None or user.frame.shown.number == 1 - waits_for_run, task.kind
         if not user.frame.breeds:
             user.choose("algorithm.method.kind", "Genetic algorithm")
