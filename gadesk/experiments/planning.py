@@ -24,6 +24,7 @@ from gadesk.evaluation.task import Task
 from gadesk.experiments.criteria import criteria
 from gadesk.experiments.design import MOST_RUNS, MOST_VARIANTS, Design, combinations, count_settings
 from gadesk.experiments.experiment import Experiment, Variant, planned_generations
+from gadesk.methods.contests import contest_of
 from gadesk.problems.base import Problem
 
 AS_SET_UP = "As set up"
@@ -162,6 +163,8 @@ class _Planner:
             )
         if usual.task.has_front:
             raise InputError("suit only problems with one objective", "experiment.baselines")
+        if contest_of(usual.task) is not None:
+            raise InputError("do not suit scores that depend on the others", "experiment.baselines")
         stop = {
             "evaluations": budget,
             "calls": rival.recipe.stop.calls if usual.problem.scored_outside else None,

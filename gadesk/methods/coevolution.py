@@ -1,11 +1,13 @@
 """Breeding when a score depends on the others. No score outlives the generation that it was won in."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.measures import Measure
 from gadesk.evaluation.scores import Population, width_of
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, OutlineStep, Wrapper
@@ -17,6 +19,9 @@ from gadesk.pictures.scene import Scene
 
 RIVALS = "rivals"
 """The second population, if there is one."""
+
+ANSWER_VIOLATION = "answer_violation"
+"""The history's own violation is against the rivals, and does not tell when the answer became feasible."""
 
 
 class _Postponed(Evaluator):
@@ -85,6 +90,13 @@ class Coevolution(Wrapper):
         if second is None or rivals is None or not second.holds(rivals):
             return None
         return np.ascontiguousarray(rivals)
+
+    def measures(self, task: Task) -> tuple[Measure[State], ...]:
+        def violation(state: State) -> float:
+            return math.nan if state.best is None else state.best.violation
+
+        own = Measure(ANSWER_VIOLATION, "Violation of the answer", violation, shown=False)
+        return (*self.inner.measures(task), own) if task.constraints.count else self.inner.measures(task)
 
     def picture(self, state: State, task: Task, scene: Scene) -> Picture | None:
         second, rivals = self.contest.second, self._second_population(state)
