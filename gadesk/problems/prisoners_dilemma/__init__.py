@@ -1,0 +1,1 @@
+"""The repeated prisoner's dilemma."""
