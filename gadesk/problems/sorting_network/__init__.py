@@ -1,0 +1,1 @@
+"""Sorting networks, on all inputs or against parasites."""
