@@ -28,6 +28,8 @@ VARIANTS = {
         {"objective": ["value(b)", "ones(b)"], "variables": [{"name": "b", "type": "bits", "count": 6}]}
     ],
     "python": [{"encoding": "words", "batch": True}],
+    "prisoners_dilemma": [{"opponents": "each_other", "moves": 9}],
+    "sorting_network": [{"inputs": 5, "tested_on": "parasites", "cases": 7}],
     "phrase": [{"phrase": "<b>é</b>"}],
     "neural_network": [
         {"task": "curve", "hidden": "3 2"},

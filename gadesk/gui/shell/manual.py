@@ -13,6 +13,7 @@ PAGES = (
     "own",
     "experiments",
     "problems",
+    "coevolution",
     "programs",
     "algorithm",
     "recipes",
