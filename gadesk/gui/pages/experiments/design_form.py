@@ -339,7 +339,9 @@ class DesignForm(QWidget):
         finish_typing()
         try:
             self._lab.start(self._planner(tuning=tuning))
-            self._document.send(lambda driver: driver.annotate(design=None))
+            self._document.send(
+                lambda driver: driver.annotate(design=None) if driver.session.design else None
+            )
         except InputError as error:
             self._settling.stop()
             self._say(error)
