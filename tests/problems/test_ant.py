@@ -118,6 +118,7 @@ def test_a_trail_is_read_as_people_write_it(text, tmp_path):
         ("S##.\n..#\n..#.", "line 2: has 3 cells, but other rows have 4"),
         ("S##.\n..?.", r"line 2: cell 3 is '\?'"),
         ("S#ab\n..#.\n..#.", "line 1: cell 3 is 'a'"),
+        ("Ant##..\n..#....\n..#....", "line 1: cell 1 is 'a'"),
         ("S##.\n..S.", "line 2: has a second start"),
         ("3 2\nS##.\n..#", "line 2: lies outside the 3 columns"),
         ("S...\n....", "has no food"),

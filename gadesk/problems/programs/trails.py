@@ -74,6 +74,8 @@ def looks_like_trail(head: str) -> bool:
 
 def _is_remark(line: str) -> bool:
     """Whether it is a title or comment. A row with a slip or two in it must not be passed over as one."""
+    if " " not in line.strip() and line.count("#") + line.count(".") > 2:
+        return False
     foreign = sum(sign.isalpha() and sign not in _FOOD and sign not in _STARTS for sign in line)
     return foreign > 2 or (foreign > 0 and not re.search(r"[#.*01]", line))
 
