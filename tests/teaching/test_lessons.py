@@ -125,6 +125,30 @@ def diploid(haploid, run):
     return converged and after_swings(run) > after_swings(haploid)
 
 
+def bloat(controlled, run):
+    def size(run, number):
+        return run.recipe.task.encoding.sizes(run.at(number).genomes).mean()
+
+    last = run.current.number
+    grows_for_nothing = size(run, last) > 1.5 * size(run, run.current.best.generation)
+    return grows_for_nothing and size(run, last) > 4 * size(controlled, last) and best(controlled) > 0.9
+
+
+def ant(chance, run):
+    looks_around = "if-food" in run.recipe.task.solution(run.current.best.genome)
+    return looks_around and history(run)["best"][0] < 60 and best(run) / 2 < best(chance) < best(run)
+
+
+def protein(turns_alone, run):
+    task, fold = run.recipe.task, run.current.best.genome
+    mutants = (fold + np.vstack([shift * np.eye(len(fold), dtype=fold.dtype) for shift in (1, 2)])) % 3
+    places = np.array(task.solution(fold))
+    outwards = np.abs(places - places.mean(axis=0)).sum(axis=1)
+    has_core = outwards[task.hydrophobic == 1].mean() < outwards[task.hydrophobic == 0].mean()
+    mostly_collide = (task.evaluate(mutants).constraints > 0).mean() > 0.5
+    return has_core and mostly_collide and history(run)["best"][3] < best(turns_alone) > -11
+
+
 def thumb(*runs):
     return best(runs[-1]) > max(map(best, runs[:-1]))
 
