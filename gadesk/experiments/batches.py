@@ -26,6 +26,7 @@ from gadesk.evaluation.inputs import FileUse, InputFiles
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import goal_of
+from gadesk.methods.coevolution import ANSWER_VIOLATION
 from gadesk.problems.answers import described, violation_of
 from gadesk.problems.program import ProgramTask
 from gadesk.problems.python import PythonTask
@@ -118,9 +119,9 @@ def outcome(run: Run, rows: int, columns: Sequence[str] = ()) -> tuple[list[floa
     recipe, last, history = run.recipe, last_generation(run, rule), run.rows
     best = last.best
     violation = violation_of(recipe.task, best.genome, best.scores[0])
-    feasible_yet = np.minimum.accumulate(history[:, COLUMN["violation"]]) == 0
-    places = _sampled(len(history), rows)
     measures = run.history.measures
+    feasible_yet = np.minimum.accumulate(measures.get(ANSWER_VIOLATION, history[:, COLUMN["violation"]])) == 0
+    places = _sampled(len(history), rows)
     extra = [series.values_of(name, history, measures)[places] for name in columns[len(COLUMN) :]]
     curve = np.column_stack([history[places], *extra])
     curve[~feasible_yet[places], COLUMN["best_ever"]] = np.nan

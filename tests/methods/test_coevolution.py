@@ -129,3 +129,15 @@ def test_damaged_parasites_are_replaced():
     run = run_to(1, recipe("sorting_network", problem=PARASITES))
     run.current = replace(run.current, state=replace(run.current.state, arrays={RIVALS: np.ones((3, 99))}))
     assert run.advance().state.arrays[RIVALS].shape == (8, 6)
+
+
+def test_an_experiment_counts_a_network_only_once_it_sorts_everything():
+    problem = {"inputs": 8, "cases": 8}
+    design = {"repeats": 2, "vary": {"problem.tested_on": ["random", "parasites"]}}
+    given = settings("sorting_network", problem=problem, stop={"generations": 30, "target": 22})
+    found = gadesk.experiment(given | {"experiment": design}, workers=1)
+    for row in range(4):
+        alone = gadesk.run(found.recipe(row))
+        unsorted = alone.history["answer_violation"] > 0
+        assert (unsorted & (alone.history["violation"] == 0)).any()
+        np.testing.assert_array_equal(np.isnan(found.history(row)["best_ever"]), unsorted)
