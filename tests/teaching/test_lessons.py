@@ -163,6 +163,21 @@ def classifiers(run):
     return run.at(40).best.objective == 1 and general and payoffs == [0] * 8 + [1000] * 8 and shrinks
 
 
+def cooperation(run):
+    means = history(run)["mean"]
+    return means[:40].min() < means[0] - 0.1 and means[-20:].mean() > 2.6
+
+
+def parasites(random_cases, with_parasites):
+    return with_parasites.current.best.feasible and not random_cases.current.best.feasible
+
+
+def bidding(second_price, first_price):
+    shares = [run.current.genomes.mean() for run in (first_price, second_price)]
+    profits = [history(run)["mean"][-1] for run in (first_price, second_price)]
+    return np.allclose(shares, [2 / 3, 1], atol=0.03) and np.allclose(profits, 1 / 12, atol=0.004)
+
+
 @pytest.mark.parametrize("name", lessons())
 def test_the_lesson_shows_what_it_claims(name):
     lesson, claim = lessons()[name], globals()[name]
