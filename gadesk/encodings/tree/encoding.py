@@ -26,6 +26,7 @@ from gadesk.encodings.tree.nodes import (
     constant_values,
     primitive_indices,
     primitive_node,
+    size_of,
 )
 from gadesk.encodings.tree.notation import fold, indented, labels, lisp
 from gadesk.pictures.colours import Colour, Scale, either
@@ -45,6 +46,12 @@ def _ramp(key: int, kit: Kit, first_depth: int, trees: Genomes, scratch: Integer
     for index in range(len(trees)):
         depth = shallowest + index // 2 % (first_depth - shallowest + 1)
         grow(stream, kit, depth, index % 2 == 0, trees[index], scratch)
+
+
+@kernel
+def _measure(trees: Genomes, sizes: Integers) -> None:
+    for index in range(len(trees)):
+        sizes[index] = size_of(trees[index])
 
 
 class Primitive(NamedTuple):
@@ -127,7 +134,9 @@ class Tree(Encoding):
 
     def sizes(self, genomes: Genomes) -> Integers:
         """The number of nodes in each tree."""
-        return np.asarray(np.count_nonzero(genomes, axis=1))
+        sizes = np.empty(len(genomes), np.int64)
+        _measure(genomes, sizes)
+        return sizes
 
     def interpret(
         self, genome: Genomes, functions: Sequence[Callable[..., Any]], variables: Sequence[Any]
