@@ -147,7 +147,7 @@ class LoggedEvaluator(Evaluator):
             if self.log.journal is not None and self.log.journal.waiting and not self.replaying:
                 asked = self._not_in_journal(genomes, digests, entries, asked)
             if len(asked):
-                self.obtain(genomes[asked], digests[asked, 0] if self.fresh else None, record)
+                self.obtain(genomes.take(asked, 0), digests[asked, 0] if self.fresh else None, record)
             if is_cut_short:
                 raise LimitReached
         except BaseException:

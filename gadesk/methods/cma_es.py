@@ -302,4 +302,4 @@ def genomes_at(points: Floats, encoding: Values) -> Genomes:
 
 
 def _mirrored(points: Floats) -> Floats:
-    return 1 - np.abs(points % 2 - 1)
+    return 1 - np.abs(points - 2 * np.floor(points / 2) - 1)  # NumPy's remainder is several times slower.

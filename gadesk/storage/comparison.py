@@ -1,9 +1,6 @@
 """An experiment from a file, and its results as a Python caller gets them."""
 
 import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +19,7 @@ from gadesk.experiments.statistics import Contest, analyse
 from gadesk.experiments.tables import runs_sheet, summary_sheet
 from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.storage.answers import write_sheet
+from gadesk.storage.exporting import export_apart
 from gadesk.storage.lessons import ready_experiments
 from gadesk.storage.opening import open_session
 from gadesk.storage.outputs import Inputs, check_outputs, keep_backup, recipes_in
@@ -150,15 +148,4 @@ class Comparison:
 
     def write_report(self, path: _Path) -> None:
         """As .html or .pdf. Another process draws it, so that Qt stays out of the caller's."""
-        self._output(path)
-        with tempfile.TemporaryDirectory() as folder:
-            saved = Path(folder, "experiment.gadesk")
-            save_session(self._session, saved)
-            arguments = ["export", str(saved), "--view", "report", f"--to={path}"]
-            done = subprocess.run(
-                [sys.executable, "-P", "-X", "utf8", "-m", "gadesk", *arguments],
-                capture_output=True,
-                encoding="utf-8",
-            )
-        if done.returncode:
-            raise InputError(done.stderr.strip().rpartition("\n")[2].removeprefix("gadesk: "))
+        export_apart(self._session, "report", self._output(path))

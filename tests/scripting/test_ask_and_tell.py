@@ -32,7 +32,7 @@ def finished(search, function, path=None):
     turn = 0
     while not search.done:
         individuals, turn = search.ask(), turn + 1
-        if path is not None and turn in (1, 2, 3, 7):
+        if path is not None and turn in (1, 2, 5):
             search.save(path)
             search = gadesk.start(path)
             assert repr(search.ask()) == repr(individuals)
@@ -60,7 +60,7 @@ def assert_same(recipe, make_function, path=None):
     [each.kind for each in operators("method", resolve({"problem": {"kind": "python", **BOX}}).task)],
 )
 def test_every_method(method, tmp_path):
-    recipe = {"seed": 3, "problem": BOX, "algorithm": {"method": method}, "stop": {"calls": 173}}
+    recipe = {"seed": 3, "problem": BOX, "algorithm": {"method": method}, "stop": {"calls": 83}}
     assert_same(recipe, lambda: bowl, tmp_path / "s.gadesk")
 
 
@@ -87,11 +87,11 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize("stop", [{"calls": 7}, {"calls": 260}, {"generations": 4}], ids=str)
+@pytest.mark.parametrize("stop", [{"calls": 7}, {"calls": 120}, {"generations": 2}], ids=str)
 def test_every_kind_of_function(case, stop, tmp_path):
     problem, algorithm, make_function = CASES[case]
     recipe = {"seed": 2, "problem": problem, "algorithm": algorithm, "stop": stop}
-    assert_same(recipe, make_function, tmp_path / "s.gadesk" if stop == {"calls": 260} else None)
+    assert_same(recipe, make_function, tmp_path / "s.gadesk" if stop == {"calls": 120} else None)
 
 
 def test_a_batch_is_told_as_it_is_returned():

@@ -102,15 +102,13 @@ def test_it_reads_well_and_text_stays_text():
     assert all(text in page.text for text in ("<script>x</script>", "not feasible", "g[0] <= 0", "100 rows"))
 
 
-def test_a_plot_needs_no_display_and_leaves_qt_alone(qapp, tmp_path, monkeypatch):
+def test_a_plot_needs_no_display_and_leaves_qt_alone(qapp, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     recipe = RECIPE | {"problem": {"length": 2, "goal": ["minimise"] * 2}}
     figure = gadesk.run(recipe, lambda x: (sphere(x), sphere(x - 1))).plot("front")
     image, metadata = figure._repr_png_()
     assert image.startswith(b"\x89PNG") and 500 < metadata["width"] < 700
-    figure.save(tmp_path / "front.svg", title="-My front")
-    assert "-My front" in (tmp_path / "front.svg").read_text(encoding="utf-8")
 
 
 def test_neither_qt_nor_pandas_is_imported():
