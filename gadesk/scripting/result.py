@@ -3,8 +3,9 @@
 import os
 import tempfile
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -29,37 +30,21 @@ from gadesk.storage.outputs import Inputs, recipes_in
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
 
-
-@dataclass(frozen=True)
-class _Kept:
-    """A session holds locks, so it goes to another process as its file."""
-
-    session: Session
-
-    def __reduce__(self) -> tuple[Any, tuple[bytes]]:
-        with tempfile.TemporaryDirectory() as folder:
-            save_session(self.session, Path(folder, "run.gadesk"))
-            return _kept_from, (Path(folder, "run.gadesk").read_bytes(),)
-
-
-def _kept_from(content: bytes) -> _Kept:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "run.gadesk").write_bytes(content)
-        return _Kept(open_session(Path(folder, "run.gadesk")))
+_MOST_SHOWN = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(engine.Result):
     """What a run has found. It does not change if the run goes on."""
 
-    _kept: _Kept
+    _session: Session
     _source: Source
 
     @staticmethod
     def of(session: Session, source: Source, stopped_by: str) -> "Result":
         session = session.snapshot()
         found = engine.result_of(session.active.run, stopped_by)
-        return Result(**vars(found), _kept=_Kept(session), _source=source)
+        return Result(**vars(found), _session=session, _source=source)
 
     @staticmethod
     def so_far(session: Session, source: Source, stopped_by: str) -> "Result | None":
@@ -79,7 +64,7 @@ class Result(engine.Result):
 
     @property
     def _generation(self) -> Generation:
-        return engine.last_generation(self._kept.session.active.run, self.stopped_by)
+        return engine.last_generation(self._session.active.run, self.stopped_by)
 
     @cached_property
     def _ranked(self) -> Population:
@@ -100,14 +85,14 @@ class Result(engine.Result):
     @cached_property
     def _labels(self) -> dict[Any, Any]:
         """For the name of a class, the value that it had in a passed table."""
-        table, target = self._source.table, self._task.data.get("name")
-        return {} if table is None or target is None else table.labels.get(str(target[0]), {})
+        target = self._task.data.get("name")
+        return {} if target is None else self._source.labels.get(str(target[0]), {})
 
     @cached_property
     def call_table(self) -> list[dict[str, Any]]:
         """Each call of your function or program, or each trial: its variables, results, status and seconds.
         `pandas.DataFrame` and `polars.DataFrame` take it as it is."""
-        header, rows = calls_sheet(self._kept.session.active.run.edits)
+        header, rows = calls_sheet(self._session.active.run.edits)
         return [dict(zip(header, row, strict=True)) for row in rows]
 
     def predict(self, table: Table | str | os.PathLike[str]) -> list[Any]:
@@ -128,18 +113,25 @@ class Result(engine.Result):
     def save(self, path: str | os.PathLike[str]) -> None:
         """As a session, which the window opens and `gadesk.run` or `gadesk.start` goes on with. Any other
         file of that name is kept as NAME.bak."""
-        self._source.save(self._kept.session, path)
+        self._source.save(self._session, path)
 
     def plot(self, view: str = "fitness") -> Figure:
         """One of the window's views: "fitness", "solution", "front", "population", "diversity", "all" and
         the others of `gadesk export`. It needs no display."""
-        session = self._kept.session
+        session = self._session
         if plain_name(view) == "front" and self._task.has_front:
             view = "solution"
         return Figure(session, view, Inputs(recipes_in(session), self._source.path))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It goes to another process as its session's file, since a run holds locks and perhaps a lambda."""
+        with tempfile.TemporaryDirectory() as folder:
+            save_session(self._session, Path(folder, "run.gadesk"), with_folders=True)
+            content = Path(folder, "run.gadesk").read_bytes()
+        return _unpickled, (content, replace(self._source, table=None), self.stopped_by)
+
     def __repr__(self) -> str:
-        parts = [f"best={self.best:.7g}", f"solution={shorten(_brief(self.solution), 120)}"]
+        parts = [f"best={self.best:.7g}", f"solution={shorten(_brief(self.solution), 160)}"]
         if "front" in self.details and self._task.has_front:
             parts[0] = f"front of {number(len(self.details['front']))}, {parts[0]}"
         if not self.feasible:
@@ -151,9 +143,19 @@ class Result(engine.Result):
         return result_html(self, self._task, self._genome, self._recipe)
 
 
+def _unpickled(content: bytes, source: Source, stopped_by: str) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "run.gadesk").write_bytes(content)
+        return Result.of(open_session(Path(folder, "run.gadesk")), source, stopped_by)
+
+
 def _brief(value: Any) -> str:
+    if not isinstance(value, dict | list):
+        return f"{value:.6g}" if isinstance(value, float) else repr(value)
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{name!r}: {_brief(each)}" for name, each in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_brief, value[:60])) + "]"
-    return f"{value:.6g}" if isinstance(value, float) else repr(value)
+        items = [f"{name!r}: {_brief(each)}" for name, each in islice(value.items(), _MOST_SHOWN)]
+    else:
+        items = list(map(_brief, value[:_MOST_SHOWN]))
+    if len(value) > _MOST_SHOWN:
+        items.append(f"… {len(value) - _MOST_SHOWN:,} more")
+    return ("{%s}" if isinstance(value, dict) else "[%s]") % ", ".join(items)

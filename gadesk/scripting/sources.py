@@ -12,6 +12,7 @@ import numpy as np
 
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import Settings, plain_name, table
+from gadesk.engine.catalogue import find_problem
 from gadesk.engine.laboratory import is_laboratory
 from gadesk.engine.resolve import ignored_settings, kind_table, resolve
 from gadesk.engine.run import Run
@@ -40,6 +41,8 @@ class Source:
 
     path: Path | None = None
     table: PassedTable | None = None
+    labels: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    """Those of the table, which outlast it."""
     saved: set[Path] = field(default_factory=set)
 
     def save(self, session: Session, path: str | os.PathLike[str]) -> None:
@@ -83,6 +86,7 @@ def settings_of(recipe: object, fitness: Function | None) -> tuple[Settings, Sou
     if isinstance(settings.get("problem"), Mapping):
         problem = settings["problem"] = table(settings["problem"], "problem")
         source.table = _take_table(problem)
+        source.labels = source.table.labels if source.table else {}
         if problem.get("variables") and is_frame(problem.get("start")):
             problem["start"] = _records(problem["start"])
     settings = _plain(settings)
@@ -109,10 +113,9 @@ def _take_table(problem: Settings) -> PassedTable | None:
             raise InputError("must be a data frame, an array or a path", "problem.table")
     if is_table(problem.get("file")):
         path = problem["file"] = passed_table(problem["file"])
-        if plain_name(problem.get("kind")) == "laboratory":  # It has no settings for reading.
-            return path
-        problem.update(separator="comma", decimal="point")
-        problem.setdefault("header", "yes" if path.has_header else "no")
+        if "kind" not in problem or "separator" in find_problem(problem["kind"]).parameters():
+            problem.update(separator="comma", decimal="point")
+            problem.setdefault("header", "yes" if path.has_header else "no")
     return problem["file"] if isinstance(problem.get("file"), PassedTable) else None
 
 

@@ -63,9 +63,8 @@ class PassedTable(str):
         except InputError as error:
             if self not in str(error):
                 raise
-            raise InputError(
-                *(text.replace(self, "the table") for text in (error.cause, error.place))
-            ) from None
+            cause = error.cause.replace(self, "the table").removesuffix(f", {_ROW}")
+            raise InputError(cause, error.place.replace(self, "the table")) from None
 
 
 def is_frame(value: object) -> bool:
@@ -184,10 +183,16 @@ def _labels(cells: Sequence[Any]) -> dict[str, Any]:
 
 def new_rows(table: Table, data: Data) -> tuple[PassedTable, int]:
     """Rows to predict, and their number. Each ends with its place, since the reader leaves out empty ones."""
-    names, columns = _checked_columns(table)
+    names, columns = _checked_columns(_as_row(table, data))
     count = len(columns[0])
     names = names or _names_by_place(len(columns), data)
     return _written([*names, _ROW], [*columns, range(count)]), count
+
+
+def _as_row(table: Any, data: Data) -> Any:
+    """One row of a pandas frame is a series that has the columns' names as its index."""
+    is_series = hasattr(type(table), "iloc") and table.ndim == 1
+    return [table.to_dict()] if is_series and set(data.get("columns", [None])) <= set(table.index) else table
 
 
 def _names_by_place(width: int, data: Data) -> list[str]:

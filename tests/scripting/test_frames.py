@@ -1,6 +1,7 @@
 """Data frames and arrays in the place of a table's file."""
 
 import gc
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -98,6 +99,10 @@ def test_predictions_line_up_with_the_new_rows(tmp_path):
         assert result.predict(form(FRAME[["kind", "b; c", "a"]])) == expected
     assert result.predict(FRAME.to_numpy()[:, :3]) == result.predict(FRAME.to_numpy()) == expected
 
+    assert result.predict(FRAME.iloc[3]) == pytest.approx(expected[3:4])
+    with pytest.raises(gadesk.InputError, match="unknown column 'b; c'; choose from a$"):
+        result.predict(FRAME[["a"]])
+
     gaps = FRAME.head(6).convert_dtypes()
     gaps.loc[[0, 5]] = pd.NA
     gaps.loc[2, "kind"] = "w"
@@ -116,7 +121,7 @@ def test_an_array_has_its_target_last():
 @pytest.mark.parametrize("labels", [[False, True], [3, 7], ["no", "yes"]])
 def test_classes_come_back_as_they_went_in(labels):
     frame = pd.DataFrame({"a": FRAME["a"], "label": [labels[int(each > 0)] for each in FRAME["a"]]})
-    predicted = fitted(frame, predicts="class").predict(frame)
+    predicted = pickle.loads(pickle.dumps(fitted(frame, predicts="class"))).predict(frame)
     assert {repr(each) for each in predicted} <= set(map(repr, labels))
 
 

@@ -83,7 +83,7 @@ def test_a_recipe_file_takes_a_function(tmp_path):
 
 
 def test_a_result_goes_to_another_process(tmp_path):
-    result = gadesk.run({"seed": 1, "problem": "onemax", "stop": {"generations": 3}})
+    result = gadesk.run(RECIPE, lambda x: sphere(x))
     copy = pickle.loads(pickle.dumps(result))
     assert (copy.population, copy.as_dict()) == (result.population, result.as_dict())
     copy.save(tmp_path / "copy.gadesk")
@@ -96,7 +96,7 @@ def test_it_reads_well_and_text_stays_text():
     ]
     recipe = {"seed": 1, "problem": {"variables": variables, "constraints": 1}, "stop": {"calls": 20}}
     result = gadesk.run(recipe, lambda v: (-len(v["tag"]), 1.0))
-    assert len(repr(result)) < 250 and "feasible=False" in repr(result)
+    assert len(repr(result)) < 300 and "feasible=False" in repr(result)
     page = BeautifulSoup(result._repr_html_(), "html.parser")
     assert page.script is None and len(page.find_all("tr")) < 20
     assert all(text in page.text for text in ("<script>x</script>", "not feasible", "g[0] <= 0", "100 rows"))

@@ -4,10 +4,13 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.text import listed
-from gadesk.readers.table import Column, Spelling, read_table
+
+if TYPE_CHECKING:
+    from gadesk.readers.table import Column
 
 Trial = dict[str, str]
 """Its cells by the names of their columns, with numbers spelt plainly."""
@@ -26,7 +29,7 @@ def heading_for(name: str, headings: Sequence[str]) -> str | None:
     return None
 
 
-def _texts(column: Column) -> list[str]:
+def _texts(column: "Column") -> list[str]:
     cells = zip(column.cells.fill_null("").to_list(), column.parsed.tolist(), strict=True)
     return [
         # Percentages stay as they were typed, so that 55% and 55 are the same yield.
@@ -37,6 +40,8 @@ def _texts(column: Column) -> list[str]:
 
 def read_trials(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> list[tuple[int, Trial]]:
     """Each with the number of its row. An optional column that is not there has empty cells."""
+    from gadesk.readers.table import Spelling, read_table  # Its libraries would slow the start.
+
     table = read_table(path, header="yes", like=Spelling())
     columns = {column.name: column for column in table.columns}
     texts = {}
