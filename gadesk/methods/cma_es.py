@@ -302,4 +302,5 @@ def genomes_at(points: Floats, encoding: Values) -> Genomes:
 
 
 def _mirrored(points: Floats) -> Floats:
-    return 1 - np.abs(points - 2 * np.floor(points / 2) - 1)  # NumPy's remainder is several times slower.
+    remainders: Floats = points - 2 * np.floor(points / 2)  # NumPy's % is several times slower.
+    return 1 - np.abs(remainders - 1)

@@ -100,7 +100,7 @@ def test_predictions_line_up_with_the_new_rows(tmp_path):
     assert result.predict(FRAME.to_numpy()[:, :3]) == result.predict(FRAME.to_numpy()) == expected
 
     assert result.predict(FRAME.iloc[3]) == pytest.approx(expected[3:4])
-    with pytest.raises(gadesk.InputError, match="unknown column 'b; c'; choose from a$"):
+    with pytest.raises(gadesk.InputError, match=r"unknown column 'b; c'; choose from a$"):
         result.predict(FRAME[["a"]])
 
     gaps = FRAME.head(6).convert_dtypes()
