@@ -139,3 +139,11 @@ def test_bids_end_at_the_equilibrium(bidders, price):
     assert result.details["mean_share"] == pytest.approx(share, abs=0.02)
     assert result.details["mean_share"] == result.history["mean_share"][-1]
     assert result.best == pytest.approx(1 / (bidders * (bidders + 1)), rel=0.01)  # Under both rules.
+
+
+@pytest.mark.parametrize("cases", [65, 10_000])
+def test_any_number_of_test_cases_is_met_once_each(cases):
+    task = recipe("sorting_network", problem={"inputs": 5, "tested_on": "random", "cases": cases}).task
+    strings, blank = task.contest.second.first(1), np.zeros((1, task.encoding.length), np.int32)
+    out_of_order = (np.sort(strings, axis=1) != strings).any(axis=1).sum()
+    assert task.contest.play(blank, strings).constraints[0, 0] == out_of_order

@@ -4,6 +4,7 @@ A gene is a place in the list of `pairs_of`, or BLANK. A comparator puts the sma
 the lower number. A network that sorts every string of 0s and 1s sorts any numbers.
 """
 
+import math
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -26,8 +27,9 @@ def pairs_of(inputs: int) -> Integers:
 
 
 def packed(strings: Bytes) -> Array:
-    """From a row a string to a row a wire. Strings of 0s, which are sorted, fill up the last word."""
-    padded = np.zeros((strings.shape[1], -(-len(strings) // 64) * 64), np.uint8)
+    """From a row a string to a row a wire. Sorted strings of 0s fill up the last word or block."""
+    unit = 64 if len(strings) <= 64 * _BLOCK else 64 * _BLOCK
+    padded = np.zeros((strings.shape[1], math.ceil(len(strings) / unit) * unit), np.uint8)
     padded[:, : len(strings)] = strings.T
     return np.packbits(padded, axis=1, bitorder="little").view("<u8")
 
@@ -48,11 +50,11 @@ def _run(
     unsorted: Array,
     halt: bytearray,
 ) -> None:
+    words = wires.shape[1]  # Loops over whole rows are vectorised even when bounds are checked.
     for row in range(len(genomes)):
         if halt[0]:
             return
-        for start in range(0, strings.shape[1], _BLOCK):
-            words = min(_BLOCK, strings.shape[1] - start)
+        for start in range(0, strings.shape[1], words):
             for wire in range(len(wires)):
                 source, target = strings[wire][start:], wires[wire]
                 for word in range(words):
@@ -96,8 +98,9 @@ def tried(genomes: Genomes, strings: Array) -> Trial:
     """What these networks do to packed strings."""
     inputs, words = strings.shape
     trial = Trial(np.zeros(genomes.shape, bool), np.zeros((len(genomes), words), "<u8"))
+    wires = np.empty((inputs, min(words, _BLOCK)), np.uint64)
     with polled() as halt:
-        _run(genomes, pairs_of(inputs), strings, np.empty((inputs, _BLOCK), np.uint64), *trial, halt)
+        _run(genomes, pairs_of(inputs), strings, wires, *trial, halt)
     return trial
 
 
