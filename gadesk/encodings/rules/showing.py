@@ -11,6 +11,8 @@ from gadesk.pictures.colours import Colour, category
 from gadesk.pictures.picture import Axis, Boxes, Gesture, Labels, Mark, Panel, Reaction, Reading
 
 EARLIER, LATER = "◀", "▶"
+_SHORT_PATTERN = 12
+"""A longer one goes last, since the words above it say the same if its end is cut off."""
 
 
 def rule_sheet(language: Language, rules: Rules) -> Sheet:
@@ -31,7 +33,10 @@ def particulars(language: Language, rules: Rules, rule: int) -> str:
     if not rules.figures[COPIES, rule]:
         return ""
     figures = rules.figures_text(rule)
-    return f"{language.pattern(rules.conditions[rule])}  {figures}" if language.is_binary else figures
+    if not language.is_binary:
+        return figures
+    pattern = language.pattern(rules.conditions[rule])
+    return f"{pattern}  {figures}" if len(pattern) <= _SHORT_PATTERN else f"{figures}  {pattern}"
 
 
 def rule_reading(lines: Sequence[str]) -> Reading:

@@ -20,7 +20,8 @@ _CAUTIONS = (2.0, 0.7, 0.1)
 """Times the square root of the sample's size. Noise needs much caution, and a rare class little."""
 _TEST_PRICE = 0.005
 _HOPE = 0.3
-"""The least share of the payoff that a rule must predict to be tried against known answers."""
+"""The least share of the payoff that a rule must predict to be tried against known answers. With many
+classes, twice what guessing would earn is enough."""
 _LUCK = 0.2
 """Times the square root of a list's mistakes: the right answers that a test can gain by fitting noise."""
 
@@ -71,7 +72,7 @@ class Compactor:
     def _for_answers(self, rules: Rules, wanted: Array) -> _Listed:
         """Of lists made with more and less caution, the one with most right answers for its length."""
         candidates, size = (
-            rules.take(_hopeful(rules, PAYOFF * _HOPE, _MOST_FOR_ANSWERS)),
+            rules.take(_hopeful(rules, PAYOFF * min(_HOPE, 2 / len(wanted)), _MOST_FOR_ANSWERS)),
             len(self._task.sample),
         )
         covers = self._covers(candidates)

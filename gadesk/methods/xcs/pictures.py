@@ -34,7 +34,9 @@ from gadesk.pictures.picture import (
     Reading,
 )
 
-_MOST_ROWS, _MOST_LETTERED = 2000, 18
+_MOST_ROWS = 2000
+_THICK = 0.025
+"""A band with this share of the copies has room for an outline and for letters."""
 _MOST_BITS, _ACROSS, _DOWN = 24, 3, 3
 _BARS = (("Prediction", PREDICTION, PAYOFF), ("Error", ERROR, PAYOFF / 2), ("Fitness", FITNESS, 1))
 
@@ -61,7 +63,7 @@ def population_picture(rules: Rules, language: Language) -> Picture:
     middles = rules.conditions.mean(axis=2) / np.maximum(language.tops, 1)
     colours = either(language.tested(rules.conditions), _tone(middles), Colour.PAPER)
     colours = np.hstack([colours, category(rules.actions)[:, None]])
-    first = slice(_MOST_LETTERED)
+    first = slice(np.count_nonzero(copies >= _THICK * total))
     marks: list[Mark] = [
         Cells(colours[rows], (0, width + 1), (0, total)),
         Boxes(0, ends[first], width + 1, (ends - copies)[first], None, Colour.MUTED),

@@ -1,6 +1,5 @@
 """From a table's features to the attributes that rules test: categories, and numbers with round cuts."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Decimal
 from typing import NamedTuple
@@ -11,7 +10,8 @@ from gadesk.core.arrays import Bytes, Data, Floats, Integers
 from gadesk.encodings.rules.language import Attribute, Language
 
 _EVEN_PARTS = 20
-_TELLING_DEPTH = 3
+_FEWEST_TELLING, _MOST_TELLING = 7, 100
+_LUCKY_GAIN = 5
 _MOST_ROWS = 20_000
 
 
@@ -68,21 +68,37 @@ def cuts_for(values: Floats, classes: Integers) -> Floats:
         even = np.minimum(np.searchsorted(np.cumsum(counts), shares), len(distinct) - 2)
         tally = np.zeros((len(distinct), classes.max() + 1))
         np.add.at(tally, (places, classes), 1)
-        gaps = {*even.tolist(), *_telling_gaps(tally, 0, _TELLING_DEPTH)}
+        gaps = {*even.tolist(), *_telling_gaps(tally)}
     return np.array([round_between(*distinct[gap : gap + 2].tolist()) for gap in sorted(gaps)])
 
 
-def _telling_gaps(tally: Floats, first: int, depth: int) -> Iterator[int]:
-    """The split with the least Gini impurity, and so on within each side. `tally` counts classes by value."""
-    total = tally.sum(axis=0)
-    if not depth or len(tally) < 2 or np.count_nonzero(total) < 2:
-        return
-    below = np.cumsum(tally, axis=0)[:-1]
-    purity = sum(np.square(side).sum(axis=1) / side.sum(axis=1) for side in (below, total - below))
-    gap = int(np.argmax(purity))
-    yield first + gap
-    yield from _telling_gaps(tally[: gap + 1], first, depth - 1)
-    yield from _telling_gaps(tally[gap + 1 :], first + gap + 1, depth - 1)
+def _telling_gaps(tally: Floats) -> list[int]:
+    """The split that lowers the Gini impurity most, and so on within the parts. `tally` counts the classes at
+    each value. After the first few, a split has to gain more than luck would."""
+    gaps: list[int] = []
+    parts = [_best_split(tally, 0, len(tally))]
+    while len(gaps) < _MOST_TELLING:
+        gain, gap, start, end = best = max(parts)
+        if gain <= (1e-9 if len(gaps) < _FEWEST_TELLING else _LUCKY_GAIN):
+            break
+        gaps.append(gap)
+        parts.remove(best)
+        parts += [_best_split(tally, start, gap + 1), _best_split(tally, gap + 1, end)]
+    return gaps
+
+
+def _best_split(tally: Floats, start: int, end: int) -> tuple[float, int, int, int]:
+    """Its gain in rows, the value after which it lies, and the part that it divides."""
+    if end - start < 2:
+        return 0, start, start, end
+    sums = np.cumsum(tally[start:end], axis=0)
+    below, total = sums[:-1], sums[-1]
+    purity = _purity(below) + _purity(total - below)
+    return float(purity.max() - _purity(total)), start + int(purity.argmax()), start, end
+
+
+def _purity(counts: Floats) -> Floats:
+    return np.asarray(np.square(counts).sum(axis=-1) / counts.sum(axis=-1))
 
 
 def round_between(low: float, high: float) -> float:
