@@ -90,7 +90,7 @@ def budget_of(recipe: Recipe) -> int | None:
     generations, stop = planned_generations(recipe), recipe.stop
     if generations > 1e15:
         return None
-    by_generations = (int(generations) + 1) * recipe.algorithm.population
+    by_generations = (int(generations) + 1) * recipe.algorithm.generation_size
     limit = stop.evaluations or stop.calls or by_generations
     return min(limit, by_generations) if generations == stop.generations else limit
 
@@ -103,7 +103,7 @@ def repeatable_stop(recipe: Recipe) -> Settings:
     return (
         rules
         if budget_of(recipe)
-        else rules | {"evaluations": _USUAL_GENERATIONS * recipe.algorithm.population}
+        else rules | {"evaluations": _USUAL_GENERATIONS * recipe.algorithm.generation_size}
     )
 
 

@@ -1,12 +1,13 @@
 """The settings of a recipe as a form lists them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 from gadesk.core.spec import Component, Parameter, Settings, Spec
 from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.engine.recipe import Recipe
 from gadesk.experiments.design import Baseline
+from gadesk.methods.base import ListedMethod
 
 _OF_FORECASTS = ("problem.horizon", "problem.season")
 
@@ -41,6 +42,13 @@ def problem_setting(recipe: Recipe) -> Setting:
     return Setting("problem.kind", Recipe.parameters()["problem"], own.kind, _options(offered))
 
 
+def _method_matters(recipe: Recipe) -> bool:
+    """Whether choosing it is a main decision: for a user's model, or if it decides what a solution is."""
+    task = recipe.task.usual_form
+    methods = cast(list[type[ListedMethod]], operators("method", task))
+    return task.is_model or any(each.form(task) is not task for each in methods)
+
+
 def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
     if recipe.read_only:
         return
@@ -56,7 +64,7 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
             offered = operators(name, recipe.task)
             if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
                 is_usual = type(value) is operators(name)[0] and not (
-                    name == "method" and recipe.task.is_model
+                    name == "method" and _method_matters(recipe)
                 )
                 folded = parameter.advanced and is_usual
                 yield Setting(

@@ -115,6 +115,7 @@ def table_problems(folder):
 
 def tables():
     """Both learn from the same rows, and are judged on the same held-out ones."""
+    from sklearn.model_selection import GridSearchCV, KFold
     from sklearn.tree import DecisionTreeClassifier
 
     with tempfile.TemporaryDirectory() as folder:
@@ -122,15 +123,22 @@ def tables():
             recipe = {"problem": {"kind": "rules", **problem}}
             (inputs, classes), (new_inputs, new_classes) = resolve(recipe).task.parts
             trees = [DecisionTreeClassifier(random_state=seed).fit(inputs.T, classes) for seed in SEEDS[:3]]
+            sizes = {"max_leaf_nodes": [2**power for power in range(1, 9)]}
+            folds = KFold(5, shuffle=True, random_state=0)
+            pruned = [
+                GridSearchCV(each, sizes, cv=folds).fit(inputs.T, classes).best_estimator_ for each in trees
+            ]
             began = time.process_time()
             results = [gadesk.run(recipe | {"seed": seed}) for seed in SEEDS[:3]]
             seconds = (time.process_time() - began) / len(results)
             print(
                 f"{name}: {mean(each.details['test_accuracy'] for each in results):.1%} with "
-                f"{mean(len(each.solution) for each in results):.0f} rules in {seconds:.1f} s; the tree has "
-                f"{mean(each.score(new_inputs.T, new_classes) for each in trees):.1%} with "
-                f"{np.mean([each.get_n_leaves() for each in trees]):.0f} leaves"
+                f"{mean(len(each.solution) for each in results):.0f} rules in {seconds:.1f} s"
             )
+            for kind, own in (("full", trees), ("cross-validated", pruned)):
+                leaves = np.mean([each.get_n_leaves() for each in own])
+                right = mean(each.score(new_inputs.T, new_classes) for each in own)
+                print(f"    {kind} tree: {right:.1%} with {leaves:.0f} leaves")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ def texts(user, view, panel):
 
 def test_the_method_list_switches_to_rules_and_a_click_chooses_the_input(user):
     user.choose("problem.kind", "Multiplexer")
-    user.press("Show all settings")
+    assert user.window.form.row("algorithm.method.kind").editor.isVisible()
     user.choose("algorithm.method.kind", "XCS")
     user.run()
     assert user.frame.shown.best.objective == 1

@@ -79,6 +79,13 @@ def test_a_rare_class_gets_its_rule(tmp_path):
     assert result.details["test_accuracy"] > result.details["baseline_accuracy"]
 
 
+def test_many_thin_bands_of_one_column_are_told_apart(tmp_path):
+    scores = np.random.default_rng(10).integers(1600, size=1500)
+    path = written(tmp_path / "a.csv", {"score": scores, "band": [f"b{score // 100}" for score in scores]})
+    result = learnt(path, trials=40_000)
+    assert (result.best, len(result.solution)) == (1, 16)
+
+
 def test_the_split_is_that_of_the_other_models_and_the_held_out_rows_stay_unseen(tmp_path):
     table = loans(200, 6)
     path = written(tmp_path / "a.csv", table)

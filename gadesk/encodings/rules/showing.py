@@ -1,6 +1,6 @@
 """Rules as a table, and as a list that is read a page at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from textwrap import fill
 
 import numpy as np
@@ -15,17 +15,21 @@ _SHORT_PATTERN = 12
 """A longer one goes last, since the words above it say the same if its end is cut off."""
 
 
-def rule_sheet(language: Language, rules: Rules) -> Sheet:
-    """A rule without copies is in no population, and has no figures."""
-    rows = []
-    for rule, condition in enumerate(rules.conditions):
-        prediction, error, fitness, copies = rules.figures[PREDICTION : COPIES + 1, rule].tolist()
-        row: list[Cell] = [rule + 1, language.condition_text(condition) or "anything"]
-        if language.is_binary:  # With spaces, since a spreadsheet would take 011 for a number.
-            row.append(" ".join(language.pattern(condition)))
-        row.append(language.actions[rules.actions[rule]])
-        rows.append(row + ([prediction, error, fitness, int(copies)] if copies else [None] * 4))
-    return Sheet(["Rule", "If", *(["Pattern"] if language.is_binary else []), "Say", *FIGURE_NAMES], rows)
+def rule_sheet(language: Language, rules: Rules, more: Mapping[str, Sequence[Cell]] | None = None) -> Sheet:
+    """Any `more` columns come before the figures. A rule that was never in a population has none of those."""
+    named: dict[str, Sequence[Cell]] = {
+        "Rule": range(1, rules.size + 1),
+        "If": [language.condition_text(each) or "anything" for each in rules.conditions],
+    }
+    if language.is_binary:  # With spaces, since a spreadsheet would take 011 for a number.
+        named["Pattern"] = [" ".join(language.pattern(each)) for each in rules.conditions]
+    named["Say"] = [language.actions[each] for each in rules.actions]
+    named |= more or {}
+    figures = rules.figures[PREDICTION : COPIES + 1].tolist()
+    for name, values, digits in zip(FIGURE_NAMES, figures, (1, 1, 4, None), strict=True):
+        pairs = zip(values, rules.figures[COPIES], strict=True)
+        named[name] = [round(value, digits) if copies else None for value, copies in pairs]
+    return Sheet(list(named), list(zip(*named.values(), strict=True)))
 
 
 def particulars(language: Language, rules: Rules, rule: int) -> str:

@@ -50,7 +50,7 @@ class View(ABC):
     def picture(self, frame: Frame | None) -> Picture:
         if frame is not None and self.needs_past and not frame.breeds and not frame.recipe.read_only:
             return Picture(
-                caption="This method makes no children from parents, so this view is empty.", waiting=True
+                caption="This method does not breed whole solutions, so this view is empty.", waiting=True
             )
         if frame is None or frame.generation is None:
             return self._waiting(frame)

@@ -52,14 +52,20 @@ class Compactor:
     def of(task: RuleTask) -> "Compactor":
         return Compactor(task)
 
-    def short_list(self, rules: Rules) -> Rules:
-        """It agrees as well as it can with the sample's answers or, without those, with the rules' vote."""
-        listed = self._for_votes(rules) if self._known is None else self._for_answers(rules, self._known)
-        last = self._task.encoding.always(listed.otherwise)
-        return Rules(
-            np.concatenate([listed.rules.conditions, last.conditions]),
-            np.hstack([listed.rules.figures[: COPIES + 1], last.figures]),
-        )
+    def short_list(self, rules: Rules, earlier: Rules | None) -> Rules:
+        """It agrees as well as it can with the sample's answers or, without those, with the rules' vote.
+
+        Against answers, the `earlier` list's rules are tried too, since a population forgets small niches.
+        """
+        if self._known is None:
+            listed = self._for_votes(rules)
+        else:
+            hope = PAYOFF * min(_HOPE, 2 / len(self._known))
+            candidates = rules.take(_hopeful(rules, hope, _MOST_FOR_ANSWERS))
+            if earlier is not None:
+                candidates = _joined(candidates, earlier.take(np.arange(earlier.size - 1)))
+            listed = self._for_answers(candidates, self._known)
+        return _joined(listed.rules, self._task.encoding.always(listed.otherwise))
 
     def _for_votes(self, rules: Rules) -> _Listed:
         covers = self._covers(rules)
@@ -69,12 +75,9 @@ class Compactor:
         hopeful = _hopeful(rules, PAYOFF / 2, _MOST_CANDIDATES)
         return self._listed(rules.take(hopeful), covers[hopeful], voted, _FOR_VOTES, 0)
 
-    def _for_answers(self, rules: Rules, wanted: Array) -> _Listed:
+    def _for_answers(self, candidates: Rules, wanted: Array) -> _Listed:
         """Of lists made with more and less caution, the one with most right answers for its length."""
-        candidates, size = (
-            rules.take(_hopeful(rules, PAYOFF * min(_HOPE, 2 / len(wanted)), _MOST_FOR_ANSWERS)),
-            len(self._task.sample),
-        )
+        size = len(self._task.sample)
         covers = self._covers(candidates)
 
         def listed(caution: float, price: float) -> _Listed:
@@ -119,3 +122,8 @@ def _hopeful(rules: Rules, least: float, most: int) -> Integers:
     """The fittest of the rules that predict more than the `least` payoff."""
     hopeful = np.flatnonzero(rules.figures[PREDICTION] > least)
     return hopeful[np.argsort(-rules.figures[FITNESS, hopeful], kind="stable")[:most]]
+
+
+def _joined(first: Rules, second: Rules) -> Rules:
+    figures = np.hstack([first.figures[: COPIES + 1], second.figures[: COPIES + 1]])
+    return Rules(np.concatenate([first.conditions, second.conditions]), np.ascontiguousarray(figures))

@@ -33,6 +33,8 @@ FIRST_PREDICTION, FIRST_FITNESS = 10.0, 0.01
 CHILD_SHARE = 0.1
 """Of its parents' fitness, since a child has yet to prove itself."""
 TOURNAMENT_SHARE = 0.4
+WIDE_SHARE = 0.8
+"""Of new intervals. The narrow ones find classes that lie in thin bands."""
 
 
 @helper
@@ -43,8 +45,9 @@ def _set_test(pool: Pool, rule: int, attribute: int, level: int, cares: bool, st
     if cares:
         low = high = int(level)
         if pool.numbers[attribute]:
-            low = max(0, low - next_below(stream, top * 3 // 4 + 1))
-            high = min(top, high + next_below(stream, top * 3 // 4 + 1))
+            farthest = 1 + (top * 3 // 4 if next_uniform(stream) < WIDE_SHARE else top // 8)
+            low = max(0, low - next_below(stream, farthest))
+            high = min(top, high + next_below(stream, farthest))
     pool.conditions[rule, attribute, LOW] = low
     pool.conditions[rule, attribute, HIGH] = high
 

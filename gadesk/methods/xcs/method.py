@@ -138,7 +138,8 @@ class Xcs(ListedMethod):
         rules, counts = after_trials(
             rules_in(state, language), time, cases, language, self._parameters, key + 8
         )
-        genomes = task.encoding.written(Compactor.of(task).short_list(rules))[None]
+        earlier = None if state is None else task.encoding.rules(state.population.genomes[0])
+        genomes = task.encoding.written(Compactor.of(task).short_list(rules, earlier))[None]
         arrays: Data = {_CONDITIONS: rules.conditions, _FIGURES: rules.figures, _COUNTS: counts}
         return State(Population(genomes, evaluate(genomes, key + 16)), arrays, evaluations=self.trials)
 

@@ -116,7 +116,9 @@ def matching_picture(rules: Rules, task: RuleTask, choice: Choice) -> Picture:
     changed = len(choice.changed) == len(language.attributes)
     levels = np.array(choice.changed, np.uint8) if changed else task.sample[choice.case % len(task.sample)]
     matching = rules.take(np.flatnonzero(rules.matching(levels)))
-    matching = matching.take(np.argsort(-matching.figures[FITNESS], kind="stable"))
+    # Fit rules for an answer come first, and then fit rules against one.
+    weights = matching.figures[FITNESS] * (matching.figures[PREDICTION] + PAYOFF / 5)
+    matching = matching.take(np.argsort(-weights, kind="stable"))
     as_bits = language.is_binary and len(levels) <= _MOST_BITS
     chooser = _bits(language, levels, choice) if as_bits else _sliders(task, levels, choice)
     listing = page_of_rules(

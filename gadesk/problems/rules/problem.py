@@ -16,6 +16,7 @@ from gadesk.core.spec import IN_EDITOR, Settings
 from gadesk.core.text import counted, listed
 from gadesk.encodings.rules.encoding import LONGEST_LIST, deciders
 from gadesk.encodings.rules.language import ACTION, COPIES, HIGH, LOW, Language, Rules
+from gadesk.encodings.rules.showing import rule_sheet
 from gadesk.encodings.symbols import Symbols
 from gadesk.evaluation.classifying import Cases, Classifying, RuleTask
 from gadesk.evaluation.task import Evaluation, Goal, PresetName, Task
@@ -128,10 +129,9 @@ class TableRules(ListsRules, LearningTask):
         ]
 
     def answer(self, genome: Genomes) -> Sheet:
-        header, rows = super().answer(genome)
-        records = self._records(self.rules_of(genome))
-        rows = [[*row, *record] for row, record in zip(rows, records, strict=True)]
-        return Sheet([*header, "Training rows", "Right"], rows)
+        rules = self.rules_of(genome)
+        rows, right = zip(*self._records(rules), strict=True)
+        return rule_sheet(self.language, rules, {"Training rows": rows, "Right": right})
 
     def details(self, genome: Genomes) -> Settings:
         return super().details(genome) | self.rule_details(genome)
