@@ -151,6 +151,10 @@ def test_the_method_decides_whether_a_genome_is_a_tree_or_a_list_of_rules():
         recipe("onemax", method="xcs")
 
 
+def test_one_list_does_not_count_as_a_converged_population():
+    assert Run.of(multiplexer(stop={"convergence": 0.9, "generations": 3})).finish() == "generations"
+
+
 def test_a_smaller_population_takes_over_the_rules():
     run = run_to(30, multiplexer())
     run.change(revise(run.recipe, {"algorithm.population": 150}))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gadesk.core.arrays import Bytes, Genomes, Integers
+from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.random import integers
 from gadesk.encodings.base import LARGEST_POPULATION_BYTES, Encoding
@@ -102,6 +102,10 @@ class RuleList(Encoding):
 
     def text(self, genome: Genomes) -> str:
         return " ".join(f"{line}." for line in list_lines(self.language, self.rules(genome)))
+
+    def agreement(self, genomes: Genomes) -> Floats:
+        """A lone list agrees with itself, but that does not mean that its rules have converged."""
+        return np.zeros(self.length)
 
     def colours(self, genomes: Genomes) -> Bytes:
         return category(np.zeros(genomes.shape, np.int64))

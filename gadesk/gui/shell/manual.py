@@ -15,6 +15,7 @@ PAGES = (
     "problems",
     "coevolution",
     "programs",
+    "classifiers",
     "algorithm",
     "recipes",
     "python",
