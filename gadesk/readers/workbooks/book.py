@@ -42,6 +42,7 @@ class Page:
     formulas: dict[Place, CellFormula] = field(default_factory=dict)
     merged: list[Area] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
+    is_filtered: bool = False
 
     @cached_property
     def extent(self) -> Place:
@@ -125,7 +126,8 @@ class Book:
         return [_text_of(item) for part in parts for item in self._package.tree(part)]
 
     def _read(self, sheet: str) -> Page:
-        root = self._package.tree(self._package.sheets[sheet])
+        part = self._package.sheets[sheet]
+        root = self._package.tree(part)
         space = root.tag.removesuffix("worksheet")
         page = Page()
         shared: dict[str, CellFormula] = {}
@@ -145,6 +147,7 @@ class Book:
                 formula = cell.find(space + "f")
                 if formula is not None:
                     _note_formula(page, formula, (sheet, *place), shared)
+        page.is_filtered = root.find("{*}autoFilter") is not None or bool(self._package.parts("table", part))
         page.merged = [Area.of(sheet, each.attrib["ref"]) for each in root.iterfind("{*}mergeCells/*")]
         # A program that cannot calculate stores 0 for every formula, and asks Excel to do the work.
         uncalculated = self._setting("calcPr", "fullCalcOnLoad") in ("1", "true")
