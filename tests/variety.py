@@ -27,6 +27,7 @@ VARIANTS = {
     "formula": [
         {"objective": ["value(b)", "ones(b)"], "variables": [{"name": "b", "type": "bits", "count": 6}]}
     ],
+    "workbook": [{"variables": "B4:B6", "objective": "B9", "constraints": ["B4:B5 all different"]}],
     "python": [{"encoding": "words", "batch": True}],
     "prisoners_dilemma": [{"opponents": "each_other", "moves": 9}],
     "sorting_network": [{"inputs": 5, "tested_on": "parasites", "cases": 7}],

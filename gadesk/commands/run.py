@@ -229,9 +229,10 @@ def _report(result: Result, run: Run) -> str:
             else "Nothing feasible was found. The least"
         )
         lines.append(f"{finding} violation is {number(result.violation)}.")
+    quantity, _ = described(task).reported(best.genome) or (task.quantity, result.best)
     found = f"found in generation {best.generation:,}{_noise(best, task)}"
     lines += [
-        f"{task.quantity}: {number(result.best)}, {found}",
+        f"{quantity}: {number(result.best)}, {found}",
         f"Solution: {shorten(described(task).meaning(best.genome), 400)}",
         f"Genome: {shorten(task.encoding.text(best.genome), 400)}",
     ]

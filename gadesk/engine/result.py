@@ -98,8 +98,9 @@ def result_of(run: Run, stopped_by: str) -> Result:
     violation = violation_of(task, best.genome, best.scores[0])
     constraints = constraint_details(task, best.genome, best.scores[0], run.scales_of(generation.number))
     method = run.recipe_of(generation.number).method
+    reported = described(task).reported(best.genome)
     return Result(
-        best=best.objective,
+        best=best.objective if reported is None else reported[1],
         solution=described(task).solution(best.genome),
         feasible=violation == 0,
         violation=violation,

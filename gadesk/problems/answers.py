@@ -39,6 +39,10 @@ class Described(ABC):
         """Its figures about the last population as a whole."""
         return {}
 
+    def reported(self, genome: Genomes) -> tuple[str, float] | None:
+        """The name and value of the figure that a result gives, if that is not the objective itself."""
+        return None
+
     def constraint_states(self, genome: Genomes, *, feasible: bool) -> list[ConstraintState] | None:
         """How an answer stands to each constraint, if the task can work that out by itself."""
         return None
@@ -81,6 +85,17 @@ class Predicting(ABC):
     @abstractmethod
     def predictions(self, genome: Genomes, path: Path) -> Sheet:
         """The rows of another table, each with the model's prediction after it."""
+
+
+class Filling(ABC):
+    """A task whose answer can be written into a copy of the workbook that it came from."""
+
+    @property
+    @abstractmethod
+    def original_name(self) -> str: ...
+
+    @abstractmethod
+    def filled(self, genome: Genomes) -> bytes: ...
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from gadesk.encodings.tree.translation import latex_text
 from gadesk.engine.best import front_sheet
 from gadesk.engine.generation import Generation
 from gadesk.evaluation.task import Task
-from gadesk.problems.answers import constraint_states, described, violation_of
+from gadesk.problems.answers import Filling, constraint_states, described, violation_of
 from gadesk.storage.writing import check_suffix, writing
 
 SHEET_FORMATS = {"xlsx": "Excel workbook", "csv": "CSV table"}
@@ -145,12 +145,26 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode())
 
 
+def filled_format(task: Filling) -> dict[str, str]:
+    """A copy has the suffix of its original, since Excel opens a workbook under no other."""
+    return {Path(task.original_name).suffix.lower()[1:]: "Excel workbook"}
+
+
+def write_filled(path: Path, task: Filling, genome: Genomes) -> None:
+    check_suffix(path, filled_format(task))
+    content = task.filled(genome)
+    with writing(path) as file:
+        file.write(content)
+
+
 def write_answer(path: Path, task: Task, generation: Generation, scales: Floats | None = None) -> None:
     """The suffix picks the form. With several objectives, a table holds the whole front."""
     genome = generation.best.genome
     texts = {f".{text.suffix}": text.content for text in described(task).texts(genome)}
     if path.suffix.lower() in texts:
         write_text(path, texts[path.suffix.lower()])
+    elif isinstance(task, Filling) and path.suffix.lower() != ".csv":
+        write_filled(path, task, genome)
     elif path.suffix.lower()[1:] in SHEET_FORMATS:
         write_sheet(
             path,

@@ -8,9 +8,9 @@ from gadesk.core.arrays import Genomes
 from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
 from gadesk.evaluation.task import Task
-from gadesk.problems.answers import described
+from gadesk.problems.answers import Filling, described
 from gadesk.readers.text import WORKBOOKS
-from gadesk.storage.answers import SHEET_FORMATS
+from gadesk.storage.answers import SHEET_FORMATS, filled_format
 from gadesk.storage.recognition import is_session
 from gadesk.storage.session import Session
 from gadesk.storage.writing import check_suffix, check_writable, writing
@@ -108,7 +108,9 @@ def any_genome(task: Task) -> Genomes:
 
 
 def check_answer(path: Path, task: Task) -> None:
-    if path.suffix.lower()[1:] not in SHEET_FORMATS:
+    if isinstance(task, Filling):
+        check_suffix(path, ["csv", *filled_format(task)])
+    elif path.suffix.lower()[1:] not in SHEET_FORMATS:
         texts = described(task).texts(any_genome(task))
         check_suffix(path, [*sorted(SHEET_FORMATS), *(text.suffix for text in texts)])
 

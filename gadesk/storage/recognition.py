@@ -15,6 +15,7 @@ from gadesk.problems.base import RecognisesFiles
 from gadesk.problems.parts.layouts import Evidence, Fit, doubt_of, fits_of, has_header, likeliest, misfit
 from gadesk.problems.parts.tabular import READING, Tabular
 from gadesk.problems.tsp.atlas import find_atlas
+from gadesk.problems.workbook.problem import Workbook, holds_a_model
 from gadesk.readers.numbers import NumberFile, number_file
 from gadesk.readers.text import WORKBOOKS, read_bytes, read_text
 
@@ -70,6 +71,8 @@ def _kind_by_content(path: Path, changes: Mapping[str, object] | None) -> str:
     suffix = path.suffix.lower()
     if is_session(path):
         return SESSION
+    if suffix in WORKBOOKS and holds_a_model(path, _problem_settings(changes or {})):
+        return Workbook.kind
     if suffix in (".toml", ".py", *WORKBOOKS):
         return {".toml": RECIPE, ".py": "python"}.get(suffix, TABLE)
     text = read_text(path)

@@ -1,0 +1,1 @@
+"""A model that lives in an Excel workbook."""
