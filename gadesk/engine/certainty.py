@@ -2,14 +2,17 @@
 
 import math
 from bisect import bisect_right
+from functools import lru_cache
 
 import numpy as np
 
-from gadesk.core.arrays import Floats
+from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.text import counted
+from gadesk.encodings.permutation import Permutation
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
-from gadesk.evaluation.scores import FITNESS
+from gadesk.evaluation.evaluator import OutsideTask
+from gadesk.evaluation.scores import FITNESS, OBJECTIVE, best_of, tabulate
 from gadesk.evaluation.task import Task
 from gadesk.methods.archive import ARCHIVE
 from gadesk.methods.base import Method
@@ -17,6 +20,7 @@ from gadesk.methods.contests import contest_of, has_passing_answer
 from gadesk.methods.tally import Tally
 
 _EVALUATIONS, _BEST_EVER, _DEVIATION = COLUMN["evaluations"], COLUMN["best_ever"], COLUMN["deviation"]
+_MOST_ORDERED = 8
 
 
 def has_settled(generation: Generation, history: Floats, evaluations: float) -> bool:
@@ -60,7 +64,7 @@ def certainty(
         and generation.number
         and (history[:, [COLUMN["best"], COLUMN["worst"]]] == best.objective).all()
     ):
-        return "Not proven: every point had the same score, so the search had nothing to go by."
+        return _without_variety(generation, task)
 
     improving = not has_settled(generation, history, max(1, generation.evaluations / 5))
     tally = method.tally(generation.state) or _tally_of_restarts(history, task)
@@ -78,6 +82,41 @@ def certainty(
     idle = generation.number - best.generation
     standing = f"it has stood for {counted(idle, 'generation')}" if idle else "it has stopped improving"
     return f"Not proven: {standing}, but no second start has confirmed it."
+
+
+def _without_variety(generation: Generation, task: Task) -> str:
+    """Every score in the run was the same. Either the problem is flat, or it is so easy that an improvement
+    step took every start to the same answer."""
+    best = generation.best
+    fittest = _fittest_order(task)
+    if fittest is not None and best.scores[0, FITNESS] >= fittest - 1e-12 * abs(fittest):
+        return "Proven: no answer is better. The problem is so small that every order was checked."
+    if generation.trials and not isinstance(task, OutsideTask) and not _seems_flat(task):
+        return "Not proven, but every start was improved to this same score."
+    return "Not proven: every point had the same score, so the search had nothing to go by."
+
+
+def _own_scores(task: Task, genomes: Genomes) -> Floats:
+    """These are no part of the run, and are not counted in it."""
+    return tabulate(task.evaluate(genomes), task.maximises, task.constraints)
+
+
+@lru_cache(2)
+def _fittest_order(task: Task) -> float | None:
+    """The best feasible fitness of a permutation of a few things."""
+    encoding = task.encoding
+    if isinstance(task, OutsideTask) or not isinstance(encoding, Permutation):
+        return None
+    if encoding.length > _MOST_ORDERED:
+        return None
+    scores = _own_scores(task, encoding.numbered(np.arange(int(encoding.space))))
+    return float(scores[best_of(scores), FITNESS])
+
+
+@lru_cache(2)
+def _seems_flat(task: Task) -> bool:
+    scores = _own_scores(task, task.encoding.random(16, 0))[:, :OBJECTIVE]
+    return bool((scores == scores[0]).all())
 
 
 def _tally_of_restarts(history: Floats, task: Task) -> Tally:

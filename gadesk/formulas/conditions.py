@@ -32,6 +32,10 @@ class Condition(NamedTuple):
     """Whether a variable in it can change by as little as one likes."""
     lone: bool = False
     """Whether it sets a single term against 0."""
+    sides: tuple[Code, Code] | None = None
+    """If it sets a quantity against a limit, the side that has to be less and the side that has to be more."""
+    turned: bool = False
+    """Whether it was written with the greater side first."""
 
     @property
     def allowance(self) -> Code:
@@ -73,6 +77,8 @@ def comparison(name: str, left: Code, sign: str, right: Code, shared: Shared) ->
         real=real,
         lone=literal(0) in (left, right)
         and not {nodes.ADD, nodes.SUBTRACT} & {*left, *right, *(term.code for term in used)},
+        sides=None if sign == "!=" else (left, right),
+        turned=sign in (">", ">="),
     )
 
 

@@ -32,6 +32,7 @@ from gadesk.problems.knapsack.exchange import Relaxed
 from gadesk.problems.knapsack.items import AT_LEAST, AT_MOST
 from gadesk.problems.knapsack.relaxation import shadow_prices
 from gadesk.problems.knapsack.repair import Packing, loads_of
+from gadesk.problems.limited import Limit, Limited
 from gadesk.problems.parts.sizes import by_size
 from gadesk.problems.parts.tabular import TabularTask
 
@@ -64,7 +65,7 @@ def _prices(values: Floats, shares: Floats) -> Floats:
     return np.asarray(prices + 1e-6 * (prices.max() or 1) * demand / (demand.max() or 1))
 
 
-class KnapsackTask(TabularTask):
+class KnapsackTask(TabularTask, Limited):
     goals = (Goal("Value packed", maximises=True),)
 
     @cached_property
@@ -194,6 +195,16 @@ class KnapsackTask(TabularTask):
             for name, load, relation, amount in limits
         )
         return f"{np.count_nonzero(genome):,} of {len(genome):,} items; {totals}"
+
+    def limits(self, genome: Genomes) -> list[Limit]:
+        loads = loads_of(self.data["weights"], genome).tolist()
+        missed = self._sides[0][loads_of(self._weights, genome) > self._limits[1]]
+        signs = ["<=", ">=", "="]
+        stated = zip(self._columns[1:], self._relations, self.data["capacity"].tolist(), strict=True)
+        return [
+            Limit(f"{name} {signs[relation]} {number(amount)}", loads[row], amount, row not in missed)
+            for row, (name, relation, amount) in enumerate(stated)
+        ]
 
     def answer(self, genome: Genomes) -> Sheet:
         table = np.vstack([self.data["values"], self.data["weights"]]).T
