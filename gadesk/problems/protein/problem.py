@@ -62,6 +62,7 @@ class ProteinTask(Task, Described, Drawn):
         return Evaluation(energies, overlaps[:, None])
 
     def preset(self, name: PresetName) -> Settings:
+        residues = len(self.hydrophobic)
         mutation = {"kind": "random_reset", "rate": per_genome(1, self.encoding.length)}
         if name == "textbook":
             contest = {"kind": "tournament", "size": 2}
@@ -75,7 +76,7 @@ class ProteinTask(Task, Described, Drawn):
             "improvement": {"kind": "pull_moves"},
             "replacement": {"kind": "crowding"},
             "restart": 50,
-            "stop": {"stall": max(100, len(self.hydrophobic) * len(self.hydrophobic)), "seconds": 20},
+            "stop": {"stall": max(100, residues * residues * residues // 20), "seconds": 20},
         }
 
     def _contacts(self, places: Integers) -> Integers:
