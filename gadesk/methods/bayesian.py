@@ -21,6 +21,7 @@ _TRIED, _PARAMETERS = "tried", "model parameters"
 _MOST_VARIABLES, _MOST_RECOMMENDED, _MOST_CALLS = 40, 12, 400
 _MOST_MODELLED, _CANDIDATES, _LEADERS = 200, 300, 6
 
+_CROWDING = 0.25
 _DARING = (0.03, 1.0, 0.3)
 """How much the model's doubt counts, for the trials of a batch in turn. The first is its best guess."""
 
@@ -243,10 +244,17 @@ class _Space:
         outlook, chosen = models.outlook(self.points(np.concatenate([candidates, settled]))), list[int]()
         for place in range(len(settled)):
             outlook.believe(len(candidates) + place, as_score=False)
+        points, known = self.points(candidates), self.points(tried.genomes)
+        crowded = np.zeros(len(candidates), bool)
         for turn in range(min(count, len(candidates))):
             daring = _DARING[(turn + keys.generation * (count < len(_DARING))) % len(_DARING)]
             promise = outlook.promise(daring)[: len(candidates)]
             promise[chosen] = -np.inf
+            if not crowded.all():
+                promise[crowded] = -np.inf
             chosen.append(int(promise.argmax()))
             outlook.believe(chosen[-1])
+            # Two trials that are far nearer to each other than to any known one would tell the same.
+            gap = np.square(known - points[chosen[-1]]).sum(axis=1).min()
+            crowded |= np.square(points - points[chosen[-1]]).sum(axis=1) <= _CROWDING * gap
         return np.asarray(candidates[chosen])
