@@ -42,7 +42,7 @@ def _cell(value: Any) -> Cell:
 
 def header_of(task: OutsideTask) -> list[str]:
     names = list(variables_of(task, task.encoding.random(1, 0)[0]))
-    own = ["Call", *task.result_names, "Status", "Seconds", "Note"]
+    own = ["Call" if task.runs_code else "Trial", *task.result_names, "Status", "Seconds", "Note"]
     own = [f"{name} (of the call)" if name in names else name for name in own]
     return [own[0], *names, *own[1:]]
 

@@ -45,17 +45,19 @@ def next_batch(run: Run, answered: MeasurementsWanted | None = None) -> Measurem
     return run.stopped_by() or NOTHING_NEW
 
 
-def batch_sheet(batch: Batch) -> Sheet:
+def batch_sheet(batch: Batch, typed: list[list[str]] | None = None) -> Sheet:
     """A row a trial, with what has been typed for it so far."""
     settings = [variables_of(batch.task, genome) for genome in batch.genomes]
     rows: list[list[Cell]] = [
-        [number, *values.values(), *map(_as_cell, cells)]
-        for number, (values, cells) in enumerate(zip(settings, batch.cells, strict=True), batch.first)
+        [number, *values.values(), *map(as_cell, cells)]
+        for number, (values, cells) in enumerate(
+            zip(settings, typed or batch.cells, strict=True), batch.first
+        )
     ]
     return Sheet([TRIAL, *settings[0], *batch.names], rows)
 
 
-def _as_cell(text: str) -> Cell:
+def as_cell(text: str) -> Cell:
     try:
         return parse_number(text)
     except InputError:
@@ -63,18 +65,27 @@ def _as_cell(text: str) -> Cell:
 
 
 def _agrees(text: str, value: Cell) -> bool:
-    typed = _as_cell(text)
-    if isinstance(typed, float) and isinstance(value, int | float):
-        return math.isclose(typed, value, rel_tol=1e-9)
+    if isinstance(value, int | float):  # Knowing the value settles what a comma means.
+        for is_decimal in (True, False):
+            with suppress(InputError):
+                if math.isclose(parse_number(text, comma_is_decimal=is_decimal), value, rel_tol=1e-9):
+                    return True
     return text.strip().casefold() == str(value).casefold()
 
 
-def cells_from(batch: Batch, path: Path) -> list[list[str]]:
+def cells_from(batch: Batch, path: Path, typed: list[list[str]] | None = None) -> list[list[str]]:
+    """Like `cells_with`, for a file."""
+    rows = read_trials(path, batch.names, batch_sheet(batch).header[: -len(batch.names)])
+    return cells_with(batch, rows, str(path), typed or batch.cells)
+
+
+def cells_with(
+    batch: Batch, rows: Sequence[tuple[int, Trial]], source: str, before: list[list[str]]
+) -> list[list[str]]:
     """What has been typed for the batch, with the measurements of a table added. Its rows may come in any
     order, since they are told by their values or their numbers. Trials of earlier batches are passed over."""
     settings = [variables_of(batch.task, genome) for genome in batch.genomes]
-    names, cells = list(settings[0]), batch.cells
-    rows = read_trials(path, batch.names, [TRIAL, *names])
+    names, cells = list(settings[0]), [list(row) for row in before]
     past = [
         (variables_of(batch.task, genome), results)
         for calls in batch.log.groups
@@ -82,7 +93,7 @@ def cells_from(batch: Batch, path: Path) -> list[list[str]]:
     ]
     taken: dict[int, int] = {}
     for row, trial in rows:
-        typed, place = [trial[name] for name in batch.names], f"{path}, row {row}"
+        typed, place = [trial[name] for name in batch.names], f"{source}, row {row}"
         if not any(typed):
             continue
         numbered = list(enumerate([*(values for values, _ in past), *settings], 1))
@@ -95,12 +106,12 @@ def cells_from(batch: Batch, path: Path) -> list[list[str]]:
         if found[-1] in taken:
             raise InputError(f"is about trial {found[-1]}, as row {taken[found[-1]]} is", place)
         taken[found[-1]] = row
-        before = cells[found[-1] - batch.first]
-        before[:] = [new or old for new, old in zip(typed, before, strict=True)]
+        own = cells[found[-1] - batch.first]
+        own[:] = [new or old for new, old in zip(typed, own, strict=True)]
     try:
         batch.measurements(cells)
     except InputError as error:
-        raise InputError(error.cause, f"{path}, {error.place}") from None
+        raise InputError(error.cause, f"{source}, {error.place}") from None
     return cells
 
 
@@ -120,7 +131,7 @@ def _mismatch(trial: Trial, names: Sequence[str]) -> str:
 
 def _refuse_correction(typed: Sequence[str], results: Sequence[float], number: int, place: str) -> None:
     for text, value in zip(typed, results, strict=True):
-        if isinstance(_as_cell(text), float) and not _agrees(text, value):
+        if isinstance(as_cell(text), float) and not _agrees(text, value):
             cause = f"trial {number} was handed in with another result; correct it among the earlier trials"
             raise InputError(cause, place)
 

@@ -70,6 +70,9 @@ class Batch(NamedTuple):
         drafts, empty = self.log.drafts, [""] * len(self.names)
         return [[*drafts.get(genome.tobytes().hex(), []), *empty][: len(empty)] for genome in self.genomes]
 
+    def is_same_as(self, other: "Batch") -> bool:
+        return self.log is other.log and np.array_equal(self.genomes, other.genomes)
+
     def draft(self, cells: Sequence[Sequence[str]]) -> None:
         typed = {genome.tobytes().hex(): list(row) for genome, row in zip(self.genomes, cells, strict=True)}
         self.log.drafts = {genome: row for genome, row in (self.log.drafts | typed).items() if any(row)}

@@ -15,6 +15,7 @@ from gadesk.core.spec import Settings
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import resolve, revise
 from gadesk.engine.run import Run
+from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import Experiment
 from gadesk.gui.worker import Command, Worker
 from gadesk.methods.records import ACCEPT
@@ -215,12 +216,13 @@ class Document(QObject):
 
     def set_up(
         self,
-        problem: Settings,
+        problem: Settings | Task,
         then: Callable[[], object] | None = None,
         otherwise: Callable[[Exception], None] | None = None,
+        stop: Settings | None = None,
     ) -> None:
         """Begin a run on the user's own problem, from the recommended preset. The worker reads any file."""
-        settings = {"seed": self.recipe.seed, "problem": problem}
+        settings = {"seed": self.recipe.seed, "problem": problem, "stop": stop or {}}
 
         def read(recipe: Recipe) -> None:
             self.begin(recipe)

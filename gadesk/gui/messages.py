@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QPalette
-from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QWidget
 
 from gadesk.core.errors import InputError
 
@@ -72,4 +72,11 @@ def confirm(parent: QWidget, question: str, act: Callable[[], object]) -> None:
     box = message_box(parent, QMessageBox.Icon.Question, question)
     box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
     box.accepted.connect(lambda: act())
+    box.open()
+
+
+def ask_to_discard(dialog: QDialog) -> None:
+    box = message_box(dialog, QMessageBox.Icon.Question, "Discard what you have typed?")
+    box.setStandardButtons(QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel)
+    box.button(QMessageBox.StandardButton.Discard).clicked.connect(lambda: dialog.done(0))
     box.open()

@@ -39,6 +39,9 @@ class Laboratory(Measured):
     kind = "laboratory"
     title = "Laboratory trials"
     order = 43
+    editor = "laboratory"
+    data_settings = ("file", "variables", "results", "goal", "constraints", "equalities")
+    live_settings = ("batch",)
     example: ClassVar[Settings] = {
         "variables": [
             {"name": "temperature", "low": 20, "high": 90},
@@ -55,8 +58,6 @@ class Laboratory(Measured):
     earlier: Annotated[tuple[str, ...], IN_EDITOR] = Field((), max_length=10_000)
     """Earlier measurements as a list of tables, each with the variables and the results by name."""
 
-    data_settings = ("file", "variables", "results", "goal", "constraints", "equalities")
-
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
         rows = settings.get("earlier") or ()
@@ -69,6 +70,9 @@ class Laboratory(Measured):
             )
             raise InputError(cause, dotted(place, "noisy"))
         return super().build({**settings, "earlier": [json.dumps(_as_cells(row)) for row in rows]}, place)
+
+    def identity(self) -> Settings:
+        return {name: value for name, value in super().identity().items() if name != "batch"}
 
     def applies(self, name: str) -> bool:
         return name not in ("noisy", "goal", "constraints", "equalities") and super().applies(name)
@@ -187,7 +191,7 @@ class LaboratoryTask(MeasuredTask):
 
     def reading(self) -> list[str]:
         measured, used, left_out = self._earlier
-        sentences = [f"It proposes {counted(self.batch, 'trial')} at a time."]
+        sentences = []
         if used:
             repeated = ", with the mean of any repeats" if used > len(measured) else ""
             sentences.append(f"It starts from {counted(used, 'earlier trial')}{repeated}.")
@@ -196,7 +200,7 @@ class LaboratoryTask(MeasuredTask):
             sentences.append(
                 f"It leaves out {counted(len(left_out), 'earlier trial')}, {which} {left_out[0]}."
             )
-        return sentences
+        return [" ".join(sentences)] if sentences else []
 
     def rounded(self, genomes: Genomes) -> Genomes:
         """Nobody can set a temperature of 61.283947 degrees."""
@@ -228,7 +232,7 @@ class LaboratoryTask(MeasuredTask):
 
     @property
     def usual_calls(self) -> int:
-        return self.batch * max(10, super().usual_calls // self.batch)
+        return self.batch * max(20, 60 // self.batch)
 
     def evaluator(self, log: ScoreLog) -> LoggedEvaluator:
         return LaboratoryEvaluator(self, log, self._earlier.measured)

@@ -45,6 +45,7 @@ class Program(Measured):
     kind = "program"
     title = "An outside program"
     order = 42
+    editor = "program"
     data_settings = ("file",)
     live_settings = _NO_EFFECT_ON_SCORES
     coding_settings = _NO_EFFECT_ON_SCORES

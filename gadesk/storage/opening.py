@@ -25,12 +25,13 @@ from gadesk.teaching.worksheet import Worksheet
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, MemoryError)
 
 
-def open_session(path: Path) -> Session:
+def open_session(path: Path, home: Path | None = None) -> Session:
+    """`home` is the file that it is a copy of, beside which its own files lie."""
     try:
         with zipfile.ZipFile(path) as archive:
             members = Members(archive)
             stored = StoredSession.model_validate(migrate(_read_layout(archive, path), members))
-            unpacker = Unpacker(members, path.absolute().parent)
+            unpacker = Unpacker(members, (home or path).absolute().parent)
             entries = [unpacker.entry(run) for run in stored.runs]
             experiments = [unpacker.experiment(each) for each in stored.experiments]
         if stored.active >= len(entries):

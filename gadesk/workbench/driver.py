@@ -252,7 +252,8 @@ class Driver:
             if is_laboratory(recipe.task):
                 self._propose()
             return
-        if not (carries_on(before, recipe) and len(self.run.history.rows) > 1):
+        has_begun = len(self.run.history.rows) > 1 or self.run.edits[-1].log.calls.is_precious
+        if not (carries_on(before, recipe) and has_begun):
             self.begin(recipe)
             return
         if self.past is not None:

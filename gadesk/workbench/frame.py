@@ -39,6 +39,7 @@ class RunSnapshot(NamedTuple):
     overlaid: bool
     edits: Sequence[Edit]
     history: Floats
+    seconds: float
     measures: Mapping[str, Floats]
 
     @property
@@ -84,7 +85,13 @@ class Frame:
     ) -> "Frame":
         runs = [
             RunSnapshot(
-                entry, entry.name, entry.overlaid, entry.run.edits, entry.run.rows, entry.run.history.measures
+                entry,
+                entry.name,
+                entry.overlaid,
+                entry.run.edits,
+                entry.run.rows,
+                entry.run.seconds,
+                entry.run.history.measures,
             )
             for entry in session.entries
         ]

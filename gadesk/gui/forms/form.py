@@ -26,7 +26,13 @@ from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 from gadesk.problems.answers import described
 from gadesk.workbench.settings import Option, Setting, problem_setting, settings_of
 
-_EDITORS = {"formula": "Edit the formulas…", "table": "Use a table…", "code": "Save a template…"}
+_EDITORS = {
+    "formula": "Edit the formulas…",
+    "table": "Use a table…",
+    "code": "Save a template…",
+    "program": "Set up the program…",
+    "laboratory": "Set up, or correct a trial…",
+}
 
 
 class Row(QWidget):

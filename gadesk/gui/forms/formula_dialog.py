@@ -1,6 +1,5 @@
 """Typing objectives, variables and constraints, with each mistake marked where it is."""
 
-import re
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -10,12 +9,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QHBoxLayout,
-    QHeaderView,
-    QLineEdit,
-    QMessageBox,
     QPlainTextEdit,
-    QPushButton,
-    QTableWidget,
     QTextEdit,
     QVBoxLayout,
     QWidget,
@@ -27,19 +21,9 @@ from gadesk.engine.resolve import build_problem
 from gadesk.formulas.headings import goal_of
 from gadesk.formulas.syntax import FormulaError
 from gadesk.gui.document import Document
-from gadesk.gui.messages import message_box, plain_label, plain_tooltip, sentence
-from gadesk.problems.parts.variables import Variable
-from gadesk.readers.numbers import parse_number
+from gadesk.gui.forms.variables_table import VariablesTable
+from gadesk.gui.messages import ask_to_discard, plain_label, sentence
 
-_FIELDS = list(Variable.parameters())
-_TYPES = {"real": "Real", "integer": "Integer", "yes_no": "Yes/no", "choice": "Choice", "bits": "Bit string"}
-_TYPED = [name for name in _FIELDS if name not in ("type", "scale")]
-_UNUSED = {
-    "real": ("choices",),
-    "integer": ("choices",),
-    "choice": ("low", "high", "step", "scale"),
-    **dict.fromkeys(("yes_no", "bits"), ("low", "high", "step", "scale", "choices")),
-}
 _HELP = (
     "Write 2x or 2*x, x^2, pi, sqrt, abs, exp, ln, sin, min, max, round, if(x > 0, a, b). "
     "With a count: x[1], sum(x^2), sum(i * x[i], i, 1, 10). "
@@ -75,19 +59,10 @@ class FormulaDialog(QDialog):
             "objective": self._lines(formulas, "Objectives"),
             "constraints": self._lines(settings["constraints"], "Constraints"),
         }
-        self.variables = QTableWidget(0, len(_FIELDS))
-        self.variables.setAccessibleName("Variables")
-        self.variables.setTabKeyNavigation(False)
-        self.variables.setHorizontalHeaderLabels([name.capitalize() for name in _FIELDS])
-        self.variables.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for variable in settings["variables"]:
-            self._add_variable(variable)
-        add, remove = (
-            QPushButton("Add a variable", autoDefault=False),
-            QPushButton("Remove", autoDefault=False),
-        )
-        add.clicked.connect(lambda: self._add_variable({"type": "real"}).setFocus())
-        remove.clicked.connect(self._remove_variable)
+        self.variables = VariablesTable(settings["variables"])
+        self.variables.typed.connect(self._timer.start)
+        self.variables.picked.connect(self._check)
+        self._timer.start()
         self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
         self.error.setMinimumHeight(3 * self.fontMetrics().height())
         buttons = QDialogButtonBox(
@@ -96,17 +71,15 @@ class FormulaDialog(QDialog):
         buttons.accepted.connect(self._use)
         buttons.rejected.connect(self.reject)
 
-        layout, first, second = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        layout, first = QVBoxLayout(self), QHBoxLayout()
         first.addWidget(self.goal)
         first.addWidget(
             plain_label('One objective a line. A line may begin with "maximise" or "minimise".'), 1
         )
-        second.addWidget(plain_label("Variables. Step, count and present design may be left empty."), 1)
-        second.addWidget(add)
-        second.addWidget(remove)
+        about = "Variables. Step, count and present design may be left empty."
         layout.addLayout(first)
         layout.addWidget(self.texts["objective"], 2)
-        layout.addLayout(second)
+        layout.addLayout(self.variables.heading(about, "Add a variable"))
         layout.addWidget(self.variables, 5)
         layout.addWidget(plain_label("Constraints, one a line, such as x + y <= 10"))
         layout.addWidget(self.texts["constraints"], 3)
@@ -134,17 +107,13 @@ class FormulaDialog(QDialog):
             self._chosen_goal = index
 
     def _typed(self) -> list[str]:
-        cells = [self.cell(row, name).text() for row in self._rows() for name in _TYPED]
-        return [*(editor.toPlainText() for editor in self.texts.values()), *cells]
+        return [*(editor.toPlainText() for editor in self.texts.values()), *self.variables.texts()]
 
     def reject(self) -> None:
         if self._typed() == self._at_first:
             super().reject()
-            return
-        box = message_box(self, QMessageBox.Icon.Question, "Discard what you have typed?")
-        box.setStandardButtons(QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel)
-        box.button(QMessageBox.StandardButton.Discard).clicked.connect(lambda: self.done(0))
-        box.open()
+        else:
+            ask_to_discard(self)
 
     def _lines(self, lines: list[str], name: str) -> QPlainTextEdit:
         editor = QPlainTextEdit(plainText="\n".join(lines), tabChangesFocus=True)
@@ -154,56 +123,7 @@ class FormulaDialog(QDialog):
         return editor
 
     def cell(self, row: int, name: str) -> Any:
-        return self.variables.cellWidget(row, _FIELDS.index(name))
-
-    def _add_variable(self, variable: Settings) -> QLineEdit:
-        row = self.variables.rowCount()
-        self.variables.insertRow(row)
-        for column, (name, parameter) in enumerate(Variable.parameters().items()):
-            editor: QComboBox | QLineEdit
-            value = variable.get(name)
-            if name == "type":
-                editor = QComboBox()
-                editor.addItems(list(_TYPES.values()))
-                editor.setCurrentText(_TYPES[str(value)])
-                editor.currentIndexChanged.connect(self._check)
-            elif name == "scale":
-                editor = QComboBox()
-                editor.addItems([choice.capitalize() for choice in parameter.choices])
-                editor.setCurrentText(str(value).capitalize())
-                editor.currentIndexChanged.connect(self._check)
-            else:
-                text = "; ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-                editor = QLineEdit(text.removesuffix(".0") if isinstance(value, float) else text, frame=False)
-                editor.textChanged.connect(lambda: self._timer.start())
-            editor.setToolTip(plain_tooltip(parameter.help))
-            editor.setAccessibleName(f"{parameter.label} of a variable")
-            self.variables.setCellWidget(row, column, editor)
-        self._timer.start()
-        return self.cell(row, "name")  # type: ignore[no-any-return]
-
-    def _remove_variable(self) -> None:
-        row = self.variables.currentRow()
-        self.variables.removeRow(row if row >= 0 else self.variables.rowCount() - 1)
-        self._check()
-
-    def _variable(self, row: int, place: str) -> Settings:
-        kind = list(_TYPES)[self.cell(row, "type").currentIndex()]
-        settings: Settings = {"type": kind}
-        if "scale" not in _UNUSED[kind]:
-            settings["scale"] = self.cell(row, "scale").currentText()
-        for name in _TYPED:
-            if not (text := self.cell(row, name).text().strip()) or name in _UNUSED[kind]:
-                continue
-            try:
-                listed = [
-                    item.strip() for item in re.split(";" if ";" in text else ",", text) if item.strip()
-                ]
-                numeric = name in ("low", "high", "step", "count")
-                settings[name] = listed if name == "choices" else parse_number(text) if numeric else text
-            except InputError as error:
-                raise InputError(error.cause, f"{place}.{name}") from None
-        return settings
+        return self.variables.cell(row, name)
 
     def _numbered_lines(self, name: str) -> list[tuple[int, str]]:
         return [
@@ -212,24 +132,15 @@ class FormulaDialog(QDialog):
             if line.strip()
         ]
 
-    def _rows(self) -> list[int]:
-        return [
-            row
-            for row in range(self.variables.rowCount())
-            if any(self.cell(row, name).text() for name in _TYPED)
-        ]
-
     def _goal_of(self, line: str) -> tuple[str, int]:
-        return goal_of(line, [self.cell(row, "name").text().strip() for row in self._rows()])
+        return goal_of(line, self.variables.names())
 
     def _read(self) -> Settings:
         objectives = [(line, *self._goal_of(line)) for _, line in self._numbered_lines("objective")]
         return self._settings | {
             "objective": [line[start:] for line, _, start in objectives],
             "goal": [goal or self.goal.currentText() for _, goal, _ in objectives] or ["minimise"],
-            "variables": [
-                self._variable(row, f"problem.variables.{index}") for index, row in enumerate(self._rows(), 1)
-            ],
+            "variables": self.variables.read(),
             "constraints": [line for _, line in self._numbered_lines("constraints")],
         }
 
@@ -238,11 +149,7 @@ class FormulaDialog(QDialog):
         self._show_goal()
         for editor in self.texts.values():
             editor.setExtraSelections([])
-        for row in range(self.variables.rowCount()):
-            unused = _UNUSED[list(_TYPES)[self.cell(row, "type").currentIndex()]]
-            for name in _FIELDS:
-                self.cell(row, name).setEnabled(name not in unused)
-                self.cell(row, name).setStyleSheet("")
+        self.variables.refresh()
         try:
             settings = self._read()
             build_problem(settings)
@@ -252,7 +159,7 @@ class FormulaDialog(QDialog):
         return settings
 
     def _mark(self, error: InputError) -> None:
-        _, name, index, field = [*error.place.split("."), "", "", ""][:4]
+        _, name, index = [*error.place.split("."), "", ""][:3]
         colour = self.palette().color(QPalette.ColorRole.BrightText)
         where, cause = name.capitalize(), error.cause
         if isinstance(error, FormulaError):
@@ -273,10 +180,8 @@ class FormulaDialog(QDialog):
             mark.cursor, mark.format = cursor, style
             editor.setExtraSelections([mark])
             where, cause = f"{where}, line {line_number + 1}", error.reason
-        elif name == "variables" and field in _FIELDS:
-            row = self._rows()[int(index) - 1]
-            self.cell(row, field).setStyleSheet(f"border: 2px solid {colour.name()}")
-            where = f"Variable {row + 1}, {field}"
+        else:
+            where = self.variables.mark(error.place) or where
         self.error.setText(sentence(f"{where}: {cause}"))
 
     def _use(self) -> None:

@@ -25,6 +25,7 @@ from gadesk.pictures.scene import Scene
 from gadesk.problems.drawing import drawn
 from gadesk.readers.numbers import parse_number
 from gadesk.workbench.frame import Frame
+from gadesk.workbench.laboratories import waiting_batch
 
 _CARDS, _TOP_SCORE = 8, 5
 _PROMPT = "Click or type a score for each answer; more is better. One left empty scores 0."
@@ -78,8 +79,8 @@ class Judging(QWidget):
         self.hide()
 
     def _show(self, frame: Frame) -> None:
-        earlier, self._genomes = self._genomes, frame.unscored
-        genomes = frame.unscored
+        genomes = frame.unscored if waiting_batch(frame) is None else None  # A laboratory has its own table.
+        earlier, self._genomes = self._genomes, genomes
         if earlier is not None and genomes is not earlier:  # An edit may bring the same answers back.
             self._typed |= {
                 genome.tobytes(): card.score.text() for genome, card in zip(earlier, self.cards, strict=False)

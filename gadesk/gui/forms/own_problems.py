@@ -13,6 +13,8 @@ from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.forms.answer_dialog import AnswerDialog
 from gadesk.gui.forms.formula_dialog import FormulaDialog
+from gadesk.gui.forms.laboratory_dialog import LaboratoryDialog
+from gadesk.gui.forms.program_dialog import ProgramDialog
 from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
 from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import message_box, show_error
@@ -61,7 +63,13 @@ class OwnProblems:
             folder.cleanup()
 
     def edit(self) -> None:
-        editors = {"code": self._save_template, "formula": self.type_formula, "table": self._edit_table}
+        editors = {
+            "code": self._save_template,
+            "formula": self.type_formula,
+            "table": self._edit_table,
+            "program": self.set_up_program,
+            "laboratory": self.set_up_laboratory,
+        }
         editors[self._document.recipe.problem.editor]()
 
     def _edit_table(self) -> None:
@@ -73,6 +81,15 @@ class OwnProblems:
 
     def type_formula(self) -> None:
         FormulaDialog(self._window, self._document, formula_settings(self._document.recipe)).open()
+
+    def set_up_program(self) -> None:
+        ProgramDialog(self._window, self._document, self.ask_permission).open()
+
+    def set_up_laboratory(self) -> None:
+        def begin(_: object) -> None:
+            LaboratoryDialog(self._window, self._document).open()
+
+        self._document.send(bool, begin, activity=None, aside=True)  # What was typed last is in by then.
 
     def use_file(self, path: Path) -> None:
         """A file for the problem that is chosen in the form."""
@@ -106,7 +123,8 @@ class OwnProblems:
             then()
 
         text = f"{question_about(script)}\n\nIt can do anything on this computer that you can. "
-        box = message_box(self._window, QMessageBox.Icon.Warning, text + "Run it only if you trust it.")
+        parent = QApplication.activeModalWidget() or self._window
+        box = message_box(parent, QMessageBox.Icon.Warning, text + "Run it only if you trust it.")
         box.setDetailedText(script.listing)
         box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
         box.setDefaultButton(QMessageBox.StandardButton.Cancel)

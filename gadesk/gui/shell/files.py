@@ -23,6 +23,7 @@ from gadesk.gui.forms.table_dialog import TableDialog
 from gadesk.gui.messages import confirm, message_box
 from gadesk.gui.shell.autosave import Autosave, newest_orphan
 from gadesk.readers.text import stamp_of
+from gadesk.storage.opening import open_session
 from gadesk.storage.recognition import SESSION, TABLE, kind_of
 from gadesk.storage.session import Session
 from gadesk.storage.sources import open_source
@@ -69,7 +70,7 @@ class Files:
             if box.clickedButton() is recovering:
                 self.once_safe(
                     lambda: self._document.send(
-                        lambda _: open_source(orphan.copy), recover, activity="Recovering…"
+                        lambda _: open_session(orphan.copy, orphan.origin), recover, activity="Recovering…"
                     )
                 )
             elif box.clickedButton() is box.button(_Button.Discard):
@@ -176,7 +177,7 @@ class Files:
             then()
 
         finish_typing()
-        self._document.send(write, saved, activity=f"Saving {path.name}…")
+        self._document.send(write, saved, activity=f"Saving {path.name}…", aside=True)
 
     def export_history(self) -> None:
         def write(path: Path) -> None:

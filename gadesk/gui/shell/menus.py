@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from gadesk.core.errors import InputError
+from gadesk.gui.forms.calls import show_calls
 from gadesk.gui.messages import message_box, show_error
 from gadesk.gui.pages.desk import Desk
 from gadesk.gui.pages.dock import ViewDock
@@ -43,6 +44,8 @@ class Menus:
         )
         menu.addAction("Reco&ver unsaved work…", lambda: files.offer_recovery(lambda: nothing().open()))
         menu.addAction("&Type a formula…", window.own.type_formula)
+        menu.addAction("Set up an outside pro&gram…", window.own.set_up_program)
+        menu.addAction("Plan &laboratory trials…", window.own.set_up_laboratory)
         menu.addAction("&Paste cells as a table…", _Key.Paste, window.own.paste_cells)
         menu.addSeparator()
         menu.addAction("&Save", _Key.Save, lambda: files.save())
@@ -52,6 +55,7 @@ class Menus:
         controls.answer.triggered.connect(window.own.show_answer)
         menu.addAction("&Export a figure…", QKeySequence("Ctrl+Shift+E"), self._export)
         menu.addAction("Export &history as CSV…", files.export_history)
+        menu.addAction("List all &calls…", lambda: show_calls(window, window.document))
         menu.addSeparator()
         menu.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
 

@@ -9,6 +9,7 @@ from gadesk.engine.history import COLUMNS
 from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence
 from gadesk.workbench.frame import Frame
+from gadesk.workbench.laboratories import waiting_batch
 
 
 class Status(QStatusBar):
@@ -98,7 +99,9 @@ def _situation(frame: Frame) -> str:
     if frame.in_past:
         return "Looking back. A change here starts a branch."
     if frame.unscored is not None:
-        return "Waiting for your scores."
+        return (
+            "Waiting for your scores." if waiting_batch(frame) is None else "Waiting for your measurements."
+        )
     if frame.running:
         return "Running."
     if frame.stopped_by:

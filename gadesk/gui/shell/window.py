@@ -18,9 +18,11 @@ from PySide6.QtWidgets import (
 
 from gadesk.evaluation.python.consent import PermissionWanted
 from gadesk.gui.document import Document
+from gadesk.gui.forms.calls import CallStrip
 from gadesk.gui.forms.form import Form
 from gadesk.gui.forms.judging import Judging
 from gadesk.gui.forms.own_problems import OwnProblems
+from gadesk.gui.forms.trials import Trials
 from gadesk.gui.messages import show_error
 from gadesk.gui.pages.desk import Desk
 from gadesk.gui.pages.experiments.host import Experiments
@@ -55,6 +57,7 @@ class Window(QMainWindow):
         self.inside = Inside(self.document, self.appearance)
         self.notes, self.hints = Notes(self.document), HintLine(self.document)
         self.judging = Judging(self.document, self.appearance)
+        self.trials, self.calls = Trials(self.document), CallStrip(self.document)
         self.own = OwnProblems(self, self.document)
         self.form.edit.clicked.connect(self.own.edit)
         self.form.file_chosen.connect(self.own.use_file)
@@ -89,7 +92,8 @@ class Window(QMainWindow):
         work = QVBoxLayout(right)
         work.setContentsMargins(0, 0, 0, 0)
         work.setSpacing(0)
-        work.addWidget(self.judging)
+        for strip in (self.judging, self.trials, self.calls):
+            work.addWidget(strip)
         work.addWidget(self._pages, 1)
         work.addWidget(self._hint_room)
         self._splitter.addWidget(right)
@@ -164,6 +168,7 @@ class Window(QMainWindow):
         self.files.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.trials.cells.finish_typing()
         unsaved = self.document.frame.modified or self.document.running or not self.document.settled
         if not self._may_close and (unsaved or self._is_tuning()):
             event.ignore()
