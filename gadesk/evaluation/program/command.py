@@ -1,7 +1,6 @@
 """An outside program's command and input file, and how values are filled into them."""
 
 import re
-import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,8 +16,8 @@ _NAME = (
     r"(?P<name>[^\W\d]\w*)(?:\[(?P<index>\d+)\])?(?::(?P<format>[<>+0]{0,3}\d{0,2}(?:\.\d{1,2})?[deEfgGs]?))?"
 )
 _PLACEHOLDER = re.compile(rf"(?:(?P<double>\{{\{{ ?)|\$?\{{){_NAME}(?(double) ?\}}\}}|\}})")
-_WORD = re.compile(r"""(?:"[^"]*"|(?:(?<=[\s=])|^)'[^']*'|[^\s"])+""")
-_QUOTED = re.compile(r""""([^"]*)"|(?:(?<==)|^)'([^']*)'""")
+_QUOTED = re.compile(r""""((?:[^"]|"")*+)"|(?<![^\s=])'([^']*)'""")
+_WORD = re.compile(rf"""(?:{_QUOTED.pattern}|[^\s"])++""")
 _SHELL_SIGNS = re.compile(r"\|\|?|&&?|;|<[^>]*|[12]?>.*")
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "csh", "tcsh", "fish")
 _USE_A_FILE = "pass them in an input file, or call the program itself"
@@ -29,7 +28,7 @@ def split_command(text: str) -> list[str]:
     text = text.replace("“", '"').replace("”", '"')
     if _WORD.sub("", text).strip():
         raise InputError("has a quotation mark that is never closed")
-    words = _WORD.findall(text)
+    words = [found[0] for found in _WORD.finditer(text)]
     for word in words:
         if _SHELL_SIGNS.fullmatch(word):
             raise InputError(
@@ -37,7 +36,10 @@ def split_command(text: str) -> list[str]:
                 "gets any input file as its standard input, and what it prints is read. Put several steps in "
                 "a script"
             )
-    return [_QUOTED.sub(lambda quoted: quoted[1] or quoted[2] or "", word) for word in words]
+    return [
+        _QUOTED.sub(lambda quoted: (quoted[1] or "").replace('""', '"') or quoted[2] or "", word)
+        for word in words
+    ]
 
 
 def join_command(words: Sequence[str]) -> str:
@@ -46,9 +48,9 @@ def join_command(words: Sequence[str]) -> str:
     def quoted(word: str) -> str:
         if word and not re.search(r"""[\s"']""", word) and not _SHELL_SIGNS.fullmatch(word):
             return word
-        if '"' not in word:
-            return f'"{word}"'
-        return shlex.quote(word) if "'" in word else f"'{word}'"
+        if '"' in word and "'" not in word:
+            return f"'{word}'"
+        return '"' + word.replace('"', '""') + '"'
 
     return " ".join(map(quoted, words))
 

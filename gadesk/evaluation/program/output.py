@@ -28,10 +28,11 @@ _NUMBERS = {
     )
     for decimal, digits in _DIGITS.items()
 }
-_FILLER = re.compile(
-    r"""(?:[ \t:=>"'|]|\.{2,}|\([^()\n]*\)|\[[^\[\]\n\d][^\[\]\n]*\]|\b(?:is|was)\b)*[,;\[]? *"""
-)
-_COLOURS = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
+_UNIT = r"\([^()\n]*\)|\[(?![-+\d.,eE ]+\](?! *[=:]))[^\[\]\n]*\]"
+"""Anything in brackets but a list of numbers."""
+_FILLER = re.compile(rf"""(?:[ \t:=>"'|]|\.{{2,}}|{_UNIT}|\b(?:is|was)\b)*[,;\[]? *""")
+_DECORATION = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]|^\[1\] ", re.MULTILINE)
+"""A terminal's colours, and the index with which R begins a line."""
 
 
 class NotFound(Exception):
@@ -55,7 +56,7 @@ def read_output(path: Path, most: int = _MOST_READ) -> str:
     except UnicodeError:
         text = content.decode("utf-16-le" if is_wide else "cp1252", "replace")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("−", "-").replace("\0", "")
-    return _COLOURS.sub("", text.removeprefix("\ufeff"))
+    return _DECORATION.sub("", text.removeprefix("\ufeff"))
 
 
 def named_result(text: str, name: str, decimal: str = "auto") -> Found:
