@@ -45,6 +45,20 @@ def solver(goal, aim, variables, *rules, non_negative=True, sheet="Model"):
     return {f"{sheet}!solver_{name}": value for name, value in names.items()}
 
 
+PLAN = block(
+    "A1",
+    [
+        ["Product", "Tables", "Chairs", "Total", None, "Limit"],
+        ["Units", 10, 20],
+        ["Profit", 7, 5, "=SUMPRODUCT(B#:C#,$B$2:$C$2)"],
+        ["Carpentry", 3, 4, "=SUMPRODUCT(B#:C#,$B$2:$C$2)", "<=", 2400],
+        ["Painting", 2, 1, "=SUMPRODUCT(B#:C#,$B$2:$C$2)", "<=", 1000],
+    ],
+)
+PLAN_MODEL = solver("D3", "max", "B2:C2", ("D4:D5", "<=", "F4:F5"))
+"""The two limits meet at 320 tables and 360 chairs, for a profit of 4,040."""
+
+
 def engine(sheets, names=()):
     """ironcalc's model of these cells, worked out. An address with a colon holds an array formula."""
     model = ironcalc.create("book", "en", "UTC")

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gadesk.formulas.excel.values import Grid, Unsupported
-from gadesk.readers.workbooks.addresses import LAST_COLUMN, LAST_ROW, column_number
+from gadesk.readers.workbooks.addresses import LAST_COLUMN, LAST_ROW, column_letters, column_number
 from gadesk.readers.workbooks.values import CellError, Constant
 
 
@@ -234,3 +234,21 @@ def walk(node: Node) -> Iterator[Node]:
             waiting += node.arguments
         elif isinstance(node, Chain):
             waiting += (node.first, *(link[1] for link in node.links))
+
+
+def shifted(formula: str, rows: int, columns: int) -> str:
+    """As it reads when it is copied so far down and to the right."""
+
+    def corner(found: re.Match[str]) -> str:
+        before, letters, between, digits = found.groups()
+        if letters and not before:
+            letters = column_letters(column_number(letters) + columns)
+        if digits and not (between if letters else before):
+            digits = str(int(digits) + rows)
+        return f"{before}{letters}{between}{digits}"
+
+    def token(found: re.Match[str]) -> str:
+        cells = found["cells"]
+        return found[0].removesuffix(cells) + _CORNER.sub(corner, cells) if cells else found[0]
+
+    return _TOKEN.sub(token, formula)

@@ -18,9 +18,11 @@ from gadesk.engine.best import front_sheet
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.forms.sheet_view import SheetView
+from gadesk.gui.forms.workbook_dialog import copy_button
 from gadesk.gui.messages import plain_label
 from gadesk.problems.answers import described, predictions
 from gadesk.storage.answers import SHEET_FORMATS, as_text, solution_sheet, write_sheet, write_text
+from gadesk.workbench.workbooks import copy_with
 
 
 class AnswerDialog(QDialog):
@@ -52,6 +54,9 @@ class AnswerDialog(QDialog):
         buttons.rejected.connect(self.reject)
         buttons.addButton("&Copy", acting).clicked.connect(self._copy)
         buttons.addButton("&Save…", acting).clicked.connect(self._save)
+        copy = copy_with(self._task, self._genome)
+        if copy is not None:
+            buttons.addButton(copy_button(self, document, copy), acting)
         if frame.can_predict:
             predict = buttons.addButton("&Predict new rows…", acting)
             predict.clicked.connect(

@@ -29,6 +29,7 @@ from gadesk.workbench.settings import Option, Setting, problem_setting, settings
 _EDITORS = {
     "formula": "Edit the formulas…",
     "table": "Use a table…",
+    "workbook": "Show the sheet…",
     "code": "Save a template…",
     "program": "Set up the program…",
     "laboratory": "Set up, or correct a trial…",

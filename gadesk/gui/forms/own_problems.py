@@ -17,6 +17,7 @@ from gadesk.gui.forms.laboratory_dialog import LaboratoryDialog
 from gadesk.gui.forms.program_dialog import ProgramDialog
 from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
 from gadesk.gui.forms.table_dialog import TableDialog
+from gadesk.gui.forms.workbook_dialog import open_model, show_sheets
 from gadesk.gui.messages import message_box, show_error
 from gadesk.storage.answers import write_text
 from gadesk.workbench.own_problems import (
@@ -67,6 +68,7 @@ class OwnProblems:
             "code": self._save_template,
             "formula": self.type_formula,
             "table": self._edit_table,
+            "workbook": lambda: show_sheets(self._window, self._document),
             "program": self.set_up_program,
             "laboratory": self.set_up_laboratory,
         }
@@ -94,6 +96,9 @@ class OwnProblems:
     def use_file(self, path: Path) -> None:
         """A file for the problem that is chosen in the form."""
         recipe = self._document.recipe
+        if recipe.problem.editor == "workbook":
+            open_model(self._window, self._document, path)
+            return
         takes_tables = recipe.problem.editor == "table"
         open_problem(
             self._window, self._document, settings_with_file(recipe, path), takes_tables=takes_tables

@@ -29,6 +29,7 @@ from gadesk.gui.document import Document
 from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
 from gadesk.gui.forms.route_ends import RouteEnds
 from gadesk.gui.forms.sheet_view import SheetView
+from gadesk.gui.forms.workbook_dialog import show_sheets
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence, show_error
 from gadesk.problems.knapsack.items import RELATIONS
 from gadesk.problems.parts.tabular import Tabular
@@ -46,6 +47,7 @@ from gadesk.workbench.table_roles import (
     places_in,
     settings_for,
 )
+from gadesk.workbench.workbooks import may_hold_formulas
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Table
@@ -107,6 +109,10 @@ class TableDialog(QDialog):
         self._ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
         buttons.accepted.connect(self._use)
         buttons.rejected.connect(self.reject)
+        if may_hold_formulas(self._path):
+            formulas = buttons.addButton("Use its &formulas…", QDialogButtonBox.ButtonRole.ResetRole)
+            formulas.setToolTip("Show the sheet, and pick a goal cell and the cells to change")
+            formulas.clicked.connect(lambda: self._show_sheets(parent))
         layout, middle = QVBoxLayout(self), QHBoxLayout()
         middle.addWidget(self.columns, 4)
         middle.addWidget(self._preview, 3)
@@ -115,6 +121,10 @@ class TableDialog(QDialog):
         for widget in (self.ends, self.summary, self.error, buttons):
             layout.addWidget(widget)
         self._read()
+
+    def _show_sheets(self, window: QWidget) -> None:
+        show_sheets(window, self._document, self._path, self.options["sheet"].currentText())
+        self.reject()
 
     def _while_open(self, act: Callable[[Any], object]) -> Callable[[Any], None]:
         closed = self._closed

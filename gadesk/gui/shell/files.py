@@ -20,6 +20,7 @@ from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import finish_typing
 from gadesk.gui.forms.own_problems import ask_how_to_read
 from gadesk.gui.forms.table_dialog import TableDialog
+from gadesk.gui.forms.workbook_dialog import open_model
 from gadesk.gui.messages import confirm, message_box
 from gadesk.gui.shell.autosave import Autosave, newest_orphan
 from gadesk.readers.text import stamp_of
@@ -30,6 +31,7 @@ from gadesk.storage.sources import open_source
 from gadesk.storage.writing import write_csv
 from gadesk.workbench.driver import Driver
 from gadesk.workbench.editing import teaching_recipe
+from gadesk.workbench.workbooks import WORKBOOK
 
 _MOST_RECENT = 8
 _Button = QMessageBox.StandardButton
@@ -104,7 +106,7 @@ class Files:
 
         def read(_: object) -> tuple[str, Session | None]:
             kind = kind_of(path)
-            return kind, None if kind == TABLE else open_source(path)
+            return kind, None if kind in (TABLE, WORKBOOK) else open_source(path)
 
         # A session is read once to see that it opens, and again after the prompt, which may save over it.
         def take(opened: tuple[object, Session]) -> None:
@@ -115,7 +117,9 @@ class Files:
             kind, session = opened
             if not path.is_relative_to(RESOURCES):
                 self._remember(path)
-            if session is None:
+            if kind == WORKBOOK:
+                open_model(self._window, self._document, path)
+            elif session is None:
                 TableDialog(self._window, self._document, {"file": path}).open()
             elif kind == SESSION:
                 self.once_safe(

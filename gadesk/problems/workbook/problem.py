@@ -40,6 +40,7 @@ class Workbook(Problem):
     kind = "workbook"
     title = "Excel workbook"
     order = 41
+    editor = "workbook"
     for_users_data = True
     data_settings = ("file",)
 
