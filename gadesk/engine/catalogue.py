@@ -1,10 +1,12 @@
 """The problems, methods and operators that gadesk has."""
 
 from functools import cache
+from typing import cast
 
 from gadesk.core.discovery import discover
 from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Component, plain_name
+from gadesk.engine.own_code import OWN_OPERATORS
 from gadesk.engine.recipe import Algorithm
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import ListedMethod
@@ -57,6 +59,8 @@ def find_problem(kind: object) -> type[Problem]:
 
 def find_operator(stage: str, kind: object, task: Task) -> type[Stage]:
     name, place = plain_name(kind), f"algorithm.{stage}.kind"
+    if stage in OWN_OPERATORS and name == OWN_OPERATORS[stage].kind:  # It is in no list without a file.
+        return cast(type[Stage], OWN_OPERATORS[stage])
     named = [operator for operator in _all_operators(stage) if operator.kind == name]
     for operator in named:
         if _suits(operator, task):

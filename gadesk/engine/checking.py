@@ -20,6 +20,8 @@ def check_replay(run: Run, seconds: float = math.inf, cancelled: Callable[[], bo
         return "not checked: it has no whole generation"
     if run.recipe.read_only:
         return "not checked: this gadesk lacks a part of it"
+    if any(edit.log.returns.forgotten for edit in run.edits):
+        return "not checked: its own operators returned more than the log holds"
     stored, rows = {each.number: each for each in run.stored()}, run.history.rows
     generation, deadline = None, math.inf
     for number in range(len(rows)):
@@ -36,6 +38,8 @@ def check_replay(run: Run, seconds: float = math.inf, cancelled: Callable[[], bo
         if number == 1:  # Before this, the time goes into compiling.
             deadline = clock() + seconds
     outside = any(isinstance(edit.recipe.task, OutsideTask) for edit in run.edits)
+    if any(edit.log.returns for edit in run.edits):
+        return f"yes, from {'its stored scores and ' * outside}what its own operators returned"
     return "yes, from its stored scores" if outside else "yes"
 
 

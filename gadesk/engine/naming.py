@@ -7,6 +7,7 @@ from gadesk.core.spec import Component, Spec
 from gadesk.core.text import number
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import flatten
+from gadesk.operators.own.base import CODE_SETTINGS, OwnFunction
 
 
 def short_name(path: str) -> str:
@@ -29,6 +30,8 @@ def setting_name(path: str, recipe: Recipe) -> str:
     if owner is None or name == "rate" or path.startswith("stop."):
         return short_name(path)
     label = _in_a_sentence(owner.parameters()[name].label)
+    if isinstance(owner, OwnFunction):
+        return short_name(path)
     if not isinstance(owner, Component) or owner is recipe.problem:
         return label
     operator = _in_a_sentence(owner.title)
@@ -66,6 +69,9 @@ def chosen_text(path: str, value: object, recipe: Recipe) -> str:
     if not isinstance(chosen, Component) or chosen is recipe.problem:
         return value_text(value)
     rest = {key: each for key, each in value.items() if key != "kind"} if isinstance(value, Mapping) else {}
+    if isinstance(chosen, OwnFunction):
+        rest = {key: each for key, each in rest.items() if key not in CODE_SETTINGS}
+        return f"{chosen.title} {value_text(rest)}".strip()
     return f"{_in_a_sentence(chosen.title)} {value_text(rest)}".strip()
 
 

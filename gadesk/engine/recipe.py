@@ -1,12 +1,16 @@
 """Everything that decides a run, with every value filled in."""
 
+from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from gadesk.core.errors import InputError
-from gadesk.core.spec import ADVANCED, Hidden, Seed, Settings, Spec, Unset
+from gadesk.core.spec import ADVANCED, IN_EDITOR, Hidden, Seed, Settings, Spec, Unset
+from gadesk.engine.own_code import MEASURES, OWN_OPERATORS, with_each_own
 from gadesk.engine.stopping import Stop
+from gadesk.evaluation.own.code import OwnCode
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.archive import archiving
 from gadesk.methods.base import ListedMethod, Method
@@ -20,6 +24,8 @@ from gadesk.methods.tracking import tracking
 from gadesk.operators.crossover.base import Crossover
 from gadesk.operators.improvement.base import Improvement
 from gadesk.operators.mutation.base import Mutation
+from gadesk.operators.own.base import CODE_SETTINGS, OwnFunction
+from gadesk.operators.own.measure import OwnMeasure
 from gadesk.operators.replacement.base import Replacement
 from gadesk.operators.selection.base import Selection
 from gadesk.problems.answers import described
@@ -82,7 +88,26 @@ class Algorithm(Spec):
     """Start again with a new population when neither its best nor its mean has improved for this many
     generations. The best ever seen stays the answer."""
 
+    measures: Annotated[tuple[OwnMeasure, ...], IN_EDITOR] = ()
+    """Your own figures to record for each generation, as a list of .py files or functions. Each has the form
+    measure(population, objective), and cannot change the run."""
+
+    def dump(self) -> Settings:
+        return super().dump() | {MEASURES: [each.dump() for each in self.measures]}
+
+    def in_force(self) -> Settings:
+        settings = super().in_force()
+        return settings | {MEASURES: [each.title for each in self.measures]} if self.measures else settings
+
+    @cached_property
+    def own_functions(self) -> tuple[OwnFunction, ...]:
+        """Those of the user that it names, whether or not the method has a use for them."""
+        operators = [getattr(self, stage) for stage in OWN_OPERATORS]
+        return (*(each for each in operators if isinstance(each, OwnFunction)), *self.measures)
+
     def applies(self, name: str) -> bool:
+        if name == MEASURES:
+            return bool(self.measures)
         if name in ("islands", "migration", "migrants") and not self.method.has_islands:
             return False
         if name in ("migration", "migrants"):
@@ -155,6 +180,8 @@ class Recipe(Spec):
 
         def chosen_of(settings: Settings, place: str) -> Settings:
             own = {name: value for name, value in settings.items() if f"{place}.{name}" in self.chosen}
+            if settings.get("kind") == OwnFunction.kind and place != "problem":  # Its file may be gone.
+                own |= {name: settings[name] for name in CODE_SETTINGS}
             # Whoever sets a parameter of an operator has chosen that operator.
             return {"kind": settings["kind"], **own} if own and "kind" in settings else own
 
@@ -173,7 +200,29 @@ class Recipe(Spec):
         """Sessions and reports are handed around, and need not tell their author's folders."""
         settings = self.dump()
         settings["problem"] |= {name: path.name for name, path in self.problem.files.items()}
+        settings["algorithm"] = with_each_own(
+            settings["algorithm"], lambda own: {"file": own["file"] and Path(own["file"]).name}
+        )
         return settings
+
+    @property
+    def own_code(self) -> list[OwnCode]:
+        return [each.code for each in self.algorithm.own_functions]
+
+    def with_fresh_code(self) -> "Recipe":
+        """With the user's operators and measures as their files now stand."""
+
+        def fresh(value: object) -> object:
+            if isinstance(value, tuple):
+                return tuple(map(fresh, value))
+            return value.with_code(value.code.refreshed()) if isinstance(value, OwnFunction) else value
+
+        if not self.algorithm.own_functions:
+            return self
+        algorithm = Algorithm.build({name: fresh(value) for name, value in self.algorithm.settings().items()})
+        if algorithm == self.algorithm:
+            return self
+        return self.model_copy(update={"algorithm": algorithm, "method": algorithm.assemble(self.task)})
 
     def in_force(self) -> Settings:
         settings = super().in_force()

@@ -8,12 +8,14 @@ from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.engine.catalogue import STAGES, find_operator, find_problem, operators
 from gadesk.engine.journalling import resumed
+from gadesk.engine.own_code import MEASURES, OWN_OPERATORS, built_measures, own_table
 from gadesk.engine.presets import preset, recommended_method
 from gadesk.engine.recipe import Algorithm, Recipe
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.base import ListedMethod
 from gadesk.methods.contests import contest_of
+from gadesk.operators.own.base import KIND
 from gadesk.problems.base import Problem
 
 _DECISIVE = {"algorithm.preset", "algorithm.method", "algorithm.method.kind"}
@@ -68,12 +70,14 @@ def _plain_algorithm(given: object) -> Settings:
     algorithm = table(given, "algorithm")
     for stage in algorithm.keys() & STAGES.keys():
         algorithm[stage] = kind_table(algorithm[stage], f"algorithm.{stage}")
+    if MEASURES in algorithm:
+        algorithm[MEASURES] = [each.dump() for each in built_measures(algorithm[MEASURES])]
     return algorithm
 
 
 def asks_for_breeding(names: Iterable[str]) -> bool:
     """Whether these settings of the algorithm, where no method is named, mean the genetic one."""
-    return any(name not in ("preset", "method") for name in names)
+    return any(name not in ("preset", "method", MEASURES) for name in names)
 
 
 def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Settings]:
@@ -105,9 +109,16 @@ def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Set
         operator = find_operator(stage, own.get("kind", default["kind"]), task)
         # Another kind keeps only the preset's rate; its other parameters mean something else.
         inherited = default.keys() if operator.kind == default["kind"] else default.keys() & {"rate"}
+        if _has_own_rate(stage, operator.kind):
+            inherited = set()
         kept = {name: default[name] for name in inherited if name in operator.parameters()}
         algorithm[stage] = kept | own | {"kind": operator.kind}
     return algorithm, stop
+
+
+def _has_own_rate(stage: str, kind: object) -> bool:
+    """A rate per gene would leave a user's mutation idle, and its own rate of 1 would change every gene."""
+    return stage == "mutation" and plain_name(kind) == KIND
 
 
 def restore(stored: Settings, task: Task, chosen: Iterable[str] | None = None) -> Recipe:
@@ -120,6 +131,7 @@ def restore(stored: Settings, task: Task, chosen: Iterable[str] | None = None) -
         parameters = table(algorithm.get(stage), f"algorithm.{stage}")
         operator = find_operator(stage, parameters.pop("kind", ""), task)
         algorithm[stage] = operator.build(parameters, f"algorithm.{stage}")
+    algorithm[MEASURES] = built_measures(algorithm.get(MEASURES))
     parts = {
         "problem": task.problem,
         "algorithm": Algorithm.build(algorithm, "algorithm"),
@@ -156,7 +168,9 @@ def build_problem(given: object) -> Problem:
 
 
 def kind_table(value: object, place: str) -> Settings:
-    return {"kind": value} if isinstance(value, str) else table(value, place)
+    section, _, stage = place.partition(".")
+    own = own_table(value, place) if section == "algorithm" and stage in OWN_OPERATORS else None
+    return own or ({"kind": value} if isinstance(value, str) else table(value, place))
 
 
 def assign(settings: Settings, path: str, value: object) -> None:
@@ -165,10 +179,25 @@ def assign(settings: Settings, path: str, value: object) -> None:
     for depth, section in enumerate(sections, 1):
         settings[section] = kind_table(settings.get(section, {}), ".".join(sections[:depth]))
         settings = settings[section]
+    if name == "kind" and sections[:-1] == ["algorithm"] and sections[-1] in OWN_OPERATORS:
+        _choose_operator(settings, sections[-1], value)
+        return
     if name == "kind" and plain_name(settings.get(name, value)) != plain_name(value):
         for other in settings.keys() - {"rate", "file"}:
             del settings[other]
     settings[name] = value
+
+
+def _choose_operator(settings: Settings, stage: str, value: object) -> None:
+    """The value may also be a user's function, or the name of its file."""
+    chosen = own_table(value, f"algorithm.{stage}") or {"kind": value}
+    before, after = plain_name(settings.get("kind", "")), plain_name(chosen["kind"])
+    if _has_own_rate(stage, before) != _has_own_rate(stage, after):
+        settings.clear()
+    elif before and before != after:
+        for other in settings.keys() - {"rate"}:
+            del settings[other]
+    settings |= chosen
 
 
 def assign_all(settings: Settings, changes: Mapping[str, object]) -> Settings:
@@ -193,7 +222,7 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
 
     choices, task = recipe.choices, recipe.task
     if "algorithm.preset" in others:
-        choices |= {"algorithm": {}, "stop": {}}
+        choices |= {"algorithm": {MEASURES: recipe.algorithm.dump()[MEASURES]}, "stop": {}}
     if any(path.startswith("stop.") for path in others) and "algorithm.preset" not in others:
         choices["stop"] = recipe.stop.dump()  # Otherwise only the changed rule would apply.
     if of_problem:

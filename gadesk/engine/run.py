@@ -15,7 +15,7 @@ from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, History
 from gadesk.engine.journalling import journal_for
-from gadesk.engine.measuring import measures_of
+from gadesk.engine.measuring import Measuring
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.replay import REVISION, NotStored, has_same_figures
 from gadesk.engine.step import (
@@ -37,7 +37,7 @@ from gadesk.evaluation.evaluator import (
     evaluator_for,
     new_log,
 )
-from gadesk.evaluation.measures import Measure
+from gadesk.evaluation.own.running import close_beside
 from gadesk.evaluation.score_log import ScoreLog, digests_of
 from gadesk.evaluation.scores import Population, ranking
 from gadesk.methods.state import Best, State
@@ -72,7 +72,7 @@ class Run:
     keeps_journal: bool = False
     """Whether slow calls are kept on disk, and those that a killed attempt left there are used."""
     _evaluator: Evaluator | None = None
-    _measuring: tuple[Recipe | None, tuple[Measure[State], ...]] = (None, ())
+    _measuring: Measuring = field(default_factory=Measuring)
     _unaffordable: Recipe | None = None
     """The recipe whose limit leaves too few calls for one more generation."""
     _verified: set[int] = field(default_factory=set)
@@ -110,7 +110,7 @@ class Run:
             raise InputError(cause, str(change)) from None
 
     def _advance(self) -> Generation:
-        start, recipe, _ = self.edits[-1]
+        start, recipe, log = self.edits[-1]
         evaluate, stop, current = self._evaluator or self._open_evaluator(), recipe.stop, self.current
         evaluate.most_calls = stop.calls or math.inf
         began, seconds = clock(), stop.seconds
@@ -122,6 +122,7 @@ class Run:
                 generation = next_generation(current, recipe, evaluate)
             else:
                 generation = next_generation(self._as_parents(current, evaluate), recipe, evaluate)
+            measured = self._measuring(generation, recipe, evaluate)
         except BaseException as cause:
             self._keep_unfinished(evaluate.scored)
             self._unaffordable = recipe if isinstance(cause, TooFewCalls) else None
@@ -133,10 +134,10 @@ class Run:
 
         self.history.append(generation.summary)
         self.current = generation
-        if self._measuring[0] is not recipe:
-            self._measuring = (recipe, measures_of(recipe))
-        for measure in self._measuring[1]:
-            self.history.record(measure.name, measure.of(generation.state))
+        for name, value in measured:
+            self.history.record(name, value)
+        if log.returns.forgotten > self.replays_from:
+            self.replays_from = max(self.replays_from, min(log.returns.forgotten, generation.number - 1))
         if self.unfinished is not None and (recipe.task.has_front or self.outcome() is generation):
             self.unfinished = None
         computed = self.seconds - evaluate.seconds_waited  # That is what a replay would cost.
@@ -160,6 +161,7 @@ class Run:
         if self._evaluator is not None:
             self.calls = self._evaluator.calls
             self._evaluator.close()
+            close_beside(self._evaluator)
             self._evaluator = None
 
     def as_it_stands(self, seconds: float) -> "Run":
@@ -250,8 +252,7 @@ class Run:
         """Use another recipe from the next generation on."""
         if self.current is not None and not recipe.can_continue(self.recipe):
             raise InputError("this change gives other genomes, so the run cannot continue with it", "problem")
-        known = [self.edits[-1], self.edit_of(0 if self.current is None else self.current.number)]
-        for edit in known:
+        for edit in (self.edits[-1], self.edit_of(0 if self.current is None else self.current.number)):
             judges_alike = recipe.is_rough == edit.recipe.is_rough
             if judges_alike and recipe.task.is_same_as(edit.recipe.task) and not edit.log.outdated:
                 same_settings = recipe.problem == edit.recipe.problem
@@ -340,9 +341,8 @@ class Run:
 
     def stored(self) -> list[Generation]:
         """The generations that need no replay, in order."""
-        return (
-            [] if self.current is None else [*self.checkpoints.up_to(self.current.number - 1), self.current]
-        )
+        current = self.current
+        return [] if current is None else [*self.checkpoints.up_to(current.number - 1), current]
 
     def at(self, number: int, near: Generation | None = None) -> Generation:
         """A past generation, replayed from the nearest checkpoint, or from `near` if that is nearer."""

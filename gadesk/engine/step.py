@@ -9,6 +9,7 @@ from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, COLUMNS, survey
 from gadesk.engine.recipe import Recipe
 from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.own.running import answering, beside
 from gadesk.evaluation.scores import Population
 from gadesk.methods.archive import Archiving
 from gadesk.methods.base import Keys
@@ -24,7 +25,8 @@ _CALLS = COLUMN["calls"]
 
 
 def first_generation(recipe: Recipe, evaluate: Evaluator) -> Generation:
-    state = recipe.method.start(recipe.task, evaluate, Keys(recipe.seed, 0))
+    with answering(beside(evaluate, 0)):
+        state = recipe.method.start(recipe.task, evaluate, Keys(recipe.seed, 0))
     generation = concluded(state, None, 0, evaluate)
     if recipe.task.has_front and evaluate.costly:  # The calls that set the corner are not wasted.
         return with_more_on_front(generation, Population.joined(evaluate.scored), recipe, evaluate)
@@ -33,7 +35,12 @@ def first_generation(recipe: Recipe, evaluate: Evaluator) -> Generation:
 
 def next_generation(previous: Generation, recipe: Recipe, evaluate: Evaluator) -> Generation:
     number = previous.number + 1
-    state = recipe.method.step(previous.state, recipe.task, evaluate, Keys(recipe.seed, number))
+    keys = Keys(recipe.seed, number)
+    if recipe.algorithm.own_functions:
+        with answering(beside(evaluate, number)):
+            state = recipe.method.step(previous.state, recipe.task, evaluate, keys)
+    else:  # A small generation takes only microseconds.
+        state = recipe.method.step(previous.state, recipe.task, evaluate, keys)
     return concluded(state, previous, number, evaluate)
 
 

@@ -11,6 +11,7 @@ from gadesk.core.random import word_at
 from gadesk.evaluation.calls import CallLog
 from gadesk.evaluation.inputs import InputFiles
 from gadesk.evaluation.journal import Journal
+from gadesk.evaluation.return_log import ReturnLog
 
 _SCORED = -1
 _NO_OCCASIONS = np.empty((0, 2), np.uint64)
@@ -87,6 +88,7 @@ class ScoreLog:
         """The typical size of each constraint's value, which the first batch of scores settles."""
         self.solutions: dict[int, Floats] = {}
         """What an outside solver gave, by the key of the step that asked."""
+        self.returns = ReturnLog()
         self.calls = CallLog()
         self.journal: Journal | None = None
         self._count, self._requests = 0, 0

@@ -17,12 +17,14 @@ from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.engine import series
 from gadesk.engine.history import COLUMN
+from gadesk.engine.own_code import with_codes
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.result import last_generation
 from gadesk.engine.run import Run
 from gadesk.evaluation.evaluator import evaluator_for, new_log
 from gadesk.evaluation.inputs import FileUse, InputFiles
+from gadesk.evaluation.own.code import OwnCode
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import goal_of
@@ -45,6 +47,8 @@ class Batch(NamedTuple):
     """A variant and a seed each."""
     rows: int
     columns: Sequence[str]
+    code: Mapping[str, OwnCode]
+    """The user's own operators and measures, by their versions."""
 
 
 class Outcomes(NamedTuple):
@@ -88,6 +92,7 @@ def carry_out(batch: Batch, *parcels: Parcel) -> Outcomes:
     for variant, seed in batch.runs:
         place, settings = batch.recipes[variant]
         if variant not in recipes:
+            settings = settings | {"algorithm": with_codes(settings["algorithm"], batch.code)}
             recipes[variant] = restore(settings, task_of(parcels[place]), ())
         run = Run.of(recipes[variant].with_seed(seed))
         own, curve = outcome(run, batch.rows, batch.columns)

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import IN_EDITOR, Settings, Spec, plain_name, table
+from gadesk.engine.own_code import with_own_files
 from gadesk.readers.numbers import parse_number
 
 Baseline = Literal[
@@ -82,6 +83,8 @@ class Design(Spec):
         """The same design with each path of a file changed."""
 
         def moved(name: str, value: Any) -> Any:
+            if name.startswith("algorithm"):
+                return with_own_files(value, move)
             if isinstance(value, Mapping):
                 return {inner: moved(plain_name(inner), each) for inner, each in value.items()}
             return (

@@ -14,6 +14,7 @@ from gadesk.core.interruption import Interrupted
 from gadesk.core.text import counted, duration
 from gadesk.engine.run import Run
 from gadesk.evaluation.evaluator import LimitReached
+from gadesk.evaluation.own.code import OwnCode
 from gadesk.evaluation.task import Task
 from gadesk.experiments.batches import Batch, Outcomes, changed_meanwhile
 from gadesk.experiments.experiment import Experiment, planned_generations
@@ -32,6 +33,11 @@ def execute(
     until: float = math.inf,
 ) -> None:
     """Do the runs that are not done. `cancelled` is asked often; after `until`, no more are begun."""
+    for variant in () if experiment.complete else experiment.variants:
+        if variant.recipe.read_only:
+            raise InputError(variant.recipe.read_only)
+        for code in variant.recipe.own_code:
+            code.require_consent()
     pending: dict[Future[Outcomes], list[int]] = {}
     waiting, size, losses = deque(np.flatnonzero(~experiment.done).tolist()), 1, 0
     try:
@@ -71,18 +77,19 @@ def execute(
 
 def _batch(experiment: Experiment, runs: list[int]) -> tuple[Batch, list[Task]]:
     problems: dict[int, tuple[int, Task]] = {}
+    codes: dict[str, OwnCode] = {}
     recipes, count = {}, len(experiment.variants)
     for variant in {run % count for run in runs}:
         recipe = experiment.variants[variant].recipe
+        codes |= {code.version: code for code in recipe.own_code}
         place, _ = problems.setdefault(id(recipe.task), (len(problems), recipe.task))
         recipes[variant] = (
             place,
             {"seed": 0, "algorithm": recipe.algorithm.dump(), "stop": recipe.stop.dump()},
         )
     seeds = [(run % count, experiment.seed_of(run)) for run in runs]
-    return Batch(recipes, seeds, experiment.curves.shape[1], experiment.columns), [
-        task for _, task in problems.values()
-    ]
+    batch = Batch(recipes, seeds, experiment.curves.shape[1], experiment.columns, codes)
+    return batch, [task for _, task in problems.values()]
 
 
 class Estimate(NamedTuple):
@@ -103,7 +110,7 @@ def estimate(experiment: Experiment, cores: int) -> Estimate:
     times, at_most, deadline = list[float](), False, time.monotonic() + 20
     for place in np.unique(np.linspace(0, len(variants) - 1, _PILOTS).astype(int)).tolist():
         recipe = variants[place].recipe
-        if recipe.problem.scored_outside:
+        if recipe.problem.scored_outside or recipe.own_code or recipe.read_only:
             return Estimate(runs, None)
         run, stop = Run.of(recipe), recipe.stop
         may_end_early = (stop.target, stop.stall, stop.convergence) != (None, None, None)

@@ -74,6 +74,8 @@ class Experiment:
     """Of those rows: the history's own, and then whatever else can be plotted."""
     inputs: InputFiles = field(default_factory=InputFiles)
     """The files that a Python fitness read in those runs."""
+    original: object = None
+    """What was stored, if this gadesk cannot rebuild it. It is then read-only, and is saved unchanged."""
 
     @staticmethod
     def of(design: Design, variants: Sequence[Variant], recorded: Iterable[str] = ()) -> "Experiment":

@@ -9,6 +9,7 @@ from gadesk.core.spec import Settings, plain_name, table
 from gadesk.core.text import shorten
 from gadesk.engine.catalogue import STAGES, operators
 from gadesk.engine.naming import chosen_text, label_of, short_name, value_text
+from gadesk.engine.own_code import OWN_OPERATORS
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import (
     asks_for_breeding,
@@ -25,6 +26,7 @@ from gadesk.experiments.criteria import criteria
 from gadesk.experiments.design import MOST_RUNS, MOST_VARIANTS, Design, combinations, count_settings
 from gadesk.experiments.experiment import Experiment, Variant, planned_generations
 from gadesk.methods.contests import contest_of
+from gadesk.operators.own.base import KIND, OwnFunction, file_and_function
 from gadesk.problems.base import Problem
 
 AS_SET_UP = "As set up"
@@ -112,6 +114,7 @@ class _Planner:
         self._design = design
         self._lenders = {cast(Problem, task.problem).origin: refreshed(task) for task in at_hand}
         self._tasks: dict[str, Task] = {}
+        self._namesakes: dict[tuple[str, str], dict[str, int]] = {}
 
     def variants(self, base: Settings) -> Iterator[Variant]:
         design, plain = self._design, self._recipe(base, {})
@@ -140,7 +143,7 @@ class _Planner:
                 recipe = recipe.with_seed(recipe.seed * design.repeats)
             if design.combine == "one_at_a_time" and changes and recipe == plain:
                 continue
-            own = {path: chosen_text(path, value, recipe) for path, value in changes.items()}
+            own = {path: self._text(path, value, recipe) for path, value in changes.items()}
             texts |= own
             label = label_of(own, recipe) or (AS_SET_UP if design.vary else recipe.algorithm.method.title)
             variant = Variant(label, recipe, texts)
@@ -153,6 +156,16 @@ class _Planner:
             yield from self._baselines(
                 rival, plain if plain.problem.subject == usual.problem.subject else usual
             )
+
+    def _text(self, path: str, value: object, recipe: Recipe) -> str:
+        """Two of the user's functions may have one name, as lambdas do. They are then numbered."""
+        text = chosen_text(path, value, recipe)
+        chosen = recipe.algorithm.settings().get(path.removesuffix(".kind").removeprefix("algorithm."))
+        if not isinstance(chosen, OwnFunction):
+            return text
+        versions = self._namesakes.setdefault((path, text), {})
+        number = versions.setdefault(chosen.version, len(versions) + 1)
+        return text if number == 1 else f"{text} ({number})"
 
     def _baselines(self, rival: Variant, usual: Recipe) -> Iterator[Variant]:
         """They get the largest budget that any setting has on their problem."""
@@ -195,7 +208,8 @@ class _Planner:
         task = settings["problem"] = self._task(settings["problem"])
         if own or self._design.problems:
             settings["algorithm"] = suitable_choices(settings.get("algorithm", {}), task)
-        return resolve(assign_all(settings, {path: changes[path] for path in changes if path not in own}))
+        others = {path: changes[path] for path in changes if path not in own}
+        return resolve(assign_all(settings, others)).with_fresh_code()
 
     def _task(self, given: object) -> Task:
         """Each file is read once."""
@@ -214,9 +228,13 @@ def _idle(changes: Settings) -> list[str]:
     found = []
     for stage in STAGES:
         chosen = changes.get(f"algorithm.{stage}.kind", changes.get(f"algorithm.{stage}"))
+        offered = operators(stage)
+        if stage in OWN_OPERATORS:
+            offered.append(OWN_OPERATORS[stage])
+            chosen = KIND if callable(chosen) or file_and_function(chosen) else chosen
         for path in changes if isinstance(chosen, str) else ():
             name = path.removeprefix(f"algorithm.{stage}.")
-            owners = [each.kind for each in operators(stage) if name in each.parameters()]
+            owners = [each.kind for each in offered if name in each.parameters()]
             if owners and plain_name(chosen) not in owners:
                 found.append(path)
     return found

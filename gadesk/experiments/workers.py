@@ -52,12 +52,15 @@ class Workers(ABC):
     def submit(self, batch: "Batch", tasks: "list[Task]") -> "Future[Outcomes]":
         from gadesk.experiments.batches import carry_out
 
-        executor = self.start()
+        batch, executor = self._packed(batch), self.start()
         for task in tasks:
             if id(task) not in self._parcels:  # Holding the task keeps its id from being used again.
                 self._parcels[id(task)] = self._post(task), task
                 self._check_arrival(task)
         return executor.submit(carry_out, batch, *(self._parcels[id(each)][0] for each in tasks))
+
+    def _packed(self, batch: "Batch") -> "Batch":
+        return batch._replace(code={version: code.for_worker() for version, code in batch.code.items()})
 
     def _check_arrival(self, task: "Task") -> None:
         """A caller's function has to mean the same in a worker."""
@@ -170,6 +173,9 @@ class ThisProcess(Workers):
         from gadesk.problems.python import called_here
 
         return called_here(task)
+
+    def _packed(self, batch: "Batch") -> "Batch":
+        return batch
 
     def _check_arrival(self, task: "Task") -> None:
         pass

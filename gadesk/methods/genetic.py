@@ -113,7 +113,7 @@ class Genetic(ListedMethod):
     def is_at_dead_end(self, state: State) -> bool:
         return True
 
-    def chances(self, population: Population, task: Task, generation: int) -> Floats:
+    def chances(self, population: Population, task: Task, generation: int) -> Floats | None:
         merits = self._shared(population.genomes, population.ranked_scores, task)
         return self.selection.probabilities(merits, task, generation)
 

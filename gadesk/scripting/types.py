@@ -64,9 +64,12 @@ class Algorithm(TypedDict, total=False):
     method: Component
     population: int
     elites: int
-    selection: Component
-    crossover: Component
-    mutation: Component
+    selection: Component | Callable[..., Any]
+    """Or your own select(fitness, count, rng), which returns indices. A higher fitness is better."""
+    crossover: Component | Callable[..., Any]
+    """Or your own crossover(a, b, rng), which returns two children."""
+    mutation: Component | Callable[..., Any]
+    """Or your own mutate(genome, rng), which returns the genome."""
     improvement: Component
     replacement: Component
     islands: int
@@ -74,6 +77,8 @@ class Algorithm(TypedDict, total=False):
     migrants: int
     sharing: float | None
     restart: int | None
+    measures: Sequence[Component | Callable[..., Any]]
+    """Your own measure(population, objective), each of which returns a number for the history."""
 
 
 class Stop(TypedDict, total=False):

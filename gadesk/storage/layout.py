@@ -22,6 +22,8 @@ class StoredRecipe(Stored):
     chosen: list[str] | None
     """The dotted paths of the user's own choices, if they are known."""
     data: dict[str, Member]
+    code: dict[str, Member] = {}
+    """The sources of the user's own operators and measures, by their versions."""
 
 
 class StoredCalls(Stored):
@@ -35,6 +37,14 @@ class StoredCalls(Stored):
     drafts: dict[str, list[str]]
 
 
+class StoredReturns(Stored):
+    """What the user's own operators returned."""
+
+    index: Member
+    content: Member
+    forgotten: Count
+
+
 class StoredLog(Stored):
     digests: Member
     values: Member
@@ -43,6 +53,7 @@ class StoredLog(Stored):
     outdated: bool
     scales: Member | None = None
     """The typical size of each constraint's value."""
+    returns: StoredReturns | None = None
     solutions: dict[int, Member] = {}
     """What an outside solver gave, by the key of the step that asked."""
     calls: StoredCalls | None = None
@@ -103,6 +114,9 @@ class StoredVariant(StoredRecipe):
     subject: str
     family: Count
     baseline: bool
+    goals: list[tuple[str, bool]] = []
+    """With the optimum, what it takes to show the results if the problem is no longer installed."""
+    optimum: float | None = None
 
 
 class StoredExperiment(Stored):

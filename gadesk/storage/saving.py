@@ -17,9 +17,10 @@ from gadesk.engine.history import COLUMN
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.run import Edit
 from gadesk.evaluation.evaluator import OutsideTask
+from gadesk.evaluation.return_log import ReturnLog
 from gadesk.evaluation.score_log import ScoreLog
 from gadesk.evaluation.scores import Population
-from gadesk.experiments.experiment import FIGURE, Experiment
+from gadesk.experiments.experiment import FIGURE, Experiment, Variant
 from gadesk.storage.changed_files import remember_files
 from gadesk.storage.layout import (
     FORMAT,
@@ -32,11 +33,13 @@ from gadesk.storage.layout import (
     StoredGeneration,
     StoredLog,
     StoredPopulation,
+    StoredReturns,
     StoredRun,
     StoredSession,
     StoredVariant,
 )
 from gadesk.storage.session import Entry, Session
+from gadesk.storage.stand_ins import Original
 from gadesk.storage.stored_calls import pack_calls
 from gadesk.storage.writing import writing
 
@@ -85,10 +88,13 @@ class _Packer:
     def arrays(self, arrays: Mapping[str, Array]) -> dict[str, Member]:
         return {name: self.array(array) for name, array in arrays.items()}
 
+    def unchanged(self, original: Original) -> Any:
+        return _renamed(original.stored.model_dump(), self.arrays(original.arrays))
+
     def run(self, entry: Entry) -> StoredRun:
         run = entry.run
         if entry.original is not None:
-            renamed = _renamed(entry.original.stored.model_dump(), self.arrays(entry.original.arrays))
+            renamed = self.unchanged(entry.original)
             return StoredRun.model_validate(renamed | {"name": entry.name, "overlaid": entry.overlaid})
         return StoredRun(
             name=entry.name,
@@ -108,10 +114,18 @@ class _Packer:
         settings = recipe.dump_for_others()
         if self._with_folders and recipe.task.folder is None:
             settings["problem"] |= {name: str(path.absolute()) for name, path in recipe.problem.files.items()}
-        return {"recipe": settings, "chosen": sorted(recipe.chosen), "data": self.arrays(recipe.task.data)}
+        if self._with_folders:
+            settings["algorithm"] = recipe.algorithm.dump()
+        sources = {code.version: code.stored for code in recipe.own_code if code.stored is not None}
+        return {
+            "recipe": settings,
+            "chosen": sorted(recipe.chosen),
+            "data": self.arrays(recipe.task.data),
+            "code": self.arrays(sources),
+        }
 
     def edit(self, edit: Edit, before: Edit | None) -> StoredEdit:
-        logs = isinstance(edit.recipe.task, OutsideTask) or edit.log.solutions
+        logs = isinstance(edit.recipe.task, OutsideTask) or edit.log.solutions or edit.log.returns
         log = self.log(edit.log) if logs else None
         rescores = before is None or before.log is not edit.log
         return StoredEdit(**self.recipe(edit.recipe), generation=edit.generation, rescores=rescores, log=log)
@@ -126,19 +140,28 @@ class _Packer:
                 files=files,
                 outdated=log.outdated,
                 scales=None if log.scales is None else self.array(log.scales),
+                returns=self.returns(log.returns) if log.returns else None,
                 solutions={key: self.array(each) for key, each in log.solutions.copy().items()},
                 calls=pack_calls(log.calls, self.array),
             )
         return self._logs[id(log)]
 
+    def returns(self, log: ReturnLog) -> StoredReturns:
+        index, content = log.contents()
+        return StoredReturns(index=self.array(index), content=self.array(content), forgotten=log.forgotten)
+
+    def variant(self, variant: Variant) -> StoredVariant:
+        task = variant.recipe.task
+        known = {"goals": task.goals, "optimum": task.optimum}
+        return StoredVariant.model_validate(variant._asdict() | self.recipe(variant.recipe) | known)
+
     def experiment(self, experiment: Experiment) -> StoredExperiment:
+        if isinstance(experiment.original, Original):
+            return StoredExperiment.model_validate(self.unchanged(experiment.original))
         done = experiment.done.copy()  # It may be running.
         return StoredExperiment(
             design=experiment.design.dump_for_others(),
-            variants=[
-                StoredVariant.model_validate(each._asdict() | self.recipe(each.recipe))
-                for each in experiment.variants
-            ],
+            variants=list(map(self.variant, experiment.variants)),
             done=self.array(done),
             figures={name: self.array(experiment.figures[done, index]) for name, index in FIGURE.items()},
             curves={

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings, plain_name, table
+from gadesk.engine.own_code import with_own_files
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import assign_all, resolve, revise
 from gadesk.engine.run import Run
@@ -91,11 +92,15 @@ def _parse_recipe(text: str, path: Path) -> Settings:
             problem["file"] = path.parent / problem["file"]
         if "command" in problem and isinstance(problem.get("folder", ""), str):
             problem["folder"] = str(path.parent / Path(problem.get("folder", "")).expanduser())
+    if isinstance(settings.get("algorithm"), dict):
+        settings["algorithm"] = with_own_files(settings["algorithm"], path.parent.joinpath)
     return settings
 
 
 def allow(recipes: Iterable[Recipe]) -> None:
     """The user agrees to run any Python files that these name."""
     for recipe in recipes:
+        for code in recipe.own_code:
+            code.allow()
         if isinstance(recipe.task, OutsideTask):
             recipe.task.allow()

@@ -8,23 +8,25 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Data, Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.spec import Hidden
+from gadesk.core.spec import Hidden, Settings, table
 from gadesk.encodings.values import Values
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import resolve
+from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.fronts import MOST_OBJECTIVES
 from gadesk.evaluation.scores import OBJECTIVE, Population
 from gadesk.evaluation.task import Constraints, Evaluation, Goal, Task
 from gadesk.methods.base import Keys, ListedMethod, OutlineStep
 from gadesk.methods.state import State
 from gadesk.problems.base import Problem
-from gadesk.storage.layout import Member, StoredRun
+from gadesk.storage.layout import Member, StoredExperiment, StoredRun, StoredVariant
 
 
 class Original(NamedTuple):
-    """A run as it was stored. It is saved again unchanged, for a gadesk that can rebuild it."""
+    """A run or an experiment as it was stored. It is saved unchanged, for a gadesk that can rebuild it."""
 
-    stored: StoredRun
+    stored: StoredRun | StoredExperiment
     arrays: dict[Member, Array]
 
 
@@ -46,7 +48,14 @@ class _UnknownTask(Task):
 
     @cached_property
     def goals(self) -> tuple[Goal, ...]:
-        return tuple(Goal("Objective", bool(maximises)) for maximises in self.data["maximises"])
+        names = self.data.get("names", ["Objective"])
+        return tuple(
+            Goal(str(name), bool(way)) for name, way in zip(names, self.data["maximises"], strict=True)
+        )
+
+    @property
+    def optimum(self) -> float | None:
+        return float(self.data["optimum"][0]) if "optimum" in self.data else None
 
     @cached_property
     def constraints(self) -> Constraints:
@@ -70,6 +79,22 @@ def unknown_task(genomes: list[Genomes], scores: list[Floats]) -> Task:
         "constraints": np.array([max((each.shape[1] for each in scores), default=3) - OBJECTIVE - 1]),
     }
     return UnknownProblem().load(data)
+
+
+def unknown_task_of(variant: StoredVariant) -> Task:
+    """An experiment stores no individuals, but it does store their goals."""
+    if not 1 <= len(variant.goals) <= MOST_OBJECTIVES:
+        raise InputError("an experiment's goals are missing")
+    names, maximises = map(np.array, zip(*variant.goals, strict=True))
+    data = {
+        "bounds": np.array([[0.0], [1.0]]),
+        "names": names,
+        "maximises": maximises,
+        "constraints": np.zeros(1),
+    }
+    return UnknownProblem().load(
+        data if variant.optimum is None else data | {"optimum": np.array([variant.optimum])}
+    )
 
 
 class UnknownMethod(ListedMethod):
@@ -96,8 +121,8 @@ class UnknownMethod(ListedMethod):
         return "The algorithm of this run is unknown, so there is no wheel."
 
 
-def read_only_recipe(task: Task, seed: Any, fault: InputError) -> Recipe:
-    reason = f"this run is read-only, since this gadesk cannot rebuild it ({fault})"
+def read_only_recipe(task: Task, seed: Any, fault: InputError, what: str = "run") -> Recipe:
+    reason = f"this {what} is read-only, since this gadesk cannot rebuild it ({fault})"
     method = UnknownMethod.build({}).model_copy(update={"reason": reason})
     recipe = resolve(
         {"seed": seed, "problem": task, "algorithm": {"preset": "textbook"}, "stop": {"generations": 0}}
@@ -112,3 +137,14 @@ def strings_in(value: object) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
             yield from strings_in(each)
+
+
+def read_only_variant(task: Task, stored: Settings, fault: InputError) -> Recipe:
+    """It keeps what the tables and plots of an experiment go by: its stop rules and its population."""
+    recipe = read_only_recipe(task, stored.get("seed"), fault, "experiment")
+    population = table(stored.get("algorithm"), "algorithm").get("population")
+    if type(population) is not int or population < 1:
+        raise InputError("must be a whole number", "algorithm.population")
+    algorithm = recipe.algorithm.model_copy(update={"population": population})
+    stop = Stop.build(table(stored.get("stop"), "stop"), "stop")
+    return recipe.model_copy(update={"algorithm": algorithm, "stop": stop})

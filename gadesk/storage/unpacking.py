@@ -9,13 +9,17 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Data, Floats, Genomes, require
 from gadesk.core.errors import InputError
+from gadesk.core.spec import Settings, plain_name
 from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, COLUMNS, History
+from gadesk.engine.own_code import MEASURES, ROLES, with_each_own
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Edit, Run
 from gadesk.evaluation.evaluator import OutsideTask, new_log
+from gadesk.evaluation.own.code import Carrying, OwnCode
+from gadesk.evaluation.return_log import ReturnLog
 from gadesk.evaluation.score_log import ScoreLog
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, Population, width_of
 from gadesk.evaluation.task import Task
@@ -23,6 +27,7 @@ from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import FIGURE, Experiment, Variant
 from gadesk.experiments.planning import check_size
 from gadesk.methods.state import Best, State
+from gadesk.operators.own.base import settings_for
 from gadesk.storage.layout import (
     LARGEST_UNPACKED,
     Member,
@@ -34,10 +39,19 @@ from gadesk.storage.layout import (
     StoredPopulation,
     StoredRecipe,
     StoredRun,
+    StoredVariant,
 )
 from gadesk.storage.members import Members
 from gadesk.storage.session import Entry
-from gadesk.storage.stand_ins import Original, UnknownProblem, read_only_recipe, strings_in, unknown_task
+from gadesk.storage.stand_ins import (
+    Original,
+    UnknownProblem,
+    read_only_recipe,
+    read_only_variant,
+    strings_in,
+    unknown_task,
+    unknown_task_of,
+)
 from gadesk.storage.stored_calls import unpack_calls
 
 _COUNTED = ("generation", "generations", "evaluations", "seconds", "trials", "restarts", "clocked")
@@ -53,6 +67,7 @@ class Unpacker:
         self._members, self._folder = members, folder
         self._copied = 0
         self._tasks: dict[str, Task] = {}
+        self._codes: dict[tuple[Member, str, str], OwnCode] = {}
         self._logs: dict[Member, ScoreLog] = {}
 
     def arrays(self, names: dict[str, Member]) -> Data:
@@ -77,17 +92,45 @@ class Unpacker:
         return self._tasks[identity]
 
     def recipe(self, stored: StoredRecipe, task: Task) -> Recipe:
+        algorithm = stored.recipe.get("algorithm")
+        if isinstance(algorithm, dict):
+            algorithm = with_each_own(algorithm, lambda own: settings_for(self.code(own, stored.code)))
         try:
-            return restore(stored.recipe, task, stored.chosen)
+            _refuse_files(algorithm)
+            return restore(stored.recipe | {"algorithm": algorithm}, task, stored.chosen)
         except InputError as error:
             raise _CannotRebuild(error.cause, error.place) from None
+
+    def code(self, own: Settings, sources: dict[str, Member]) -> OwnCode:
+        """The session's copy of a user's function. Opening never reads the file that it names."""
+        file, name, version = own.get("file"), str(own.get("function")), str(own.get("version"))
+        if not isinstance(file, str) or version not in sources:
+            return OwnCode(name, version)
+        identity = sources[version], file, name
+        if identity not in self._codes:
+            self._codes[identity] = OwnCode.of_stored(
+                self._members[sources[version]], self._folder / file, name
+            )
+        return self._codes[identity]
+
+    def variant_recipe(self, stored: StoredVariant) -> Recipe:
+        task = None
+        try:
+            task = self.task(stored)
+            return self.recipe(stored, task)
+        except _CannotRebuild as fault:
+            return read_only_variant(task or unknown_task_of(stored), stored.recipe, fault)
+
+    def original(self, stored: StoredRun | StoredExperiment) -> Original:
+        names = [name for name in strings_in(stored.model_dump()) if name.endswith(".npy")]
+        return Original(stored, {name: self._members[name] for name in names if name in self._members})
 
     def experiment(self, stored: StoredExperiment) -> Experiment:
         design = Design.build(stored.design)
         variants = [
             Variant(
                 each.label,
-                self.recipe(each, self.task(each)),
+                self.variant_recipe(each),
                 each.changes,
                 each.subject,
                 each.family,
@@ -118,6 +161,8 @@ class Unpacker:
             ]
         experiment.done[:] = done
         experiment.inputs.recalled = stored.files
+        if any(each.recipe.read_only for each in variants):
+            experiment.original = self.original(stored)
         return experiment
 
     def entry(self, stored: StoredRun) -> Entry:
@@ -127,12 +172,7 @@ class Unpacker:
             edits = self._read_only_edits(stored, fault)
         run = self.run(stored, edits)
         run.replays_from = max(0, len(run.history.rows) - 1)
-        arrays = {
-            name: self._members[name]
-            for name in strings_in(stored.model_dump())
-            if name.endswith(".npy") and name in self._members
-        }
-        return Entry(run, stored.name, stored.overlaid, Original(stored, arrays))
+        return Entry(run, stored.name, stored.overlaid, self.original(stored))
 
     def edits(self, stored: list[StoredEdit]) -> list[Edit]:
         edits: list[Edit] = []
@@ -182,6 +222,10 @@ class Unpacker:
                 log.scales = self._members.checked(stored.scales, float, task.constraints.count)
                 if not ((log.scales > 0) & (log.scales < np.inf)).all():
                     raise InputError(f"{stored.scales} holds impossible scales")
+            if stored.returns is not None:
+                index = self._members.checked(stored.returns.index, np.int64, None, 3)
+                content = self._members.checked(stored.returns.content, np.uint8, None)
+                log.returns = ReturnLog.of(index, content, stored.returns.forgotten)
             log.solutions = {
                 key: self._members.checked(name, float, None) for key, name in stored.solutions.items()
             }
@@ -210,6 +254,7 @@ class Unpacker:
         run.current = generations[-1] if generations else None
         if stored.unfinished is not None and not run.recipe.read_only:
             run.unfinished = self.population(stored.unfinished, run.recipe.task)
+        run.replays_from = min(max(edit.log.returns.forgotten for edit in edits), max(0, count - 1))
         run.go_on_in_this_revision()
         return run
 
@@ -270,3 +315,15 @@ class Unpacker:
 
 def _rises_from_zero(numbers: list[int]) -> bool:
     return numbers[0] == 0 and all(earlier < later for earlier, later in pairwise(numbers))
+
+
+def _refuse_files(algorithm: object) -> None:
+    """A session spells out each of its own functions. Any other way to name one would read a file."""
+    for name, value in algorithm.items() if isinstance(algorithm, dict) else ():
+        for each in value if isinstance(value, list) else [value]:
+            is_attached = isinstance(each, dict) and isinstance(each.get("version"), Carrying)
+            is_own = plain_name(name) == MEASURES or (
+                isinstance(each, dict) and any(plain_name(key) == "file" for key in each)
+            )
+            if plain_name(name) in ROLES and is_own and not is_attached:
+                raise InputError("names a file of which the session has no copy", f"algorithm.{name}")

@@ -73,7 +73,8 @@ class Recall:
 
     def _transition(self, before: Generation, after: Generation) -> Transition:
         parents = self.run.as_parents(before).without_records()
-        return Transition(parents, after, self.run.recipe_of(after.number))
+        _, recipe, log = self.run.edit_of(after.number)
+        return Transition(parents, after, recipe, log.returns)
 
 
 def _fitting(generation: Generation) -> int:

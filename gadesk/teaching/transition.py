@@ -13,11 +13,13 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.engine.generation import Generation
 from gadesk.engine.recipe import Recipe
+from gadesk.evaluation.evaluator import NotLogged
+from gadesk.evaluation.own.running import Answering, answering
+from gadesk.evaluation.return_log import ReturnLog
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population
 from gadesk.methods.genetic import MUTATE_KEYS
 from gadesk.methods.records import trace
 from gadesk.operators.crossover.base import OWN
-from gadesk.operators.mutation.base import APPLYING
 
 COPY, CROSSOVER, MUTATION, CROSSOVER_AND_MUTATION = range(4)
 MAKERS = ("copy", "crossover", "mutation", "crossover and mutation")
@@ -52,6 +54,8 @@ class Transition:
     before: Generation
     after: Generation
     recipe: Recipe
+    returns: ReturnLog = field(default_factory=ReturnLog)
+    """What any operators of the user's own returned."""
     _replayed: dict[str, tuple[int, Genomes, Genomes]] = field(default_factory=dict)
 
     @property
@@ -156,7 +160,11 @@ class Transition:
             offspring = pool.genomes[brood.selected.parents]
             algorithm.crossover.apply(offspring, brood.crossed.pairs, brood.crossed.choices, task)
             changed = offspring[: len(brood.scores)].copy()
-            algorithm.mutation.apply(changed, brood.mutated, task, brood.key + MUTATE_KEYS + APPLYING)
+            try:
+                with answering(Answering(self.returns)):
+                    algorithm.mutation.again(changed, brood.mutated, task, brood.key + MUTATE_KEYS)
+            except NotLogged:  # A full log has dropped it since. Only an improvement could have come after.
+                changed = brood.offspring
             self._replayed["round"] = round_number, offspring, changed
         _, all_crossed, offspring = self._replayed["round"]
         parents, crossed = pool.genomes[brood.selected.parents[two]], all_crossed[two]

@@ -65,8 +65,9 @@ class Conductor:
 def workers_to_suit(experiment: Experiment, count: int | None, scheduler: str | None) -> Workers:
     """A function that was passed in stays in its caller's process, unless more workers are asked for."""
     passed = [each.recipe for each in experiment.variants if passed_function(each.recipe.task)]
-    if passed and not scheduler:
-        count = passed[0].problem.settings()["workers"] if count is None else count
-        if count in (None, 1):
-            return ThisProcess()
+    if passed and count is None:
+        count = passed[0].problem.settings()["workers"]
+    passes_operator = any(code.passed for each in experiment.variants for code in each.recipe.own_code)
+    if (passed or passes_operator) and not scheduler and count in (None, 1):
+        return ThisProcess()
     return workers_for(count, scheduler)

@@ -94,10 +94,10 @@ class Tree(Encoding):
     @property
     def legend(self) -> tuple[Key, ...]:
         keys = (Key("function", _FUNCTION_COLOUR, "dot"), Key(self.leaf, _VARIABLE_COLOUR, "dot"))
-        return (*keys, Key("constant", _CONSTANT_COLOUR, "dot")) if self._admits_constants else keys
+        return (*keys, Key("constant", _CONSTANT_COLOUR, "dot")) if self.admits_constants else keys
 
     @cached_property
-    def _admits_constants(self) -> bool:
+    def admits_constants(self) -> bool:
         """Arithmetic can work out any constant, even where none is drawn."""
         return self.constants > 0 or not any(isinstance(each, Primitive) for each in self.functions)
 
@@ -128,7 +128,7 @@ class Tree(Encoding):
         heights = np.cumsum(present - arities(genomes), axis=1)
         well_formed = (heights >= 1).all() and (heights[:, -1] == 1).all()
         packed = (present[:, 1:] <= present[:, :-1]).all()
-        if self._admits_constants:
+        if self.admits_constants:
             known |= genomes & CODE_BITS == CONSTANT
         return bool(known.all() and well_formed and packed)
 

@@ -113,23 +113,29 @@ class UserFunction:
         progress.calls = len(values)
 
     def _fault(self, error: BaseException) -> InputError:
-        cause = f"{type(error).__name__}: {error}"
-        if isinstance(error, SyntaxError) and error.filename and is_users_file(error.filename):
-            return fault_at(f"{type(error).__name__}: {error.msg}", error.filename, error.lineno)
+        advice = ""
         if (
             isinstance(error, ModuleNotFoundError)
             and isinstance(self._code, Script)
             and not self._code.on_disk
         ):
-            cause += " (if it is a file of your own that the session lacks, choose the fitness file again)"
-        frames = [
-            frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)
-        ]
-        if not frames:
-            if isinstance(error, TypeError) and "required positional argument" in cause:
-                cause += "; it gets one argument, which is an array or, with variables, a dict by name"
-            return InputError(cause, place_of(self._code))
-        return fault_at(cause, frames[-1].filename, frames[-1].lineno)
+            advice = " (if it is a file of your own that the session lacks, choose the fitness file again)"
+        lacks_arguments = isinstance(error, TypeError) and "required positional argument" in str(error)
+        if lacks_arguments and not _users_frames(error):
+            advice = "; it gets one argument, which is an array or, with variables, a dict by name"
+        return fault_of(error, place_of(self._code), advice)
+
+
+def _users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    return [frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)]
+
+
+def fault_of(error: BaseException, place: str, advice: str = "") -> InputError:
+    """It names the last of the user's lines that the exception passed, or else the `place`."""
+    if isinstance(error, SyntaxError) and error.filename and is_users_file(error.filename):
+        return fault_at(f"{type(error).__name__}: {error.msg}", error.filename, error.lineno)
+    cause, frames = f"{type(error).__name__}: {error}{advice}", _users_frames(error)
+    return fault_at(cause, frames[-1].filename, frames[-1].lineno) if frames else InputError(cause, place)
 
 
 def _seeded(

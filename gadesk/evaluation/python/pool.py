@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from gadesk.core import interruption
 from gadesk.core.arrays import Array
@@ -25,7 +25,7 @@ from gadesk.evaluation.python.watchdog import TimeUp
 
 _CHUNK_SECONDS = SLICE_SECONDS / 2
 """Slow calls go one by one, so that none is lost with another; quick ones share the cost of the journey."""
-_POLL_SECONDS, _GRACE_SECONDS = 0.02, 0.03
+_POLL_SECONDS, _GRACE_SECONDS, _PATIENCE_SECONDS = 0.02, 0.03, 0.1
 
 _function: UserFunction
 """In a worker, what it calls."""
@@ -111,13 +111,32 @@ class Pool:
         except BaseException as error:
             for rows in pending.values():  # They were begun, though they give no score.
                 take(rows.start, Progress(calls=rows.stop - rows.start, seconds=math.nan))
-            crash = self._crash() if isinstance(error, BrokenExecutor) else None
-            self.close()
-            if crash is None:
-                raise
-            if interruption.is_asked():  # A signal to the whole group of processes ends the workers too.
-                raise interruption.Interrupted from None
-            raise crash from None
+            self._give_up(error)
+
+    def ask(self, job: Callable[[], Any], seconds: float, *, is_interruptible: bool = True) -> Any:
+        """What any other job gives in a worker. If this raises, the pool is closed."""
+        until = time.monotonic() + seconds
+        try:
+            future = self._executor.submit(job)
+            while not wait([future], _PATIENCE_SECONDS).done:
+                if is_interruptible and interruption.is_asked():
+                    raise interruption.Interrupted
+                if is_interruptible:
+                    interruption.attend()
+                if time.monotonic() > until:
+                    raise TimeUp
+            return future.result()
+        except BaseException as error:
+            self._give_up(error)
+
+    def _give_up(self, error: BaseException) -> NoReturn:
+        crash = self._crash() if isinstance(error, BrokenExecutor) else None
+        self.close()
+        if crash is None:
+            raise error
+        if interruption.is_asked():  # A signal to the whole group of processes ends the workers too.
+            raise interruption.Interrupted from None
+        raise crash from None
 
     def _chunk_size(self, count: int) -> int:
         if (

@@ -5,8 +5,10 @@ import importlib.abc
 import importlib.util
 import linecache
 import sys
+import threading
 import types
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +16,8 @@ from typing import Any, NamedTuple
 from gadesk.core.errors import InputError
 from gadesk.evaluation.python.origin import users_modules
 
-_MAIN = "gadesk_fitness"
+_MAIN, _SIDE = "gadesk_fitness", "gadesk_own"
+_importing = threading.RLock()
 _LONGEST_NAME = 250
 
 
@@ -170,9 +173,10 @@ def _execute(source: str, module: types.ModuleType) -> None:
 
 def load_script(script: Script) -> Callable[..., Any]:
     """Run it, in a worker, and return its function. It takes the place of any script that ran here before."""
-    for finder in list(sys.meta_path):
-        if isinstance(finder, _Importer):
-            finder.withdraw()
+    with _importing:
+        for finder in list(sys.meta_path):
+            if isinstance(finder, _Importer):
+                finder.withdraw()
     sys.meta_path.insert(0, _Importer(script))
     if script.on_disk:  # Last, so that a stray random.py is not taken for Python's.
         sys.path.append(str(script.path.parent))
@@ -184,3 +188,34 @@ def load_script(script: Script) -> Callable[..., Any]:
     if not callable(function):
         raise InputError(f"has no function called {script.function}", str(script.path))
     return function
+
+
+class SideScript:
+    """A script that shares its worker with others, whose modules may have the same names as its own."""
+
+    def __init__(self, script: Script) -> None:
+        self._script = script
+        self._main = types.ModuleType(_SIDE)
+        self._main.__file__ = str(script.path)
+        self._modules = {_SIDE: self._main}
+
+    @contextmanager
+    def importing(self) -> Iterator[None]:
+        """Its modules are known by their names only within this."""
+        names = [_SIDE, *(module.name for module in self._script.modules)]
+        importer = _Importer(self._script)
+        with _importing:  # A cluster's worker may have several threads.
+            others = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+            sys.modules.update(self._modules)
+            sys.meta_path.insert(0, importer)
+            try:
+                yield
+            finally:
+                sys.meta_path.remove(importer)
+                self._modules = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+                sys.modules.update(others)
+
+    def run(self) -> dict[str, Any]:
+        """Returns its names."""
+        _execute(self._script.source, self._main)
+        return vars(self._main)

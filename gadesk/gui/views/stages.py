@@ -73,9 +73,10 @@ class Marbles(_StageView):
     def draw(self, frame: Frame) -> Picture:
         mating, pool = _mating(frame)
         picture = Wheel().draw_wheel(pool)
+        if pool.chances is None:
+            return picture
         (panel,) = picture.panels
         marks, legend, chances = list(panel.marks), list(picture.legend), pool.chances
-        assert chances is not None
         starts = (np.cumsum(chances[pool.order]) - chances[pool.order])[pool.places]
         if frame.focus.stage >= SELECT:
             turns = starts[mating.parents] + chances[mating.parents] / 2
@@ -201,10 +202,12 @@ def _children(frame: Frame, mating: Mating, stage: int) -> list[tuple[str, Genom
 
 
 def _story(mating: Mating, pool: Frame, stage: int, selected: int | None) -> str:
-    if stage == SELECT and pool.chances is not None:
+    if stage == SELECT:
         ranks = " and ".join(f"{pool.places[parent] + 1:,}" for parent in mating.parents)
-        chances = " and ".join(percent(pool.chances[parent], 2) for parent in mating.parents)
         twice = " The same individual was drawn twice." if mating.parents[0] == mating.parents[1] else ""
+        if pool.chances is None:
+            return f"The parents have ranks {ranks}.{twice}"
+        chances = " and ".join(percent(pool.chances[parent], 2) for parent in mating.parents)
         return f"The parents have ranks {ranks}; their chances were {chances}.{twice}"
     if stage == CROSS:
         if not mating.was_crossed:

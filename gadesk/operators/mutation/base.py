@@ -29,6 +29,10 @@ class Mutation(Operator):
         self.apply(offspring, sites, task, key + APPLYING)
         return sites
 
+    def again(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
+        """Make the changes that `mutate` made with this key, and of which `sites` is the record."""
+        self.apply(offspring, sites, task, key + APPLYING)
+
     def moves(self, length: int) -> int:
         """The size of a genome's neighbourhood."""
         return self.outcomes * length

@@ -42,8 +42,8 @@ class Selection(Operator):
         """Choose `count` parents among the individuals of `generation`. Neighbours become pairs."""
 
     @abstractmethod
-    def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:
-        """Each individual's true chance of being any one parent."""
+    def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats | None:
+        """Each individual's true chance of being any one parent, if that is known."""
 
     @abstractmethod
     def caption(self, scores: Floats, task: Task, generation: int) -> str:
