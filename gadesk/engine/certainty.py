@@ -59,6 +59,9 @@ def certainty(
         return "Proven: this is the best value that the problem allows."
 
     exact &= contest_of(task) is None  # What follows reads the scores in the history.
+    fittest = _fittest_order(task) if exact else None
+    if fittest is not None and best.scores[0, FITNESS] >= fittest - 1e-12 * abs(fittest):
+        return "Proven: no answer is better. The problem is so small that every order was checked."
     if (
         exact
         and generation.number
@@ -87,10 +90,6 @@ def certainty(
 def _without_variety(generation: Generation, task: Task) -> str:
     """Every score in the run was the same. Either the problem is flat, or it is so easy that an improvement
     step took every start to the same answer."""
-    best = generation.best
-    fittest = _fittest_order(task)
-    if fittest is not None and best.scores[0, FITNESS] >= fittest - 1e-12 * abs(fittest):
-        return "Proven: no answer is better. The problem is so small that every order was checked."
     if generation.trials and not isinstance(task, OutsideTask) and not _seems_flat(task):
         return "Not proven, but every start was improved to this same score."
     return "Not proven: every point had the same score, so the search had nothing to go by."
@@ -103,9 +102,9 @@ def _own_scores(task: Task, genomes: Genomes) -> Floats:
 
 @lru_cache(2)
 def _fittest_order(task: Task) -> float | None:
-    """The best feasible fitness of a permutation of a few things."""
+    """The best feasible fitness of a permutation of a few things. A model has a method for this."""
     encoding = task.encoding
-    if isinstance(task, OutsideTask) or not isinstance(encoding, Permutation):
+    if task.is_model or isinstance(task, OutsideTask) or not isinstance(encoding, Permutation):
         return None
     if encoding.length > _MOST_ORDERED:
         return None

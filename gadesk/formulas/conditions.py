@@ -33,7 +33,7 @@ class Condition(NamedTuple):
     lone: bool = False
     """Whether it sets a single term against 0."""
     sides: tuple[Code, Code] | None = None
-    """If it sets a quantity against a limit, the side that has to be less and the side that has to be more."""
+    """If it sets a quantity against a limit, the lesser side and the greater side."""
     turned: bool = False
     """Whether it was written with the greater side first."""
 
