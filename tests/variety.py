@@ -28,6 +28,9 @@ VARIANTS = {
         {"objective": ["value(b)", "ones(b)"], "variables": [{"name": "b", "type": "bits", "count": 6}]}
     ],
     "workbook": [{"variables": "B4:B6", "objective": "B9", "constraints": ["B4:B5 all different"]}],
+    "curve_fit": [
+        {**TABLE, "model": "y = a x + b", "deviations": 2, "variables": [{"name": "b", "low": 0}]},
+    ],
     "python": [{"encoding": "words", "batch": True}],
     "prisoners_dilemma": [{"opponents": "each_other", "moves": 9}],
     "sorting_network": [{"inputs": 5, "tested_on": "parasites", "cases": 7}],

@@ -234,6 +234,7 @@ def _report(result: Result, run: Run) -> str:
     lines += [
         f"{quantity}: {number(result.best)}, {found}",
         f"Solution: {shorten(described(task).meaning(best.genome), 400)}",
+        *(f"  {line}" for line in described(task).findings(best.genome)),
         f"Genome: {shorten(task.encoding.text(best.genome), 400)}",
     ]
     figures = [

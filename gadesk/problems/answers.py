@@ -66,6 +66,14 @@ class Described(ABC):
         cells = [" ".join(map(str, value)) if isinstance(value, list) else value for value in values]
         return Sheet(["Number", "Value"], [[index, cell] for index, cell in enumerate(cells, 1)])
 
+    def findings(self, genome: Genomes) -> list[str]:
+        """Lines that belong beside the solution in a report, such as how precisely it is known."""
+        return []
+
+    def tables(self, genome: Genomes) -> dict[str, Sheet]:
+        """More tables about the solution, by their titles."""
+        return {}
+
     def texts(self, genome: Genomes) -> list[Text]:
         """Other forms in which the solution can be taken away."""
         return []

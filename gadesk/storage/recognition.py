@@ -29,7 +29,7 @@ AS_TABLE = Reading("as a table of data, to fit a formula to", {"kind": _FITTED})
 _TABLES = (".csv", ".tsv", ".data", ".dat")
 _HEAD = 200_000
 _MOST_COUNTED = 1_000_000
-_TABLE_SETTINGS = {"target", "inputs", "separator", "sheet", "header", "dates"}
+_TABLE_SETTINGS = {"target", "inputs", "model", "separator", "sheet", "header", "dates"}
 # The settings that show what is to be done with a table.
 _TELLING = {
     "knapsack": {"limits", "value"},
@@ -59,7 +59,8 @@ def kind_of(path: Path, changes: Mapping[str, object] | None = None) -> str:
     """
     kind = _kind_by_content(path, changes)
     given = _problem_settings(changes or {})
-    if kind != TABLE or given.keys() & {"target", "inputs"} or plain_name(given.get("kind", "tsp")) != "tsp":
+    is_fitted = given.keys() & {"target", "inputs", "model"}
+    if kind != TABLE or is_fitted or plain_name(given.get("kind", "tsp")) != "tsp":
         return kind
     # A chart with names on its diagonal has no header, and no columns to choose from.
     sheet, separator = str(given.get("sheet", "")), str(given.get("separator", "auto"))
@@ -191,6 +192,8 @@ def _unsettled(file: NumberFile, fits: list[Fit], is_rectangle: bool) -> InputEr
 def table_problem(path: Path, changes: Mapping[str, object]) -> str:
     """The problem for a table: the one that the settings or else its header point to, or a formula to fit."""
     given = _problem_settings(changes)
+    if "model" in given:
+        return "curve_fit"
     if given.keys() & {"kind", "target", "inputs"}:
         return _FITTED
     for kind, names in _TELLING.items():

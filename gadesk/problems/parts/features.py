@@ -44,6 +44,12 @@ def spelling_of(table: "Table") -> Data:
     return {"spelling": np.array([*table.spelling, "yes" if table.has_header else "auto", table.sheet], str)}
 
 
+def header_of(table: "Table") -> Data:
+    """The columns' names at their places in the file."""
+    names_at = {column.position: column.name for column in table.columns}
+    return {"header": np.array([names_at.get(position, "") for position in range(max(names_at) + 1)], str)}
+
+
 def table_data(
     table: "Table", target: "Column", chosen: Sequence["Column"], *, is_class: bool, split: str
 ) -> Data:
@@ -78,8 +84,7 @@ def table_data(
         timed = None
         order = shuffled_order(inputs, targets)
 
-    names_at = {column.position: column.name for column in table.columns}
-    header = [names_at.get(position, "") for position in range(max(names_at) + 1)]
+    header = header_of(table)["header"].tolist()
     names = [column.name for column in columns]
     words = [level for own in levels.values() for level in own]
     data = as_data(
