@@ -55,8 +55,8 @@ def main(seeds, names):
             precise += is_better or bool(np.allclose(own, sorted(errors), rtol=0.01, atol=0))
             found.append(int(np.argmax(result.history["best_ever"] <= result.best * (1 + 1e-6))))
         print(
-            f"{name:14} sum {reached}/{len(seeds)}, errors {precise}/{len(seeds)}, at most {max(seconds):.1f} s, "
-            f"found by generation {max(found)} of {result.generations}. {result.certainty[:34]}",
+            f"{name:14} sum {reached}/{len(seeds)}, errors {precise}/{len(seeds)}, "
+            f"at most {max(seconds):.1f} s, found by generation {max(found)}. {result.certainty[:34]}",
             flush=True,
         )
 

@@ -108,7 +108,7 @@ def is_plainer(residuals: Residuals, values: Floats, other: Floats) -> bool:
     measures = [_plainness(residuals, each) for each in (values, other)]
     for own, others in zip(*measures, strict=True):
         if not math.isclose(own, others, rel_tol=1e-3):
-            return own < others
+            return bool(own < others)
     return False
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from gadesk.core.arrays import Floats
 from gadesk.core.errors import InputError
 from gadesk.core.text import listed
+from gadesk.encodings.tree import nodes
 from gadesk.formulas.compiler import Compiler, Slot
 from gadesk.formulas.scheduling import SharedProgram
 from gadesk.formulas.syntax import FormulaError
@@ -19,6 +20,7 @@ from gadesk.problems.curve_fit.calculus import inputs_in, linear_inputs, solved_
 from gadesk.problems.curve_fit.names import Names
 
 MOST_PARAMETERS = 60
+WAVES = (nodes.SIN, nodes.COS, nodes.TAN)
 _MOST_STEPS = 600
 _EQUALS = re.compile(r"(?<![<>=!~])[=~≈](?![=<>])")
 _ARGUMENTS = re.compile(r"\s*(\w+)\s*(\([\w\s,;]*\))\s*")
@@ -45,6 +47,13 @@ class Equation:
     def linear(self) -> list[int]:
         """The parameters that linear least squares can find, given the others."""
         return linear_inputs(self.right, range(len(self.parameters)))
+
+    @cached_property
+    def angles(self) -> list[Term]:
+        """The arguments of its waves that have parameters."""
+        arguments = [term.parts[0] for term in in_order([self.right]) if term.code in WAVES]
+        terms = [each for each in arguments if isinstance(each, Term)]
+        return [term for term in terms if min(inputs_in(term)) < len(self.parameters)]
 
     @cached_property
     def prediction(self) -> tuple[str, Number]:

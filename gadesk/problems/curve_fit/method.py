@@ -26,7 +26,7 @@ _STEPS = 5
 """In one generation."""
 _OLDEST = 60
 _DRAWS = (8, 48, 2, 24)
-"""A descent starts from the best of so many draws. Many find narrow valleys, and few keep the starts varied."""
+"""A descent starts from the best of so many draws. Many find narrow valleys, and few give variety."""
 _REMEMBERED = 32
 _MOST_SCORED_ROWS = 400_000
 _STARTS, _AGREED, _RECORD, _BEST_SUM = range(4)
@@ -194,7 +194,10 @@ def _consider(search: _Search, row: int, residuals: Residuals) -> None:
     if is_same:
         if not is_plainer(sample, values, sample.projected(search.best[None])[0][0]):
             return
-    elif not reached < counters[_RECORD] * (1 if sample is residuals else 1.02) or are_alike(sample, search.seen, reached, AGREEING).any():
+    elif (
+        not reached < counters[_RECORD] * (1 if sample is residuals else 1.02)
+        or are_alike(sample, search.seen, reached, AGREEING).any()
+    ):
         return
     search.seen = np.append(search.seen[1:], reached)
     values = finished(residuals, values)

@@ -96,7 +96,7 @@ class CurveFit(Tabular):
         return equation
 
     def equation_in(self, table: "Table") -> Equation:
-        return self.equation_for(header_of(table) | spelling_of(table))
+        return self.equation_for({**header_of(table), **spelling_of(table)})
 
     def read_data(self) -> Data:
         return self._example() if self.file is None else self._data_of(self.read())
@@ -134,9 +134,9 @@ class CurveFit(Tabular):
         notes += table_notes(table, columns, complete)
         if len(data["rows"]) < len(rows):
             notes.append(f"Left out for a weight of 0: {numbered('row', np.setdiff1d(rows, data['rows']))}.")
-        return data | header_of(table) | spelling_of(table) | missed(complete) | noted(notes)
+        return {**data, **header_of(table), **spelling_of(table), **missed(complete), **noted(notes)}
 
-    def _rows(self, equation: Equation, inputs: Floats, rows: Array) -> Data:
+    def _rows(self, equation: Equation, inputs: Floats, rows: Array) -> dict[str, Array]:
         """The rows that count, with their numbers in the file and the roots of their weights."""
 
         def require_all(are_fine: Array, cause: str) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gadesk.core import interruption
-from gadesk.core.arrays import Floats
+from gadesk.core.arrays import Array, Floats
 from gadesk.core.random import derive_key, uniforms
 from gadesk.encodings.tree import nodes
 from gadesk.formulas.scheduling import SharedProgram
@@ -160,8 +160,26 @@ class Residuals:
         else:
             weights, sums = solved(triangles)
         values[:, linear] = weights
-        is_valid = (np.abs(values) <= LARGEST).all(axis=1) & (sums < np.inf)
+        is_valid = (np.abs(values) <= LARGEST).all(axis=1) & (sums < np.inf) & self._have_sound_angles(values)
         return np.clip(np.nan_to_num(values), self.low, self.high), np.where(is_valid, sums, np.inf)
+
+    @cached_property
+    def _angles(self) -> tuple[SharedProgram, Floats, float]:
+        """The waves' arguments, the rows with the inputs' extremes, and the largest angle that is of use."""
+        inputs = self.columns[self.equation.columns_in(self.equation.right)]
+        ends = np.unique([0, *inputs.argmin(axis=1), *inputs.argmax(axis=1)])
+        spans = np.ptp(inputs, axis=1)
+        offsets = np.abs(inputs).max(axis=1)[spans > 0] / spans[spans > 0]
+        return SharedProgram(self.equation.angles), self.columns[:, ends], 1e6 * offsets.max(initial=1)
+
+    def _have_sound_angles(self, values: Floats) -> Array | bool:
+        """The sine of a vast angle is mostly rounding error, with which a search would fit the noise."""
+        if not self.equation.angles:
+            return True
+        program, ends, largest = self._angles
+        inputs = np.vstack([np.repeat(values.T, ends.shape[1], axis=1), np.tile(ends, len(values))])
+        angles = program(inputs).reshape(-1, len(values), ends.shape[1])
+        return np.asarray(~(np.abs(angles) > largest).any(axis=(0, 2)))
 
     def moved(self, values: Floats, triangles: Floats, penalties: Floats) -> Floats:
         """After a Levenberg-Marquardt step. `penalties` damp the nonlinear parameters."""

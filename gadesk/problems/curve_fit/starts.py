@@ -15,8 +15,9 @@ from gadesk.encodings.tree.arithmetic import is_advanced_code
 from gadesk.formulas.machine import apply_step
 from gadesk.formulas.terms import Number, Term, in_order
 from gadesk.problems.curve_fit.calculus import place_of
+from gadesk.problems.curve_fit.equation import WAVES
 from gadesk.problems.curve_fit.residuals import LARGEST, Residuals
-from gadesk.problems.curve_fit.waves import WAVES, likely_angles
+from gadesk.problems.curve_fit.waves import likely_angles
 
 _PROBES = 4
 _LN_10 = 2.302585092994046
@@ -124,7 +125,7 @@ class Draw:
         if not number.parts:
             self._settle(place_of(number), wanted)
         elif number.code == nodes.POWER:
-            self._aim_power(*number.parts, wanted)
+            self._aim_power(number.parts[0], number.parts[1], wanted)
         elif len(number.parts) == 2:
             self._aim_pair(number, wanted, by_range)
         elif number.code == nodes.NEGATE:

@@ -57,7 +57,7 @@ class FitTask(TabularTask, Predicting):
     @cached_property
     def _variables(self) -> list[Variable]:
         given = {variable.name: variable for variable in self.problem.variables}
-        return [given.get(name) or Variable(name="free") for name in self.equation.parameters]
+        return [given.get(name) or Variable.of({"name": "free"}, "") for name in self.equation.parameters]
 
     @cached_property
     def _layout(self) -> Layout:
@@ -165,7 +165,8 @@ class FitTask(TabularTask, Predicting):
     def _estimate(self, fit: Uncertainty, place: int) -> str:
         note = fit.note_on(place)
         error = f"({note})" if note else f"± {number(float(fit.errors[place]), 2)}"
-        return f"{self.equation.parameters[place]} = {number(float(fit.values[place]), _digits(fit, place))} {error}"
+        value = number(float(fit.values[place]), _digits(fit, place))
+        return f"{self.equation.parameters[place]} = {value} {error}"
 
     def answer(self, genome: Genomes) -> Sheet:
         fit = self.fit(genome)

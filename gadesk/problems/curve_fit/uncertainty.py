@@ -99,7 +99,9 @@ class Uncertainty:
 
     @cached_property
     def _unit_errors(self) -> Floats:
-        return np.array([math.hypot(*row) for row in self._spreads.tolist()])
+        largest = np.abs(self._spreads).max(axis=1)  # The squares themselves might overflow.
+        with np.errstate(all="ignore"):
+            return np.asarray(largest * np.sqrt(np.square(self._spreads / largest[:, None]).sum(axis=1)))
 
     @cached_property
     def errors(self) -> Floats:
@@ -177,8 +179,9 @@ class Uncertainty:
                 yield f"{self._named([place])} is at its bound, and the other errors take it as fixed."
             elif value and not 1 / _EXTREME < abs(value) < _EXTREME:
                 yield (
-                    f"{self._named([place])} is near the limit of what a computer's numbers hold, so the best "
-                    "fit may be out of reach. If an input is far from 0, subtract its first value in the model."
+                    f"{self._named([place])} is near the limit of what a computer's numbers hold, so the "
+                    "best fit may be out of reach. If an input is far from 0, subtract its first value from "
+                    "it in the model."
                 )
 
     def _on_residuals(self) -> Iterator[str]:

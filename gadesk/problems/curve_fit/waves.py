@@ -9,13 +9,10 @@ import numpy as np
 from gadesk.core import interruption
 from gadesk.core.arrays import Floats
 from gadesk.core.maths import cos, sin
-from gadesk.encodings.tree import nodes
-from gadesk.formulas.terms import Term, in_order
 from gadesk.problems.curve_fit.calculus import inputs_in
 from gadesk.problems.curve_fit.residuals import Residuals
 from gadesk.problems.regression.least_squares import least_squares
 
-WAVES = (nodes.SIN, nodes.COS, nodes.TAN)
 _MOST_FREQUENCIES = 40_000
 _BLOCK = 100
 _PEAKS = 40
@@ -42,17 +39,14 @@ def likely_angles(residuals: Residuals, column: int, rows: int) -> Floats:
         )
     padded = np.pad(powers, 1)
     heights = np.where((powers >= padded[:-2]) & (powers >= padded[2:]), powers, 0)
-    return angles[np.argsort(-heights, kind="stable")[:_PEAKS]]
+    return np.asarray(angles[np.argsort(-heights, kind="stable")[:_PEAKS]], float)
 
 
 def without_aliases(residuals: Residuals, values: Floats) -> Iterator[Floats]:
     """Evenly spaced rows cannot tell a wave from one that makes whole turns more between them. These are
     guesses at the slowest such wave: each has one parameter changed, as a frequency or as a period."""
     equation = residuals.equation
-    for term in in_order([equation.right]):
-        argument = term.parts[0] if term.code in WAVES else None
-        if not isinstance(argument, Term):
-            continue
+    for argument in equation.angles:
         angles = np.diff(np.unique(equation.work_out(argument, residuals.columns, values)))
         step = float(np.median(angles)) if len(angles) else 0.0
         if not math.pi < step < math.inf or not math.remainder(step, math.tau):
