@@ -51,6 +51,18 @@ def test_variables_without_bounds_find_large_and_small_values():
     assert result.solution == pytest.approx([-4e5, 0.002, -5], rel=1e-4)
 
 
+def test_an_equality_of_many_variables_without_bounds_is_followed():
+    objective, variables = "sum((x[i] - i)^2 + (x[i] - x[21 - i])^2, i, 1, 20)", [{"name": "x", "count": 20}]
+    result = solved(objective, variables, "sum(x) = 0", stop={"evaluations": 3000})
+    assert result.feasible and result.solution == pytest.approx((np.arange(20) - 9.5) / 5, abs=1e-4)
+
+
+def test_whole_numbers_without_bounds_are_drawn_near_their_present_size():
+    variables = [{"name": "n", "type": "integer", "low": 0, "count": 2, "present": 30}]
+    result = solved("min(1, ((n[1] - 70)^2 + (n[2] - 8)^2) / 200)", variables, stop={"evaluations": 5000})
+    assert result.solution == [70, 8]
+
+
 def test_a_linear_model_without_bounds_is_solved_exactly():
     variables = [{"name": "x", "low": 0}, {"name": "n", "type": "integer"}]
     result = solved("x + 2 n", variables, "x + n >= 3e9 + 0.5", "x <= 4e9")

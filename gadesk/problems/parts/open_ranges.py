@@ -47,14 +47,17 @@ def _search(
         low, high = variable.bounds
     margin = _MARGIN * (high - low if high - low < math.inf else 0) or 1.0
     low, high = low - margin, high + margin
-    if variable.grid is None and not is_linear and (high - low == math.inf or high - low > _LOOSE * size > 0):
-        # A speck that a solver left in place of 0 is no measure of size.
-        return Search(low, high, size if size > 1e-12 * usual else usual)
+    if not (high - low == math.inf or high - low > _LOOSE * size > 0):
+        return Search(max(low, -LARGEST_WHOLE), min(high, LARGEST_WHOLE))
+    # A speck that a solver left in place of 0 is no measure of size.
+    scale = size if size > 1e-12 * usual else usual
+    if variable.grid is None and not is_linear:
+        return Search(low, high, scale, stretches=True)
     reach = float(LARGEST_WHOLE)
     if not is_linear and high - low == math.inf:
         ends = [abs(end) for end in (low, high) if abs(end) < math.inf]
         reach = min(reach, max(WHOLE_REACH * (variable.step or 1), 1000 * max([size, *ends])))
-    return Search(max(low, -reach), min(high, reach))
+    return Search(max(low, -reach), min(high, reach), scale)
 
 
 def _implied(program: LinearProgram) -> tuple[Floats, Floats]:

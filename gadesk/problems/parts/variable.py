@@ -15,7 +15,7 @@ from gadesk.core.errors import InputError, excerpt
 from gadesk.core.maths import exps, logs
 from gadesk.core.spec import Hidden, Spec, dotted, plain_name, table
 from gadesk.core.text import number
-from gadesk.problems.parts.stretching import stretched, unstretched
+from gadesk.problems.parts.stretching import core_of, stretched, unstretched
 from gadesk.readers.numbers import parse_number
 
 MOST_GENES = 10_000
@@ -23,6 +23,7 @@ LARGEST_WHOLE = 2**53
 """Up to here, a float holds every whole number."""
 WHOLE_REACH = 10**6
 """How many steps are searched where a whole number has no bound, if nothing suggests more."""
+_LEAST_LEANING = 10.0
 _YES_AND_NO = {"no": 0, "yes": 1, "false": 0, "true": 1, "0": 0, "1": 1}
 _SYNONYMS = {
     "yes/no": "yes_no",
@@ -75,7 +76,9 @@ class Search(NamedTuple):
     low: float
     high: float
     scale: float = 0
-    """If given, its usual size, and its gene is stretched. Only then may the ends be infinite."""
+    """Its usual size, if the range is far wider. Random values then lean towards that size."""
+    stretches: bool = False
+    """Whether its gene is stretched by that scale. Only then may the ends be infinite."""
 
 
 class Variable(Spec):
@@ -193,9 +196,9 @@ class Variable(Spec):
             return self.search
         near = abs(self.low or self.high or 0)
         if self._spacing is None:
-            return Search(-math.inf, math.inf, max(1, near))
+            return Search(-math.inf, math.inf, max(1, near), stretches=True)
         reach = min(near + WHOLE_REACH * self._spacing[1], LARGEST_WHOLE)
-        return Search(-reach, reach)
+        return Search(-reach, reach, max(1, near))
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -206,8 +209,21 @@ class Variable(Spec):
 
     @property
     def stretch(self) -> float:
-        """The scale of its gene if that is stretched, and else 0."""
-        return self._search.scale if self.is_open else 0
+        """If its gene is stretched, the value at a gene of 1, and else 0."""
+        return core_of(self._search.scale) if self.is_open and self._search.stretches else 0
+
+    @property
+    def leaning(self) -> float:
+        """The usual size of its gene, if its range is far wider, and else 0."""
+        if not self.is_open or not self._search.scale:
+            return 0
+        if self.stretch:
+            return self._search.scale / self.stretch
+        return (
+            max(self._search.scale / float(self.grid.step), _LEAST_LEANING)
+            if self.grid
+            else self._search.scale
+        )
 
     @property
     def _spacing(self) -> tuple[float, float] | None:

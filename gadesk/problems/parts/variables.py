@@ -13,7 +13,7 @@ from gadesk.encodings.permutation import Permutation
 from gadesk.encodings.values import Values
 from gadesk.formulas.compiler import Slot
 from gadesk.formulas.functions import FUNCTION_NAMES
-from gadesk.problems.parts.stretching import leverage, stretched
+from gadesk.problems.parts.stretching import Leaning, leverage, stretched
 from gadesk.problems.parts.variable import LARGEST_WHOLE, MOST_GENES, Search, Variable, check_exact
 
 __all__ = ["LARGEST_WHOLE", "MOST_GENES", "Layout", "Variable", "check_exact"]
@@ -72,7 +72,12 @@ class Layout:
             return Binary(self.length)
         bounds = [variable.gene_bounds for variable, _ in self.spans for _ in range(variable.size)]
         low, high, whole = zip(*bounds, strict=True)
-        return Values(self.length, low, high, whole)
+        scales = tuple(variable.leaning for variable, _ in self.spans for _ in range(variable.size))
+        return (
+            Leaning(self.length, low, high, whole, scales)
+            if any(scales)
+            else Values(self.length, low, high, whole)
+        )
 
     @cached_property
     def _decoding(self) -> "_Decoding":
