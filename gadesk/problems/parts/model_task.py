@@ -11,6 +11,7 @@ from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.spec import Settings
 from gadesk.core.text import number, shorten
 from gadesk.encodings.base import Encoding
+from gadesk.encodings.permutation import Permutation
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import KernelEvaluator, new_log
 from gadesk.evaluation.fronts import corner_beyond
@@ -31,6 +32,16 @@ from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
 
 _FRONT = "Front"
 _VARIABLES = "Variables"
+_FOR_ORDERS: Settings = {
+    "population": 100,
+    "elites": 0,
+    "selection": {"kind": "everyone"},
+    "crossover": {"kind": "order", "rate": 0.3},
+    "mutation": {"kind": "mixed_moves", "rate": 0.8},
+    "replacement": {"kind": "against_parent"},
+    "restart": 300,
+}
+"""A child replaces only its own parent, so many different orders improve side by side."""
 
 
 class ModelTask(Task, Described, Drawn, MaybeLinear):
@@ -96,8 +107,11 @@ class ModelTask(Task, Described, Drawn, MaybeLinear):
         return self.model.states(genome, feasible=feasible)
 
     def preset(self, name: PresetName) -> Settings:
-        suited = name == "recommended" and not self.has_front and isinstance(self.encoding, Values)
-        return differential_evolution(self.encoding.length) if suited else {}
+        if name != "recommended" or self.has_front:
+            return {}
+        if isinstance(self.encoding, Permutation):
+            return dict(_FOR_ORDERS)
+        return differential_evolution(self.encoding.length) if isinstance(self.encoding, Values) else {}
 
     def solution(self, genome: Genomes) -> Any:
         return self.model.layout.shown(genome)
