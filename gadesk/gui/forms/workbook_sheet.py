@@ -190,5 +190,8 @@ class WorkbookSheet(QWidget):
         self._show_sheet()
         corner = self._cells.index(area.top - 1, area.left - 1)
         self.view.scrollTo(corner, QTableView.ScrollHint.PositionAtCenter)
+        # The labels are on the left, so it scrolls sideways only as far as it must.
+        self.view.horizontalScrollBar().setValue(0)
+        self.view.scrollTo(corner)
         if select:
             self.view.setCurrentIndex(corner)

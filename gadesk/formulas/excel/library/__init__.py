@@ -9,11 +9,12 @@ from gadesk.formulas.excel.library import (
     finance,
     logic,
     lookup,
+    referring,
     statistics,
     text,
 )
 from gadesk.formulas.excel.library.arithmetic import PLAIN_SIGNS
-from gadesk.formulas.excel.library.lookup import INDEX_AS_REFERENCE
+from gadesk.formulas.excel.library.referring import INDEX_AS_REFERENCE
 
 __all__ = [
     "FUNCTIONS",
@@ -26,6 +27,7 @@ __all__ = [
     "finance",
     "logic",
     "lookup",
+    "referring",
     "statistics",
     "text",
 ]
