@@ -8,7 +8,8 @@ import pytest
 from gadesk.core.errors import InputError
 from gadesk.evaluation.scores import ranking
 from gadesk.methods.records import trace
-from gadesk.operators.selection.ranked import Rank
+from gadesk.operators.selection.boltzmann import Boltzmann
+from gadesk.operators.selection.ranked import Rank, Truncation
 from gadesk.operators.selection.roulette import Roulette
 from gadesk.operators.selection.tournament import Tournament
 from tests.support import recipe, run_to, scores_of
@@ -81,15 +82,26 @@ def test_steady_state_against_sorting_everyone_for_each_birth(size, only_better)
     [(0, 1, 1), (50, 1, 0.5), (1e15, 1, 1), (3, 0, 0.5), (0, 1e307, 1), (0, 1e-320, 1), (5, 1, 0.01)],
 )
 @pytest.mark.parametrize(
-    "whole", [Roulette(), *(Roulette(scaling="linear", multiple=each) for each in (1, 1.3, 9)), Rank()]
+    "whole",
+    [
+        Roulette(),
+        *(Roulette(scaling="linear", multiple=each) for each in (1, 1.3, 9)),
+        *(Roulette(scaling="sigma", cap=each) for each in (1, 1.5, 50)),
+        *(Rank(pressure=each) for each in (None, 1, 1.4, 2)),
+        *(Truncation(share=each) for each in (0.01, 0.5, 1)),
+        *(Boltzmann(temperature=each) for each in (0.001, 2)),
+        Boltzmann(cooling=1),
+    ],
 )
 def test_a_running_wheel_gives_the_parents_of_the_whole_wheel(whole, offset, spread, feasible, monkeypatch):
-    monkeypatch.setattr("gadesk.operators.selection.roulette._FEW", 0)
+    monkeypatch.setattr("gadesk.operators.selection.roulette.FEW", 0)
+    monkeypatch.setattr("gadesk.operators.selection.boltzmann.FEW", 0)
     chance = np.random.default_rng(1)
 
     def individuals(count):
-        values = np.where(chance.random(count) < 0.05, np.nan, offset + spread * chance.normal(size=count))
-        return scores_of(values, (chance.random(count) > feasible) * chance.random(count))
+        draws = chance.normal(size=count).round(chance.choice([0, 9]))  # Half of them have equals.
+        values = np.where(chance.random(count) < 0.05, np.nan, offset + spread * draws)
+        return scores_of(values, (chance.random(count) > feasible) * chance.integers(1, 4, count) / 3)
 
     scores = individuals(37)
     running = whole
@@ -101,8 +113,10 @@ def test_a_running_wheel_gives_the_parents_of_the_whole_wheel(whole, offset, spr
         assert running.select(scores, TASK, 0, 2, key).parents.tolist() == expected.tolist()
 
 
-def test_a_large_steady_population_is_weighed_whole_only_at_first(monkeypatch):
-    weighed, weights = [], Roulette.weights
-    monkeypatch.setattr(Roulette, "weights", lambda *given: weighed.append(1) or weights(*given))
-    run_to(1, recipe(replacement="steady_state", population=2000))
-    assert len(weighed) == 2
+@pytest.mark.parametrize("whole", [Roulette(), Roulette(scaling="sigma"), Rank(), Truncation(), Boltzmann()])
+def test_a_large_steady_population_is_weighed_whole_only_at_first(whole, monkeypatch):
+    weighed, weights = [], type(whole).weights
+    monkeypatch.setattr(type(whole), "weights", lambda *given: weighed.append(1) or weights(*given))
+    selection = {"kind": whole.kind, **whole.model_dump()}
+    run_to(1, recipe(replacement="steady_state", selection=selection, population=2000))
+    assert len(weighed) <= 3

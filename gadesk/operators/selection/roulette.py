@@ -13,11 +13,10 @@ from gadesk.core.spec import ADVANCED
 from gadesk.evaluation.scores import VIOLATION
 from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import Selector, WheelSelection, fill_merits
-from gadesk.operators.selection.running_wheel import RunningWheel
+from gadesk.operators.selection.running_bands import RunningSigma
+from gadesk.operators.selection.running_wheel import FEW, RunningWheel
 
 RAW, FROM_WORST, BY_VIOLATION, EQUAL = range(4)
-_FEW = 500
-"""Up to this size, weighing everyone again is as quick as keeping a wheel up to date."""
 
 _CAPTIONS = {
     RAW: "Each share is in proportion to fitness.",
@@ -113,8 +112,10 @@ class Roulette(WheelSelection):
         return {"cap": "sigma", "multiple": "linear"}.get(name, self.scaling) == self.scaling
 
     def following(self, scores: Floats, rows: Integers) -> Selector:
-        if self.scaling == "sigma" or len(scores) <= _FEW:
+        if len(scores) <= FEW:
             return self
+        if self.scaling == "sigma":
+            return RunningSigma(self, scores, float(self.cap))
         return RunningWheel(self, scores, float(self.multiple if self.scaling == "linear" else 0))
 
     def weights(self, scores: Floats, task: Task, generation: int) -> Floats:

@@ -15,7 +15,9 @@ from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import Selected, Selector, WheelSelection
 
 _SUM, _COUNT, _LEAST, _MOST = range(4)
-_ROUNDING = 1e-15
+ROUNDING = 1e-15
+FEW = 500
+"""Up to this size, weighing everyone again is as quick as keeping a wheel up to date."""
 
 
 @kernel
@@ -65,7 +67,7 @@ def _descend(
         floor = min(worst - origin, mean - (best - origin - mean) / (multiple - 1))
     total = _weight(tree, 1, floor, equal)
     largest = abs(floor) + abs(best - origin) + abs(worst - origin)
-    doubt = _ROUNDING * count * (total + (0.0 if equal else 32 * largest))
+    doubt = ROUNDING * count * (total + (0.0 if equal else 32 * largest))
     for draw in range(len(marbles)):
         rest, node = marbles[draw] * total, 1
         while node < len(tree) // 2:
@@ -80,15 +82,48 @@ def _descend(
     return True
 
 
+def wheel_origin(scores: Floats) -> tuple[bool, float]:
+    """Whether anyone is feasible, and the best merit.
+
+    Measured from the best, sums stay exact when all values are large and alike.
+    """
+    least = scores[:, VIOLATION].min()
+    feasible = bool(least == 0)
+    return feasible, float(scores[scores[:, VIOLATION] == 0, FITNESS].max() if feasible else -least)
+
+
+def _tree_of(scores: Floats, feasible: bool, origin: float) -> Floats:
+    tree = np.tile([0, 0, np.inf, -np.inf], (2 << (len(scores) - 1).bit_length(), 1))
+    _enter(tree, scores, np.arange(len(scores)), feasible, origin)
+    return tree
+
+
+class RunningWeights:
+    """A wheel whose weights are given, and are changed a few at a time."""
+
+    def __init__(self, weights: Floats) -> None:
+        self._table = np.zeros((len(weights), 2))
+        self._table[:, FITNESS] = weights
+        self._tree = _tree_of(self._table, True, 0.0)
+
+    @property
+    def largest(self) -> float:
+        return float(self._tree[1, _MOST])
+
+    def change(self, rows: Integers, weights: Floats) -> None:
+        self._table[rows, FITNESS] = weights
+        _enter(self._tree, self._table, rows, True, 0.0)
+
+    def land(self, marbles: Floats, parents: Integers) -> bool:
+        """Returns whether every marble lies clearly within a segment."""
+        return _descend(self._tree, 0.0, True, 0.0, marbles, parents)
+
+
 class RunningWheel:
     def __init__(self, wheel: WheelSelection, scores: Floats, multiple: float) -> None:
         self._wheel, self._multiple = wheel, multiple
-        least = scores[:, VIOLATION].min()
-        self._feasible = bool(least == 0)
-        # Measured from the best, the sums stay exact when all values are large and alike.
-        self._origin = float(scores[scores[:, VIOLATION] == 0, FITNESS].max() if self._feasible else -least)
-        self._tree = np.tile([0, 0, np.inf, -np.inf], (2 << (len(scores) - 1).bit_length(), 1))
-        _enter(self._tree, scores, np.arange(len(scores)), self._feasible, self._origin)
+        self._feasible, self._origin = wheel_origin(scores)
+        self._tree = _tree_of(scores, self._feasible, self._origin)
 
     def following(self, scores: Floats, rows: Integers) -> Selector:
         arrived = _enter(self._tree, scores, rows, self._feasible, self._origin)
