@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gadesk.engine.catalogue import STAGES, operators
 from gadesk.engine.history import COLUMN
+from gadesk.testing import recipes_for
 from tests.support import run_to
-from tests.variety import CASES, NAMES, small
+from tests.variety import CASES, NAMES
 
 RECORD = Path(__file__).with_name("digests.json")
 _GENERATIONS = 8
@@ -17,20 +17,8 @@ _COLUMNS = [COLUMN[name] for name in ("evaluations", "best", "mean", "best_ever"
 
 
 def recipes_of(case):
-    """Small recipes by name: both presets, the wrappers, and each operator that is offered."""
-    task = small(case).task
-    recipes = {"textbook": small(case), "recommended": small(case, "recommended")}
-    recipes["islands"] = small(case, islands=3, migration=2)
-    if not task.has_front:
-        recipes["niches"] = small(case, islands=3, migration=2, sharing=0.3, restart=2)
-        recipes["steady islands"] = small(case, islands=2, migration=1, replacement="steady_state")
-    for stage in STAGES:
-        for operator in operators(stage, task):
-            changes = {f"{stage}__kind": operator.kind}
-            if "rate" in operator.parameters():
-                changes[f"{stage}__rate"] = 0.8
-            recipes[f"{stage} {operator.kind}"] = small(case, **changes)
-    return recipes
+    kind, variant = case
+    return recipes_for({"kind": kind, **variant})
 
 
 def digest_of(recipe):

@@ -9,11 +9,13 @@ from contextlib import closing
 import numpy as np
 
 from gadesk.engine.resolve import assign_all, resolve
-from gadesk.engine.run import Run
 from gadesk.evaluation.evaluator import evaluator_for, new_log
-from gadesk.evaluation.person import ScoresWanted
 from gadesk.evaluation.scores import tabulate
 from gadesk.evaluation.task import Constraints, Evaluation
+from gadesk.testing import assert_same_generation as assert_same_generation
+from gadesk.testing import assert_same_run as assert_same_run
+from gadesk.testing import judge as judge
+from gadesk.testing import run_to as run_to
 
 
 def settings(kind="onemax", seed=1, preset="textbook", problem=None, stop=None, **algorithm):
@@ -25,21 +27,6 @@ def settings(kind="onemax", seed=1, preset="textbook", problem=None, stop=None, 
 
 def recipe(*arguments, **keywords):
     return resolve(settings(*arguments, **keywords))
-
-
-def run_to(generation, made_from):
-    run = made_from if isinstance(made_from, Run) else Run.of(made_from)
-    while run.current is None or run.current.number < generation:
-        try:
-            run.advance()
-        except ScoresWanted as wanted:
-            judge(wanted)
-    return run
-
-
-def judge(wanted):
-    """Stands in for a person who likes ones."""
-    wanted.answer(wanted.genomes.sum(axis=1, dtype=float))
 
 
 def evaluator(task):
@@ -61,22 +48,6 @@ def scores_of(values, violations=None, maximises=True):
     return tabulate(Evaluation(np.array(values, float), limits[:, None]), maximises, Constraints(1))[
         :, :3
     ].copy()
-
-
-def assert_same_generation(one, other):
-    assert (one.number, one.evaluations, one.best.generation) == (
-        other.number,
-        other.evaluations,
-        other.best.generation,
-    )
-    for name in ("genomes", "scores", "summary"):
-        np.testing.assert_array_equal(getattr(one, name), getattr(other, name))
-    np.testing.assert_array_equal(one.best.genome, other.best.genome)
-
-
-def assert_same_run(one, other):
-    assert_same_generation(one.current, other.current)
-    np.testing.assert_array_equal(one.history.rows, other.history.rows)
 
 
 def rewrite(path, change):

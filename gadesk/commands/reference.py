@@ -7,7 +7,8 @@ from textwrap import fill, indent
 
 from gadesk.core.errors import unknown
 from gadesk.core.spec import Component, Parameter, Spec, plain_name
-from gadesk.engine.catalogue import STAGES, operators, problems
+from gadesk.engine.catalogue import STAGES, operators, plugin_warnings, problems
+from gadesk.engine.own_code import OWN_OPERATORS
 from gadesk.engine.recipe import Algorithm
 from gadesk.engine.stopping import Stop
 from gadesk.experiments.design import Design
@@ -17,7 +18,11 @@ SECTIONS: dict[str, type[Spec]] = {"algorithm": Algorithm, "stop": Stop, "experi
 
 def families() -> dict[str, Sequence[type[Component]]]:
     """The components, by the dotted path at which a recipe names them."""
-    return {"problem": problems(), **{f"algorithm.{stage}": operators(stage) for stage in STAGES}}
+    own = {stage: [OWN_OPERATORS[stage]] if stage in OWN_OPERATORS else [] for stage in STAGES}
+    return {
+        "problem": problems(),
+        **{f"algorithm.{stage}": operators(stage) + own[stage] for stage in STAGES},
+    }
 
 
 def overview() -> str:
@@ -28,6 +33,7 @@ def overview() -> str:
             *(f"  {item.kind:<22}{item.title}{_suited(item)}" for item in components),
             "",
         ]
+    lines += [f"{warning}.\n" for warning in plugin_warnings()]
     return "\n".join(
         [*lines, "`gadesk list NAME` gives the parameters of one of these, of algorithm, stop or experiment."]
     )
