@@ -1,5 +1,6 @@
 """Everything that decides a run, with every value filled in."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
@@ -211,17 +212,18 @@ class Recipe(Spec):
 
     def with_fresh_code(self) -> "Recipe":
         """With the user's operators and measures as their files now stand."""
+        return self.with_code(OwnCode.refreshed)
+
+    def with_code(self, change: Callable[[OwnCode], OwnCode]) -> "Recipe":
 
         def fresh(value: object) -> object:
             if isinstance(value, tuple):
                 return tuple(map(fresh, value))
-            return value.with_code(value.code.refreshed()) if isinstance(value, OwnFunction) else value
+            return value.with_code(change(value.code)) if isinstance(value, OwnFunction) else value
 
-        if not self.algorithm.own_functions:
+        if all(change(code) is code for code in self.own_code):
             return self
         algorithm = Algorithm.build({name: fresh(value) for name, value in self.algorithm.settings().items()})
-        if algorithm == self.algorithm:
-            return self
         return self.model_copy(update={"algorithm": algorithm, "method": algorithm.assemble(self.task)})
 
     def in_force(self) -> Settings:

@@ -31,6 +31,9 @@ class Inputs:
         self._names: set[str] = set()
         self._folders = {Path().absolute(), *(path.parent for path in self._paths)}
         for recipe in recipes:
+            self._paths.update(
+                path for code in recipe.own_code if code.script for path in code.script.sources
+            )
             for path in recipe.problem.files.values():
                 if recipe.task.folder is None or path.is_absolute():
                     self._paths.add(path.absolute())

@@ -22,6 +22,7 @@ from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import LimitReached, OutsideTask, refreshed
 from gadesk.evaluation.laboratory import MeasurementsWanted
+from gadesk.evaluation.own.code import OwnCode
 from gadesk.evaluation.person import ScoresWanted
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Entry, Session
@@ -125,14 +126,23 @@ class Driver:
         while self._journalling:
             close_journals(self._journalling.pop(), discard=True)
 
-    def _follow_files(self) -> None:
-        """A fitness is run as it now stands, with the modules and the data that it reads."""
+    def follow_files(self) -> None:
+        """A user's code is run as it now stands, with the modules and the data that it reads."""
         run = self.run
+        self._take_code(run.recipe.with_fresh_code())
         task = refreshed(run.recipe.task)
         if task is not run.recipe.task:
             run.change(run.recipe.with_task(task))
         else:
             run.notice_changes()
+
+    def replace_code(self, old: OwnCode, new: OwnCode) -> None:
+        self._take_code(self.run.recipe.with_code(lambda code: new if code.version == old.version else code))
+
+    def _take_code(self, recipe: Recipe) -> None:
+        if recipe is not self.run.recipe:
+            self.run.change(recipe)
+            self.changes += 1
 
     def _ease(self, rule: str) -> None:
         self.run.change(self.run.recipe.with_stop(self.run.recipe.stop.eased(rule)))
@@ -185,6 +195,7 @@ class Driver:
         self._wake()
         recipe = self.run.recipe
         waits = recipe.read_only or (isinstance(recipe.task, OutsideTask) and recipe.task.runs_code)
+        waits = waits or not all(code.may_run for code in recipe.own_code)
         if is_laboratory(recipe.task) and not waits:
             self._propose()
         elif self.run.current is None and not waits:
@@ -199,7 +210,7 @@ class Driver:
         """Run on from the newest generation. A stop rule that is already met is eased."""
         _refuse_read_only(self.run.recipe)
         self.past = None
-        self._follow_files()
+        self.follow_files()
         while (rule := self.run.stopped_by()) in Stop.parameters():
             self._ease(str(rule))
         if rule is not None:  # No rule was met, but the search has come to a halt. One more try may free it.
@@ -213,7 +224,7 @@ class Driver:
         self.running = False
         if self.past is None:
             _refuse_read_only(self.run.recipe)
-            self._follow_files()
+            self.follow_files()
             if self.run.calls >= (self.run.recipe.stop.calls or math.inf):
                 self._ease("calls")
             self._advance()
@@ -238,7 +249,7 @@ class Driver:
 
     def begin(self, recipe: Recipe) -> None:
         _refuse_read_only(recipe)
-        self.session.begin(Run.of(recipe.with_task(refreshed(recipe.task))))
+        self.session.begin(Run.of(recipe.with_task(refreshed(recipe.task)).with_fresh_code()))
         self.running, self.past = False, None
         self.prepare()
 

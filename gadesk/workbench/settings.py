@@ -5,9 +5,12 @@ from typing import Any, NamedTuple, cast, get_args
 
 from gadesk.core.spec import Component, Parameter, Settings, Spec
 from gadesk.engine.catalogue import STAGES, operators, problems
+from gadesk.engine.own_code import MEASURES, ROLES
 from gadesk.engine.recipe import Recipe
 from gadesk.experiments.design import Baseline
 from gadesk.methods.base import ListedMethod
+from gadesk.operators.own.base import OwnFunction, short_form
+from gadesk.workbench.own_code import shelf
 
 _OF_FORECASTS = ("problem.horizon", "problem.season")
 
@@ -25,10 +28,19 @@ class Setting(NamedTuple):
     options: tuple[Option, ...] = ()
     help: str = ""
     folded: bool = False
+    role: str = ""
+    """If the user's own functions can be chosen here, the setting of the algorithm that takes them."""
 
 
 def _options(components: Sequence[type[Component]]) -> tuple[Option, ...]:
     return tuple(Option(each.kind, each.title, each.summary()) for each in components)
+
+
+def _own_options(role: str, recipe: Recipe) -> tuple[Option, ...]:
+    offered = shelf.offered(role, recipe) if role in ROLES else []
+    return tuple(
+        Option(each, each.code.label, f"{ROLES[role].summary()}\n\n{each.code.place}") for each in offered
+    )
 
 
 def choices_of(parameter: Parameter) -> tuple[Option, ...]:
@@ -56,20 +68,23 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
     in_usual_form = recipe.task is recipe.task.usual_form
     for name, parameter in spec.parameters().items():
         value, path = getattr(spec, parameter.attribute), f"{place}.{name}"
+        if spec is recipe.algorithm and name == MEASURES and (options := _own_options(name, recipe)):
+            yield Setting(path, parameter, [short_form(each.code) for each in value], options, role=name)
         if not spec.applies(name) or parameter.in_editor:
             continue
         if spec is recipe.problem and name in recipe.problem.coding_settings and not in_usual_form:
             continue
         if name in STAGES and isinstance(value, Component):
             offered = operators(name, recipe.task)
-            if len(offered) > 1 or value.order > 0:  # The choice of nothing comes first.
+            if len(offered) > 1 or value.order > 0 or name in ROLES:  # The choice of nothing comes first.
                 is_usual = type(value) is operators(name)[0] and not (
                     name == "method" and _method_matters(recipe)
                 )
                 folded = parameter.advanced and is_usual
-                yield Setting(
-                    f"{path}.kind", parameter, value.kind, _options(offered), value.summary(), folded
-                )
+                kind = short_form(value.code) if isinstance(value, OwnFunction) else value.kind
+                options = _options(offered) + _own_options(name, recipe)
+                role = name if name in ROLES else ""
+                yield Setting(f"{path}.kind", parameter, kind, options, value.summary(), folded, role)
             for setting in settings_of(value, path, recipe):
                 if spec.applies(f"{name}.{setting.parameter.name}"):
                     yield setting

@@ -60,7 +60,11 @@ def make_editor(parameter: Parameter, options: Sequence[Option], commit: Commit)
     if options and parameter.repeats:
         editor = _ChoiceList(options, commit)
     elif options:
-        editor = Checklist(options, commit) if parameter.type is tuple else Choice(options, commit)
+        editor = (
+            Checklist(options, commit, 1 if parameter.in_editor else 2)
+            if parameter.type is tuple
+            else Choice(options, commit)
+        )
     elif parameter.type in (int, float):
         editor = NumberBox(parameter, commit)
     elif parameter.type is tuple and parameter.item is not int:
@@ -180,7 +184,8 @@ class Checklist(QWidget):
     def __init__(self, options: Sequence[Option], commit: Commit, columns: int = 2) -> None:
         super().__init__()
         self._boxes = {
-            option.value: tick_box(option.title, lambda _: commit(self._ticked())) for option in options
+            option.value: tick_box(option.title.replace("&", "&&"), lambda _: commit(self._ticked()))
+            for option in options
         }
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)

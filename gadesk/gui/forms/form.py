@@ -21,9 +21,11 @@ from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
 from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import make_editor, tick_box
+from gadesk.gui.forms.own_code import CHOOSE, EDIT, WRITE
 from gadesk.gui.forms.reading_notes import ReadingNotes
 from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 from gadesk.problems.answers import described
+from gadesk.workbench.own_code import in_use
 from gadesk.workbench.settings import Option, Setting, problem_setting, settings_of
 
 _EDITORS = {
@@ -34,18 +36,25 @@ _EDITORS = {
     "program": "Set up the program…",
     "laboratory": "Set up, or correct a trial…",
 }
+_OWN_CODE = (
+    Option(WRITE, "Write your own…", "Saves a template that runs as it is, and opens it in your editor."),
+    Option(CHOOSE, "From a Python file…", "Uses a function that you have written."),
+)
 
 
 class Row(QWidget):
     """A label, an editor, and room for what is wrong with a value."""
 
     file_chosen = Signal(object)
+    code_wanted = Signal(str, str)
+    """Carries the setting that takes a user's own code, and what to do about it."""
 
     def __init__(self, setting: Setting, document: Document) -> None:
         super().__init__()
         self._setting, self._document = setting, document
         parameter = setting.parameter
-        self.editor, self._show = make_editor(parameter, setting.options, self._commit)
+        more = _OWN_CODE if setting.role and parameter.type is not tuple else ()
+        self.editor, self._show = make_editor(parameter, setting.options + more, self._commit)
         self.editor.setObjectName(setting.path)
         self.editor.setAccessibleName(setting.path.replace(".", " ").replace("_", " "))
         self.switch: QCheckBox | None = None
@@ -67,11 +76,16 @@ class Row(QWidget):
             line.addWidget(label, 4)
         self.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         line.addWidget(self.editor, 5)
+        self.edit_code = QPushButton("Edit the code…", self)
+        self.edit_code.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.edit_code.clicked.connect(lambda: self.code_wanted.emit(setting.role, EDIT))
+        lines.addWidget(self.edit_code, alignment=Qt.AlignmentFlag.AlignRight)
 
     def show_setting(self, setting: Setting) -> None:
         self._setting = setting
         self._show(setting.value)
         self.error.hide()
+        self.edit_code.setVisible(bool(setting.role and in_use(self._document.recipe, setting.role)))
         if self.switch:
             self.switch.setChecked(setting.value is not None)
         self.setToolTip(plain_tooltip(f"{setting.parameter.help}\n\n{setting.help}".strip()))
@@ -82,13 +96,18 @@ class Row(QWidget):
         self._commit((self._setting.parameter.example if usual is None else usual) if on else None)
 
     def _commit(self, value: object) -> None:
-        document, changes = self._document, {self._setting.path: value}
-        self.show_setting(self._setting)
+        setting = self._setting
+        self.show_setting(setting)
+        if setting.role and value in (WRITE, CHOOSE):
+            self.code_wanted.emit(setting.role, value)
+            return
+        # An option's value may carry a user's code, of which Qt keeps only the text.
+        value = next((option.value for option in setting.options if option.value == value), value)
         if isinstance(value, Path):
             self.file_chosen.emit(value)
             return
         try:
-            document.edit(changes)
+            self._document.edit({setting.path: value})
         except InputError as error:
             self._refuse(error)
 
@@ -110,6 +129,7 @@ class SideScroll(QScrollArea):
 
 class Form(SideScroll):
     file_chosen = Signal(object)
+    code_wanted = Signal(str, str)
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -144,6 +164,7 @@ class Form(SideScroll):
     def _new_row(self, setting: Setting) -> Row:
         row = Row(setting, self._document)
         row.file_chosen.connect(self.file_chosen)
+        row.code_wanted.connect(self.code_wanted)
         return row
 
     def row(self, path: str) -> Row:
@@ -182,6 +203,8 @@ class Form(SideScroll):
         self.reading.show_notes(described(recipe.task).reading())
         self.edit.setText(_EDITORS.get(recipe.problem.editor, ""))
         self.edit.setVisible(bool(recipe.problem.editor) and not recipe.read_only)
-        stops = [part for row in self._rows.values() for part in (row.switch, row.editor) if part]
+        stops = [
+            part for row in self._rows.values() for part in (row.switch, row.editor, row.edit_code) if part
+        ]
         for one, following in pairwise([*stops, self.unfold]):
             self.setTabOrder(one, following)

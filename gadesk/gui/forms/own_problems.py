@@ -57,6 +57,7 @@ def ask_how_to_read(window: QWidget, document: Document, problem: Settings) -> C
 class OwnProblems:
     def __init__(self, window: QWidget, document: Document) -> None:
         self._window, self._document = window, document
+        self.open_editor: Callable[[Path], None] = lambda _: None
         self._pastes: list[tempfile.TemporaryDirectory[str]] = []
 
     def close(self) -> None:
@@ -117,8 +118,12 @@ class OwnProblems:
     def _save_template(self) -> None:
         template = template_of(self._document.recipe)
 
+        def use(path: Path) -> None:
+            self.use_file(path)
+            self.open_editor(path)
+
         def write(path: Path) -> None:
-            self._document.send(lambda _: write_text(path, template), lambda _: self.use_file(path))
+            self._document.send(lambda _: write_text(path, template), lambda _: use(path))
 
         ask_to_save(self._window, "Save a template to edit", "fitness", {"py": "Python file"}, write)
 

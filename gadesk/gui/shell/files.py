@@ -31,6 +31,7 @@ from gadesk.storage.sources import open_source
 from gadesk.storage.writing import write_csv
 from gadesk.workbench.driver import Driver
 from gadesk.workbench.editing import teaching_recipe
+from gadesk.workbench.own_code import has_only_operators
 from gadesk.workbench.workbooks import WORKBOOK
 
 _MOST_RECENT = 8
@@ -46,6 +47,7 @@ class Files:
         is_tuning: Callable[[], bool],
     ) -> None:
         self._window, self._document, self._propose = window, document, propose
+        self.use_operators: Callable[[Path], None] = lambda _: None
         self.autosave = Autosave(document)
         self._is_tuning = is_tuning
         self._stamp: object = None
@@ -103,6 +105,9 @@ class Files:
 
     def open(self, path: Path) -> None:
         """A session takes the place of this one. A recipe or problem file starts a run within it."""
+        if has_only_operators(path):
+            self.use_operators(path)
+            return
 
         def read(_: object) -> tuple[str, Session | None]:
             kind = kind_of(path)

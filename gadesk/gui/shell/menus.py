@@ -47,6 +47,7 @@ class Menus:
         menu.addAction("Set up an outside pro&gram…", window.own.set_up_program)
         menu.addAction("Plan &laboratory trials…", window.own.set_up_laboratory)
         menu.addAction("&Paste cells as a table…", _Key.Paste, window.own.paste_cells)
+        window.own_code.fill(menu.addMenu("&Your own code"))
         menu.addSeparator()
         menu.addAction("&Save", _Key.Save, lambda: files.save())
         menu.addAction("Save &as…", QKeySequence("Ctrl+Shift+S"), lambda: files.save_as())

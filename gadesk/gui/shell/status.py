@@ -1,6 +1,6 @@
 """The bottom line: the timeline, where the run stands, and what the worker is doing."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QSlider, QStatusBar
 
@@ -16,6 +16,9 @@ class Status(QStatusBar):
     def __init__(self, document: Document) -> None:
         super().__init__(sizeGripEnabled=False)
         self._document, self._activity = document, ""
+        self._news = ""
+        self._forgetting = QTimer(self, singleShot=True, interval=6000)
+        self._forgetting.timeout.connect(self._forget_news)
         self.timeline = QSlider(Qt.Orientation.Horizontal)
         self.timeline.setMaximum(0)
         self.timeline.setAccessibleName("Generation")
@@ -41,6 +44,16 @@ class Status(QStatusBar):
         document.frame_changed.connect(self._show)
         document.busy_changed.connect(self._show_activity)
 
+    def tell(self, news: str) -> None:
+        """Shown for a few seconds, in place of the situation."""
+        self._news = news
+        self._forgetting.start()
+        self._show(self._document.frame)
+
+    def _forget_news(self) -> None:
+        self._news = ""
+        self._show(self._document.frame)
+
     def warn(self, trouble: str) -> None:
         self.warning.setToolTip(plain_tooltip(f"A crash would lose unsaved work. Its copy: {trouble}"))
         self.warning.setVisible(bool(trouble))
@@ -65,8 +78,11 @@ class Status(QStatusBar):
         self._show(self._document.frame)
 
     def _show(self, frame: Frame) -> None:
-        self.message.setText(f"{self._activity or _situation(frame)}  ")
-        self.message.setToolTip("Another version of gadesk made the saved run." if frame.replays_from else "")
+        self.message.setText(f"{self._activity or self._news or _situation(frame)}  ")
+        cause = "Another version of gadesk made the saved run."
+        if any(edit.log.returns.forgotten for edit in frame.run.edits):
+            cause = "Your own operators have returned more than the log holds."
+        self.message.setToolTip(cause if frame.replays_from else "")
         generation = frame.generation
         if generation is None:
             self.figures.clear()

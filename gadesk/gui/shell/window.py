@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -16,11 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gadesk.core.errors import InputError
+from gadesk.engine.catalogue import plugin_warnings
 from gadesk.evaluation.python.consent import PermissionWanted
 from gadesk.gui.document import Document
 from gadesk.gui.forms.calls import CallStrip
 from gadesk.gui.forms.form import Form
 from gadesk.gui.forms.judging import Judging
+from gadesk.gui.forms.own_code import OwnCodeCommands
 from gadesk.gui.forms.own_problems import OwnProblems
 from gadesk.gui.forms.trials import Trials
 from gadesk.gui.messages import show_error
@@ -62,6 +65,10 @@ class Window(QMainWindow):
         self.form.edit.clicked.connect(self.own.edit)
         self.form.file_chosen.connect(self.own.use_file)
         self.status = Status(self.document)
+        self.own_code = OwnCodeCommands(self, self.document, self.status.tell)
+        self.form.code_wanted.connect(self.own_code.act)
+        self.files.use_operators = self.own_code.use_file
+        self.own.open_editor = self.own_code.open_editor
         self._may_close = False
 
         self.side = QTabWidget(documentMode=True)
@@ -118,6 +125,8 @@ class Window(QMainWindow):
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
         self.desk.restore(cast(QByteArray, QSettings().value("desk", QByteArray())))
         self.desk.setFocus()
+        if warnings := plugin_warnings():
+            QTimer.singleShot(0, self, lambda: show_error(self, InputError(".\n\n".join(warnings))))
 
     def _is_tuning(self) -> bool:
         """Unlike an experiment's runs, a tuning is no part of the session until it ends."""
@@ -180,6 +189,7 @@ class Window(QMainWindow):
         self.document.close()
         self.experiments.finish()
         self.own.close()
+        self.own_code.close()
 
     def close_now(self) -> None:
         self._may_close = True

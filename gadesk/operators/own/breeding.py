@@ -55,7 +55,7 @@ class OwnMutation(OwnFunction, ChildMutation):
     """The chance that a child is handed to your function. At 1, the function alone decides what changes."""
 
     def draw_sites(self, offspring: Genomes, children: Integers, key: int) -> Integers:
-        return children * offspring.shape[1]
+        return np.asarray(children * offspring.shape[1])
 
     def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
         rows = sites // offspring.shape[1]

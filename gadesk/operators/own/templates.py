@@ -29,7 +29,10 @@ def _described(encoding: Encoding) -> tuple[str, str]:
     if isinstance(encoding, Binary):
         return "binary", "A genome is an array of 0s and 1s."
     if isinstance(encoding, Permutation):
-        return "permutation", "A genome is an array that has each of 0, 1, 2 and so on once."
+        return (
+            "permutation",
+            "A genome is an array that has each of 0, 1, 2 and so on once. The window counts from 1.",
+        )
     if not isinstance(encoding, Values):
         return "whole", "A genome is an array of whole numbers, each the index of a symbol."
     if any(encoding.whole):
