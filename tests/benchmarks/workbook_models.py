@@ -315,6 +315,58 @@ def implied_volatility(rng):
     return cells, solver("A3", price, "A1"), price
 
 
+@model
+def teams_by_ticks(rng):
+    """Each of 24 people gets one of 4 teams. The best value is that of a split which is built in."""
+    skills = rng.integers(20, 100, (4, 6, 2)).astype(float)
+    skills[:, 0] += skills.sum(axis=1).max(axis=0) - skills.sum(axis=1)
+    people = rng.permutation(skills.reshape(24, 2))
+    cells = block("A1", [[*person, 0, 0, 0, 0, "=SUM(C#:F#)"] for person in people])
+    for team in "CDEF":
+        totals = [[f"=SUMPRODUCT({skill}1:{skill}24,{team}1:{team}24)"] for skill in "AB"]
+        cells |= block(f"{team}26", [[f"=SUM({team}1:{team}24)"], *totals])
+    rules = ("C1:F24", "bin"), ("G1:G24", "=", 1), ("C26:F26", "=", 6)
+    best = 4 * (skills[0].sum(axis=0) ** 2).sum()
+    return cells | {"I1": "=SUMSQ(C27:F28)"}, solver("I1", "min", "C1:F24", *rules), best
+
+
+@model
+def layout_by_ticks(rng):
+    flows, gaps = rng.integers(0, 9, (2, 8, 8)).astype(float)
+    cells = block("A1", flows.tolist()) | block("A11", gaps.tolist()) | block("J21", [["=SUM(A#:H#)"]] * 8)
+    cells |= block("A30", [[f"=SUM({column}21:{column}28)" for column in "ABCDEFGH"]])
+    cells["J1:J1"] = "=SUMPRODUCT(A1:H8,MMULT(MMULT(A21:H28,A11:H18),TRANSPOSE(A21:H28)))"
+    orders = np.array(list(itertools.permutations(range(8))))
+    best = (flows * gaps[orders[:, :, None], orders[:, None]]).sum(axis=(1, 2)).min()
+    return (
+        cells,
+        solver("J1", "min", "A21:H28", ("A21:H28", "bin"), ("J21:J28", "=", 1), ("A30:H30", "=", 1)),
+        best,
+    )
+
+
+@model
+def depots(rng):
+    distances = np.rint(
+        np.linalg.norm(rng.uniform(0, 500, (60, 1, 2)) - rng.uniform(0, 500, (25, 2)), axis=2)
+    )
+    cells = block("A2", distances.tolist()) | {"AB1": "=SUM(AA2:AA61)", "AC1": "=SUM(A1:Y1)"}
+    cells |= {f"AA{row}:AA{row}": f"=MIN(IF(A1:Y1=1,A{row}:Y{row},9999))" for row in range(2, 62)}
+    best = min(distances[:, each].min(axis=1).sum() for each in itertools.combinations(range(25), 4))
+    return cells, solver("AB1", "min", "A1:Y1", ("A1:Y1", "bin"), ("AC1", "=", 4)), best
+
+
+@model
+def set_up_costs(rng):
+    demand = rng.integers(20, 150, 10).astype(float)
+    rows = [[each, each, f"=C{row}+B#-A#", "=IF(B#>0,250,0)+1.5*C#"] for row, each in enumerate(demand, 1)]
+    best = [0.0]
+    for end in range(1, 11):  # Wagner and Whitin's recursion.
+        best.append(min(best[at] + 250 + 1.5 * demand[at:end] @ np.arange(end - at) for at in range(end)))
+    names = solver("F1", "min", "B2:B11", ("C2:C11", ">=", 0), ("B2:B11", "<=", 1000))
+    return block("A2", rows) | {"F1": "=SUM(D2:D11)"}, names, best[-1]
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("names", nargs="*", default=list(MODELS))

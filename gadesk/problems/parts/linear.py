@@ -139,7 +139,9 @@ class _Builder:
         order = in_order(roots)
         uses = Counter([*roots, *(part for term in order for part in term.parts)])
         for term in order:
-            genes = {self._lone.get(part) for part in term.parts if isinstance(part, Term)}
+            live = [part for part in term.parts if isinstance(part, Term)]
+            # A list of one step has only fixed numbers in it.
+            genes = {self._lone.get(part) for part in live if part.code != LIST or part.size > 1}
             if not term.parts and self._has_few_values(term.code - nodes.FIRST_VARIABLE):
                 genes = {term.code - nodes.FIRST_VARIABLE}
             if len(genes) == 1 and (gene := genes.pop()) is not None:
