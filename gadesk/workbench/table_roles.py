@@ -42,10 +42,13 @@ class Task(NamedTuple):
     roles: tuple[str, ...]
     drops_rows: bool = True
     is_route: bool = False
+    is_typed: bool = False
+    """Whether the columns get their roles from a model that the user types."""
 
 
 TASKS = {
     "Fit a formula": Task({"kind": "symbolic_regression"}, (INPUT, *_PREDICTS)),
+    "Fit my own model": Task({"kind": "curve_fit"}, (), is_typed=True),
     "Fit a neural network": Task({"kind": "neural_network"}, (INPUT, *_PREDICTS)),
     "Find rules for classes": Task({"kind": "rules"}, (INPUT, CLASS)),
     "Tour places by x and y": Task({"kind": "tsp", "distances": "flat"}, (NAME, X, Y, KEEP), is_route=True),
@@ -132,7 +135,7 @@ def first_roles(table: "Table", task: str, given: Settings) -> list[str]:
             roles |= dict.fromkeys(duration_names(table, likely["duration"]), DURATION)
         if LIMIT in offered:  # The column of values may have a limit too.
             roles = roles | {name: LIMIT for name, _ in first_limits(given) if roles.get(name) != VALUE}
-    elif (square := find_square(table, given.get("header", "auto"))) is not None:
+    elif TASKS[task].is_route and (square := find_square(table, given.get("header", "auto"))) is not None:
         roles = {column.name: DISTANCES for column in square.columns if column}
         roles |= {square.labels.name: NAME} if square.labels else {}
     return [roles.get(name, IGNORE) for name in names]

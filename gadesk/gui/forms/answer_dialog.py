@@ -44,6 +44,8 @@ class AnswerDialog(QDialog):
         elif others := described(self._task).alternatives(generation.genomes, generation.scores):
             header = [name.replace("_", " ").capitalize() for name in others[0]]
             self._add("Accuracy and size", Sheet(header, [list(each.values()) for each in others]), 4)
+        for title, sheet in described(self._task).tables(self._genome).items():
+            self._add(title, sheet, 6)
         for text in described(self._task).texts(self._genome):
             self._add(text.title, text)
 

@@ -26,6 +26,7 @@ from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted
 from gadesk.gui.document import Document
+from gadesk.gui.forms.model_entry import ModelEntry
 from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
 from gadesk.gui.forms.route_ends import RouteEnds
 from gadesk.gui.forms.sheet_view import SheetView
@@ -96,6 +97,10 @@ class TableDialog(QDialog):
             self.columns.setColumnWidth(place, self.fontMetrics().horizontalAdvance("0" * 10))
         self.ends = RouteEnds(settings)
         self.ends.hide()
+        self.entry = ModelEntry(settings)
+        self.entry.hide()
+        self.entry.changed.connect(self._model_typed)
+        self.columns.cellDoubleClicked.connect(self._insert_column)
         self.columns.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.columns.setTabKeyNavigation(False)
         self.columns.setWordWrap(False)
@@ -118,7 +123,7 @@ class TableDialog(QDialog):
         middle.addWidget(self._preview, 3)
         layout.addLayout(top)
         layout.addLayout(middle, 1)
-        for widget in (self.ends, self.summary, self.error, buttons):
+        for widget in (self.ends, self.entry, self.summary, self.error, buttons):
             layout.addWidget(widget)
         self._read()
 
@@ -199,6 +204,7 @@ class TableDialog(QDialog):
             # The names in a matrix settle what its columns are.
             box.addItems([IGNORE, *TASKS[task].roles] if TASKS[task].roles else [role])
             box.setCurrentText(role)
+            box.setMinimumContentsLength(9)
             box.setAccessibleName(f"Use of column {row + 1}")
             box.activated.connect(partial(self._role_chosen, row))
             self.columns.setCellWidget(row, 2, box)
@@ -207,7 +213,22 @@ class TableDialog(QDialog):
                 limit.setAccessibleName(f"Total of column {row + 1}, {RELATIONS[relation]}")
                 limit.textEdited.connect(partial(self._limit_typed, box))
                 self.columns.setCellWidget(row, place, limit)
+        self.entry.setVisible(TASKS[task].is_typed)
+        if TASKS[task].is_typed:
+            self.entry.offer(self.table)
+            self.entry.model.setFocus()
         self._summarise()
+
+    def _model_typed(self) -> None:
+        assert self.table is not None
+        for row, column in enumerate(self.table.columns):
+            self.role(row).setItemText(0, self.entry.preview.roles.get(column.name, IGNORE))
+            self.role(row).setEnabled(False)
+        self._summarise()
+
+    def _insert_column(self, row: int, _: int) -> None:
+        if self.table is not None and TASKS[self.task.currentText()].is_typed:
+            self.entry.insert(self.table.columns[row].name)
 
     def _role_chosen(self, chosen: int, _: int) -> None:
         for row in set(range(self.columns.rowCount())) - {chosen}:
@@ -254,6 +275,7 @@ class TableDialog(QDialog):
         limits = [{relation: self.limit(row, relation).text() for relation in RELATIONS} for row in rows]
         try:
             problem = settings_for(self.table, task, self._chosen_roles(), limits)
+            problem |= self.entry.settings() if TASKS[task].is_typed else {}
         except InputError as error:
             self._refuse(error)
             return

@@ -7,7 +7,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats
 from gadesk.core.maths import logs
 from gadesk.problems.curve_fit.residuals import Residuals
-from gadesk.problems.curve_fit.waves import without_aliases
+from gadesk.problems.curve_fit.waves import near_the_data, without_aliases
 
 AGREEING = 1e-6
 """Sums of squares that differ by no more than this share are the same answer."""
@@ -53,7 +53,11 @@ def finished(residuals: Residuals, start: Floats) -> Floats:
         if slower is None:
             break
         values[0] = slower
-    return residuals.refined(_plainest(residuals, values[0], sums[0]))
+    plain = _plainest(residuals, values[0], sums[0])
+    shifted = np.clip(near_the_data(residuals, plain), residuals.low, residuals.high)
+    return residuals.refined(
+        shifted if are_alike(residuals, residuals.sums(shifted[None]), sums[0]) else plain
+    )
 
 
 def _slower(residuals: Residuals, values: Floats, total: float) -> Floats | None:
@@ -70,6 +74,8 @@ def _slower(residuals: Residuals, values: Floats, total: float) -> Floats | None
 def are_alike(residuals: Residuals, sums: Floats | float, other: float, share: float = 1e-9) -> Array:
     """Whether sums of squares differ by no more than a share, or by rounding."""
     rounding = 1e-6 * share * math.sqrt(residuals.total)
+    if residuals.equation.angles:  # A sine magnifies the rounding of a large angle.
+        share = AGREEING
     allowed = share * other + rounding * (2 * math.sqrt(other) + rounding)
     return np.asarray((np.abs(sums - other) <= allowed) & (other < math.inf))
 
@@ -104,7 +110,8 @@ def _plainest(residuals: Residuals, values: Floats, total: float) -> Floats:
 
 def is_plainer(residuals: Residuals, values: Floats, other: Floats) -> bool:
     """Of two equally good fits, the plainer swings less between the rows, which rules out the aliases of a
-    frequency. After that it has fewer negative values, less extreme ones, and its terms in rising order."""
+    frequency. After that it has fewer negative values, less extreme ones, and its terms in
+    rising order, with slow waves before fast ones."""
     measures = [_plainness(residuals, each) for each in (values, other)]
     for own, others in zip(*measures, strict=True):
         if not math.isclose(own, others, rel_tol=1e-3):
@@ -116,11 +123,13 @@ def _plainness(residuals: Residuals, values: Floats) -> list[float]:
     equation, columns = residuals.equation, residuals.columns
     inputs = equation.columns_in(equation.right) or [0]
     rows = columns[:, np.argsort(columns[inputs[0]], kind="stable")[:_MOST_BETWEEN]]
-    # A golden share of the way to the next row is in step with no frequency.
+    # An irrational share of the way to the next row is in step with no frequency.
     near = rows[:, :-1] + 0.0381966 * np.diff(rows, axis=1)
     here, there = (equation.work_out(equation.right, each, values) for each in (rows[:, :-1], near))
     swing = float(np.nan_to_num(np.abs(there - here).sum(), nan=math.inf))
     own = values[residuals.nonlinear]
     sizes = np.abs(own)
     negatives = np.count_nonzero(values < 0) + 0.5 * np.count_nonzero(own < 0)
-    return [swing, float(negatives), float(logs(sizes + 1e-3 / (sizes + 1e-300) + 1).sum()), *sizes.tolist()]
+    extremeness = float(logs(sizes + 1e-3 / (sizes + 1e-300) + 1).sum())
+    speeds = [float(np.ptp(equation.work_out(angle, rows, values))) for angle in equation.angles]
+    return [swing, float(negatives), extremeness, *speeds, *sizes.tolist()]

@@ -93,7 +93,7 @@ def equation_of(
         names.read(weight, has_parameters=False)
     with _placed(names, "model"):
         names.check_parameters()
-    parameters = list(names.parameters)
+    parameters = sorted(names.parameters, key=lambda name: names.parameters[name].start)
     if not 1 <= len(parameters) <= MOST_PARAMETERS:
         cause = f"needs 1 to {MOST_PARAMETERS} parameters, which are the names that are not columns"
         raise InputError(f"{cause}, but has {len(parameters)}", "problem.model")
@@ -128,4 +128,4 @@ def _placed(names: Names, setting: str) -> Iterator[None]:
         yield
     except FormulaError as error:
         reason = names.restored(error.reason)
-        raise FormulaError(reason, error.start, error.end, f"problem.{setting}") from None
+        raise type(error)(reason, error.start, error.end, f"problem.{setting}") from None

@@ -17,10 +17,14 @@ from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, ListedMethod, OutlineStep
 from gadesk.methods.state import Best, State
 from gadesk.methods.tally import Tally
+from gadesk.pictures.picture import Picture
+from gadesk.pictures.scene import Scene
 from gadesk.problems.curve_fit.descent import AGREEING, are_alike, descend, finished, is_plainer
+from gadesk.problems.curve_fit.pictures import descents_picture
 from gadesk.problems.curve_fit.residuals import Residuals
 from gadesk.problems.curve_fit.starts import Draw
 from gadesk.problems.curve_fit.task import FitTask
+from gadesk.problems.parts.features import feature_columns
 
 _STEPS = 5
 """In one generation."""
@@ -29,7 +33,8 @@ _DRAWS = (8, 48, 2, 24)
 """A descent starts from the best of so many draws. Many find narrow valleys, and few give variety."""
 _REMEMBERED = 32
 _MOST_SCORED_ROWS = 400_000
-_STARTS, _AGREED, _RECORD, _BEST_SUM = range(4)
+_STARTS, _AGREED, _RECORD, _BEST_SUM, _FUTILE, _COUNTERS = range(6)
+_MOST_FUTILE = 8
 
 
 @dataclass
@@ -47,7 +52,8 @@ class _Search:
     """How many descents in a row have not bettered that. It is -1 for a line that began at the best fit."""
     best: Floats
     counters: Floats
-    """Independent starts, those that agree, and the best fit's sum on the sample and on all rows."""
+    """Independent starts; those that agree; the best fit's sum on the sample and on all rows; and how many
+    of its equals have looked plainer, but were not."""
     seen: Floats
     """The sums of the valleys that were followed on all rows."""
 
@@ -62,7 +68,7 @@ class _Search:
             home_sums=np.full(count, np.inf),
             failures=np.zeros(count),
             best=np.zeros(length),
-            counters=np.array([0, 0, np.inf, np.inf]),
+            counters=np.array([0, 0, np.inf, np.inf, 0]),
             seen=np.full(_REMEMBERED, -1.0),
         )
 
@@ -83,6 +89,7 @@ class LevenbergMarquardt(ListedMethod):
 
     kind = "levenberg_marquardt"
     title = "Levenberg-Marquardt from many starts"
+    picture_title = "The descents"
     order = 9
     needs = "a model that is fitted to a table"
     has_islands = False
@@ -146,10 +153,14 @@ class LevenbergMarquardt(ListedMethod):
         return "Proven: the model is linear in its parameters, so least squares gives the best fit at once."
 
     def tally(self, state: State) -> Tally | None:
-        counters = state.recall("counters", 4)
+        counters = state.recall("counters", _COUNTERS)
         if counters is None:
             return Tally()
         return Tally(counters[_STARTS], counters[_AGREED], -counters[_BEST_SUM], counters[_BEST_SUM])
+
+    def picture(self, state: State, task: Task, scene: Scene) -> Picture:
+        genomes, best = state.population.genomes, state.leader().genomes[0]
+        return descents_picture(cast(FitTask, task).residuals, genomes, best, feature_columns(task.data))
 
     def outline(self) -> list[OutlineStep]:
         return [
@@ -190,26 +201,27 @@ def _consider(search: _Search, row: int, residuals: Residuals) -> None:
     """Follows a valley on all rows, if it may hold a better or a plainer fit than the best."""
     sample, counters = residuals.sample, search.counters
     values, reached = search.values[row], float(search.sums[row])
-    is_same = _agree(sample, reached, counters[_RECORD])
-    if is_same:
-        if not is_plainer(sample, values, sample.projected(search.best[None])[0][0]):
-            return
-    elif (
-        not reached < counters[_RECORD] * (1 if sample is residuals else 1.02)
-        or are_alike(sample, search.seen, reached, AGREEING).any()
-    ):
+    if _agree(sample, reached, counters[_RECORD]):
+        is_promising = counters[_FUTILE] < _MOST_FUTILE and is_plainer(sample, values, search.best)
+    else:
+        # The sample may rank two valleys wrongly.
+        is_promising = reached < counters[_RECORD] * (1 if sample is residuals else 1.02)
+        is_promising &= not are_alike(sample, search.seen, reached, AGREEING).any()
+    if not is_promising:
         return
     search.seen = np.append(search.seen[1:], reached)
     values = finished(residuals, values)
     total = float(residuals.precise_sums(values[None])[0])
     if are_alike(residuals, total, counters[_BEST_SUM]):
         if not is_plainer(sample, values, search.best):
+            counters[_FUTILE] += 1
             return
     elif not total < counters[_BEST_SUM]:
         return
     if not _agree(residuals, total, counters[_BEST_SUM]):
         counters[_AGREED] = 0
     search.best = values
+    counters[_FUTILE] = 0
     counters[_RECORD] = min(reached, total) if sample is residuals else reached
     counters[_BEST_SUM] = total
 

@@ -22,6 +22,10 @@ _OPERATOR = re.compile(r"[-+*/^=]")
 _MOST_COMPARED = 300
 
 
+class DoubtfulName(FormulaError):
+    """It looks like a slip, but the user may declare it a parameter."""
+
+
 def _key(name: str) -> str:
     return "".join(flat(name).split())
 
@@ -81,7 +85,14 @@ class Names:
                 column = self._matching(found[0], found) or self._matching(found[0], found, any_case=True)
                 if column:
                     text = text[: found.start()] + letter(column, len(found[0])) + text[found.end() :]
-        return _QUOTED.sub(unquoted, text)
+        text = _QUOTED.sub(unquoted, text)
+        known = {word.casefold() for word in (*self._header, *self.columns)}
+        for found in _QUOTED.finditer(text):  # Brackets may also group a part of the formula.
+            inside = next(filter(None, found.groups()))
+            words = {word.casefold() for word in _WORD.findall(inside)}
+            if words and not words & known and not _OPERATOR.search(inside):
+                raise self._no_column(Node("text", inside, *found.span()))
+        return text
 
     def _could_be_formula(self, phrase: str) -> bool:
         """Beside a column t, "t/s" may be meant as a quotient, so such a name needs brackets."""
@@ -163,10 +174,11 @@ class Names:
         return listed(list(map(as_typed, self._header)))
 
     def _doubt(self, token: Node, advice: str) -> FormulaError:
-        return token.fault(
+        cause = (
             f"{excerpt(token.text)} is not a column; {advice}. If it is a parameter, give it another name "
             "or list it among the variables"
         )
+        return DoubtfulName(cause, token.start, token.end)
 
     def _no_column(self, token: Node) -> FormulaError:
         return token.fault(f"{excerpt(token.text)} is not a column; the table has {self.choices}")

@@ -1,14 +1,17 @@
 """A fit over its data, and its residuals."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gadesk.core.arrays import Floats
 from gadesk.pictures.colours import Colour
-from gadesk.pictures.picture import Axis, Dots, Key, Line, Mark, Panel, Rule
+from gadesk.pictures.picture import Axis, Dots, Key, Line, Mark, Panel, Picture, Rule
 from gadesk.problems.curve_fit.residuals import Residuals
 
 _MOST_DRAWN = 2000
 _CURVE_POINTS = 600
+_MOST_DESCENTS = 24
 
 
 def _span(values: Floats, name: str) -> Axis:
@@ -51,3 +54,19 @@ def fit_panels(
         Panel(marks, across, _span(np.append(misses, -misses), name), (1, 0), (2, 1)),
         legend,
     )
+
+
+def descents_picture(residuals: Residuals, population: Floats, best: Floats, labels: list[str]) -> Picture:
+    """The curve of each descent as it stands, or with several inputs its fitted against the true values."""
+    panel, _, legend = fit_panels(residuals.sample, best, labels, Colour.BEST)
+    has_curves = len(residuals.equation.columns_in(residuals.equation.right)) == 1
+    others = [
+        fit_panels(residuals.sample, values, labels, Colour.POPULATION)[0].marks[has_curves]
+        for values in population[: _MOST_DESCENTS if has_curves else _MOST_DESCENTS // 8]
+    ]
+    faint: list[Mark] = [replace(each, width=0.5) for each in others if isinstance(each, Line)]
+    faint += [replace(each, colour=Colour.POPULATION, size=2) for each in others if isinstance(each, Dots)]
+    keys = [legend[0], legend[1]._replace(text="best" if has_curves else legend[1].text)]
+    keys.append(Key("descents", Colour.POPULATION, "line" if has_curves else "dot"))
+    caption = "Each descent bends its fit towards the data, and starts again once it has arrived."
+    return Picture([replace(panel, marks=[*faint, *panel.marks])], caption, keys)

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from gadesk.problems.curve_fit.problem import CurveFit
 
 _FIT, _RESIDUALS = "Fit", "Residuals"
+_MOST_CAPTIONED = 12
 _BY_COLUMN = ("columns", "levels", "units", "origins")
 
 
@@ -163,10 +164,8 @@ class FitTask(TabularTask, Predicting):
         return [*lines, *fit.warnings]
 
     def _estimate(self, fit: Uncertainty, place: int) -> str:
-        note = fit.note_on(place)
-        error = f"({note})" if note else f"± {number(float(fit.errors[place]), 2)}"
         value = number(float(fit.values[place]), _digits(fit, place))
-        return f"{self.equation.parameters[place]} = {value} {error}"
+        return f"{self.equation.parameters[place]} = {value} {_error_text(fit, place)}"
 
     def answer(self, genome: Genomes) -> Sheet:
         fit = self.fit(genome)
@@ -181,7 +180,11 @@ class FitTask(TabularTask, Predicting):
             )
         figures = {self.quantity.lower(): _plain(fit.total)} | self._figures(fit)
         rows += [[name.replace("_", " "), value, None, None, None, ""] for name, value in figures.items()]
-        notes = [("model", self.problem.model), *(("warning", each) for each in fit.warnings)]
+        source = f"the rows of {self.problem.label}" if self.problem.file else "the example's rows"
+        notes = [
+            ("model", f"{self.problem.model}, fitted by least squares to {source}"),
+            *(("warning", each) for each in fit.warnings),
+        ]
         rows += [[name, None, None, None, None, note] for name, note in notes]
         return Sheet(header, rows)
 
@@ -246,8 +249,18 @@ class FitTask(TabularTask, Predicting):
             self.residuals, fit.values, feature_columns(self.data), scene.colour
         )
         panels = {_FIT: [curve], _RESIDUALS: [replace(misses, cell=(0, 0))]}.get(scene.look, [curve, misses])
-        estimates = "; ".join(self._estimate(fit, place) for place in range(min(len(fit.values), 12)))
-        return Picture(panels, "\n".join([estimates, *fit.warnings[:2]]), legend)
+        errors = [
+            f"{name} {_error_text(fit, place)}"
+            for place, name in enumerate(self.equation.parameters[:_MOST_CAPTIONED])
+        ]
+        return Picture(
+            panels, "\n".join([f"Standard errors: {', '.join(errors)}", *fit.warnings[:2]]), legend
+        )
+
+
+def _error_text(fit: Uncertainty, place: int) -> str:
+    note = fit.note_on(place)
+    return f"({note})" if note else f"± {number(float(fit.errors[place]), 2)}"
 
 
 def _digits(fit: Uncertainty, place: int) -> int:

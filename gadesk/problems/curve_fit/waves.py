@@ -9,7 +9,7 @@ import numpy as np
 from gadesk.core import interruption
 from gadesk.core.arrays import Floats
 from gadesk.core.maths import cos, sin
-from gadesk.problems.curve_fit.calculus import inputs_in
+from gadesk.problems.curve_fit.calculus import derivative, inputs_in
 from gadesk.problems.curve_fit.residuals import Residuals
 from gadesk.problems.regression.least_squares import least_squares
 
@@ -55,3 +55,19 @@ def without_aliases(residuals: Residuals, values: Floats) -> Iterator[Floats]:
         for place in sorted(inputs_in(argument) & set(residuals.nonlinear)):
             for factor in (ratio, 1 / ratio):
                 yield np.where(np.arange(len(values)) == place, factor * values, values)
+
+
+def near_the_data(residuals: Residuals, values: Floats) -> Floats:
+    """With each shift, such as s in sin(w (t - s)), moved by whole turns to where the rows begin."""
+    equation, values = residuals.equation, values.copy()
+    for argument in equation.angles:
+        for place in sorted(inputs_in(argument) & set(residuals.nonlinear)):
+            slope = derivative(argument, place)
+            columns = equation.columns_in(argument)
+            if equation.columns_in(slope) or not columns:
+                continue
+            first = residuals.columns[:, [residuals.columns[columns[0]].argmin()]]
+            angle, rate = (equation.work_out(each, first, values)[0] for each in (argument, slope))
+            if abs(rate) != 1:  # A plain phase is better left within one turn.
+                values[place] -= np.rint(angle / math.tau) * math.tau / rate
+    return values
