@@ -14,13 +14,16 @@ from gadesk.core.errors import AmbiguityError, InputError, Reading, unknown
 from gadesk.core.resources import RESOURCES
 from gadesk.core.spec import IN_EDITOR, Settings, Unset, plain_name
 from gadesk.core.text import counted, listed, number
-from gadesk.evaluation.task import Goal, Task
+from gadesk.encodings.binary import Binary
+from gadesk.evaluation.task import Goal, PresetName, Task
 from gadesk.problems.answers import Filling
 from gadesk.problems.base import Problem
+from gadesk.problems.parts.linear import linear_constraints_of
 from gadesk.problems.parts.model import Model
 from gadesk.problems.parts.model_task import ModelTask
 from gadesk.problems.parts.variable import WHOLE_REACH
 from gadesk.problems.workbook.answering import solved_copy
+from gadesk.problems.workbook.balanced_flip import BalancedFlip, HasRows, Rows
 from gadesk.problems.workbook.compiling import WorkbookModel, compiled
 from gadesk.problems.workbook.statement import Rule, Statement, book_of, sheets_with_models, stored_statement
 from gadesk.readers.text import read_bytes
@@ -182,7 +185,7 @@ def naming(path: Path) -> Iterator[None]:
         raise InputError(error.cause, f"{path}, {error.place}" if error.place else str(path)) from None
 
 
-class WorkbookTask(ModelTask, Filling):
+class WorkbookTask(ModelTask, Filling, HasRows):
     problem: Workbook
 
     def __getstate__(self) -> dict[str, object]:
@@ -212,6 +215,24 @@ class WorkbookTask(ModelTask, Filling):
     def optimum(self) -> float | None:
         statement = self.workbook.statement
         return 0 if statement.goal == "reach" and statement.objective else None
+
+    @cached_property
+    def rows(self) -> Rows | None:
+        if not isinstance(self.encoding, Binary):
+            return None
+        return Rows.of(linear_constraints_of(self.model), self.encoding.length)
+
+    def preset(self, name: PresetName) -> Settings:
+        if name != "recommended" or self.rows is None or self.linear_program is not None:
+            return super().preset(name)
+        return {
+            "elites": 0,
+            "selection": {"kind": "everyone"},
+            "crossover": {"kind": "uniform", "rate": 0.2},
+            "mutation": {"kind": BalancedFlip.kind, "rate": 1},
+            "replacement": {"kind": "against_parent"},
+            "restart": 300,
+        }
 
     def starting_genomes(self) -> Genomes:
         return self._present_genome[None]
