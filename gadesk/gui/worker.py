@@ -36,6 +36,7 @@ class Worker(QThread):
 
     def __init__(self, driver: Driver) -> None:
         super().__init__()
+        self.setStackSize(16 * 2**20)  # macOS gives 512 kB, which compiling or a deep formula overflows.
         self.slot: tuple[int, Frame] = (0, driver.frame())
         """The newest frame, and how many commands it reflects."""
         self.sent = 0

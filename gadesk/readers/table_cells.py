@@ -13,6 +13,7 @@ from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import listed
 from gadesk.readers.dates import layout_of
 from gadesk.readers.markup import without_markup
+from gadesk.readers.separators import likeliest_mark
 from gadesk.readers.spaced import joined_words
 from gadesk.readers.text import read_bytes, read_text
 from gadesk.readers.workbook_looks import Looks, looks_of
@@ -155,8 +156,6 @@ def _with_corner(grid: pl.DataFrame) -> pl.DataFrame:
 
 
 def _separator_of(lines: list[str], first_line: str) -> str:
-    from clevercsv import Detector
-
     # A header with semicolons alone settles it, however many commas the cells below it hold.
     has_only_semicolons = ";" in first_line.rstrip("; \r") and not re.search('[,\t|"]', first_line)
     if has_only_semicolons and all(line.count(";") == first_line.count(";") for line in lines):
@@ -168,10 +167,9 @@ def _separator_of(lines: list[str], first_line: str) -> str:
     headed = "," in first_line and all(line.count(",") == first_line.count(",") for line in lines)
     headed = headed and len(first_line.split()) != len(lines[-1].split())
     if grouped or headed or not lined_up:
-        sample = "\n".join(line[:2000] for line in lines[len(lines) // 3 :])
-        dialect = Detector().detect(sample, list(",;\t|"))
+        likeliest = likeliest_mark([line[:2000] for line in lines[len(lines) // 3 :]])
         for name, mark in SEPARATORS.items():
-            if dialect and dialect.delimiter == mark != " ":
+            if mark == likeliest:
                 return name
     lone_cells = sum(len(line.split()) == 1 or bool(layout_of(line.strip())) for line in lines)
     return "tab" if 2 * lone_cells > len(lines) else "spaces"  # In a table of one column, spaces are text.

@@ -4,13 +4,13 @@ import csv
 import io
 import os
 import secrets
+import stat
+import sys
 import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
-
-from boltons.fileutils import atomic_save
 
 from gadesk.core.arrays import Array
 from gadesk.core.errors import InputError
@@ -49,23 +49,43 @@ def check_suffix(path: Path, known: Collection[str]) -> str:
 def writing(path: Path) -> Iterator[BinaryIO]:
     check_writable(path)
     # Each writer has a part file of its own, so two windows can save under one name.
-    part = f".gadesk-{secrets.token_hex(4)}.part"
     target = path.resolve()
+    part = target.with_name(f".gadesk-{secrets.token_hex(4)}.part")
     with suppress(OSError):  # What a killed gadesk left a day or more ago.
         for old in target.parent.glob(".gadesk-????????.part"):
             if old.stat().st_mtime < time.time() - 86_400:
                 old.unlink()
-    file = None
     try:
-        with atomic_save(str(target), part_file=part) as file:
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+        # What replaces a private file is private from its first byte.
+        with open(part, "x+b", opener=lambda name, flags: os.open(name, flags, mode or 0o666)) as file:
+            if mode is not None:
+                with suppress(OSError):  # Memory sticks have no permissions.
+                    part.chmod(mode)
             yield file
+            file.flush()
+            os.fsync(file.fileno())
+        _replace(target, part)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror or error}", str(path)) from None
-    finally:  # A full disk can fail the library's last flush, which leaves its file open.
-        with suppress(OSError), ExitStack() as tidying:
-            tidying.callback(target.with_name(part).unlink, missing_ok=True)
-            if file is not None:
-                file.close()
+    finally:
+        with suppress(OSError):
+            part.unlink()
+
+
+def _replace(target: Path, part: Path) -> None:
+    """Windows refuses while either file is open elsewhere, as it is for a moment in a virus scanner."""
+    for _ in range(10 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            part.replace(target)
+            return
+        time.sleep(0.1)
+    try:
+        part.replace(target)
+    except PermissionError as error:
+        if sys.platform == "win32":
+            error.strerror = "it is open in another program, or there is no permission"
+        raise
 
 
 def write_csv(path: Path, columns: Mapping[str, Array]) -> None:
