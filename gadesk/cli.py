@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -105,6 +105,10 @@ def _parser() -> argparse.ArgumentParser:
     listing = commands.add_parser("list", help="name the problems and operators, or explain one")
     listing.add_argument("name", nargs="?", metavar="NAME")
     listing.set_defaults(command=_list)
+
+    menu = commands.add_parser("menu", help="add gadesk to a Linux desktop's menu, to open .gadesk files")
+    menu.add_argument("--remove", action="store_true", help="take it out again")
+    menu.set_defaults(command=_menu)
     return parser
 
 
@@ -113,7 +117,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if not words or (
             len(words) == 1
-            and words[0] not in ("run", "experiment", "export", "show", "list")
+            and words[0] not in ("run", "experiment", "export", "show", "list", "menu")
             and words[0][:1] != "-"
         ):
             return _open_window(Path(words[0]) if words else None)
@@ -155,6 +159,12 @@ def _list(options: argparse.Namespace) -> None:
     print(explain(options.name) if options.name else f"{overview()}\n{ready}")
 
 
+def _menu(options: argparse.Namespace) -> None:
+    from gadesk.commands.menu import command
+
+    command(options.remove)
+
+
 def _run(options: argparse.Namespace) -> int:
     with quick_loading():
         from gadesk.commands.run import command
@@ -175,5 +185,14 @@ def _experiment(options: argparse.Namespace) -> int:
 
 
 def window() -> int:
-    """The launcher that opens no console on Windows."""
-    return main(sys.argv[1:2])
+    """The launcher for shortcuts and menus, which opens no console on Windows."""
+    from gadesk.gui.starting import start_with_log
+
+    def start(tell: Callable[[str], None]) -> int:
+        from gadesk.gui.launch import open_window
+
+        return open_window(Path(sys.argv[1]) if sys.argv[1:] else None, tell)
+
+    if sys.stdout is not None and sys.argv[1:2] in (["-h"], ["--help"]):
+        return main()
+    return start_with_log(start)

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from gadesk.core.console import print_to_log, take_unseen_console
+
 PACKAGE_FOLDER = Path(__file__).parent.parent
 _SAFE_PATH = "PYTHONSAFEPATH"
 _starting = threading.Lock()
@@ -58,6 +60,9 @@ def _begin(prepare: Callable[[], object], keeps_safe_path: bool) -> None:
     for name in ("SIGINT", "SIGHUP"):  # Ctrl-C and a closed terminal are the parent's to deal with.
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
+    if sys.stderr is None:
+        print_to_log()
+    take_unseen_console()
     os.dup2(2, 1)  # What the user's code prints must not get among gadesk's results.
     sys.stdout = sys.stderr
     if (

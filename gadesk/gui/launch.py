@@ -3,6 +3,8 @@
 import ctypes
 import os
 import sys
+import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,14 +27,23 @@ _NO_DISPLAY = (
 )
 
 
-def open_window(path: Path | None) -> int:
-    chosen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    if sys.platform == "linux" and not chosen:
-        raise InputError(_NO_DISPLAY)
+def _print(cause: str) -> None:
+    print(f"gadesk: {cause}", file=sys.stderr, flush=True)
+
+
+def open_window(path: Path | None, tell: Callable[[str], None] = _print) -> int:
+    def on_error(_kind: object, error: BaseException, _trace: object) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            window.close()
+            return
+        if not isinstance(error, InputError):
+            traceback.print_exception(error)
+        window.report(error)
+
+    start_qt(tell=tell)
+    _name_for_the_desktop()
     window = make_window()
-    sys.excepthook = lambda _kind, error, _trace: (
-        window.close() if isinstance(error, KeyboardInterrupt) else window.report(error)
-    )
+    sys.excepthook = on_error
     window.show()
     window.files.begin(path)
     from gadesk.gui.shell.warming import warm
@@ -42,6 +53,16 @@ def open_window(path: Path | None) -> int:
     compiler.kill()
     compiler.waitForFinished()
     return status
+
+
+def _name_for_the_desktop() -> None:
+    """Or the task bar shows Python's name and icon."""
+    from PySide6.QtCore import QStandardPaths
+
+    if sys.platform == "win32":
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("gadesk")
+    elif QStandardPaths.locate(QStandardPaths.StandardLocation.ApplicationsLocation, "gadesk.desktop"):
+        start_qt().setDesktopFileName("gadesk")
 
 
 def make_window() -> "Window":
@@ -59,19 +80,24 @@ def start_unseen() -> None:
     start_qt(*(["-platform", "offscreen"] if sys.platform == "linux" else []))
 
 
-def start_qt(*arguments: str) -> "QApplication":
+def start_qt(*arguments: str, tell: Callable[[str], None] = _print) -> "QApplication":
+    """`tell` gets the cause if Qt is about to end the process."""
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
-        raise InputError(f"Qt cannot be loaded ({error}). {_INSTALL}") from None
+        advice = _INSTALL if sys.platform == "linux" else "Install gadesk again"
+        raise InputError(f"Qt cannot be loaded ({error}). {advice}") from None
     running = QApplication.instance()
     if isinstance(running, QApplication):
         return running
+    chosen = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    if sys.platform == "linux" and not (chosen or arguments):
+        raise InputError(_NO_DISPLAY)
 
     def on_message(kind: QtMsgType, _: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:
-            print(f"gadesk: {_why_qt_failed(message)}", file=sys.stderr, flush=True)
+            tell(_why_qt_failed(message))
             os._exit(2)  # Qt aborts as soon as this returns.
 
     qInstallMessageHandler(on_message)

@@ -2,13 +2,13 @@
 
 import re
 import shutil
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gadesk.core.console import console_python
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.text import listed
 
@@ -149,7 +149,7 @@ class Command(NamedTuple):
         first = self.words[0]
         own = self.folder / Path(first).expanduser()
         if own.suffix.lower() == ".py" and own.is_file():
-            return [sys.executable, str(own)]
+            return [console_python(), str(own)]
         found = shutil.which(own.name, path=own.parent)
         if found is None and Path(first).name == first:
             found = shutil.which(first)
