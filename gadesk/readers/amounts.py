@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from gadesk.core.arrays import Floats
 from gadesk.core.errors import InputError
+from gadesk.readers.frames import pl
 from gadesk.readers.numbers import parse_number
 from gadesk.readers.points import MILLIONS
 

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from gadesk.core.arrays import Array, Floats
+from gadesk.readers.frames import pl
 
 DATE, TIME = "date", "time"
 """The units of such columns."""

@@ -3,7 +3,7 @@
 import re
 from statistics import median_low
 
-import polars as pl
+from gadesk.readers.frames import pl
 
 _MOST_LINES = 20_000
 _WORD = re.compile(r'[^\W\d_][^\s"]*')

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.errors import InputError, excerpt, unknown
@@ -22,6 +21,7 @@ from gadesk.readers.amounts import (
     without_unit,
 )
 from gadesk.readers.dates import DATE, TIME, Dates, date_text, parse_dates, parse_number_dates
+from gadesk.readers.frames import pl
 from gadesk.readers.table_cells import text_cells, workbook_cells
 from gadesk.readers.table_decimals import decimal_mark
 from gadesk.readers.table_header import column_names, has_units_row, starts_with_names

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
-import polars as pl
-
 from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import listed
 from gadesk.readers.dates import layout_of
+from gadesk.readers.frames import pl
 from gadesk.readers.markup import without_markup
 from gadesk.readers.separators import likeliest_mark
 from gadesk.readers.spaced import joined_words

@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import polars as pl
-
 from gadesk.core.arrays import Integers
 from gadesk.readers.amounts import Amounts, evident_mark, first_doubtful, is_money
+from gadesk.readers.frames import pl
 from gadesk.readers.points import ask_about_mark, may_group_thousands
 
 _DEGREES = re.compile(r"(?i)latitud|longitud|(\b|_)(lat|lon|long|lng)(\b|_)")

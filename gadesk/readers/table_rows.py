@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from gadesk.core.arrays import Array, Integers
 from gadesk.core.errors import InputError
+from gadesk.readers.frames import pl
 from gadesk.readers.table_cells import COMMENT
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|avg|mean|median):?", re.IGNORECASE)

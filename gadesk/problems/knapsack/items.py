@@ -48,9 +48,8 @@ def looks_like_items(table: "Table") -> bool:
 
 def _amount(limit: Limit, column: "Column", table: "Table") -> float:
     """It may have the column's unit."""
-    import polars as pl
-
     from gadesk.readers.amounts import PERCENT, without_unit
+    from gadesk.readers.frames import pl
 
     cells = pl.Series([limit.amount])
     plain, unit = without_unit(cells, cells)

@@ -8,8 +8,7 @@ import numpy as np
 from gadesk.core.arrays import Floats
 
 if TYPE_CHECKING:
-    import polars as pl
-
+    from gadesk.readers.frames import pl
     from gadesk.readers.table import Column, Table
 
 VALUE = "Value"
@@ -40,9 +39,8 @@ def _is_a_year(months: Floats) -> bool:
 
 
 def find_calendar(table: "Table") -> Calendar | None:
-    import polars as pl
-
     from gadesk.readers.dates import DATE, date_text, first_days
+    from gadesk.readers.frames import pl
 
     first, *others = table.columns
     if not table.has_header or len(others) < 2 or len(table) > 1000:

@@ -66,9 +66,8 @@ def _has_names_on_diagonal(cells: list[list[str]]) -> bool:
 
 
 def read_atlas(atlas: Atlas, decimal: str, zeros: str, blanks: str) -> Data:
-    import polars as pl
-
     from gadesk.readers.amounts import evident_mark, first_doubtful, parse_amounts, without_unit
+    from gadesk.readers.frames import pl
 
     count = len(atlas.cells)
     labels = np.array([row[at][:200] for at, row in enumerate(atlas.cells)])
