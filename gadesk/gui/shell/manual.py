@@ -19,6 +19,7 @@ PAGES = (
     "algorithm",
     "recipes",
     "python",
+    "outside",
     "files",
     "reference",
 )
