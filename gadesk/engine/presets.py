@@ -10,6 +10,7 @@ from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.methods.base import ListedMethod
+from gadesk.methods.bayesian import Batched
 from gadesk.methods.search import usual_stop
 from gadesk.operators.improvement.projection import repair_for
 from gadesk.operators.mutation.base import per_genome
@@ -22,6 +23,8 @@ def recommended_method(task: Task, rules: Stop) -> str:
     suited = {each.kind: cast(type[ListedMethod], each) for each in operators("method", task)}
     if rules.generations is not None or rules.stall or rules.settled:
         suited.pop("exhaustive", None)  # Cut short, it would have seen only one corner of the space.
+    if isinstance(task, Batched) and task.is_by_hand:  # The others would not keep to the size of a batch.
+        return "bayesian" if "bayesian" in suited else "genetic"
     calls = rules.calls or rules.evaluations
     for kind in _BEST_FIRST:
         if task.is_model and kind in suited and suited[kind].is_recommended(task, calls):

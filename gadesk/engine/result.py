@@ -94,6 +94,9 @@ def result_of(run: Run, stopped_by: str) -> Result:
     if math.isnan(best.objective):
         example = described(task).meaning(best.genome)
         cause = f"every individual is invalid (such as {example}); try a larger population or another seed"
+        notes = [calls.note for calls in run.edits[-1].log.calls.groups if calls.note]
+        if notes:
+            cause = f"every call failed. The last: {notes[-1]}"
         raise InputError(cause, f"generation {generation.number}")
     violation = violation_of(task, best.genome, best.scores[0])
     constraints = constraint_details(task, best.genome, best.scores[0], run.scales_of(generation.number))

@@ -17,6 +17,10 @@ class ScoresWanted(InputError):
         self.answer = take
         """Takes the scores of the first so many genomes."""
 
+    def __reduce__(self) -> tuple[type[InputError], tuple[str, str]]:
+        """In an experiment's worker there is nobody to ask, so only the message comes back."""
+        return InputError, (self.cause, self.place)
+
 
 class PersonEvaluator(LoggedEvaluator):
     def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:

@@ -18,9 +18,10 @@ from gadesk.methods.expected_improvement import Models
 from gadesk.methods.state import State
 
 _TRIED, _PARAMETERS = "tried", "model parameters"
-_MOST_VARIABLES, _MOST_RECOMMENDED, _MOST_CALLS = 40, 12, 400
+_MOST_VARIABLES, _MOST_RECOMMENDED, _MOST_CALLS = 100, 12, 400
 _MOST_MODELLED, _CANDIDATES, _LEADERS = 200, 300, 6
 
+_REFINEMENTS, _GUIDES = 16, 20
 _CROWDING = 0.25
 _DARING = (0.03, 1.0, 0.3)
 """How much the model's doubt counts, for the trials of a batch in turn. The first is its best guess."""
@@ -70,10 +71,7 @@ class Bayesian(ListedMethod):
 
     @classmethod
     def is_recommended(cls, task: Task, calls: int | None) -> bool:
-        batched = cast(Batched, task)
-        if batched.is_by_hand:
-            return True
-        budget = calls or batched.usual_calls
+        budget = calls or cast(Batched, task).usual_calls
         is_small = task.encoding.length <= _MOST_RECOMMENDED and budget <= _MOST_CALLS
         return is_small and task.encoding.space > budget and not (task.constraints.equalities or task.noisy)
 
@@ -206,6 +204,14 @@ class _Space:
         jumps = (draws[1] < 0.5 / points.shape[1]) & self._values.bounds.whole
         return self._genomes(points + np.where(jumps, moves / self._values.choices.clip(1), steps))
 
+    def _along(self, genomes: Genomes, keys: Keys) -> Genomes:
+        """Steps from the first few by differences between the others, which follow a slanting valley."""
+        points, count = self.points(genomes), 2 * _GUIDES
+        starts, ones, others = integers(keys.next(), 3 * count, len(points)).reshape(3, count)
+        return self._genomes(
+            points[starts // 5] + 0.7 * (points[np.minimum(ones, others)] - points[np.maximum(ones, others)])
+        )
+
     def spread(self, tried: Genomes, count: int, keys: Keys) -> Genomes:
         """Each is the furthest of some random points from those before it, away from the edges."""
         candidates = _untried(self._anywhere(max(_CANDIDATES, 10 * count), keys), tried)
@@ -230,11 +236,12 @@ class _Space:
             [self._anywhere(max(_CANDIDATES, 3 * count), keys), self._around(leaders, _CANDIDATES, keys)]
         )
         promises = np.empty((len(_DARING), 0))
-        for _ in range(5):
+        for _ in range(_REFINEMENTS):
             outlook = models.outlook(self.points(newest))
             promises = np.hstack([promises, [outlook.promise(daring) for daring in _DARING]])
-            best = candidates[np.argsort(-promises, kind="stable")[:, :2].ravel()]
-            newest = self._around(best, _CANDIDATES // 2, keys)
+            orders = np.argsort(-promises, kind="stable")
+            nearby = self._around(candidates[orders[:, :2].ravel()], _CANDIDATES // 8, keys)
+            newest = np.concatenate([nearby, self._along(candidates[orders[0, :_GUIDES]], keys)])
             candidates = np.concatenate([candidates, newest])
         candidates = _untried(candidates, np.concatenate([tried.genomes, pending]))
         # What has given no score is not asked about again, and nor is anything just beside it.

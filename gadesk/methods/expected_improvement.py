@@ -11,6 +11,7 @@ from gadesk.evaluation.task import Task
 from gadesk.methods.gaussian_process import Forecast, GaussianProcess, misfit_of, tuned, usual_parameters
 
 _MOST_LIMITS = 6
+_BARRED = 1e6
 _LOGISTIC = 1.7
 """A logistic curve of this slope lies within 0.01 of the normal distribution."""
 
@@ -28,7 +29,7 @@ def _log_improvement(gains: Floats, deviations: Floats) -> Floats:
 
 
 def _standard(values: Floats) -> Floats:
-    shifted = values - values.min()
+    shifted = values / 2 - values.min() / 2  # The whole difference might overflow.
     return np.asarray(shifted / (shifted.max() or 1))
 
 
@@ -78,8 +79,9 @@ class Models:
         ]
         self._limits = [self._model(own, column) for column in _limits(values[:, goals:], task).T]
         self._failures = None
+        self._tried, self._failed = points[valid | failed], failed[valid | failed]
         if failed.any():
-            self._failures = self._model(points[valid | failed], failed[valid | failed].astype(float))
+            self._failures = self._model(self._tried, self._failed.astype(float))
         feasible = points[scores[:, VIOLATION] == 0]
         # The models' own values, since under noise the best score is a lucky one.
         self._front = np.empty((0, goals))
@@ -104,6 +106,10 @@ class Models:
         chances = np.zeros(len(points))
         if self._failures is not None:
             chances = 2 * _log_sigmoid(12 * (0.5 - self._failures.forecast(points).means))
+            # Where only failures are known, the objective's model is so unsure that it would lure trials on.
+            gaps = np.square(points[:, None] - self._tried).sum(axis=2)
+            nearest = np.argsort(gaps, axis=1, kind="stable")[:, :2]
+            chances = chances - _BARRED * self._failed[nearest].all(axis=1)
         objectives, limits = (
             [each.forecast(points) for each in part] for part in (self._objectives, self._limits)
         )

@@ -151,6 +151,11 @@ def test_a_session_runs_no_program_unasked_and_keeps_its_calls(tmp_path, monkeyp
     assert gadesk.run(tmp_path / "s.gadesk", stop={"calls": 4}, allow_code=True).calls == 4
 
 
+def test_the_cause_is_told_if_every_call_fails(tmp_path):
+    with pytest.raises(gadesk.InputError, match=r"(?s)every call failed.*exit code 1.*no licence"):
+        gadesk.run(program(tmp_path, "raise SystemExit('no licence')"))
+
+
 def interrupt(_):
     raise KeyboardInterrupt
 

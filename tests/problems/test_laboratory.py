@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -68,6 +69,12 @@ def test_a_small_space_is_used_up_without_a_repeat():
         seen += search.ask()
         search.tell([each["stir"] + (each["metal"] == "Ni") for each in search.ask()])
     assert len(seen) == len(set(map(str, seen))) == 6 and search.result.solution == {"stir": 1, "metal": "Ni"}
+
+
+def test_a_laboratory_is_no_subject_for_an_experiment():
+    with pytest.raises(gadesk.InputError, match="waits for its measurements") as raised:
+        gadesk.run(laboratory())
+    assert type(pickle.loads(pickle.dumps(raised.value))) is gadesk.InputError
 
 
 def test_earlier_measurements_as_a_european_saves_them_cost_nothing(tmp_path):
