@@ -168,7 +168,10 @@ def _menu(options: argparse.Namespace) -> None:
 def _run(options: argparse.Namespace) -> int:
     with quick_loading():
         from gadesk.commands.run import command
+        from gadesk.commands.terminal import reserve_output
 
+    if options.json:
+        reserve_output()
     return command(options)
 
 

@@ -87,6 +87,14 @@ def aligned(sheet: "Sheet", names: Iterable[str], digits: int) -> list[str]:
     return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
 
 
+def reserve_output() -> None:
+    """HiGHS prints stray lines from C. They go to standard error from now on, so that JSON stays valid."""
+    if sys.stdout is not None and sys.stdout is sys.__stdout__ and sys.stderr is not None:
+        sys.stdout.flush()
+        sys.stdout = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding)
+        os.dup2(2, 1)
+
+
 def say(text: str, stream: TextIO | None = None) -> None:
     """Print it. If the terminal or the pipe has gone, there are still files to be written."""
     stream = stream or sys.stdout
