@@ -166,8 +166,7 @@ def _solved_again(probe: Probe, program: LinearProgram, noise: float, budget: Bu
             each.limit.is_bound
             and (
                 each.limit.index in tabulated
-                or (program.high[each.limit.index] == 1
-                and program.whole[each.limit.index])
+                or (program.high[each.limit.index] == 1 and program.whole[each.limit.index])
             )
         )
     ]

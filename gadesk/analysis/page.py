@@ -93,7 +93,8 @@ def page(answer: Answer, rows: int = MOST_ROWS, image: str = "", *, for_browser:
         _paragraph(f"{answer.effort} Made with gadesk.", "muted"),
     ]
     return (
-        f'<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"><title>{_text(answer.title, 200)}</title>'
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        f"<title>{_text(answer.title, 200)}</title>"
         f"<style>{_STYLE}{_ON_SCREEN if for_browser else ''}</style></head>\n<body>\n"
         + "\n".join(filter(None, parts))
         + "\n</body></html>\n"

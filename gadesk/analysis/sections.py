@@ -59,7 +59,8 @@ def _change(goal: GoalFigure) -> str:
     if abs(change) <= 1e-9 * abs(present):
         return f"the same as the present {number(present)}"
     share = f" ({number(100 * abs(change) / present, 3)}%)" if present > 0 and goal.value >= 0 else ""
-    return f"{number(abs(change), 5)}{share} {'more' if change > 0 else 'less'} than the present {number(present)}"
+    way = "more" if change > 0 else "less"
+    return f"{number(abs(change), 5)}{share} {way} than the present {number(present)}"
 
 
 def sections(answer: Answer) -> list[Section]:

@@ -12,12 +12,18 @@ from gadesk.engine.run import Edit, Run
 from gadesk.evaluation.calls import Calls
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.evaluation.task import Task
+from gadesk.problems.answers import Predicting
 from gadesk.problems.base import Problem
 
 
 def is_own(problem: Problem) -> bool:
     """Whether someone wants it solved, as opposed to wanting to watch a genetic algorithm."""
     return problem.for_users_data or bool(problem.files)
+
+
+def is_best_seen(task: Task) -> bool:
+    """Whether its picture says more about an answer than its values do."""
+    return task.has_front or not task.is_model or isinstance(task, Predicting)
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,13 +30,14 @@ def _inches(text: str) -> tuple[float, float]:
 def command(options: argparse.Namespace) -> None:
     start_unseen()
     from gadesk.experiments.report import Report
+    from gadesk.gui.drawing.answer_report import write_answer_report
     from gadesk.gui.drawing.export import FORMATS, FigureLayout, Part
     from gadesk.gui.drawing.report import write_report
     from gadesk.gui.views.base import DESK, NOT_REPLAYED, views
     from gadesk.workbench.frame import Frame, with_past
 
     known, kind = {view.kind: view for view in views()}, plain_name(options.view)
-    names = [*known, "all", "report"]
+    names = [*known, "all", "report", "answer"]
     if kind not in names:
         raise unknown("view", options.view, names, "--view")
     if not is_session(options.file):
@@ -45,6 +46,8 @@ def command(options: argparse.Namespace) -> None:
         )
     session = open_source(options.file)
     check_outputs(session, options.file, None, options.to)
+    if kind == "answer":
+        return write_answer_report(session, options.to)
     if kind == "report":
         if not session.experiments:
             raise InputError("holds no experiment", str(options.file))

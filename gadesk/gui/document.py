@@ -43,6 +43,8 @@ class Document(QObject):
     data_changed = Signal(object)
     """The problem's file holds other data than the run. Carries a recipe with the same choices on those."""
     failed = Signal(object)
+    algorithm_shown = Signal(bool)
+    closing = Signal()
 
     def __init__(self, parent: QObject, experiments: Callable[[], list[Experiment]] = list) -> None:
         super().__init__(parent)
@@ -56,6 +58,8 @@ class Document(QObject):
         """Files that were read but that no run names, such as a recipe or the rows to predict."""
         self.pace = FLAT_OUT
         self.running = False
+        self.shows_algorithm = False
+        """Whether the user has asked for the algorithm's views and settings on a problem of their own."""
         self.undo_stack = QUndoStack(self)
         self._worker = Worker(Driver(Session.of(Run.of(self.recipe))))
         self._worker.setParent(self)
@@ -72,7 +76,12 @@ class Document(QObject):
         self.set_pace(WATCHABLE_PACE)
         self.send(Driver.prepare)
 
+    def show_algorithm(self, shown: bool) -> None:
+        self.shows_algorithm = shown
+        self.algorithm_shown.emit(shown)
+
     def close(self) -> None:
+        self.closing.emit()
         self._timer.stop()
         self._worker.finish()
         self._collector.timer.stop()

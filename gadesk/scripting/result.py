@@ -11,6 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from gadesk.analysis.answering import analysed
+from gadesk.analysis.page import REPORT_FORMATS
+from gadesk.analysis.subject import Subject
 from gadesk.core.arrays import Floats
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import notes_on
@@ -25,10 +28,12 @@ from gadesk.scripting.figure import Figure
 from gadesk.scripting.notebook import result_html
 from gadesk.scripting.sources import Source
 from gadesk.scripting.tables import NAME, Table, new_rows
+from gadesk.storage.exporting import export_apart
 from gadesk.storage.opening import open_session
 from gadesk.storage.outputs import Inputs, recipes_in
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
+from gadesk.storage.writing import check_suffix
 
 _MOST_SHOWN = 8
 
@@ -94,6 +99,18 @@ class Result(engine.Result):
         `pandas.DataFrame` and `polars.DataFrame` take it as it is."""
         header, rows = calls_sheet(self._session.active.run.edits)
         return [dict(zip(header, row, strict=True)) for row in rows]
+
+    @cached_property
+    def analysis(self) -> Settings:
+        """The figures of the window's answer: `goals`, `variables`, `constraints`, `responses`, `prices` and
+        `alternatives`, each a list of dicts, and `notes` on them. Your function is not called."""
+        return analysed(Subject.of_run(self._session.active.run, self.certainty)).as_dict()
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write the answer as one page, .pdf or .html. It needs no display."""
+        check_suffix(Path(path), REPORT_FORMATS)
+        Inputs(recipes_in(self._session), self._source.path).protect(Path(path))
+        export_apart(self._session, "answer", Path(path))
 
     def predict(self, table: Table | str | os.PathLike[str]) -> list[Any]:
         """A fitted model's value or class for each row of a data frame, array or file; None where a cell is

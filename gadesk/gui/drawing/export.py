@@ -219,7 +219,7 @@ def _pdf_writer(buffer: QBuffer, title: str) -> QPdfWriter:
     return writer
 
 
-def printed(html: str, title: str, document: QTextDocument | None = None) -> bytes:
+def printed(html: str, title: str, document: QTextDocument | None = None, points: int = 9) -> bytes:
     """A page of HTML as a PDF on A4. A document that is given brings the page's images."""
     writer, document, font = (
         _pdf_writer(buffer := _open_buffer(), title),
@@ -228,7 +228,7 @@ def printed(html: str, title: str, document: QTextDocument | None = None) -> byt
     )
     writer.setPageSize(QPageSize.PageSizeId.A4)
     writer.setPageMargins(QMarginsF(15, 15, 15, 15), QPageLayout.Unit.Millimeter)
-    font.setPointSize(9)
+    font.setPointSize(points)
     document.setDefaultFont(font)
     document.documentLayout().setPaintDevice(writer)
     document.setHtml(html)

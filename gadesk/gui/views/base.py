@@ -32,6 +32,10 @@ class View(ABC):
     def heading(self, frame: Frame) -> str:
         return self.title
 
+    def is_telling(self, frame: Frame) -> bool:
+        """Whether it says anything about the method in use. The frame has a generation."""
+        return True
+
     def looks(self, frame: Frame) -> tuple[str, ...]:
         """The names of the ways in which it can show this frame, if there are several."""
         return ()

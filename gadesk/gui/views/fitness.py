@@ -47,6 +47,10 @@ class Fitness(View):
         self._ticks: dict[str, bool] = {}
         self._names = RunNames()
 
+    def is_telling(self, frame: Frame) -> bool:
+        """An answer that was worked out in one go has no progress."""
+        return frame.stopped_by is None or len(frame.run.history) > 1
+
     def series(self, frame: Frame) -> Mapping[Option, bool]:
         plotted = self._plotted(frame)
         offered = quantities([frame.recipe], frame.run.measures)

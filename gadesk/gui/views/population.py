@@ -25,6 +25,9 @@ class Population(View):
     order = 3
     pages = (DESK, FAMILY)
 
+    def is_telling(self, frame: Frame) -> bool:
+        return len(frame.shown.genomes) > 1 or frame.population_picture() is not None
+
     def draw(self, frame: Frame) -> Picture:
         own = frame.population_picture()
         if own is not None:

@@ -24,6 +24,9 @@ class Wheel(View):
     def heading(self, frame: Frame) -> str:
         return frame.method_title or self.title
 
+    def is_telling(self, frame: Frame) -> bool:
+        return bool(frame.method_title) or frame.chances is not None
+
     def _waiting(self, frame: Frame | None = None) -> Picture:
         if frame is not None and frame.method_title:
             return Picture(caption="This method's own picture will appear here.", waiting=True)
