@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -31,6 +32,7 @@ SECONDS = 4.0
 """For the prices, and again for the alternatives."""
 PARTS = ("responses", "prices", "alternatives")
 _NEAR = 1e-6
+_LONG_TEXT, _MOST_FIGURES = 30, 200
 
 
 def space_of(subject: Subject) -> Space | None:
@@ -62,8 +64,7 @@ def outline(subject: Subject) -> Answer:
         return answer
     space = space_of(subject)
     if space is None:
-        answer.table, answer.summary = described(task).answer(genome), described(task).meaning(genome)
-        answer.quantities = _figures(subject)
+        _add_table(answer, subject)
     else:
         _add_variables(answer, subject, space)
     reported = described(task).reported(genome)
@@ -83,17 +84,33 @@ def _heading(subject: Subject, feasible: bool) -> str:
     return "A compromise on the front" if subject.task.has_front else ""
 
 
-def _figures(subject: Subject) -> Sheet | None:
-    details = described(subject.task).details(subject.genome)
-    rows: list[list[Cell]] = [
-        [_label(name), value] for name, value in details.items() if type(value) in (int, float)
+def _add_table(answer: Answer, subject: Subject) -> None:
+    """The problem's own table. A row that has nothing but a name and a long text becomes a sentence."""
+    task = described(subject.task)
+    header, rows = task.answer(subject.genome)
+    is_text = [
+        isinstance(row[-1], str) and len(row[-1]) > _LONG_TEXT * (len(row) == 2) and set(row[1:-1]) <= {None}
+        for row in rows[:_MOST_FIGURES]
     ]
-    return Sheet(["Figure", "Value"], rows) if rows and not isinstance(subject.task, Limited) else None
+    if len(rows) <= _MOST_FIGURES and len(header) > 1:
+        answer.remarks = [f"{_label(str(row[0]))}: {row[-1]}" for row in compress(rows, is_text)]
+        rows = [row for row, is_words in zip(rows, is_text, strict=True) if not is_words]
+    answer.table = Sheet(header, rows)
+    if not isinstance(task, Predicting):
+        answer.summary = task.meaning(subject.genome)
+    named = {_label(str(row[0])) for row in rows[:_MOST_FIGURES]}
+    figures: list[list[Cell]] = [
+        [_label(name), value]
+        for name, value in task.details(subject.genome).items()
+        if type(value) in (int, float) and _label(name) not in named
+    ]
+    if figures and not isinstance(task, Limited):
+        answer.quantities = Sheet(["Figure", "Value"], figures)
 
 
 def _label(name: str) -> str:
     words = {"rmse": "error (RMSE)", "r2": "R²", "train": "training", "test": "held-out"}
-    text = " ".join(words.get(word, word) for word in name.split("_"))
+    text = " ".join(words.get(word, word) for word in name.replace("_", " ").split(" "))
     return text[:1].upper() + text[1:]
 
 

@@ -86,6 +86,8 @@ class Answer:
     effort: str
     summary: str = ""
     """For a problem that is no model, the solution in a few words."""
+    remarks: Sequence[str] = ()
+    """What the problem has to say in words, such as a warning about a fit."""
     present_feasible: bool | None = None
     variables: Sequence[VariableFigure] = ()
     table: Sheet | None = None

@@ -125,12 +125,12 @@ def _reach(
     if limit.is_bound:
         bounds = wider.high if limit.direction > 0 else wider.low
         row = np.zeros(width + 1)
-        row[limit.index], row[width] = limit.direction, -1
-        wider = with_row(wider, row, limit.direction * bounds[limit.index])
-        bounds[limit.index] = limit.direction * np.inf
-    elif limit.index < count:
+        row[limit.place], row[width] = limit.direction, -1
+        wider = with_row(wider, row, limit.direction * bounds[limit.place])
+        bounds[limit.place] = limit.direction * np.inf
+    elif limit.place < count:
         wider = wider._replace(
-            rows=np.append(wider.rows, limit.index),
+            rows=np.append(wider.rows, limit.place),
             columns=np.append(wider.columns, width),
             entries=np.append(wider.entries, -price.direction * limit.direction),
         )
@@ -155,21 +155,11 @@ def with_row(program: LinearProgram, row: Floats, most: float) -> LinearProgram:
 
 def _solved_again(probe: Probe, program: LinearProgram, noise: float, budget: Budget) -> Priced:
     cost, prices = float(probe.here.costs[0]), []
-    # A variable that the program has as a table of its values, or as a constant, has no bound to move.
-    tabulated = (
-        program.columns[program.rows >= program.conditions] if program.whole[len(probe.point) :].any() else []
-    )
-    wanted = [
-        each
-        for each in easings(probe)
-        if not (
-            each.limit.is_bound
-            and (
-                each.limit.index in tabulated
-                or (program.high[each.limit.index] == 1 and program.whole[each.limit.index])
-            )
-        )
-    ]
+    # A variable that the program has as a table of its values has no bound to move.
+    is_tabulated = program.whole & (program.low == 0) & (program.high == 1)
+    if program.whole[len(probe.point) :].any():
+        is_tabulated[program.columns[program.rows >= program.conditions]] = True
+    wanted = [each for each in easings(probe) if not (each.limit.is_bound and is_tabulated[each.limit.place])]
     is_whole = True
     for easing in wanted:
         gains = {}
@@ -192,9 +182,9 @@ def _solved_again(probe: Probe, program: LinearProgram, noise: float, budget: Bu
 def _eased(probe: Probe, program: LinearProgram, easing: Easing, way: int) -> LinearProgram:
     limit = easing.limit
     if not limit.is_bound:
-        shift = way * easing.step * (np.arange(len(program.most)) == limit.index)
+        shift = way * easing.step * (np.arange(len(program.most)) == limit.place)
         return program._replace(least=program.least + shift, most=program.most + shift)
-    genes = easing.step / probe.space.steps[limit.index] * (np.arange(len(program.low)) == limit.index)
+    genes = easing.step / probe.space.steps[limit.place] * (np.arange(len(program.low)) == limit.place)
     if limit.direction > 0:
         return program._replace(high=program.high + genes)
     return program._replace(low=program.low - genes)

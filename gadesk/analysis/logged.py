@@ -40,7 +40,7 @@ def _logged(subject: Subject, task: OutsideTask, space: Space) -> Logged:
     constraints, allowances = judged_by_scales(
         task, np.zeros(task.constraints.count) if scales is None else scales
     )
-    feasible = (constraints.excess(outputs[:, 1:]) <= allowances).all(axis=1)
+    feasible = np.asarray((constraints.excess(outputs[:, 1:]) <= allowances).all(axis=1))
     feasible[: len(generation.scores)] = generation.scores[:, VIOLATION] == 0
     valid = np.flatnonzero(np.isfinite(outputs).all(axis=1))
     distinct = valid[np.unique(genomes[valid], axis=0, return_index=True)[1]]
@@ -85,7 +85,8 @@ def _fit(logged: Logged, space: Space, point: Floats) -> Fit | None:
         scatter += 1e-15 * np.abs(outputs).max(axis=0)
         errors = np.outer(np.linalg.norm(inverse, axis=1), scatter)[1 : 1 + len(real)] / radius
         if best is None or errors[:, 0].sum() < best[0]:
-            found = Fit(*np.zeros((2, len(point), outputs.shape[1])), np.zeros(len(point)), count)
+            shape = len(point), outputs.shape[1]
+            found = Fit(np.zeros(shape), np.zeros(shape), np.zeros(len(point)), count)
             found.slopes[real] = fitted[1 : 1 + len(real)] / radius / sizes[real, None]
             found.errors[real] = errors / sizes[real, None]
             squares = fitted[1 + len(real) :, 0][pairs[0] == pairs[1]]
@@ -149,8 +150,9 @@ def _responses(logged: Logged, fit: Fit | None, space: Space, point: Floats, cos
                     if space.low[variable] <= point[variable] + way * step <= space.high[variable]:
                         changes[side] = float(sign * (way * slope + bend) * step)
                         breaks[side] = _broken(logged, fit, space, point, variable, way * step)
-                is_clear = abs(slope) > 2 * fit.errors[variable, 0]
-                found.append(Response(name, step, sign * slope * is_clear + 0.0, *changes[:2], *breaks[:2]))  # type: ignore[arg-type]
+                is_clear = bool(abs(slope) > 2 * fit.errors[variable, 0])
+                slope = sign * slope * is_clear + 0.0
+                found.append(Response(name, step, slope, changes[0], changes[1], breaks[0], breaks[1]))
         elif space.kinds[variable] == STEPPED:
             step = float(space.steps[variable])
             for row in neighbours[differs[neighbours, variable]]:

@@ -86,6 +86,7 @@ def page(answer: Answer, rows: int = MOST_ROWS, image: str = "", *, for_browser:
         _paragraph(answer.heading, "" if answer.feasible else "fault"),
         _paragraph(comparison(answer)),
         _paragraph(answer.summary),
+        *map(_paragraph, answer.remarks[:6]),
         _paragraph(answer.certainty),
         f"<p>{image}</p>" if image else "",
         *map(_table, _cut(sections(answer), rows)),

@@ -25,7 +25,7 @@ class Limit(NamedTuple):
     name: str
     """Empty for one that the user did not state."""
     direction: int
-    index: int
+    place: int
     """Of the constraint or, for a bound, the variable."""
     is_bound: bool = False
     equal: bool = False
@@ -51,7 +51,7 @@ def with_bounds(rows: Any, bounds: Sequence[Limit], columns: Integers) -> Any:
     """The gradients of some constraints and then of these bounds, for the chosen variables alone."""
     from scipy.sparse import csr_array, vstack
 
-    places = np.arange(len(bounds)), np.array([each.index for each in bounds], int)
+    places = np.arange(len(bounds)), np.array([each.place for each in bounds], int)
     signs = np.array([each.direction for each in bounds], float)
     matrix = csr_array(vstack([csr_array(rows), csr_array((signs, places), (len(bounds), rows.shape[1]))]))
     matrix = matrix[:, columns]
@@ -65,7 +65,7 @@ def prices_of(
     """`sign` turns a cost into the goal. An equality is eased in the direction that does more good."""
     found = {}
     # Constraints come before bounds, and large prices before small ones, in case the time runs out.
-    order = np.lexsort((-np.abs(multipliers.values), [each.is_bound for each in limits]))
+    order = np.lexsort((-np.abs(multipliers.values), np.array([each.is_bound for each in limits])))
     for place in order.tolist():
         limit = limits[place]
         if not limit.name:
@@ -113,7 +113,7 @@ def local_prices(
         row[span] = 1
     limits = [*slopes.limits, *[Limit("", 1, 0, equal=True)] * len(totals), *bounds]
     if not limits:
-        return []
+        return [] if np.abs(slopes.cost) @ sizes <= doubt * (np.abs(slopes.curvatures) @ sizes**2) else None
     columns = np.flatnonzero(real)
     matrix = with_bounds(np.vstack([slopes.constraints, totals]), bounds, columns)
     equal = np.array([each.equal for each in limits], bool)

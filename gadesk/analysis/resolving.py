@@ -59,8 +59,8 @@ def easings(probe: Probe) -> list[Easing]:
     lowest, highest = space.at_bounds(probe.point)
     # Nobody can make fewer than none of something.
     for bound in bound_limits(space, lowest & (space.low != 0), highest & ~is_switch):
-        is_real = space.kinds[bound.index] == REAL
-        step = round_step(probe.sizes[bound.index]) if is_real else space.steps[bound.index]
+        is_real = space.kinds[bound.place] == REAL
+        step = round_step(probe.sizes[bound.place]) if is_real else space.steps[bound.place]
         wanted.append(Easing(bound, float(step), True))
     return wanted
 
@@ -102,14 +102,14 @@ def discrete_prices(probe: Probe, genome: Genomes, budget: Budget) -> Priced:
         limit, step = easing.limit, easing.step
         gains = {}
         if limit.is_bound:
-            beyond = points[points[:, limit.index] == probe.point[limit.index]]
-            beyond[:, limit.index] += limit.direction * step
+            beyond = points[points[:, limit.place] == probe.point[limit.place]]
+            beyond[:, limit.place] += limit.direction * step
             moved = probe(beyond) if len(beyond) else probe.here
             gains[1] = cost - moved.costs[moved.feasible].min(initial=cost)
         else:
-            others_met = (missed == (tried.misses[:, limit.index] != 0)) & np.isfinite(tried.costs)
+            others_met = (missed == (tried.misses[:, limit.place] != 0)) & np.isfinite(tried.costs)
             for way in (1, -1) if limit.equal else (1,):
-                excess = tried.values[:, limit.index] - way * step
+                excess = tried.values[:, limit.place] - way * step
                 met = (np.abs(excess) if limit.equal else excess) <= 1e-9 * step
                 least = tried.costs[others_met & met].min(initial=math.inf if limit.equal else cost)
                 gains[way] = cost - least
@@ -198,14 +198,14 @@ def descended_prices(probe: Probe, budget: Budget) -> Priced | None:
     prices, wanted = [], [each for each in easings(probe) if each.binds]
     for easing in wanted:
         limit, gains = easing.limit, {}
-        if budget.is_spent or (limit.is_bound and not space.real[limit.index]):
+        if budget.is_spent or (limit.is_bound and not space.real[limit.place]):
             continue
         for way in (1, -1) if limit.equal else (1,):
             low, high, shifts = space.low.copy(), space.high.copy(), np.zeros(len(probe.names))
             if limit.is_bound:
-                (high if limit.direction > 0 else low)[limit.index] += limit.direction * easing.step
+                (high if limit.direction > 0 else low)[limit.place] += limit.direction * easing.step
             else:
-                shifts[limit.index] = way * easing.step
+                shifts[limit.place] = way * easing.step
             gains[way] = gain_with(low, high, shifts)
         way = max(gains, key=gains.__getitem__)
         prices += easing.priced(gains[way] if gains[way] > noise else 0.0, way, probe.sign, "at least")

@@ -65,16 +65,17 @@ def _change(goal: GoalFigure) -> str:
 
 def sections(answer: Answer) -> list[Section]:
     found = []
-    if answer.quantities is not None and answer.table is not None:
-        found.append(Section("quantities", "Figures", answer.quantities))
     if answer.table is not None:
-        found.append(Section("values", "Solution", answer.table))
+        sheet = _without_empty_columns(*answer.table)
+        found.append(
+            Section("values", "Solution", sheet, "" if sheet.rows or answer.remarks else "It is empty.")
+        )
     elif answer.variables:
         found.append(_variables(answer))
     if answer.constraints:
         found.append(_constraints(answer.constraints))
-    if answer.quantities is not None and answer.table is None:
-        found.append(Section("quantities", "Quantities", answer.quantities))
+    if answer.quantities is not None:
+        found.append(Section("quantities", "Figures", answer.quantities))
     if answer.front is not None:
         count = len(answer.front.rows)
         # Members from all along the front are kept, as the halves, quarters and eighths of its length.
@@ -191,7 +192,7 @@ def _response_row(response: Response) -> list[Cell]:
 
 
 def _responses(answer: Answer) -> Section:
-    header = ["Variable", "Step", "Goal if down", "Goal if up", "Remark"]
+    header = ["Variable", "Step", "Change if down", "Change if up", "Remark"]
     sheet = _without_empty_columns(header, list(map(_response_row, answer.responses)))
     weights = [max(abs(each.down or 0), abs(each.up or 0)) for each in answer.responses]
     return Section(

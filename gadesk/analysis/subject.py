@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.engine.certainty import certainty
 from gadesk.engine.generation import Generation
@@ -65,7 +67,9 @@ class Subject:
     @property
     def scores(self) -> Floats:
         generation = self.generation
-        return generation.best.scores[0] if self.selected is None else generation.scores[self.selected]
+        return np.asarray(
+            generation.best.scores[0] if self.selected is None else generation.scores[self.selected]
+        )
 
     @property
     def objective(self) -> float:

@@ -30,10 +30,11 @@ def picture_for(frame: Frame) -> Picture | None:
 
 def write_page(answer: Answer, picture: Picture | None, path: Path) -> None:
     as_html = check_suffix(path, REPORT_FORMATS) == "html"
-    figure = picture and FigureLayout([Part("The answer", picture)], _WIDTH / 96, _HEIGHT / 96, font_points=8)
+    size = _WIDTH / 96, _HEIGHT / 96
+    figure = None if picture is None else FigureLayout([Part("The answer", picture)], *size, font_points=8)
     rows = MOST_ROWS - _ROWS_FOR_A_PICTURE * bool(figure)
     if as_html:
-        source = figure and f"data:image/svg+xml;base64,{b64encode(figure.encoded('svg')).decode()}"
+        source = f"data:image/svg+xml;base64,{b64encode(figure.encoded('svg')).decode()}" if figure else None
         content = page(answer, rows, _image(source)).encode()
     else:
         content = _on_one_page(answer, figure, rows)

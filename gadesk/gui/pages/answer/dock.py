@@ -15,6 +15,7 @@ from gadesk.analysis.findings import Answer
 from gadesk.analysis.page import REPORT_FORMATS
 from gadesk.analysis.sections import Section, comparison, headline, sections
 from gadesk.analysis.subject import Subject
+from gadesk.core.text import shorten
 from gadesk.gui.background import BackgroundJobs
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
@@ -33,6 +34,7 @@ _TABS = {
 _LATER = ("Sensitivity", "Alternatives")
 _MILLISECONDS = 250
 _HEADLINE_PIXELS = 24
+_MOST_REMARKS, _LONGEST_REMARK = 3, 260
 _WAITING = "The answer will appear here. Press Run."
 _AFTER_RUN = "This is worked out when the run stops or is paused."
 _BEFORE_RUN = "This is worked out once there has been a search. Press Run."
@@ -156,7 +158,7 @@ class AnswerDock(QDockWidget):
     def _show_outline(self, frame: Frame, shown: Shown) -> None:
         subject = _subject(frame)
         has_searched = (
-            frame.shown.number > 0 or frame.stopped_by is not None or frame.task.problem.scored_outside
+            frame.shown.number > 0 or frame.stopped_by is not None or frame.recipe.problem.scored_outside
         )
         waiting = _AFTER_RUN if frame.running else "Working this out…" if has_searched else _BEFORE_RUN
         self._show(shown, waiting if can_be_analysed(subject) else "")
@@ -187,7 +189,8 @@ class AnswerDock(QDockWidget):
         self.heading.setForegroundRole(
             QPalette.ColorRole.WindowText if is_sound else QPalette.ColorRole.BrightText
         )
-        self.change.setText(comparison(answer) if answer else "")
+        lines = [comparison(answer), *answer.remarks[:_MOST_REMARKS]] if answer else []
+        self.change.setText("\n".join(shorten(line, _LONGEST_REMARK) for line in lines if line))
         self.certainty.setText(answer.certainty if answer and is_valid else "")
         for label in (self.heading, self.change, self.certainty):
             label.setVisible(bool(label.text()))

@@ -1,19 +1,20 @@
 """Tables of an answer, one below the other. Each is as tall as its rows, until they have to share."""
 
 from collections.abc import Sequence
+from typing import cast
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QPalette, QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QSize
+from PySide6.QtGui import QHelpEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from gadesk.analysis.sections import DIGITS, Section
 from gadesk.core.sheets import Sheet
 from gadesk.gui.forms.form import SideScroll
 from gadesk.gui.forms.sheet_view import SheetView
-from gadesk.gui.messages import heading, plain_label
+from gadesk.gui.messages import heading, plain_label, plain_tooltip
 
 _LEAST_ROWS, _MOST_ASKED_ROWS = 4, 14
-_NARROWEST = 110
+_NARROWEST, _MOST_SPARE = 110, 60
 
 
 class FittedTable(SheetView):
@@ -49,6 +50,14 @@ class FittedTable(SheetView):
         if event.size().width() != event.oldSize().width():
             self._fit()
 
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip:
+            pointer = cast(QHelpEvent, event)
+            text = self.indexAt(pointer.pos()).data()
+            QToolTip.showText(pointer.globalPos(), plain_tooltip(text) if text else "", self)
+            return True
+        return super().viewportEvent(event)
+
     def _fit(self) -> None:
         """The widest columns of words give way, so that numbers stay in sight. A tooltip has the rest."""
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
@@ -62,8 +71,9 @@ class FittedTable(SheetView):
             if widths[widest] <= _NARROWEST:
                 break
             widths[widest] -= 2
+        spare = min(max(room - sum(widths), 0) // max(len(widths), 1), _MOST_SPARE)
         for column, width in enumerate(widths):
-            self.setColumnWidth(column, width)
+            self.setColumnWidth(column, width + spare)
         self.setMaximumHeight(self._height(1000))
 
 
@@ -89,9 +99,10 @@ class Tables(SideScroll):
         super().__init__()
         self.parts: list[_Part] = []
         self.sections: Sequence[Section] = ()
-        self.setWidget(QWidget())
-        self.widget().setBackgroundRole(QPalette.ColorRole.ToolTipBase)  # The paper of the plots.
-        self._column = QVBoxLayout(self.widget())
+        paper = QWidget()
+        self.setWidget(paper)
+        paper.setBackgroundRole(QPalette.ColorRole.ToolTipBase)  # The paper of the plots.
+        self._column = QVBoxLayout(paper)
         self._column.setContentsMargins(8, 4, 8, 4)
         self._column.setSpacing(2)
         self._waiting = plain_label(role=QPalette.ColorRole.PlaceholderText, wrap=True)
