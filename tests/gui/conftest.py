@@ -67,7 +67,19 @@ class User:
             self.qtbot.keyClick(editor, Qt.Key.Key_Return)
 
     def type(self, path, text, **how):
-        self.fill(self.window.form.row(path).editor, text, **how)
+        self.fill(self.row(path).editor, text, **how)
+
+    def row(self, path):
+        """The algorithm's settings are unfolded first, if they have to be."""
+        form = self.window.form
+        if (
+            path.startswith("algorithm.")
+            and form.algorithm.isVisible()
+            and "Hide" not in form.algorithm.text()
+        ):
+            self.qtbot.mouseClick(form.algorithm, LEFT)
+            QApplication.processEvents()
+        return form.row(path)
 
     def pick(self, box, title):
         self.qtbot.mouseClick(box, LEFT)
@@ -77,7 +89,7 @@ class User:
         self.qtbot.keyClick(view, Qt.Key.Key_Return)
 
     def choose(self, path, title):
-        self.pick(self.window.form.row(path).editor, title)
+        self.pick(self.row(path).editor, title)
         self.settle()
 
     def drop(self, path):

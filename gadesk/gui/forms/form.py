@@ -13,10 +13,12 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
+from gadesk.analysis.subject import is_own
 from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
 from gadesk.gui.document import Document
@@ -143,6 +145,13 @@ class Form(SideScroll):
         self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unfold = tick_box("Show all settings", lambda _: self.show_recipe(document.recipe))
         self.unfold.setContentsMargins(0, 8, 0, 0)
+        self.algorithm = QToolButton(self, autoRaise=True)
+        self.algorithm.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.algorithm.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.algorithm.setToolTip("Show or hide the algorithm's settings")
+        self.algorithm.clicked.connect(lambda: self._open_algorithm(not self._is_algorithm_open))
+        self._is_algorithm_open = False
+        document.algorithm_shown.connect(self._open_algorithm)
         body = QWidget()
         self._layout = QVBoxLayout(body)
         self._layout.setContentsMargins(10, 2, 10, 6)
@@ -167,6 +176,22 @@ class Form(SideScroll):
         row.code_wanted.connect(self.code_wanted)
         return row
 
+    def _open_algorithm(self, is_open: bool) -> None:
+        self._is_algorithm_open = is_open
+        self.show_recipe(self._document.recipe)
+
+    def _folds_algorithm(self, recipe: Recipe) -> bool:
+        """Someone who solves a problem of their own sees only the method's name, until they ask."""
+        can_fold = is_own(recipe.problem) and not self.unfold.isChecked() and not recipe.read_only
+        self.algorithm.setVisible(can_fold)
+        self.algorithm.setArrowType(
+            Qt.ArrowType.UpArrow if self._is_algorithm_open else Qt.ArrowType.RightArrow
+        )
+        self.algorithm.setText(
+            "Hide its settings" if self._is_algorithm_open else recipe.algorithm.method.title
+        )
+        return can_fold and not self._is_algorithm_open
+
     def row(self, path: str) -> Row:
         return next(row for key, row in self._rows.items() if key[0] == path)
 
@@ -188,7 +213,9 @@ class Form(SideScroll):
         widgets: list[QWidget] = [self._headings["Problem"], *rows(kind), self._summary, self.edit]
         widgets += rows(*settings_of(recipe.problem, "problem", recipe))
         widgets += [self.reading, self.reading.more]
-        widgets += [self._headings["Algorithm"], *rows(*settings_of(recipe.algorithm, "algorithm", recipe))]
+        widgets += [self._headings["Algorithm"], self.algorithm]
+        if not self._folds_algorithm(recipe):
+            widgets += rows(*settings_of(recipe.algorithm, "algorithm", recipe))
         widgets += [self._headings["Stop"], *rows(*settings_of(recipe.stop, "stop", recipe))]
         while self._layout.takeAt(0):
             pass
