@@ -227,7 +227,7 @@ class LaboratoryTask(MeasuredTask):
         return {name: tidy(value) for name, value in super().solution(genome).items()}
 
     def preset(self, name: PresetName) -> Settings:
-        own = {"population": max(2, self.batch), "elites": 0, "stop": {"calls": self.usual_calls}}
+        own = {"population": max(2, self.batch), "elites": 0}
         return super().preset(name) | own
 
     @property
