@@ -37,7 +37,7 @@ def texts_of(result):
 
 def test_nists_fits_reach_their_certified_values(data):
     for row in csv.DictReader((data / "fits/certified.csv").read_text().splitlines()):
-        result = fitted(row["model"], data / "fits" / row["file"], 25)
+        result = fitted(row["model"], data / "fits" / row["file"], 15)
         assert result.best == pytest.approx(float(row["residual_sum_of_squares"]), rel=1e-5, abs=0)
         errors = sorted(map(float, row["standard_errors"].split()))
         assert sorted(result.details["standard_errors"].values()) == pytest.approx(errors, rel=0.01, abs=0)
@@ -154,6 +154,7 @@ def test_derivatives_and_exports_agree_with_the_model(formula):
         ("[Temp [°C]] = a Time (s) + b", ["Time (s)", "Temp [°C]"], ["Temp [°C]", "Time (s)"], "a b"),
         ('flow rate = k "Head loss"^n', ["Head loss", "Flow Rate"], ["Flow Rate", "Head loss"], "k n"),
         ("flow_rate = k[Head loss]", ["Head loss", "Flow rate"], ["Flow rate", "Head loss"], "k"),
+        ("y = sum(a x^i, i, 1, 3)", ["x", "y"], ["x", "y"], "a"),
         ("y = a x + b", ["X", "Y"], ["X", "Y"], "a b"),
         ("y(t) = a e^(-t/T) + e", ["t", "y"], ["t", "y"], "a T e"),
         ("k = A exp(-E/T)", ["T / K", "k"], ["T / K", "k"], "A E"),
@@ -179,6 +180,8 @@ def test_columns_can_be_named_as_people_write_them(model, header, columns, param
         ("yy = a x", "x y", "'yy' is not a column; the table has x and y"),
         ("y = a [no such] + x", "x y", "'no such' is not a column"),
         ("y = a epx(x)", "x y", "did you mean exp"),
+        ("y = ae^(-b x)", "x y", "write a e with a space"),
+        ("y = a x = 3", "x y", "only one equals sign"),
         ("a x + b", "x y", "an equals sign"),
         ("y = 2 x", "x y", "needs 1 to 60 parameters"),
     ],
@@ -201,6 +204,18 @@ def test_rows_that_cannot_count_are_named():
         "Left out for a weight of 0: row 2."
         in fitted("ln(y) = a + b t", table, weights="y > 0").details["reading"]
     )
+
+
+def test_a_row_where_the_model_is_never_defined_is_named():
+    with pytest.raises(InputError, match="row 2: the model is undefined there"):
+        fitted("y = a + b ln((t - 1) / c)")
+
+
+def test_a_fit_that_floats_cannot_hold_is_not_called_proven():
+    for model in ("y = a + b t + c t^2", "y = a exp(-b t) + c"):
+        result = fitted(model, DECAY.assign(t=1.7e9 + 100 * X))
+        assert any("Try subtracting 1700000100" in each for each in result.details["warnings"])
+        assert not result.certainty.startswith("Proven")
 
 
 def test_the_command_line_fits_predicts_and_exports(tmp_path, capsys):

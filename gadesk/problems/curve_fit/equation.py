@@ -81,6 +81,10 @@ def equation_of(
         if not sign or not text[: sign.start()].strip() or not text[sign.end() :].strip():
             cause = f"needs the measured column, an equals sign and a formula, as in {_EXAMPLE}"
             raise InputError(cause, "problem.model")
+        for other in _EQUALS.finditer(text, sign.end()):
+            before = text[: other.start()]
+            if sum(map(before.count, "([{")) == sum(map(before.count, ")]}")):
+                raise FormulaError("a model has only one equals sign", *other.span())
         left = text[: sign.start()]
         call = _ARGUMENTS.fullmatch(left)
         if call and (call[1] in header or call[1] in names.columns or len(call[1]) == 1):  # As in y(t) =.

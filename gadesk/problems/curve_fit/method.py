@@ -106,7 +106,7 @@ class LevenbergMarquardt(ListedMethod):
     def preset(cls, task: Task, calls: int | None) -> Settings:
         population = 32
         residuals = cast(FitTask, task).residuals
-        generations = 60 + 25 * min(len(residuals.nonlinear), 12)
+        generations = 60 + 25 * min(len(residuals.nonlinear), 10) if residuals.nonlinear else 1
         settled = min(population, _most_shown(residuals)) * generations
         return {"restart": None, "population": population, "stop": {"settled": settled}}
 
@@ -148,7 +148,11 @@ class LevenbergMarquardt(ListedMethod):
         return State(population, vars(search), best=best, trials=trials)
 
     def proof(self, state: State, task: Task) -> str | None:
-        if cast(FitTask, task).residuals.nonlinear or np.isnan(state.population.scores[0, OBJECTIVE]):
+        residuals = cast(FitTask, task).residuals
+        if residuals.nonlinear or np.isnan(state.population.scores[0, OBJECTIVE]):
+            return None
+        pivots = residuals.slopes(state.population.genomes[:1])[:-1, 0].diagonal()
+        if not pivots.all():  # A term was dropped, and rounding may have been the only reason.
             return None
         return "Proven: the model is linear in its parameters, so least squares gives the best fit at once."
 

@@ -120,11 +120,12 @@ class Names:
         tokens = tokens_of(text, words, 0, sheet=False)
         unsure: list[Node] = []
         has_column = False
+        indices = _indices(tokens)
         for token, after in pairwise(tokens):
             name = token.text
             if token.kind == "text":
                 raise self._no_column(token)
-            if token.kind != "name":
+            if token.kind != "name" or name in indices:
                 continue
             if name in self._declared and has_parameters:
                 self.parameters.setdefault(name, token)
@@ -140,6 +141,8 @@ class Names:
                 has_column = True
             elif after.kind == "(" and after.start == token.end and len(name) > 2 and name.isalpha():
                 raise self._no_function(token)
+            elif after.kind == "^" and name.endswith("e") and _SYMBOL.fullmatch(name[:-1]):
+                raise self._doubt(token, f"write {name[:-1]} e with a space for a product")
             else:
                 unsure.append(token)
         used = set(self.columns.values())
@@ -187,6 +190,21 @@ class Names:
         advice = f"write out its formula or, if it is a parameter, write {token.text} * ( )"
         reason = unknown_function(token).reason
         return token.fault(reason if reason.endswith("?") else f"{reason.partition('; ')[0]}; {advice}")
+
+
+def _indices(tokens: Sequence[Node]) -> set[str]:
+    """The names that a sum or product runs over."""
+    if not any(
+        token.text.lower() in ("sum", "prod", "product") or token.kind in ("∑", "∏") for token in tokens
+    ):
+        return set()
+    kinds = [token.kind for token in tokens]
+    patterns = ([",", "name", ",", "number", ","], ["for", "name"], ["{", "name", "=="])
+    return {
+        tokens[place + 1].text
+        for place in range(len(tokens))
+        if any(kinds[place : place + len(pattern)] == pattern for pattern in patterns)
+    }
 
 
 def _follows_word(found: re.Match[str]) -> bool:

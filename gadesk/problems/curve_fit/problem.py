@@ -15,6 +15,7 @@ from gadesk.core.spec import IN_EDITOR, dotted
 from gadesk.core.text import counted, listed
 from gadesk.evaluation.task import Task
 from gadesk.problems.curve_fit.equation import MOST_PARAMETERS, Equation, equation_of
+from gadesk.problems.curve_fit.starts import hopeless_rows
 from gadesk.problems.curve_fit.task import FitTask
 from gadesk.problems.parts.columns import is_date
 from gadesk.problems.parts.features import check_features, feature_columns, header_of, spelling_of
@@ -99,7 +100,12 @@ class CurveFit(Tabular):
         return self.equation_for({**header_of(table), **spelling_of(table)})
 
     def read_data(self) -> Data:
-        return self._example() if self.file is None else self._data_of(self.read())
+        data = self._example() if self.file is None else self._data_of(self.read())
+        rows = data["rows"][hopeless_rows(FitTask(self, data).residuals)]
+        if len(rows):
+            cause = "the model is undefined there for all values that were tried, as ln(0) and 1/0 are"
+            raise InputError(cause, f"{self.file or 'the example'}, {numbered('row', rows)}")
+        return data
 
     def _example(self) -> Data:
         minutes = np.arange(0, 61, 2.0)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gadesk.core import interruption
-from gadesk.core.arrays import Array, Floats
+from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.random import derive_key, uniforms
 from gadesk.encodings.tree import nodes
 from gadesk.formulas.scheduling import SharedProgram
@@ -52,6 +52,12 @@ class Residuals:
         return bool((self.low > -LARGEST).any() or (self.high < LARGEST).any())
 
     @cached_property
+    def extreme_rows(self) -> Integers:
+        """Those in which an input is least or greatest."""
+        inputs = self.columns[self.equation.columns_in(self.equation.right) or [0]]
+        return np.unique([inputs.argmin(axis=1), inputs.argmax(axis=1)])
+
+    @cached_property
     def sample(self) -> "Residuals":
         """Few enough rows for a quick search, weighted to stand for all. Unusual targets are likelier to be
         among them, so that a narrow peak is not missed, and their spacing is uneven, which avoids aliases."""
@@ -66,7 +72,10 @@ class Residuals:
         marks = (np.arange(size) + uniforms(derive_key(1, -1), size)) * (ends[-1] / size)
         places = np.searchsorted(ends[:-1], marks)
         factors = self.factors[order[places]] * np.sqrt(ends[-1] / size / chances[places])
-        return replace(self, columns=self.columns.take(order[places], axis=1), factors=factors)
+        # The extreme rows limit a parameter such as c in ln(x - c).
+        rows = np.append(order[places], self.extreme_rows)
+        factors = np.append(factors, self.factors[self.extreme_rows])
+        return replace(self, columns=self.columns.take(rows, axis=1), factors=factors)
 
     def _program(self, places: list[int]) -> SharedProgram:
         """Gives the weighted slopes by these parameters, and then the weighted residual."""
@@ -167,10 +176,13 @@ class Residuals:
     def _angles(self) -> tuple[SharedProgram, Floats, float]:
         """The waves' arguments, the rows with the inputs' extremes, and the largest angle that is of use."""
         inputs = self.columns[self.equation.columns_in(self.equation.right)]
-        ends = np.unique([0, *inputs.argmin(axis=1), *inputs.argmax(axis=1)])
         spans = np.ptp(inputs, axis=1)
         offsets = np.abs(inputs).max(axis=1)[spans > 0] / spans[spans > 0]
-        return SharedProgram(self.equation.angles), self.columns[:, ends], 1e6 * offsets.max(initial=1)
+        return (
+            SharedProgram(self.equation.angles),
+            self.columns[:, self.extreme_rows],
+            1e6 * offsets.max(initial=1),
+        )
 
     def _have_sound_angles(self, values: Floats) -> Array | bool:
         """The sine of a vast angle is mostly rounding error, with which a search would fit the noise."""

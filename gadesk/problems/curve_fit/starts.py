@@ -7,7 +7,7 @@ size is handed down from each function to the parameters below it. Some draws ig
 
 import numpy as np
 
-from gadesk.core.arrays import Floats
+from gadesk.core.arrays import Floats, Integers
 from gadesk.core.maths import exps, logs
 from gadesk.core.random import derive_key, uniforms
 from gadesk.encodings.tree import nodes
@@ -20,6 +20,7 @@ from gadesk.problems.curve_fit.residuals import LARGEST, Residuals
 from gadesk.problems.curve_fit.waves import likely_angles
 
 _PROBES = 4
+_TESTED = 300
 _LN_10 = 2.302585092994046
 _SCALE_FREE = (nodes.EXP, nodes.ATAN, nodes.SINH, nodes.COSH, nodes.TANH, nodes.ASIN, nodes.ACOS)
 _COMPARING = (nodes.SUBTRACT, nodes.MINIMUM, nodes.MAXIMUM, nodes.LESS, nodes.AT_MOST, nodes.EQUAL)
@@ -35,10 +36,8 @@ class Draw:
         self._values: dict[int, Floats] = {}
         self._known: dict[Term, Floats] = {}
         # Each draw looks at a few rows: random ones, and those with the inputs' extremes.
-        inputs = residuals.columns[residuals.equation.columns_in(residuals.equation.right)]
-        extremes = np.unique([inputs.argmin(axis=1), inputs.argmax(axis=1)])
         random = (self._uniform(_PROBES) * len(residuals.factors)).astype(int).reshape(_PROBES, self._count)
-        self._probes = np.vstack([random, np.repeat(extremes[:, None], self._count, axis=1)])
+        self._probes = np.vstack([random, np.repeat(residuals.extreme_rows[:, None], self._count, axis=1)])
         self._is_wild = self._uniform() < 0.15
         self._needs: dict[Term, set[int]] = {}
         self._order = in_order([residuals.equation.right])
@@ -191,3 +190,16 @@ class Draw:
                 inside = low + np.abs(values) if low > -LARGEST else high - np.abs(values)
             values = np.clip(np.where((low <= values) & (values <= high), values, inside), low, high)
         self._values[place] = np.where(np.isnan(self._kept[:, place]), values, self._kept[:, place])
+
+
+def hopeless_rows(residuals: Residuals) -> Integers:
+    """Those in which the model is undefined for every one of many start values, as ln(x) is at 0."""
+    equation, rows = residuals.equation, np.arange(len(residuals.factors))
+    free = np.full((_TESTED, len(residuals.low)), np.nan)
+    with np.errstate(all="ignore"):
+        drawn = Draw(residuals.sample, len(rows), free, derive_key(1, -1)).values()
+    for values in drawn:
+        rows = rows[~np.isfinite(equation.work_out(equation.right, residuals.columns[:, rows], values))]
+        if not len(rows):
+            break
+    return rows

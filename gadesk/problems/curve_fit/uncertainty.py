@@ -16,6 +16,7 @@ _CLOSELY_TIED = 0.99
 _FEW_SPARE_ROWS = 3
 _UNLIKELY = 0.01
 _EXTREME = 1e150
+_FAR = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +146,7 @@ class Uncertainty:
     def warnings(self) -> list[str]:
         if math.isnan(self.total):
             return ["With these values, the model is undefined in some rows."]
-        return [*self._on_rows(), *self._on_parameters(), *self._on_residuals()]
+        return [*self._on_rows(), *self._on_parameters(), *self._on_columns(), *self._on_residuals()]
 
     def _named(self, places: list[int]) -> str:
         return listed([self.residuals.equation.parameters[place] for place in places])
@@ -174,15 +175,32 @@ class Uncertainty:
                 f"The data can hardly tell {self._named(tied)} apart: a change in one is made up for by "
                 "another, and each has a standard error above its value."
             )
-        for place, value in enumerate(self.values.tolist()):
+        for place in range(len(self.values)):
             if self.note_on(place) == "at its bound":
                 yield f"{self._named([place])} is at its bound, and the other errors take it as fixed."
-            elif value and not 1 / _EXTREME < abs(value) < _EXTREME:
-                yield (
-                    f"{self._named([place])} is near the limit of what a computer's numbers hold, so the "
-                    "best fit may be out of reach. If an input is far from 0, subtract its first value from "
-                    "it in the model."
-                )
+        for place in self._extreme:
+            yield (
+                f"{self._named([place])} is near the limit of what a computer's numbers hold, so the best "
+                "fit may be out of reach."
+            )
+
+    def _on_columns(self) -> Iterator[str]:
+        equation = self.residuals.equation
+        inputs = equation.columns_in(equation.right)
+        if set(equation.columns_in(equation.left)) <= set(inputs):
+            yield "What is measured stands on both sides, so its errors bias the fit and flatter it."
+        if not (self._undetermined or self._extreme):
+            return
+        for place in inputs:
+            column, name = self.residuals.columns[place], equation.columns[place]
+            if 0 < _FAR * np.ptp(column) < np.abs(column).min():
+                first = number(float(column.min()), 12).replace(",", "")
+                yield f"{name} is far from 0 for its range. Try subtracting {first} from it in the model."
+
+    @property
+    def _extreme(self) -> list[int]:
+        sizes = np.abs(self.values)
+        return list(np.flatnonzero((sizes > _EXTREME) | ((sizes > 0) & (sizes < 1 / _EXTREME))).tolist())
 
     def _on_residuals(self) -> Iterator[str]:
         if self._scatters_more_than_stated:
@@ -198,7 +216,7 @@ class Uncertainty:
             ordered = misses[np.argsort(column, kind="stable")]
             # The Durbin-Watson statistic, as a correlation of neighbours.
             likeness = 1 - np.square(np.diff(ordered)).sum() / (2 * self.total)
-            if likeness > max(0.3, 3 / math.sqrt(len(misses))):
+            if np.ptp(column) and likeness > max(0.3, 3 / math.sqrt(len(misses))):
                 yield (
                     f"The residuals follow a pattern along {equation.columns[place]}, so the model misses "
                     "something and the standard errors are too small."
