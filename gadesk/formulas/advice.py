@@ -1,11 +1,12 @@
 """Messages for names that are not known. None may suggest a repair that changes the model unawares."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, Sized
 from difflib import get_close_matches
 
 from gadesk.core.errors import excerpt
 from gadesk.formulas.functions import ALL_FUNCTIONS, CONSTANTS, FUNCTION_NAMES, UNARY
+from gadesk.formulas.sets import IndexSet
 from gadesk.formulas.syntax import Counts, FormulaError, Node
 from gadesk.formulas.tokens import flat, symbols_in
 
@@ -17,7 +18,10 @@ def unknown_variable(node: Node, counts: Counts, indices: Collection[str]) -> Fo
     numbered = re.fullmatch(r"(\D+)(\d+)", flat(name))
     close = [each for each in counts if each.lower() == name.lower()] or get_close_matches(name, counts, 1)
     if name in indices:
-        advice = "it only counts within its sum, so put all that is summed in brackets"
+        advice = (
+            "it only counts within its sum, so put all that is summed in brackets, or end a constraint with "
+            f"'for each {name}'"
+        )
     elif node.kind != "name":
         advice = "add it to the variables, with a count"
     elif name.lower() in FUNCTION_NAMES:
@@ -34,7 +38,10 @@ def unknown_variable(node: Node, counts: Counts, indices: Collection[str]) -> Fo
     elif symbols and all(each in counts for each in symbols):
         advice = f"write {' '.join(symbols)} with spaces for a product, or else add it to the variables"
     else:
-        advice = "add it to the variables if the search should choose it, or write its value if it is fixed"
+        advice = (
+            "add it to the variables if the search should choose it, or define it or write its value if it "
+            "is fixed"
+        )
         advice = f"if you do not mean {close[0]}, {advice}" if close else advice
     return node.fault(f"{excerpt(name)} is not a variable; {advice}")
 
@@ -52,9 +59,11 @@ def unknown_function(node: Node) -> FormulaError:
     return node.fault(f"{excerpt(node.text)} is not a function that gadesk knows; {advice}")
 
 
-def missing_part(node: Node, index: int, count: int) -> FormulaError:
-    name = node.text
-    cause = f"{name}[{index}] does not exist; the index runs from 1 to {count}"
+def missing_part(node: Node, index: int, axis: IndexSet) -> FormulaError:
+    name, count = node.text, len(axis)
+    cause = f"{name}[{index}] does not exist; the index runs {axis.extent}"
+    if len(node.parts) > 1:
+        return node.fault(f"{name} has no part with the index {index} here; this index runs {axis.extent}")
     if index == 0:
         cause += ". If you counted from 0, as Python does, add 1 to every index in all the formulas"
     elif -count <= index < 0:
@@ -63,7 +72,7 @@ def missing_part(node: Node, index: int, count: int) -> FormulaError:
 
 
 def check_unnamed(
-    text: str, node: Node, words: Mapping[str, Sequence[str]], counts_in: Callable[[Node], set[int]]
+    text: str, node: Node, words: Mapping[str, Sequence[str]], counts_in: Callable[[Node], Sized]
 ) -> None:
     """Asks about an objective that could be worked out as it stands, but hardly as it was meant.
 

@@ -1,7 +1,6 @@
 """Turns parsed formulas into programs for the tree evaluator. Sums over an index are written out."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array
 from gadesk.encodings.tree import nodes
-from gadesk.formulas.advice import check_unnamed, missing_part, unknown_function, unknown_variable
+from gadesk.formulas.advice import check_unnamed, unknown_function, unknown_variable
 from gadesk.formulas.functions import (
     ALL_FUNCTIONS,
     ARGUMENT_COUNTS,
@@ -19,17 +18,16 @@ from gadesk.formulas.functions import (
     FOLDS,
     FUNCTION_NAMES,
     OF_VARIABLES,
-    REDUCTIONS,
     UNARY,
 )
 from gadesk.formulas.headings import heading_of
+from gadesk.formulas.indexing import IndexCompiler
 from gadesk.formulas.parser import parse
+from gadesk.formulas.sets import IndexSet, Named, Shape, flat_place, size_of
 from gadesk.formulas.sharing import Shared
 from gadesk.formulas.steps import Code, literal
-from gadesk.formulas.syntax import Node
+from gadesk.formulas.syntax import Counts, Matrix, Node
 from gadesk.formulas.terms import Term, variable
-
-LONGEST_PROGRAM = 1_000_000
 
 
 class Slot(NamedTuple):
@@ -44,6 +42,24 @@ class Slot(NamedTuple):
     """Whether all its values are whole numbers."""
     real: bool = False
     """Whether it can change by as little as one likes."""
+    axes: Shape = ()
+    """What its indices run over, if not from 1 to `parts`."""
+    is_pick: bool = False
+
+    def named(self) -> Named:
+        shape = self.axes or ((IndexSet.up_to(self.parts),) if self.parts else ())
+        first = nodes.FIRST_VARIABLE + self.first
+        return Named(
+            shape,
+            lambda places: [first + flat_place(shape, places)],
+            choices=self.words,
+            is_pick=self.is_pick,
+        )
+
+
+def count_of(named: Named) -> int | None:
+    size = size_of(named.shape)
+    return Matrix(size) if len(named.shape) > 1 else size if named.shape else None
 
 
 def inputs_of(slots: Mapping[str, Slot]) -> list[Term]:
@@ -61,13 +77,6 @@ _OPERATORS = {
     "/": nodes.TRUE_DIVIDE,
     "%": nodes.MODULO,
 }
-_WHOLE: dict[str, Callable[[int, int], float]] = {
-    "+": int.__add__,
-    "-": int.__sub__,
-    "*": int.__mul__,
-    "/": lambda top, bottom: top / bottom if bottom else math.nan,
-    "%": lambda top, bottom: top % bottom if bottom else math.nan,
-}
 
 
 def _is_false(code: Code) -> Code:
@@ -84,44 +93,50 @@ def _definition(formula: str) -> Node:
     return parse(formula, dict.fromkeys("abc"))
 
 
-class Compiler:
+class Compiler(IndexCompiler):
     def __init__(self, slots: Mapping[str, Slot]) -> None:
+        super().__init__()
         self._slots = slots
-        self._indices: dict[str, int] = {}
-        self._element: int | None = None
-        """Inside sum(x^2) and its like, the place that a whole indexed variable stands for."""
-        self._work = 0
-        self._counts = {name: slot.parts for name, slot in slots.items()}
-        self._named: dict[str, Code] = {}
-        """The objectives that have names, which later formulas may use."""
-        self._past_indices: set[str] = set()
+        self._names = {name: slot.named() for name, slot in slots.items()}
+        """The variables, and the objectives that have names, which later formulas may use."""
         self.shared = Shared(inputs_of(slots))
+
+    @property
+    def _counts(self) -> Counts:
+        return {name: count_of(named) for name, named in self._names.items()}
+
+    def _find(self, node: Node) -> Named | None:
+        return self._names.get(node.text)
+
+    def _is_taken(self, name: str) -> bool:
+        return name in self._names
+
+    def _can_tell_range(self, name: str) -> bool:
+        return True
 
     def define(self, name: str, formula: str) -> Code:
         """Names a quantity for later formulas. It is worked out once, however often they use it."""
-        number = self.shared.number_of(self._value(self._parse(formula, 0)))
-        self._named[name] = self.shared.reference(number)
-        return list(self._named[name])
+        code = self.shared.reference(self._number(parse(formula, self._counts)))
+        self._name_result(name, code)
+        return list(code)
+
+    def _name_result(self, name: str, code: Code) -> None:
+        self._names[name] = Named((), lambda _: code)
 
     def objective(self, formula: str) -> Code:
         heading = heading_of(formula, self._slots)
-        node = self._parse(formula, heading.start)
+        node = parse(formula, self._counts, heading.start)
         if not heading.name:
             words = {name: slot.words for name, slot in self._slots.items()}
-            check_unnamed(formula[heading.start :], node, words, self._bare_counts)
+            check_unnamed(formula[heading.start :], node, words, self._shape)
         code = self._value(node)
         if heading.name:
-            self._named[heading.name] = list(code)
+            self._name_result(heading.name, list(code))
         return code
-
-    def _parse(self, formula: str, start: int) -> Node:
-        return parse(formula, self._counts | dict.fromkeys(self._named), start)
 
     def _value(self, node: Node) -> Code:
         code = self._translate(node)
-        self._work += 1
-        if max(len(code), self._work) > LONGEST_PROGRAM:
-            raise node.fault(f"written out, the formulas would pass the limit of {LONGEST_PROGRAM:,} steps")
+        self._count_work(node, 1, len(code))
         return code
 
     def _translate(self, node: Node) -> Code:
@@ -129,8 +144,14 @@ class Compiler:
         match node.kind:
             case "number":
                 return literal(float(node.text))
-            case "name" | "index" | "slice":
+            case "name" | "index":
                 return self._name(node)
+            case "list" | "set" | "range":
+                return self._item(node)
+            case "member":
+                return self._is_member(node)
+            case "for":
+                raise node.fault("a loop belongs in sum, prod, mean, min or max")
             case "call":
                 return self._call(node)
             case "negate":
@@ -157,27 +178,36 @@ class Compiler:
 
     def _links(self, node: Node) -> list[tuple[Code, str, Code]]:
         triples = zip(node.parts[::2], node.parts[1::2], node.parts[2::2], strict=False)
-        return [
-            (self._side(left, right), sign.kind, self._side(right, left)) for left, sign, right in triples
-        ]
+        return [self._link(left, sign.kind, right) for left, sign, right in triples]
+
+    def _link(self, left: Node, sign: str, right: Node) -> tuple[Code, str, Code]:
+        if sign in ("==", "!="):
+            words = [self._word(one, self._words_of(other)) for one, other in ((left, right), (right, left))]
+            if all(words):
+                for one, other, word in ((left, right, words[0]), (right, left, words[1])):
+                    if self._is_new_word(one) and not self._named(one) and self._words_of(other):
+                        self._labelled(
+                            other, word, IndexSet.named(list(dict.fromkeys(self._words_of(other))))
+                        )
+                return literal(words[0].casefold() != words[1].casefold()), sign, literal(0)
+        return self._side(left, right), sign, self._side(right, left)
 
     def _side(self, node: Node, other: Node) -> Code:
         """One side of a comparison, which may be one of the other side's words."""
-        own, words = (
-            self._slots[each.text].words if self._is_variable(each) else () for each in (node, other)
-        )
-        if own:
+        own, others = self._named(node), self._named(other)
+        if own and own.choices:
             if other.kind not in ("text", "name", "index"):
-                raise other.fault(f"{node.text} is one of {', '.join(own)}")
-            return self._name(node, compared=True)
-        if not words:
-            return self._value(node)
-        if node.text not in words or node.kind not in ("text", "name"):
-            raise node.fault(f"{other.text} is one of {', '.join(words)}")
-        return literal(words.index(node.text))
-
-    def _is_variable(self, node: Node) -> bool:
-        return node.kind in ("name", "index") and node.text in self._slots and node.text not in self._indices
+                raise other.fault(f"{node.text} is one of {', '.join(own.choices)}")
+            return self._part(node, own)
+        if others and others.choices:
+            word = self._word(node, others.choices)
+            if word not in others.choices:
+                raise node.fault(f"{other.text} is one of {', '.join(others.choices)}")
+            return literal(others.choices.index(word))
+        within = self._set_within(other)
+        if within and (word := self._word(node, within.labels)) and node.text not in self._indices:
+            return literal(within.values[self._labelled(other, word, within)])
+        return self._value(node)
 
     def _compare(self, left: Code, sign: str, right: Code) -> Code:
         if sign in (">", ">="):
@@ -194,65 +224,33 @@ class Compiler:
             raise node.fault("there is nothing to work on: the range is empty")
         return [*parts[0], *(step for part in parts[1:] for step in (*part, operator))]
 
-    def _name(self, node: Node, *, compared: bool = False) -> Code:
+    def _name(self, node: Node) -> Code:
         name = node.text
         if node.kind == "name" and name in self._indices:
-            return literal(self._indices[name])
-        if node.kind == "name" and name in self._named:
-            return list(self._named[name])
-        if node.kind == "name" and name not in self._slots and name.lower() in CONSTANTS:
-            return literal(CONSTANTS[name.lower()])
-        slot = self._slots.get(name)
-        if slot is None:
+            return list(self._indices[name].code)
+        named = self._named(node)
+        if named is None:
+            if node.kind == "name" and name.lower() in CONSTANTS:
+                return literal(CONSTANTS[name.lower()])
             raise unknown_variable(node, self._counts, self._past_indices)
-        if slot.words and not compared:
-            raise node.fault(f'{name} is a word, not a number; compare it, as in {name} = "{slot.words[0]}"')
-        if slot.parts is None:
-            if node.kind != "name":
-                raise node.fault(f"{name} has no index; give it a count in the variables")
-            return [nodes.FIRST_VARIABLE + slot.first]
-        index = self._whole(node.parts[0]) if node.kind == "index" else self._element
-        if index is None:
+        if named.choices:
             raise node.fault(
-                f"{name} has {slot.parts} parts, but one number is needed; write {name}[1] for the first "
-                "part, or put sum( ) around the whole term to add it up over all parts"
+                f'{name} is a word, not a number; compare it, as in {name} = "{named.choices[0]}"'
             )
-        if node.kind == "slice":
-            index += self._whole(node.parts[0]) - 1
-        if not 1 <= index <= slot.parts:
-            raise missing_part(node, index, slot.parts)
-        return [nodes.FIRST_VARIABLE + slot.first + index - 1]
+        return self._part(node, named)
 
-    def _whole(self, node: Node) -> int:
-        """An index or the end of a range, which has to be known before the run."""
-        value = math.nan
-        if node.kind == "number":
-            value = float(node.text)
-        elif node.kind == "name" and node.text in self._indices:
-            value = self._indices[node.text]
-        elif node.kind == "call" and node.text.lower() == "length":
-            value = self._indexed(node)[1]
-        elif node.kind == "negate":
-            value = -self._whole(node.parts[0])
-        elif node.kind == "chain":
-            value = self._whole(node.parts[0])
-            for sign, part in zip(node.parts[1::2], node.parts[2::2], strict=True):
-                value = (
-                    _WHOLE[sign.kind](int(value), self._whole(part))
-                    if value % 1 == 0 and abs(value) < 1e15
-                    else math.nan
-                )
-        if value % 1 != 0 or abs(value) > 1e15:
-            raise node.fault(
-                "this must be a whole number that is known beforehand, such as 3, i + 1 or length(x)"
-            )
-        return int(value)
-
-    def _indexed(self, call: Node) -> tuple[int, int]:
-        slot = self._slots.get(call.parts[0].text) if [part.kind for part in call.parts] == ["name"] else None
-        if slot is None or slot.parts is None or slot.words:
+    def _of_variable(self, call: Node, function: str) -> Code:
+        source = call.parts[0]
+        named = self._named(source) if source.kind == "name" else None
+        if function == "length" and len(call.parts) <= 2 and (shape := self._shape(source)):
+            if len(call.parts) == 2:
+                return literal(len(shape[min(max(self._whole(call.parts[1]), 1), len(shape)) - 1]))
+            return literal(len(named.members) if named and named.members else size_of(shape))
+        if len(call.parts) > 1 or named is None or not named.shape or named.choices:
             raise call.fault(f"{call.text} needs the name of a bit string or of a variable with a count")
-        return nodes.FIRST_VARIABLE + slot.first, slot.parts
+        first, *others = self._each(source, named.shape)
+        doubling = [*literal(2), nodes.MULTIPLY] if function == "value" else []
+        return [*first, *(step for bit in others for step in (*doubling, *bit, nodes.ADD))]
 
     def _call(self, node: Node) -> Code:
         name = node.text.lower()
@@ -265,12 +263,19 @@ class Compiler:
                 code += [*literal(len(terms)), nodes.TRUE_DIVIDE]
             return code
         if name in OF_VARIABLES:
-            first, count = self._indexed(node)
-            if name == "length":
-                return literal(count)
-            doubling = [*literal(2), nodes.MULTIPLY] if name == "value" else []
-            return [first, *(step for bit in range(1, count) for step in (*doubling, first + bit, nodes.ADD))]
+            return self._of_variable(node, name)
+        if name == "dot" and len(node.parts) == 2:
+            if all(map(self._shape, node.parts)):
+                return self._fold(node, self._matrix_product(node), nodes.ADD)
+            return self._value(
+                node.call("sum", node.made("chain", "", node.parts[0], node.made("*"), node.parts[1]))
+            )
+        if name == "transpose" and len(node.parts) == 1:
+            with self._scope(self._indices, self._element and self._element[::-1]):
+                return self._value(node.parts[0])
         if name not in ALL_FUNCTIONS:
+            if self._is_set(node):
+                return self._item(node)
             raise unknown_function(node)
         definitions = dict(enumerate(DEFINITIONS.get(name, ()), 1))
         definition = definitions.get(len(node.parts))
@@ -284,11 +289,15 @@ class Compiler:
             scale = [*literal(10), *other, nodes.POWER]
             return [*_rounded([*value, *scale, nodes.MULTIPLY]), *scale, nodes.TRUE_DIVIDE]
         wanted = ARGUMENT_COUNTS.get(name, 1)
-        if name not in FUNCTION_NAMES:
+        if name == "dot":
+            wanted = 2
+        elif name in DEFINITIONS and name not in FUNCTION_NAMES:
             wanted = min((count for count in definitions if definitions[count]), default=0)
         if len(node.parts) != wanted:
             values = "1 value" if wanted == 1 else f"{wanted} values"
             raise node.fault(f"{name} takes {values} in its brackets, not {len(node.parts)}")
+        if name == "if" and (branch := self._settled_branch(node)):
+            return self._value(branch)
         first_code, *others = map(self._value, node.parts)
         match name:
             case "if":
@@ -307,42 +316,28 @@ class Compiler:
                 return _rounded(first_code)
         return [*first_code, *(others[0] if others else ()), {**UNARY, **BINARY, "mod": nodes.MODULO}[name]]
 
-    def _terms(self, node: Node) -> list[Code]:
-        """The terms of sum(f, i, 1, n), of sum(x^2) over a whole variable, or of a plain list."""
-        parts = node.parts
-        indices = self._indices
-        element = self._element
-        known = {*self._slots, *self._named, *indices}
-        try:
-            terms: list[Code] = []
-            if len(parts) == 4 and parts[1].kind == "name" and parts[1].text not in known:
-                self._past_indices.add(parts[1].text)
-                for index in range(self._whole(parts[2]), self._whole(parts[3]) + 1):
-                    self._indices = indices | {parts[1].text: index}
-                    terms.append(self._value(parts[0]))
-                return terms
-            counts = self._bare_counts(parts[0]) if len(parts) == 1 else set()
-            if len(counts) > 1:
-                raise node.fault("these variables have different counts")
-            for place in range(1, max(counts, default=0) + 1):
-                self._element = place
-                terms.append(self._value(parts[0]))
-            return terms or list(map(self._value, parts))
-        finally:
-            self._indices = indices
-            self._element = element
+    def _settled_branch(self, call: Node) -> Node | None:
+        """If an index settles the condition, the other branch need not exist, as x[i - 1] where i is 1."""
+        condition = self._number(call.parts[0]) if self._indices else None
+        if not isinstance(condition, float) or condition != condition:
+            return None
+        return call.parts[1 if condition else 2]
 
-    def _bare_counts(self, node: Node) -> set[int]:
-        name = node.text.lower()
-        if node.kind == "slice":
-            first, last = map(self._whole, node.parts)
-            if last < first:
-                raise node.fault("there is nothing to work on: the range is empty")
-            return {last - first + 1}
-        if node.kind == "call" and (name in REDUCTIONS or (name in FOLDS and len(node.parts) == 1)):
-            return set()
-        count = self._slots[node.text].parts if node.kind == "name" and self._is_variable(node) else None
-        return {count} if count else set().union(*map(self._bare_counts, node.parts))
+    def _terms(self, node: Node) -> list[Code]:
+        """The terms of a loop, of sum(x^2) over a whole variable, or of a plain list."""
+        loop = self._as_loop(node)
+        if loop is None:
+            shape = self._shape(node.parts[0]) if len(node.parts) == 1 else ()
+            return self._each(node.parts[0], shape) if shape else list(map(self._value, node.parts))
+        terms = []
+        for turn in self._turns(loop):
+            with self._scope(turn.indices, self._element):
+                terms.append(self._value(loop.parts[0]))
+            if turn.gates and node.text.lower() != "sum":
+                raise node.fault(f"only a sum can go through what the search decides, and not {node.text}")
+            for gate in turn.gates:
+                terms[-1] += [*gate, nodes.ONLY_IF]
+        return terms
 
 
 def assemble(programs: Sequence[Code]) -> tuple[Array, int]:

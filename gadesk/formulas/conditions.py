@@ -6,10 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gadesk.encodings.tree import nodes
-from gadesk.formulas.compiler import LONGEST_PROGRAM, Compiler, Slot
-from gadesk.formulas.headings import start_of_constraint
+from gadesk.formulas.compiler import Compiler, Slot
+from gadesk.formulas.indexing import LONGEST_PROGRAM, index_names
 from gadesk.formulas.magnitudes import magnitude_of
+from gadesk.formulas.names import element_at
+from gadesk.formulas.parser import parse
+from gadesk.formulas.sets import names_at, places_in
 from gadesk.formulas.sharing import Shared
+from gadesk.formulas.statements import label_of
 from gadesk.formulas.steps import Code, literal, steps_of
 from gadesk.formulas.syntax import Node
 from gadesk.formulas.terms import REAL
@@ -87,15 +91,52 @@ class ConditionCompiler(Compiler):
         super().__init__(slots)
         self._tolerance = tolerance or 0.0
         self._formula = ""
+        self._label = ""
+        self._where: dict[str, str] = {}
+        """What the indices of a constraint's loop stand for just now."""
+        self._is_single = True
         self._length = 0
 
     def conditions(self, formula: str) -> list[Condition]:
-        node = self._parse(formula, start_of_constraint(formula))
-        if node.kind not in ("comparison", "and", "or", "not"):
-            raise node.fault("a constraint needs a comparison, such as <= or =")
         self._formula = formula
-        found = list(self._conditions(node, negated=False))
-        return [found[0]._replace(name=formula.strip())] if len(found) == 1 else found
+        self._label, start = label_of(formula)
+        node = parse(formula, self._counts, start, loops=True)
+        body = node.parts[0] if node.kind == "for" else node
+        if body.kind not in ("comparison", "and", "or", "not"):
+            raise body.fault("a constraint needs a comparison, such as <= or =")
+        if node.kind != "for":
+            self._where = {}
+            found = self._told_apart(body)
+            return [found[0]._replace(name=self._label or formula.strip())] if len(found) == 1 else found
+        found = []
+        turns = list(self._turns(node))
+        if not turns:
+            raise node.parts[1].fault("this constraint applies to nothing, since no index fits")
+        for turn in turns:
+            self._where = index_names(turn, {})
+            with self._scope(turn.indices, None):
+                found += [self._gated(each, turn.gates) for each in self._told_apart(body)]
+        return found
+
+    def _told_apart(self, body: Node) -> list[Condition]:
+        """A label alone names the conditions of one comparison. Those of several also need their text."""
+        self._is_single = body.kind not in ("and", "not") and (body.kind == "or" or len(body.parts) == 3)
+        return list(self._conditions(body, negated=False))
+
+    def _title(self, text: str, part: str) -> str:
+        if self._label:
+            indices = ", ".join(filter(None, [*self._where.values(), part]))
+            title = f"{self._label}[{indices}]" if indices else self._label
+            return title if self._is_single else f"{title}: {text}"
+        where = ", ".join(f"{name} = {value}" for name, value in self._where.items())
+        return text + (f", for {where}" if where else "") + (f", at index {part}" if part else "")
+
+    def _gated(self, condition: Condition, gates: Sequence[Code]) -> Condition:
+        """It has to hold only where all the gates are open."""
+        steps = [step for gate in gates for step in (*gate, nodes.ONLY_IF)]
+        if not gates:
+            return condition
+        return Condition(condition.name, [*self._miss(condition), *steps], literal(0))
 
     def _conditions(self, node: Node, *, negated: bool) -> Iterator[Condition]:
         """All of these have to hold."""
@@ -108,15 +149,10 @@ class ConditionCompiler(Compiler):
             yield from self._conditions(_as_conjunction(node), negated=negated)
         else:
             name = ("not " if negated else "") + _balanced(self._formula[node.start : node.end])
-            counts = self._bare_counts(node) if self._element is None else set()
-            if len(counts) > 1:
-                raise node.fault("these variables have different counts")
-            if not counts:
-                yield self._condition(node, name, negated)
-            for place in range(1, max(counts, default=0) + 1):
-                self._element = place
-                condition = self._condition(node, f"{name}, at index {place}", negated)
-                self._element = None
+            shape = self._shape(node) if self._element is None else ()
+            for places in places_in(shape):
+                with self._scope(self._indices, element_at(shape, places) or self._element):
+                    condition = self._condition(node, self._title(name, names_at(shape, places)), negated)
                 yield condition
 
     def _condition(self, node: Node, name: str, negated: bool) -> Condition:

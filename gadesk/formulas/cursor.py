@@ -10,7 +10,6 @@ from gadesk.formulas.tokens import BRACKETS, are_joined_digits, could_be_thousan
 DEEPEST_NESTING = 60
 _ADVICE = {
     "number": "write * for times, ^ for a power, and a long number without spaces",
-    "'": "there are no matrices; for the sum of products x'*y, write dot(x, y)",
     ":": "a range with : only picks parts of a variable with a count; list other values one by one",
     "~": "there is no factorial; before a condition, this sign means 'not'",
     "…": "write out every term, or use a sum such as sum(x[i], i, 1, 10)",

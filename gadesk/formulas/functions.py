@@ -66,7 +66,7 @@ DEFINITIONS: dict[str, tuple[str | None, ...]] = {
     "atanh": ("ln((1 + a) / (1 - a)) / 2",),
     "float": ("a",),
     "norm": ("sqrt(sum(a^2))",),
-    "dot": (None, "sum(a b)"),
+    "nnz": ("sum(a != 0)",),
 }
 """What a function stands for with one argument a, with two, a and b, and with three."""
 
@@ -80,10 +80,11 @@ _OTHER_NAMES = {
     "degrees": "rad2deg",
     "radians": "deg2rad",
     "if": "where wenn si",
-    "length": "len numel",
+    "length": "len numel card",
     "max": "maximum fmax amax",
     "min": "minimum fmin amin",
     "mean": "average avg mittelwert moyenne",
+    "nnz": "count_nonzero",
     "pow": "potenz puissance",
     "rem": "fmod",
     "rint": "around",
@@ -95,6 +96,7 @@ _OTHER_NAMES = {
 }
 ALIASES = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
 OF_LISTS = (*FOLDS, "sumsq", "norm")
-REDUCTIONS = (*OF_VARIABLES, "norm", "dot")
+REDUCTIONS = (*OF_VARIABLES, "norm", "dot", "nnz")
 """These make one number of whole variables, whatever the number of their arguments."""
 ALL_FUNCTIONS = {*FUNCTION_NAMES, *DEFINITIONS, *ALIASES, *OF_LISTS, *REDUCTIONS, "int", "sumproduct"}
+ALL_FUNCTIONS |= {"count", "transpose"}

@@ -17,10 +17,10 @@ _NAME = re.compile(
     rf"(?:[\s$`]|\\[\[(,;]|\\q?quad)*(?P<name>{_WORD}(?: {_WORD}){{0,5}})\s*"
     r"(?P<arguments>\((?:[\w\s,;.…{}]|\\\w)*\))?\s*:?=(?![=<>])"
 )
+_LABELLED = re.compile(rf"\s*(?!lambda\b)(?P<name>{_WORD}(?: {_WORD}){{0,5}})\s*:(?!=)")
 _FUNCTION = re.compile(
     r"\s*(?:@\s*\([\w\s,]*\)|lambda\s[\w\s,]*:|(?:def\s+(?P<name>\w+)\([\w\s,]*\):\s*)?return\b)"
 )
-_LABEL = re.compile(r"\s*(?:(?:subject to\b|such that\b|s\.\s?t\.):?|\w+\s*:(?!=))", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
@@ -41,6 +41,9 @@ def heading_of(objective: str, variables: Container[str]) -> Heading:
     name = ""
     start = goal_of(objective, variables)[1]
     found = _NAME.match(objective, start)
+    labelled = _LABELLED.match(objective, start)
+    if labelled and not found:
+        return Heading(labelled["name"], labelled.end())
     if found:
         words = found["name"].split()
         is_known = any(word in variables for word in words)
@@ -53,8 +56,3 @@ def heading_of(objective: str, variables: Container[str]) -> Heading:
         name = name or found["name"] or ""
         start = found.end()
     return Heading(name, start)
-
-
-def start_of_constraint(constraint: str) -> int:
-    found = _LABEL.match(constraint)
-    return found.end() if found else 0

@@ -1,10 +1,18 @@
 """Parses what stands between operators: numbers, brackets, parts of variables, and calls."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 
-from gadesk.formulas.cursor import Cursor
-from gadesk.formulas.functions import ALIASES, ALL_FUNCTIONS, CONSTANTS, OF_LISTS, UNARY
-from gadesk.formulas.syntax import Counts, Node
+from gadesk.formulas.functions import (
+    ALIASES,
+    ALL_FUNCTIONS,
+    CONSTANTS,
+    FOLDS,
+    FUNCTION_NAMES,
+    OF_LISTS,
+    UNARY,
+)
+from gadesk.formulas.parts import PartParser
+from gadesk.formulas.syntax import Node
 from gadesk.formulas.tokens import BRACKETS, could_be_thousands
 
 _ENCLOSING = {"|": "abs", "‖": "norm", "⌊": "floor", "⌈": "ceil"}
@@ -12,34 +20,20 @@ _FACTORS = ("name", "function", "constant", "√", "∑", "∏", "frac", *BRACKE
 _GROUPS = ("(", "[", "{")
 
 
-class OperandParser(Cursor, ABC):
-    def __init__(self, formula: str, counts: Counts, start: int) -> None:
-        super().__init__(formula, counts, start)
-        self._opening = ""
-        """The innermost open bracket, since a bar that is open is closed by the next one."""
-        self._end: int | None = None
-        """What MATLAB's `end` stands for here."""
-
-    @abstractmethod
-    def expression(self) -> Node: ...
-
-    @abstractmethod
-    def sum(self) -> Node: ...
-
+class OperandParser(PartParser):
     @abstractmethod
     def product(self) -> Node: ...
 
     def at_factor(self) -> bool:
         kind = self.next.kind
+        if self.at_joining_word():
+            return False
         return kind in _FACTORS or (kind in ("|", "‖") and kind != self._opening)
 
     def at_logical_function(self) -> bool:
         """A spreadsheet's NOT takes only its bracket, where Python's takes all that follows."""
         is_function = self.next.kind != "not" or self.from_sheet or self.next.text == "NOT"
         return self.next.kind in ("and", "or", "not") and is_function and self.ahead(1).kind == "("
-
-    def _is_value(self, token: Node) -> bool:
-        return token.kind == "name" and (token.text in self.counts or token.text in CONSTANTS)
 
     def _is_function(self, token: Node) -> bool:
         is_named = token.kind == "name" and token.text.lower() in ALL_FUNCTIONS
@@ -61,10 +55,20 @@ class OperandParser(Cursor, ABC):
         if self.take("∑", "∏"):
             return self._series(token)
         is_keyword = token.kind in ("if", "mod") and self.ahead(1).kind == "("
-        if is_keyword or self.at_logical_function() or self._is_function(token):
+        if is_keyword or self.at_logical_function() or self._is_function(token) or self._at_call():
             self.at += 1
             return self._function(token)
         return self._named(self.expect("name", "a number, a name or a bracket"))
+
+    def _at_call(self) -> bool:
+        """A column may be called max or mean, and leaves the function of that name in use."""
+        name = self.next.text
+        if name not in FUNCTION_NAMES or self.ahead(1).kind != "(" or not self.counts.get(name):
+            return False
+        self.at += 1
+        inside = self.enclosed()
+        self.at -= 1
+        return self._lists_several(inside) or not self._could_be_index(inside)
 
     def _inner_operand(self) -> Node:
         self.deeper()
@@ -76,6 +80,9 @@ class OperandParser(Cursor, ABC):
         outer = self._opening
         self._opening = opening.kind
         inner = self.expression()
+        if opening.kind in ("[", "{"):
+            inner = self.range_from(inner)
+            inner = self._list(opening, inner) if self.next.kind == "," else inner
         self._opening = outer
         self.close(opening)
         if opening.kind not in _ENCLOSING:
@@ -88,24 +95,28 @@ class OperandParser(Cursor, ABC):
     def _named(self, name: Node) -> Node:
         count = self.counts.get(name.text)
         if name.text == "end" and self._end and name.text not in self.counts:
-            return name.made("number", str(self._end))
+            return self._end
         if name.text.lower() in CONSTANTS and (self.next.kind, self.ahead(1).kind) == ("(", ")"):
             self.at += 2  # As a spreadsheet writes PI().
             return name.made("number", repr(CONSTANTS[name.text.lower()]))
         if self.take("_"):
             index = self._group(self.expect("{", "a subscript in { }"))
-            return self.since(name).made("index", name.text, index)
+            return self.since(name).made(
+                "index", name.text, *(index.parts if index.kind == "set" else [index])
+            )
+        if count and self._take_transposition():
+            return self.since(name).call("transpose", name)
         if self.next.kind not in ("(", "["):
             return name
         if not self._is_value(name):
-            return self._function(name) if self.next.kind == "(" else self._part(name, 0)
+            return self._function(name) if self.next.kind == "(" else self._part(name)
         inside = self.enclosed()
-        if count and (self.next.kind == "[" or len(inside) == 1):
-            return self._part(name, count)
+        if count and (self.next.kind == "[" or len(inside) == 1 or self._lists_several(inside)):
+            return self._part(name)
         if name.text not in self.counts or not self._could_be_index(inside):
             return name
         if count:
-            return self._part(name, count)
+            return self._part(name)
         if all(token.text.isdigit() for token in inside if token.kind == "number"):
             opening = self.next
             self.at += 1
@@ -117,47 +128,12 @@ class OperandParser(Cursor, ABC):
             )
         return name
 
-    def _could_be_index(self, tokens: list[Node]) -> bool:
-        """An index is known before the run, so it has no variable, except to ask for its length."""
-        for place, token in enumerate(tokens):
-            before = tokens[place - 2].text.lower() if place > 1 else ""
-            if self._is_value(token) and ALIASES.get(before, before) != "length":
-                return False
-        return True
-
-    def _part(self, name: Node, count: int) -> Node:
-        """x[1], MATLAB's x(1) and x(2:end), or Python's x[1:]."""
-        opening = self.next
-        self.at += 1
-        outer = (self._opening, self._end)
-        self._opening, self._end = opening.kind, count
-        first = None if self.next.kind == ":" else self.expression()
-        is_slice = self.take(":") is not None
-        last = self.expression() if is_slice and self.next.kind not in (")", "]") else None
-        self._opening, self._end = outer
-        self.close(opening)
-        typed = self.since(name)
-        if first and not is_slice:
-            if opening.kind == "[" and self.from_python and count:
-                index = self.formula[opening.end : self.last.start]
-                from_zero = str(int(index) + 1) if index.isdecimal() and len(index) < 9 else f"{index} + 1"
-                from_zero = f"end{index} + 1" if first.kind == "negate" else from_zero
-                raise typed.fault(
-                    f"Python counts from 0, but gadesk from 1; write {name.text}({from_zero}) for Python's "
-                    f"{typed.text}, or {name.text}({index}) if you counted from 1, and do the same for "
-                    "every index in the objectives and constraints"
-                )
-            return typed.made("index", name.text, first)
-        if opening.kind == "[":
-            if first and last and not (self.from_python or first.text == "0" or last.kind == "negate"):
-                raise typed.fault(
-                    f"{typed.text} could count from 0 or from 1; write {name.text}(a:b) for the parts from "
-                    f"a to b, counted from 1, so that Python's {name.text}[1:3] is {name.text}(2:3)"
-                )
-            first = first and first.plus(count + 1 if first.kind == "negate" else 1)
-            last = last and last.plus(count if last.kind == "negate" else 0)
-        ends = (first or typed.made("number", "1"), last or typed.made("number", str(count)))
-        return typed.made("slice", name.text, *ends)
+    def _take_transposition(self) -> bool:
+        """As in x', x^T or x.T."""
+        if self.next.kind in ("^", ".") and self.ahead(1).text in ("T", "top") and "T" not in self.counts:
+            self.at += 2
+            return True
+        return self.take("'") is not None
 
     def _root(self, sign: Node) -> Node:
         if sign.text != "√" and self.take("["):
@@ -188,31 +164,28 @@ class OperandParser(Cursor, ABC):
 
     def _series(self, sign: Node) -> Node:
         """∑_{i=1}^{n} reaches as far as the next + or -."""
-        limits = []
-        over = self.take("over")
-        if self.take("_"):
+        clauses = []
+        if over := self.take("over"):
+            clauses = [over.made("in", over.text)]
+        elif self.take("_"):
             opening = self.expect("{", "a start such as {i=1}")
-            limits.append(self.expect("name", "the name of an index"))
-            self.expect("==", "a start such as {i=1}")
-            limits.append(self._group(opening))
-            self.expect("^", "an end such as ^{10}")
-            limits.append(self.take("name") or self._inner_operand())
+            if self.ahead(1).kind == "==" and not self.at_clause():
+                index = self.expect("name", "the name of an index")
+                self.at += 1
+                first = self._group(opening)
+                self.expect("^", "an end such as ^{10}")
+                last = self.take("name") or self._inner_operand()
+                clauses = [index.made("in", index.text, self.since(opening).made("range", "", first, last))]
+            else:
+                clauses = self.clauses(enclosed=True)
+                self.close(opening)
+        return self._over_product(sign, "sum" if sign.kind == "∑" else "prod", clauses)
+
+    def _over_product(self, token: Node, function: str, clauses: list[Node]) -> Node:
         self.deeper()
         term = self.product()
         self.depth -= 1
-        if over:
-            counts = self._counts_indexed_by(over.text, term)
-            if len(counts) != 1:
-                raise over.fault(f"say how far {over.text} runs, as in sum(x[i], i, 1, 10)")
-            ends = [over.made("number", str(end)) for end in (1, *counts)]
-            limits = [over.made("name", over.text), *ends]
-        return self.since(sign).call("sum" if sign.kind == "∑" else "prod", term, *limits)
-
-    def _counts_indexed_by(self, index: str, node: Node) -> set[int]:
-        count = self.counts.get(node.text)
-        if count and node.kind == "index" and node.parts[0][:2] == ("name", index):
-            return {count}
-        return {each for part in node.parts for each in self._counts_indexed_by(index, part)}
+        return self.since(token).call(function, self.loop(term, clauses))
 
     def _function(self, token: Node) -> Node:
         name = ALIASES.get(token.text.lower(), token.text.lower())
@@ -222,6 +195,12 @@ class OperandParser(Cursor, ABC):
                 "this could be an inverse function or a power; write asin, acos or atan for an inverse, "
                 f"or put the power last, as in {name}(x)^-1"
             )
+        if name in FOLDS and self.next.kind in ("(", "{") and self.at_clause(1) and self._encloses_clauses():
+            self.at += 1
+            opening = self.last
+            clauses = self.clauses(enclosed=True)
+            self.close(opening)
+            return self._over_product(token, name, clauses)
         if self.take(*_GROUPS):
             parts = self._arguments(token, name)
         elif name in UNARY and (self.at_factor() or self.next.kind == "number"):
@@ -233,6 +212,10 @@ class OperandParser(Cursor, ABC):
         node = self._meant(token, name, parts)
         return self.joined("^", [node, power]) if power else node
 
+    def _encloses_clauses(self) -> bool:
+        """As in sum(i in s) x[i], unlike sum(i in s for i in t)."""
+        return all(token.kind != "for" for token in self.enclosed())
+
     def _arguments(self, token: Node, name: str) -> list[Node]:
         brackets = [self.last]
         outer = self._opening
@@ -242,15 +225,18 @@ class OperandParser(Cursor, ABC):
         if is_list:
             brackets.append(self.expect("[", "a bracket"))
         first = self.next
-        parts = [self.expression()]
-        if self.take("for"):
-            parts = self._comprehension(parts[0])
+        parts = [self.loop(self.expression(), self.trailing_clauses())]
         commas = []
         while self.take(","):
             commas.append(self.at - 1)
             parts.append(self.expression())
         self._opening = outer
-        if is_list and len(parts) == 1 and " " in self.formula[first.start : self.last.end]:
+        if (
+            is_list
+            and len(parts) == 1
+            and parts[0].kind != "for"
+            and " " in self.formula[first.start : self.last.end]
+        ):
             raise self.since(first).fault(
                 "in square brackets, a space could separate values; put commas between them, or use "
                 "round brackets for one value"
@@ -284,26 +270,6 @@ class OperandParser(Cursor, ABC):
             if self.tokens[comma].text == "," and (takes_one or padded or doubtful):
                 raise self.comma_doubt(comma, in_list=not takes_one)
 
-    def _comprehension(self, term: Node) -> list[Node]:
-        """Returns the term, the index, and its first and last value."""
-        index = self.expect("name", "the name of an index")
-        self.take("==") or self.expect("in", "'in', as in: for i in 1..n,")
-        source = self.next
-        count = self.counts.get(source.text)
-        if count and self.take("name"):
-            term = term.substituted({index.text: source.made("index", source.text, index)})
-            return [term, index, source.made("number", "1"), source.made("number", str(count))]
-        if source.text == "range" and self.take("name"):
-            opening = self.expect("(", "a bracket")
-            ends = [source.made("number", "0"), self.sum()]
-            if self.take(","):
-                ends = [ends[1], self.sum()]
-            self.close(opening)
-            return [term, index, ends[0], ends[1].plus(-1)]
-        first = self.sum()
-        self.take(":") or self.expect("..", "'..', as in: for i in 1..n,")
-        return [term, index, first, self.sum()]
-
     def _meant(self, token: Node, name: str, parts: list[Node]) -> Node:
         """The call, for a name that means different things in different programs."""
         whole = self.since(token)
@@ -329,6 +295,11 @@ class OperandParser(Cursor, ABC):
             name = "floor" if from_sheet else "trunc"
         if name == "round" and self.from_python:
             name = "rint"
+        if name == "count":
+            term = parts[0].parts[0] if parts[0].kind == "for" else parts[0]
+            if len(parts) > 1 or term.kind not in ("comparison", "and", "or", "not"):
+                raise whole.fault("count needs a condition, as in count(x > 0); length(x) counts all parts")
+            name = "sum"
         if name == "sumsq":
             squares = [part.made("^", "", part, part.made("number", "2")) for part in parts]
             return whole.call("sum", *squares)

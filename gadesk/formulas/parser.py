@@ -6,7 +6,7 @@ Where the programs that it may come from would give different values, the parser
 import re
 
 from gadesk.formulas.operands import OperandParser
-from gadesk.formulas.syntax import COMPARISONS, Counts, FormulaError, Node
+from gadesk.formulas.syntax import COMPARISONS, Counts, FormulaError, Matrix, Node
 
 LONGEST_FORMULA = 20_000
 _CONDITIONS = re.compile(r"\b(?:subject to|such that|s\.t\.)", re.IGNORECASE)
@@ -24,6 +24,18 @@ class _Parser(OperandParser):
         self.depth -= 1
         return node
 
+    def condition(self) -> Node:
+        return self._logic("or")
+
+    def statement(self) -> Node:
+        """A formula with any clauses before or after it, such as `for each i in staff`."""
+        clauses = []
+        if self.next.kind == "for" or (self.next.kind == "{" and self.at_clause(1)):
+            clauses = self.clauses()
+            self.take(":", ",")
+        body = self.range_from(self.expression())
+        return self.loop(body, clauses + self.trailing_clauses())
+
     def _logic(self, word: str) -> Node:
         parts: list[Node] = []
         while not parts or self.take(word):
@@ -38,6 +50,13 @@ class _Parser(OperandParser):
         while sign := self.take(*COMPARISONS):
             parts += [sign, self.sum()]
         node = parts[0] if len(parts) == 1 else self.joined("comparison", parts)
+        if self.next.kind == "not" and self.ahead(1).kind == "in":
+            self.at += 1
+            negations += 1
+        if self.take("in"):
+            if self.next.kind in ("end", ","):
+                raise self.last.fault("a number has no unit here; put the unit in a comment, after a #")
+            node = self.joined("member", [node, self.members()])
         if self.from_sheet and len(parts) > 3:
             raise node.fault(
                 "a spreadsheet does not read a < b < c as two comparisons; write AND(a < b, b < c) if "
@@ -65,7 +84,7 @@ class _Parser(OperandParser):
                     "in place of %"
                 )
             if self.take("*", "/"):
-                parts += [after, self._signed()]
+                self._multiply(parts, after, self._signed())
             elif self.take("%", "mod"):
                 parts += [after._replace(kind="%"), self._signed()]
             elif self.take("//"):
@@ -84,10 +103,27 @@ class _Parser(OperandParser):
                         "this could belong above or below the /; write a/(b*c) to put it below, or "
                         "a/b*c to put it above"
                     )
-                parts += [after._replace(kind="*"), self._signed()]
+                self._multiply(parts, after._replace(kind="*", text=""), self._signed())
             else:
                 self.depth = depth
                 return self._chain(parts)
+
+    def _multiply(self, parts: list[Node], sign: Node, factor: Node) -> None:
+        """In c' x, x' Q x and A x the product is that of matrices. In A * x it could be NumPy's."""
+        left = parts[-1]
+        last = left.parts[-1] if left[:2] == ("call", "dot") else left
+        is_product = left[:2] == ("call", "transpose")
+        if self._rank(last) == 2 and self._rank(factor) == 1:
+            is_product |= not sign.text or last is not left
+        if is_product and sign.kind == "*" and (len(parts) == 1 or parts[-2].kind == "*"):
+            self.deeper()
+            parts[-1] = self.joined("call", [left, factor], "dot")
+        else:
+            parts += [sign, factor]
+
+    def _rank(self, node: Node) -> int:
+        count = self.counts.get(node.text) if node.kind == "name" else None
+        return 2 if isinstance(count, Matrix) else int(bool(count))
 
     def _signed(self, *, after_power: Node | None = None, negated: bool = False) -> Node:
         self.deeper()
@@ -140,7 +176,7 @@ class _Parser(OperandParser):
         return self.joined("^", [base, exponent])
 
 
-def parse(formula: str, counts: Counts, start: int = 0) -> Node:
+def parse(formula: str, counts: Counts, start: int = 0, *, loops: bool = False) -> Node:
     """Reads from `start` on. A formula that begins with = there is taken to come from a spreadsheet."""
     if len(formula) > LONGEST_FORMULA:
         raise FormulaError(f"a formula may have at most {LONGEST_FORMULA:,} characters", 0, 1)
@@ -149,6 +185,6 @@ def parse(formula: str, counts: Counts, start: int = 0) -> Node:
     if conditions:
         raise FormulaError("put each condition on a line of its own under Constraints", *conditions.span())
     parser = _Parser(formula, counts, start)
-    node = parser.expression()
+    node = parser.statement() if loops else parser.expression()
     parser.expect("end", "an operator")
     return node

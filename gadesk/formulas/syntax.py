@@ -10,6 +10,10 @@ Counts = Mapping[str, int | None]
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
+class Matrix(int):
+    """The count of something that has two indices."""
+
+
 class FormulaError(InputError):
     """A mistake, and the characters of the formula that it lies in."""
 
@@ -22,7 +26,8 @@ class FormulaError(InputError):
 
 class Node(NamedTuple):
     kind: str
-    """number, name, text, call, index, slice, chain (of sums or products), comparison or an operator."""
+    """number, name, text, call, index, range, list, set, for, chain (of sums or products), comparison or an
+    operator."""
     text: str
     start: int
     end: int

@@ -28,7 +28,7 @@ _TOKEN = re.compile(
     rf"|(?P<raised>[{_RAISED}]+)|(?P<fraction>(?<![0-9])[¼½¾⅓⅔])"
     rf"|(?P<word>π|[^\W\d_{_APART}][^\W{_APART}]*(?:[{_LOWERED}]+|(?<=_)\{{\w+\}})?)"
     r"""|(?P<text>"[^"]*"|(?<![\w)])'[^']*'|“[^”]*”)"""
-    r"|(?P<sign>\*\*|//|\.[*/^]|<=|>=|=<|=>|==|!=|~=|<>|&&|\.\.|\\[{}|]|\S)"
+    r"|(?P<sign>\*\*|//|\.[*/^]|<=|>=|=<|=>|==|!=|~=|<>|&&|\.{2,3}|\\[{}|]|\S)"
 )
 _OTHER_SPELLINGS = {
     "^": "** .^ ˆ",
@@ -42,6 +42,10 @@ _OTHER_SPELLINGS = {
     "and": r"&& & ∧ \land",
     "or": r"∨ \lor",
     "~": "! ¬",
+    "in": r"∈ \in",
+    "for": r"∀ \forall",
+    "…": r"... \dots \ldots \cdots",
+    "'": "′ ’",
     "√": r"\sqrt",
     "∑": r"\sum",
     "∏": r"\prod",
@@ -145,6 +149,8 @@ class _Scanner:
         word = token.text
         if word.lower() in _KEYWORDS:
             return [token._replace(kind=word.lower())]
+        if word.lower() in ("forall", "foreach"):
+            return [token._replace(kind="for")]
         if word.removesuffix("_") in ("Σ", "Π"):
             subscript = [token.made("_", "_")] if word.endswith("_") else []
             return [token.made("∑" if word[0] == "Σ" else "∏", word), *subscript]

@@ -91,7 +91,7 @@ def test_what_people_type(text, value):
         ("__import__('os').system('x')", ".", "an operator"),
         ("(" * 99 + "x" + ")" * 99, "(", "nested more than"),
         ("sin^" * 999 + "2", "sin", "nested more than"),
-        ("sum(sum(1, j, 1, 1e6), i, 1, 1e6)", "sum(1, j, 1, 1e6)", "pass the limit"),
+        ("sum(sum(1, j, 1, 1e6), i, 1, 1e6)", "sum(sum(1, j, 1, 1e6), i, 1, 1e6)", "pass the limit"),
     ],
 )
 def test_mistakes_are_marked_where_they_are(text, marked, message):

@@ -143,7 +143,6 @@ ASKED = {
     "e^-2x": "exponent",
     "xy + 1": "x y with spaces",
     "sinc(x)": "write out its formula",
-    "v'*v": "dot(x, y)",
     r"\sum_{i=1}^{3} v_i + i": "in brackets",
     "y = (x-3)^2 + 1": "remove it from the variables",
     "x^2 = f": "name first",
