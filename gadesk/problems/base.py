@@ -79,6 +79,11 @@ class Problem(Component):
         return {name: value for name, value in self.settings().items() if isinstance(value, Path)}
 
     @property
+    def copied_files(self) -> list[Path]:
+        """Those whose contents are now among the settings."""
+        return []
+
+    @property
     def label(self) -> str:
         """A short name for this instance."""
         return next((path.name for path in self.files.values()), self.title)

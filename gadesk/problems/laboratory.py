@@ -249,7 +249,7 @@ def _mean_of(repeats: list[Measurement]) -> Measurement:
 
 def _settable(variable: Variable, value: float) -> str:
     """To a few hundred steps in its range or, on a log scale, to three digits."""
-    low, high = variable.low or 0, variable.high or 0
+    low, high = (0 if math.isinf(bound) else bound for bound in variable.bounds)
     if variable.type == "integer":
         return str(int(value))
     size = value if variable.scale == "log" else (high - low) / 2

@@ -173,7 +173,7 @@ class ProgramTask(MeasuredTask):
         starts = self.starting_genomes()
         if starts is not None:
             return np.asarray(starts[0])
-        bounds = [each.gene_bounds for each in self.problem.variables for _ in range(each.size)]
+        bounds = self.problem.layout.gene_bounds
         middle = [(low + high) // 2 if whole else (low + high) / 2 for low, high, whole in bounds]
         genomes = np.array([middle], self.encoding.dtype)
         return np.asarray((genomes if self.encoding.holds(genomes) else self.encoding.random(1, 0))[0])

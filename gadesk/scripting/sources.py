@@ -22,6 +22,7 @@ from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.methods.bayesian import Bayesian
 from gadesk.methods.portfolio import Portfolio
 from gadesk.methods.search import NumericSearch
+from gadesk.problems.parts.model_tables import copied
 from gadesk.problems.python import PythonFitness, PythonTask
 from gadesk.scripting.tables import PassedTable, is_frame, is_table, passed_table
 from gadesk.storage.outputs import check_outputs, keep_backup
@@ -85,6 +86,7 @@ def settings_of(recipe: object, fitness: Function | None) -> tuple[Settings, Sou
     source = Source()
     if isinstance(settings.get("problem"), Mapping):
         problem = settings["problem"] = table(settings["problem"], "problem")
+        _take_model_tables(problem)
         source.table = _take_table(problem)
         source.labels = source.table.labels if source.table else {}
         if problem.get("variables") and is_frame(problem.get("start")):
@@ -102,6 +104,25 @@ def _records(frame: Any) -> Any:
     if hasattr(frame, "to_dicts"):
         return frame.to_dicts()
     return frame.to_dict("records") if len(frame.shape) == 2 else frame.to_dict()
+
+
+def _take_model_tables(problem: Settings) -> None:
+    """A typed model keeps the cells of its tables, so no file has to outlast this."""
+    if problem.get("kind") == "formula" and is_table(problem.get("table")):
+        problem["tables"] = {"table": problem.pop("table"), **problem.get("tables", {})}
+    if isinstance(problem.get("tables"), Mapping):
+        problem["tables"] = {name: _as_cells(each) for name, each in problem["tables"].items()}
+
+
+def _as_cells(given: Any) -> Any:
+    if not is_table(given) or (isinstance(given, Mapping) and given.keys() & {"file", "text"}):
+        return given
+    path = passed_table(given)
+    header = "yes" if path.has_header else "no"
+    with path.named_in_errors():
+        return copied(Path(path), {"separator": "comma", "decimal": "point", "header": header}) | {
+            "source": ""
+        }
 
 
 def _take_table(problem: Settings) -> PassedTable | None:

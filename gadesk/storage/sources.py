@@ -14,6 +14,7 @@ from gadesk.engine.run import Run
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.experiments.design import Design
+from gadesk.problems.parts.model_tables import located
 from gadesk.readers.text import read_text
 from gadesk.storage.opening import open_session
 from gadesk.storage.recognition import RECIPE, TABLE, is_session, kind_of, table_problem
@@ -90,6 +91,8 @@ def _parse_recipe(text: str, path: Path) -> Settings:
         problem = settings["problem"] = table(settings["problem"], "problem")
         if isinstance(problem.get("file"), str) and problem["file"]:
             problem["file"] = path.parent / problem["file"]
+        if "tables" in problem:
+            problem["tables"] = located(problem["tables"], path.parent)
         if "command" in problem and isinstance(problem.get("folder", ""), str):
             problem["folder"] = str(path.parent / Path(problem.get("folder", "")).expanduser())
     if isinstance(settings.get("algorithm"), dict):

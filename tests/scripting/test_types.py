@@ -34,6 +34,7 @@ def test_the_hints_have_every_setting_with_its_type(hinted, spec, more):
         elif parameter.type in (int, float, bool) and (spec, name) not in [
             (PythonFitness, "low"),
             (PythonFitness, "high"),
+            *((Variable, each) for each in ("low", "high", "count")),
         ]:
             assert hint == (parameter.type | None if parameter.optional else parameter.type), name
         elif isinstance(parameter.type, type) and issubclass(parameter.type, Component) and spec is Algorithm:

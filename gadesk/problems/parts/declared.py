@@ -25,7 +25,9 @@ from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.drawing import Drawn, default_picture
-from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
+from gadesk.problems.parts.declaration import flattened
+from gadesk.problems.parts.ranges import MOST_DRAWN
+from gadesk.problems.parts.values_picture import values_picture
 from gadesk.problems.parts.variables import Layout, Variable
 
 
@@ -179,12 +181,10 @@ class DeclaredTask(OutsideTask, Described, Drawn):
             if variable.name not in solution:
                 raise InputError(f"has no value for {variable.name}")
             values = solution[variable.name] if variable.count else [solution[variable.name]]
+            values = flattened(values) if len(variable.shape) > 1 else values
             if not isinstance(values, list) or len(values) != variable.size:
                 raise InputError(f"needs a list of {counted(variable.size, 'value')} for {variable.name}")
-            own = variable.genes_for([self.text_of(variable, value) for value in values])
-            if variable.type == "order" and len(set(own)) < variable.size:
-                raise InputError(f"{variable.name} must have each number from 1 to {variable.size} once")
-            genes += own
+            genes += variable.genes_for([self.text_of(variable, value) for value in values])
         return genes
 
     def text_of(self, variable: Variable, value: object) -> str:
@@ -201,8 +201,10 @@ class DeclaredTask(OutsideTask, Described, Drawn):
     def solution(self, genome: Genomes) -> Any:
         """The values by name, with a list for a variable that has a count."""
         named = {}
-        for variable, span in self.problem.layout.spans:
+        for variable, span in self.problem.layout.groups:
             values = variable.shown(genome[span].astype(float))
+            for axis in variable.shape[:0:-1]:
+                values = [values[start : start + len(axis)] for start in range(0, len(values), len(axis))]
             named[variable.name] = values[0] if variable.count is None else values
         return named
 
@@ -211,7 +213,10 @@ class DeclaredTask(OutsideTask, Described, Drawn):
         solution = self.solution(genome)
         values: list[Any] = []
         for variable in self.problem.variables:
-            values += solution[variable.name] if variable.count else [solution[variable.name]]
+            own = [solution[variable.name]]
+            for _ in variable.shape:
+                own = [part for row in own for part in row]
+            values += own
         cells = [value if type(value) in (int, float, str) else str(value) for value in values]
         return dict(zip(self.problem.layout.names(), cells, strict=True))
 
@@ -230,10 +235,14 @@ class DeclaredTask(OutsideTask, Described, Drawn):
     def answer(self, genome: Genomes) -> Sheet:
         if not self.problem.variables:
             return super().answer(genome)
-        return Sheet(["Name", "Solution"], list(self._cells(genome).items()))
+        rows = zip(self.problem.layout.titles(), self._cells(genome).values(), strict=True)
+        return Sheet(["Name", "Solution"], list(rows))
+
+    def gene_axis(self, gene: int) -> tuple[str, list[tuple[float, str]]] | None:
+        return self.problem.layout.gene_axis(gene) if self.problem.variables else None
 
     def picture(self, scene: Scene) -> Picture:
         if self.has_front or not self.problem.variables:
             return default_picture(self, scene)
         present = None if self._starts is None else self._starts[:1]
-        return ranges_picture(self.encoding, scene, self._assignments(scene.genome), present)
+        return values_picture(self.problem.layout, scene, self._assignments(scene.genome), present)

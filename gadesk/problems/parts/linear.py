@@ -44,10 +44,22 @@ def _bounds_of(variable: Variable) -> tuple[float, float, bool]:
     return -math.inf if variable.low is None else low, math.inf if variable.high is None else high, whole
 
 
+def _plain_parts(variable: Variable) -> list[Variable]:
+    """A pick or shares are plain numbers to the solver, with rows that tie them together."""
+    if variable.type == "pick":
+        return [Variable.model_construct(name=variable.name, type="yes_no")] * variable.size
+    if variable.type != "shares":
+        return [variable] * variable.size
+    return [
+        Variable.model_construct(name=variable.name, low=low, high=high)
+        for low, high, _ in variable.bounds_of_genes
+    ]
+
+
 class _Builder:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._variables = [each for each, _ in model.layout.spans for _ in range(each.size)]
+        self._variables = [part for each, _ in model.layout.spans for part in _plain_parts(each)]
         self._bounds = list(map(_bounds_of, self._variables))
         self._rows: list[_Row] = []
         self._maxima: set[int] = set()
@@ -57,7 +69,29 @@ class _Builder:
         self._sums: dict[Term, Sum | None] = {}
         self._lone: dict[Term, int] = {}
         """For a term that depends on one gene alone, which has few values, that gene."""
+        self._steps: dict[int, float] = {}
+        """For a share whose gene counts steps, the step."""
+        for variable, span in model.layout.spans:
+            self._tie_together(variable, range(span.start, span.stop))
         self._add_up_terms()
+
+    def _tie_together(self, variable: Variable, genes: range) -> None:
+        shares = variable.shares
+        if not shares and variable.type != "pick":
+            return
+        total = shares.total if shares else float(variable.choose or 0)
+        self._rows.append(_Row(Sum(-total, dict.fromkeys(genes, 1.0)), equal=True))
+        if shares and shares.step:
+            self._steps |= dict.fromkeys(genes, shares.step)
+            self._bounds[genes.start : genes.stop] = variable.bounds_of_genes
+        if shares and shares.held:
+            held = [self._column(0, 1, whole=True) for _ in genes]
+            self._rows.append(_Row(Sum(-shares.held[1], dict.fromkeys(held, 1.0))))
+            for gene, column, low, high in zip(
+                genes, held, shares.low.tolist(), shares.high.tolist(), strict=True
+            ):
+                self._rows.append(_Row(Sum(0.0, {gene: 1.0, column: -high}).times(1)))
+                self._rows += [_Row(Sum(0.0, {gene: -1.0, column: low}))] if low else []
 
     def build(self, sign: float) -> LinearProgram:
         model = self._model
@@ -155,6 +189,8 @@ class _Builder:
         if not 0 <= gene < len(self._variables):
             return False
         low, high, whole = self._bounds[gene]
+        if gene in self._steps:
+            return False
         return whole and low == 0 and high < _MOST_TABULATED and self._variables[gene].type != "order"
 
     def _of_term(self, term: Term, uses: Counter[Number]) -> Sum | None:
@@ -195,6 +231,8 @@ class _Builder:
         low, high, _ = self._bounds[gene]
         if variable.type == "order":
             raise NotLinear
+        if gene in self._steps:
+            return Sum(0.0, {gene: self._steps[gene]})
         if low == high:
             return Sum(float(variable.values(np.array([float(low)]))[0]))
         if variable.scale == "log" or variable.stretch:  # Its value is not linear in its gene.

@@ -1,6 +1,6 @@
 """The objectives and constraints of a typed problem or a workbook, compiled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,12 @@ from gadesk.core.arrays import Floats, Genomes
 from gadesk.encodings.tree.nodes import ATAN2, COS, EXP, LOG2, MODULO, POWER, SIN, TAN, TRUE_LOG
 from gadesk.evaluation.limits import ConstraintState, typical_sizes
 from gadesk.evaluation.task import Constraints, Evaluation
-from gadesk.formulas.conditions import Condition, ConditionCompiler
+from gadesk.formulas.conditions import Condition
 from gadesk.formulas.programs import Programs, programs_of
 from gadesk.formulas.scheduling import SharedProgram
 from gadesk.formulas.sharing import Shared
 from gadesk.formulas.steps import Code
-from gadesk.formulas.syntax import FormulaError
+from gadesk.formulas.terms import Number
 from gadesk.problems.parts.variables import Layout
 
 _LEAST_MAGNITUDE = 1e-16
@@ -41,7 +41,10 @@ class Model:
         objectives: Sequence[Code],
         lines: Sequence[tuple[str, Sequence[Condition]]],
         tolerance: float | None = None,
+        quantities: Mapping[str, Number] | None = None,
     ) -> None:
+        self.quantities = quantities or {}
+        """What the user has named on the way from the variables to the objectives and constraints."""
         self.layout = layout
         self.shared = shared
         self.objectives = objectives
@@ -53,27 +56,18 @@ class Model:
         self.conditions = [stated[place][1] for place in self._places]
         self._lines = [stated[place][0] for place in self._places]
 
-    @staticmethod
-    def typed(
-        layout: Layout, objectives: Sequence[str], constraints: Sequence[str], tolerance: float | None
-    ) -> "Model":
-        compiler = ConditionCompiler(layout.slots, tolerance)
-        codes = []
-        lines = []
-        for name, formulas in (("objective", objectives), ("constraints", constraints)):
-            for index, text in enumerate(formulas):
-                try:
-                    if name == "objective":
-                        codes.append(compiler.objective(text))
-                    else:
-                        lines.append((text, compiler.conditions(text)))
-                except FormulaError as error:
-                    raise FormulaError(error.reason, error.start, error.end, f"{name}.{index + 1}") from None
-        return Model(layout, compiler.shared, codes, lines, tolerance)
-
     def with_layout(self, layout: Layout) -> "Model":
         """The same variables, written in other genes."""
-        return Model(layout, self.shared, self.objectives, self.lines, self.tolerance)
+        return Model(layout, self.shared, self.objectives, self.lines, self.tolerance, self.quantities)
+
+    @cached_property
+    def _quantities(self) -> SharedProgram:
+        return SharedProgram(list(self.quantities.values()))
+
+    def quantities_at(self, values: Floats) -> dict[str, float]:
+        """Where the variables have these values."""
+        results = self._quantities(values[:, None])[:, 0].tolist() if self.quantities else []
+        return dict(zip(self.quantities, results, strict=True))
 
     @cached_property
     def _codes(self) -> list[Code]:

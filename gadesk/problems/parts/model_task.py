@@ -28,10 +28,13 @@ from gadesk.problems.drawing import Drawn
 from gadesk.problems.parts.front import front_picture
 from gadesk.problems.parts.linear import linear_program_of
 from gadesk.problems.parts.model import Model
-from gadesk.problems.parts.ranges import MOST_DRAWN, ranges_picture
+from gadesk.problems.parts.model_map import ModelMap
+from gadesk.problems.parts.ranges import MOST_DRAWN
+from gadesk.problems.parts.values_picture import values_picture
 
 _FRONT = "Front"
 _VARIABLES = "Variables"
+_LANDSCAPE = "Landscape"
 _FOR_ORDERS: Settings = {
     "population": 100,
     "elites": 0,
@@ -95,7 +98,18 @@ class ModelTask(Task, Described, Drawn, MaybeLinear):
 
     @property
     def looks(self) -> tuple[str, ...]:
-        return (_FRONT, _VARIABLES) if self.has_front else ()
+        return (_FRONT, _VARIABLES) if self.has_front else (_LANDSCAPE, _VARIABLES) if self._map else ()
+
+    @cached_property
+    def _map(self) -> ModelMap | None:
+        return ModelMap(self.model, self.goals[0].name) if ModelMap.suits(self.model) else None
+
+    def gene_axis(self, gene: int) -> tuple[str, list[tuple[float, str]]]:
+        return self.model.layout.gene_axis(gene)
+
+    def quantities(self, genome: Genomes) -> dict[str, float]:
+        """The intermediate quantities that the user has named."""
+        return self.model.quantities_at(self.model.layout.inputs(genome[None])[:, 0])
 
     def evaluate(self, genomes: Genomes) -> Evaluation:
         return self.model.evaluate(genomes)
@@ -117,7 +131,7 @@ class ModelTask(Task, Described, Drawn, MaybeLinear):
         return self.model.layout.shown(genome)
 
     def _assignments(self, genome: Genomes) -> list[str]:
-        pairs = zip(self.model.layout.names()[:MOST_DRAWN], self.solution(genome), strict=False)
+        pairs = zip(self.model.layout.titles()[:MOST_DRAWN], self.solution(genome), strict=False)
         return [f"{name} = {_text(value)}" for name, value in pairs]
 
     def meaning(self, genome: Genomes) -> str:
@@ -139,10 +153,13 @@ class ModelTask(Task, Described, Drawn, MaybeLinear):
             }
             for values, evaluation in self._designs(genome)
         )
+        if self.model.quantities:
+            values = self.quantities(genome)
+            own["quantities"] = dict(zip(values, _cells(np.array(list(values.values()))), strict=True))
         return own | ({"present": present[0]} if present else {})
 
     def answer(self, genome: Genomes) -> Sheet:
-        names = [*self.model.layout.names(), *self.objective_labels]
+        names = [*self.model.layout.titles(), *self.objective_labels]
         designs = self._designs(genome)
         columns = [values + _cells(evaluation.objectives.ravel()) for values, evaluation in designs]
         if len(designs) > 1 and self.model.lines:
@@ -178,7 +195,9 @@ class ModelTask(Task, Described, Drawn, MaybeLinear):
         if self.present is not None and before is not None:
             flaw = " (infeasible)" if self._broken(self.present) else ""
             caption += f"Present design: {', '.join(map(number, before))}{flaw}."
-        return ranges_picture(self.encoding, scene, self._assignments(scene.genome), present, caption)
+        if self._map and scene.look != _VARIABLES:
+            return self._map.picture(scene, self.present_values, caption)
+        return values_picture(self.model.layout, scene, self._assignments(scene.genome), present, caption)
 
 
 def _cells(values: Floats) -> list[Cell]:

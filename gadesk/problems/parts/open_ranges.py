@@ -6,9 +6,11 @@ import numpy as np
 
 from gadesk.core.arrays import Floats
 from gadesk.evaluation.linear import LinearProgram
+from gadesk.problems.parts.declaration import LARGEST_WHOLE
+from gadesk.problems.parts.grids import Search
 from gadesk.problems.parts.linear import linear_constraints_of, linear_program_of
 from gadesk.problems.parts.model import Model
-from gadesk.problems.parts.variable import LARGEST_WHOLE, WHOLE_REACH, Search, Variable
+from gadesk.problems.parts.variable import WHOLE_REACH, Variable
 from gadesk.problems.parts.variables import Layout
 
 _MARGIN = 0.25
@@ -84,6 +86,6 @@ def _implied(program: LinearProgram) -> tuple[Floats, Floats]:
 
 def present_values(layout: Layout) -> Floats | None:
     """Those that were typed with the variables, if they were."""
-    if not all(variable.present.strip() for variable, _ in layout.spans):
+    if not all(variable.present.strip() for variable, _ in layout.groups):
         return None
-    return np.array([value for variable, _ in layout.spans for value in variable.present_values()])
+    return np.array([value for variable, _ in layout.groups for value in variable.present_values()])

@@ -1,136 +1,55 @@
 """One variable of a model, and how its genes give its values."""
 
 import math
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from gadesk.core.arrays import Floats
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.maths import exps, logs
-from gadesk.core.spec import Hidden, Spec, dotted, plain_name, table
+from gadesk.core.spec import Hidden
 from gadesk.core.text import number
+from gadesk.problems.parts.apportioning import picked, ranks
+from gadesk.problems.parts.declaration import LARGEST_WHOLE, YES_AND_NO, Declaration, items_in
+from gadesk.problems.parts.grids import Grid, Search, as_written
+from gadesk.problems.parts.shares import Shares
 from gadesk.problems.parts.stretching import core_of, stretched, unstretched
 from gadesk.readers.numbers import parse_number
 
-MOST_GENES = 10_000
-LARGEST_WHOLE = 2**53
-"""Up to here, a float holds every whole number."""
 WHOLE_REACH = 10**6
 """How many steps are searched where a whole number has no bound, if nothing suggests more."""
 _LEAST_LEANING = 10.0
-_YES_AND_NO = {"no": 0, "yes": 1, "false": 0, "true": 1, "0": 0, "1": 1}
-_SYNONYMS = {
-    "yes/no": "yes_no",
-    "boolean": "yes_no",
-    "bool": "yes_no",
-    "binary": "yes_no",
-    "int": "integer",
-    "float": "real",
-}
-_RESERVED = ("and", "or", "not", "if", "else", "for", "in", "mod")
 
 
-def check_exact(settings: Mapping[str, Any], place: str) -> None:
-    """Refuses a range past the whole numbers that are exact, before it is rounded to a float."""
-    for name in ("low", "high"):
-        value = settings.get(name)
-        if isinstance(value, int | float) and abs(value) > LARGEST_WHOLE:
-            cause = f"must lie within ±{LARGEST_WHOLE:,} (2^53), past which whole numbers are not exact"
-            raise InputError(cause, dotted(place, name))
-
-
-def _as_written(value: float) -> Fraction:
-    return Fraction(int(value)) if value % 1 == 0 else Fraction(str(value))
-
-
-def _ranks(keys: Floats) -> Floats:
-    """From 0, down each column. Of equal keys the earlier comes first."""
-    return np.argsort(np.argsort(keys, axis=0, kind="stable"), axis=0, kind="stable").astype(float)
-
-
-class Grid(NamedTuple):
-    """Values that are an origin plus a whole number of steps. The gene is that number."""
-
-    origin: Fraction
-    step: Fraction
-    lowest: int
-    highest: int
-
-    def values(self, genes: Floats) -> Floats:
-        # Counting in the last decimal place is exact, so that three steps of 0.1 make 0.3.
-        unit = math.lcm(self.origin.denominator, self.step.denominator)
-        if 1 < unit <= 10**15:
-            return (float(self.origin * unit) + float(self.step * unit) * genes) / unit
-        return float(self.origin) + float(self.step) * genes
-
-
-class Search(NamedTuple):
-    """Where a variable without a bound is looked for."""
-
-    low: float
-    high: float
-    scale: float = 0
-    """Its usual size, if the range is far wider. Random values then lean towards that size."""
-    stretches: bool = False
-    """Whether its gene is stretched by that scale. Only then may the ends be infinite."""
-
-
-class Variable(Spec):
+class Variable(Declaration):
     """One unknown of a formula, or several that share a name."""
-
-    name: str = Field(max_length=100)
-    """As the formulas call it."""
-
-    type: Literal["real", "integer", "yes_no", "choice", "bits", "order"] = "real"
-    """A number, a whole number, 1 or 0, one of the choices, a string of `count` bits, or the numbers from 1
-    to `count` in some order."""
-
-    low: float | None = Field(None, ge=-LARGEST_WHOLE, le=LARGEST_WHOLE)
-    """Its least value, if it has one."""
-
-    high: float | None = Field(None, ge=-LARGEST_WHOLE, le=LARGEST_WHOLE)
-    """Its greatest value, if it has one."""
-
-    step: float | None = Field(None, gt=0)
-    """If given, its values are the least one plus whole multiples of this."""
-
-    scale: Literal["linear", "log"] = "linear"
-    """On a log scale, each power of ten in its range gets the same attention."""
-
-    choices: tuple[Annotated[str, Field(min_length=1)], ...] = ()
-    """Numbers or words to choose from."""
-
-    count: int | None = Field(None, ge=1, le=MOST_GENES)
-    """If given, it stands for this many, from name[1] on."""
-
-    present: str = ""
-    """Its value in the design that you have now. With a count: one value for all, or one for each."""
 
     search: Hidden[Search | None]
 
-    @classmethod
-    def of(cls, given: object, place: str) -> "Variable":
-        if isinstance(given, Variable):
-            return given
-        settings = table(given, place)
-        check_exact(settings, place)
-        kind = plain_name(settings.get("type", "choice" if settings.get("choices") else "real"))
-        present = settings.get("present", "")
-        present = ", ".join(map(str, present)) if isinstance(present, list) else str(present)
-        return cls.build(settings | {"type": _SYNONYMS.get(kind, kind), "present": present}, place)
-
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        if not re.fullmatch(r"[^\W\d²³][^\W²³]*", self.name) or self.name.lower() in _RESERVED:
-            raise InputError(
-                f"must be a letter followed by letters, digits or _, not {excerpt(self.name)}", "name"
-            )
+        self.check_name()
+        if self.formulas:
+            return self
+        self.check_sizes()
+        for part in self.parts or [self]:
+            try:
+                part.check_range()
+            except InputError as error:
+                raise InputError(
+                    error.cause + (f", for {part.name}" if self.parts else ""), error.place
+                ) from None
+        if self.present.strip():
+            self.present_genes()
+        return self
+
+    def check_range(self) -> None:
+        _ = self.shares
         if self.scale == "log":
             self._check_log_scale()
         if self.type in ("real", "integer"):
@@ -142,59 +61,73 @@ class Variable(Spec):
                 raise InputError("is so small that the steps cannot be counted exactly", "step")
         if self.type == "choice" and not 1 <= len(self.choices) == len(set(self.choices)):
             raise InputError("must list the values to choose from, each once", "choices")
-        if self.type in ("bits", "order") and self.count is None:
-            what = "a bit string" if self.type == "bits" else "an order"
-            raise InputError(f"is needed for {what}", "count")
-        if self.present.strip():
-            self.present_genes()
-        return self
+
+    def changed(self, **changes: Any) -> "Variable":
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return Variable.model_construct(**fields | changes)  # A copy would keep what is cached.
+
+    @cached_property
+    def parts(self) -> "list[Variable]":
+        """If its numbers have bounds of their own, a variable for each."""
+        if self.type not in ("real", "integer") or tuple not in (type(self.low), type(self.high)):
+            return []
+        lows, highs = (
+            each if isinstance(each, tuple) else [each] * self.size for each in (self.low, self.high)
+        )
+        return [
+            self.changed(name=f"{self.name}[{place}]", low=low, high=high, count=None, sets=None, present="")
+            for place, (low, high) in enumerate(zip(lows, highs, strict=True), 1)
+        ]
+
+    @cached_property
+    def shares(self) -> Shares | None:
+        return Shares.of(self) if self.type == "shares" else None
+
+    @property
+    def _low(self) -> float | None:
+        return self.low if isinstance(self.low, int | float) else None
+
+    @property
+    def _high(self) -> float | None:
+        return self.high if isinstance(self.high, int | float) else None
 
     def _check_log_scale(self) -> None:
         if self.type not in ("real", "integer") or self.step is not None:
             raise InputError("can be log only for a real or an integer without a step", "scale")
-        for name, bound in (("low", self.low), ("high", self.high)):
+        for name, bound in (("low", self._low), ("high", self._high)):
             if bound is None or bound <= 0:
                 raise InputError("must be above 0 on a log scale", name)
 
     @cached_property
     def _log_range(self) -> tuple[float, float]:
         """The bounds of a gene that is a logarithm. An integer is rounded, so its range is a half wider."""
-        low, high = self.low or 1, self.high or 1
+        low, high = self._low or 1, self._high or 1
         if self.type == "integer":
             low, high = math.ceil(low) - 0.5, math.floor(high) + 0.5
         first, last = logs([low, high]).tolist()
         return first, last
 
     def _from_logs(self, genes: Floats) -> Floats:
-        low, high = self.low or 1, self.high or 1
+        low, high = self._low or 1, self._high or 1
         if self.type == "integer":
             return np.clip(np.rint(exps(genes)), math.ceil(low), math.floor(high))
         first, last = self._log_range
         return np.select([genes <= first, genes >= last], [low, high], np.clip(exps(genes), low, high))
 
     @property
-    def size(self) -> int:
-        return self.count or 1
-
-    @property
     def bounds(self) -> tuple[float, float]:
         """Of a number. One that was left out is infinite."""
-        return -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high
+        return -math.inf if self._low is None else self._low, math.inf if self._high is None else self._high
 
     @property
     def is_open(self) -> bool:
-        return self.type in ("real", "integer") and (self.low is None or self.high is None)
-
-    def searched(self, search: Search) -> "Variable":
-        fields = {name: getattr(self, name) for name in type(self).model_fields}
-        fields["search"] = search
-        return Variable.model_construct(**fields)  # A copy would keep what is cached.
+        return self.type in ("real", "integer") and (self._low is None or self._high is None)
 
     @cached_property
     def _search(self) -> Search:
         if self.search is not None:
             return self.search
-        near = abs(self.low or self.high or 0)
+        near = abs(self._low or self._high or 0)
         if self._spacing is None:
             return Search(-math.inf, math.inf, max(1, near), stretches=True)
         reach = min(near + WHOLE_REACH * self._spacing[1], LARGEST_WHOLE)
@@ -229,25 +162,25 @@ class Variable(Spec):
     def _spacing(self) -> tuple[float, float] | None:
         """The first value and the step, if its gene counts steps."""
         if self.type == "integer":
-            return math.ceil(self.low or 0), self.step or 1
-        return (self.low or 0, self.step) if self.type == "real" and self.step else None
+            return math.ceil(self._low or 0), self.step or 1
+        return (self._low or 0, self.step) if self.type == "real" and self.step else None
 
     @property
     def _steps(self) -> int:
         """How many steps fit into its range."""
         if self._spacing is None or self.is_open:
             return 0
-        start, step = map(_as_written, self._spacing)
+        start, step = map(as_written, self._spacing)
         spare = 0 if step.denominator == 1 else Fraction(1, 10**9)  # For a step such as 1/3.
-        return math.floor((_as_written(self.high or 0) - start) / step + spare)
+        return math.floor((as_written(self._high or 0) - start) / step + spare)
 
     @cached_property
     def grid(self) -> Grid | None:
         if self._spacing is None or self.scale == "log":
             return None
-        start, step = map(_as_written, self._spacing)
+        start, step = map(as_written, self._spacing)
         if self.is_open:
-            low, high = ((_as_written(limit) - start) / step for limit in self.limits)
+            low, high = ((as_written(limit) - start) / step for limit in self.limits)
             return Grid(start, step, math.ceil(low), math.floor(high))
         # Across a range wider than 2^53, only a count from near 0 stays exact.
         skipped = math.floor(-start / step) if self._steps * max(step, Fraction(1)) > LARGEST_WHOLE else 0
@@ -264,13 +197,28 @@ class Variable(Spec):
             return low, high, False
         if self.type == "real":
             return *self.limits, False
+        if self.shares:
+            return float(self.shares.least_genes.min()), float(self.shares.high.max()), bool(self.step)
+        if self.type == "pick":  # Its genes are keys, of which the highest are picked.
+            return 0, 1, False
         if self.type == "order":  # Beside other variables, its genes are keys that are put in order.
             return 0, self.size - 1, True
         return 0, len(self.choices) - 1 if self.type == "choice" else 1, True
 
     @property
+    def bounds_of_genes(self) -> list[tuple[float, float, bool]]:
+        if self.shares:
+            ends = zip(self.shares.least_genes.tolist(), self.shares.high.tolist(), strict=True)
+            return [(low, high, bool(self.step)) for low, high in ends]
+        return [self.gene_bounds] * self.size
+
+    @property
     def is_whole(self) -> bool:
         """Whether all its values are whole numbers."""
+        if self.shares:
+            return bool(self.step) and (self.step or 0) % 1 == 0
+        if self.parts:
+            return all(part.is_whole for part in self.parts)
         if self.grid:
             return self.grid.origin.denominator == self.grid.step.denominator == 1
         choices = self.numeric_choices()
@@ -288,10 +236,21 @@ class Variable(Spec):
 
     @property
     def is_its_gene(self) -> bool:
-        is_coded = self.grid or self.stretch or self.scale == "log" or self.type == "order"
+        is_coded = (
+            self.grid or self.stretch or self.scale == "log" or self.type in ("order", "pick", "shares")
+        )
         return not is_coded and self.numeric_choices() is None
 
     def values(self, genes: Floats) -> Floats:
+        if self.parts:
+            return np.concatenate(
+                [part.values(genes[place : place + 1]) for place, part in enumerate(self.parts)]
+            )
+        if self.shares:
+            values = self.shares.values(genes)
+            return Grid(Fraction(0), as_written(self.step), 0, 0).values(values) if self.step else values
+        if self.type == "pick":
+            return picked(genes, int(self.choose or 0))
         if self.scale == "log":
             return self._from_logs(genes)
         if self.grid:
@@ -299,7 +258,7 @@ class Variable(Spec):
         if self.stretch:
             return np.clip(self.stretch * stretched(genes), *self.limits)
         if self.type == "order":
-            return _ranks(genes) + 1
+            return ranks(genes) + 1
         choices = self.numeric_choices()
         return genes if choices is None else choices[genes.astype(int)]
 
@@ -307,8 +266,10 @@ class Variable(Spec):
         """The legal genes whose values are nearest to these."""
         low, high, whole = self.gene_bounds
         genes = values
-        if self.type == "order":
-            genes = _ranks(values)
+        if self.shares:
+            genes = np.clip(values / (self.step or 1), self.shares.least_genes, self.shares.high)
+        elif self.type == "order":
+            genes = ranks(values)
         elif self.scale == "log":
             genes = logs(np.maximum(values, self.bounds[0]))
         elif self.grid:
@@ -325,48 +286,58 @@ class Variable(Spec):
     def shown_values(self, values: Floats) -> list[Any]:
         if words := self.words:
             return [words[int(value)] for value in values]
-        if self.type in ("real", "choice"):
+        if self.type in ("real", "choice") or (self.shares and not self.is_whole):
             return list(values.astype(float).tolist())
         return [int(value) if value % 1 == 0 else value for value in values.tolist()]
 
     def present_values(self) -> list[float]:
-        if not self.is_open:
+        if not (self.is_open or self.parts):
             return list(self.values(np.array(self.present_genes(), float)).tolist())
-        return self._read_present(parse_number)
+        return self._read_present(lambda texts: list(map(parse_number, texts)))
 
     def present_genes(self) -> list[float]:
-        genes = self._read_present(self._gene_for)
-        if self.type == "order" and len(set(genes)) < self.size:
-            raise InputError(f"must have each number from 1 to {self.size} once", "present")
-        return genes
+        return self._read_present(self.genes_for)
 
-    def _read_present(self, read: Callable[[str], float]) -> list[float]:
+    def _read_present(self, read: Callable[[Sequence[str]], list[float]]) -> list[float]:
         text = self.present.strip()
         if self.size == 1:
             items = [text]
-        elif self.type == "bits" and text.isdecimal():
+        elif self.type in ("bits", "pick") and text.isdecimal() and self.choose != 1:
             items = list(text)
         else:
-            items = re.split(r"\s*;\s*|,\s+|\s+", text)
+            items = items_in(text)
+        if self.type == "pick" and len(items) == self.choose != self.size:  # Those that are picked.
+            items = [str(int(str(item + 1) in items)) for item in range(self.size)]
         if len(items) not in (1, self.size):
             raise InputError(f"needs 1 or {self.size} values, not {len(items)}", "present")
         try:
-            return list(map(read, items)) * (self.size // len(items))
+            return read(items * (self.size // len(items)))
         except InputError as error:
             raise InputError(error.cause, "present") from None
 
     def genes_for(self, texts: Sequence[str]) -> list[float]:
         """For its values as they are typed."""
-        return list(map(self._gene_for, texts))
+        if self.parts:
+            return [part._gene_for(text) for part, text in zip(self.parts, texts, strict=True)]
+        genes = list(map(self._gene_for, texts))
+        if self.type == "order" and len(set(genes)) < self.size:
+            raise InputError(f"{self.name} must have each number from 1 to {self.size} once")
+        if self.type == "pick" and sum(genes) != self.choose:
+            raise InputError(f"{self.name} must have a 1 for exactly {self.choose} of its items")
+        if self.shares:
+            self.shares.check(np.array(genes, float))
+        return genes
 
     def _gene_for(self, text: str) -> float:
         low, high, whole = self.gene_bounds
         gene: float
-        if self.type in ("yes_no", "bits"):
-            gene = _YES_AND_NO.get(text.lower(), -1)
+        if self.type in ("yes_no", "bits", "pick"):
+            gene = YES_AND_NO.get(text.lower().removesuffix(".0"), -1)
+        elif self.shares:
+            gene = parse_number(text) / (self.step or 1)
         elif self.scale == "log":
             value = parse_number(text)
-            fits = (self.low or 1) <= value <= (self.high or 1) and not (self.is_whole and value % 1)
+            fits = (self._low or 1) <= value <= (self._high or 1) and not (self.is_whole and value % 1)
             gene = float(logs(value)) if fits else math.inf
         elif self.type == "order":
             gene = parse_number(text) - 1

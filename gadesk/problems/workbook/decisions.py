@@ -10,7 +10,7 @@ from gadesk.formulas.excel.calculation import Calculation, Refusal
 from gadesk.formulas.excel.spans import Span
 from gadesk.formulas.excel.values import Areas, Scalar, Unsupported, Value
 from gadesk.formulas.terms import Term, variable
-from gadesk.problems.parts.variable import LARGEST_WHOLE, MOST_GENES, Variable
+from gadesk.problems.parts.variables import LARGEST_WHOLE, MOST_GENES, Variable
 from gadesk.problems.workbook.statement import ALL_DIFFERENT, BINARY, Rule, Statement
 from gadesk.readers.workbooks.addresses import Address, Area, address_text
 from gadesk.readers.workbooks.book import Book
