@@ -4,25 +4,44 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QLineEdit, QPushButton, QTableWidget
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPalette
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QPushButton,
+    QTableWidget,
+)
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
-from gadesk.gui.messages import plain_label, plain_tooltip
+from gadesk.gui.messages import attempt, plain_label, plain_tooltip
 from gadesk.problems.parts.variables import Variable
 from gadesk.readers.numbers import parse_number
+from gadesk.workbench.pasted_variables import pasted_variables
 
 _FIELDS = list(Variable.parameters())
 _TYPES = {"real": "Real", "integer": "Integer", "yes_no": "Yes/no", "choice": "Choice", "bits": "Bit string"}
+_TYPES |= {"order": "Order", "pick": "Pick", "shares": "Shares"}
 _TYPED = [name for name in _FIELDS if name not in ("type", "scale")]
-_UNUSED = {
-    "real": ("choices",),
-    "integer": ("choices",),
-    "choice": ("low", "high", "step", "scale"),
-    **dict.fromkeys(("yes_no", "bits"), ("low", "high", "step", "scale", "choices")),
+_OWN = {
+    **dict.fromkeys(("real", "integer"), ("low", "high", "step", "scale")),
+    "choice": ("choices",),
+    "pick": ("choose",),
+    "shares": ("low", "high", "step", "choose", "total"),
 }
+_UNUSED = {kind: set().union(*_OWN.values()) - set(_OWN.get(kind, ())) for kind in _TYPES}
+_RARE = ("choose", "total")
+"""These columns appear once a row needs them."""
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return "; ".join(map(_as_text, value))
+    return "" if value is None else str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 class RowsTable(QTableWidget):
@@ -77,8 +96,51 @@ class RowsTable(QTableWidget):
 class VariablesTable(RowsTable):
     def __init__(self, variables: Sequence[Settings]) -> None:
         super().__init__("Variables", [name.capitalize() for name in _FIELDS])
+        self.show_variables(variables)
+
+    def show_variables(self, variables: Sequence[Settings]) -> None:
+        self.setRowCount(0)
         for variable in variables:
             self._add_variable(variable)
+        self.refresh()
+
+    def heading(self, text: str, adding: str) -> QHBoxLayout:
+        line = super().heading(text, adding)
+        paste = QPushButton("Paste rows", autoDefault=False)
+        paste.setToolTip(plain_tooltip("Copy rows with a name, a low and a high, or with these headings."))
+        paste.clicked.connect(lambda: attempt(self, lambda: self.paste(max(self._rows(), default=-1) + 1, 0)))
+        line.insertWidget(1, paste)
+        return line
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Several cells that are pasted into one fill the grid from there."""
+        is_key = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if is_key and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste):
+            places = [(row, column) for row in range(self.rowCount()) for column in range(self.columnCount())]
+            place = next((each for each in places if self.cellWidget(*each) is watched), None)
+            if place and re.search(r"[\t\n]", QApplication.clipboard().text().strip()):
+                attempt(self, lambda: self.paste(*place))
+                return True
+        return super().eventFilter(watched, event)
+
+    def paste(self, first: int, column: int) -> None:
+        shown = [
+            name for place, name in enumerate(_FIELDS) if place >= column and not self.isColumnHidden(place)
+        ]
+        variables = pasted_variables(QApplication.clipboard().text(), shown)
+        if not variables:
+            raise InputError("copy some rows of cells from a spreadsheet first")
+        for row, variable in enumerate(variables, first):
+            if row >= self.rowCount():
+                self.add_empty()
+            if variable.get("choices"):
+                variable.setdefault("type", "choice")
+            for name, text in variable.items():
+                if name in _TYPED:
+                    self.cell(row, name).setText(text)
+                else:
+                    self.cell(row, name).setCurrentText(_TYPES.get(text, text.capitalize()))
+        self.picked.emit()
 
     def cell(self, row: int, name: str) -> Any:
         return self.cellWidget(row, _FIELDS.index(name))
@@ -98,8 +160,10 @@ class VariablesTable(RowsTable):
                 titles = [choice.capitalize() for choice in parameter.choices]
                 editor = self.list_editor(titles, str(value).capitalize())
             else:
-                text = "; ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-                editor = self.text_editor(text.removesuffix(".0") if isinstance(value, float) else text)
+                editor = self.text_editor(
+                    _as_text(value).replace(";", ",") if name == "count" else _as_text(value)
+                )
+                editor.setCursorPosition(0)
             editor.setToolTip(plain_tooltip(parameter.help))
             editor.setAccessibleName(f"{parameter.label} of a variable")
             self.setCellWidget(row, column, editor)
@@ -120,8 +184,9 @@ class VariablesTable(RowsTable):
                 listed = [
                     item.strip() for item in re.split(";" if ";" in text else ",", text) if item.strip()
                 ]
-                numeric = name in ("low", "high", "step", "count")
-                settings[name] = listed if name == "choices" else parse_number(text) if numeric else text
+                settings[name] = (
+                    listed if name == "choices" else parse_number(text) if name == "step" else text
+                )
             except InputError as error:
                 raise InputError(error.cause, f"{place}.{name}") from None
         return settings
@@ -142,6 +207,9 @@ class VariablesTable(RowsTable):
 
     def refresh(self) -> None:
         """Takes away any mark, and greys what a type does not use."""
+        for name in _RARE:
+            is_unused = all(name in _UNUSED[self._kind(row)] for row in range(self.rowCount()))
+            self.setColumnHidden(_FIELDS.index(name), is_unused)
         for row in range(self.rowCount()):
             for name in _FIELDS:
                 self.cell(row, name).setEnabled(name not in _UNUSED[self._kind(row)])
