@@ -16,7 +16,10 @@ _VOLUMES = [COLUMN[name] for name in ("best", "mean", "worst", "best_ever")]
 
 class NotStored(InputError):
     def __init__(self, number: int) -> None:
-        cause = "is not stored, and cannot be replayed exactly, since another version of gadesk made the run"
+        cause = (
+            "is not stored, and cannot be replayed exactly, since another version of gadesk made the run, "
+            "or its own operators returned more than the log holds"
+        )
         super().__init__(cause, f"generation {number:,}")
 
 

@@ -26,7 +26,7 @@ _ENDINGS = {
     ALL_INVALID: "every individual is invalid, so none can be preferred",
     INTERRUPTED: "it was interrupted",
     PROVEN: "the search is complete",
-    FAILED: "the fitness function failed",
+    FAILED: "the fitness or another function of yours failed",
     NOTHING_NEW: f"no new solution came up for {PATIENCE:,} generations",
 }
 

@@ -135,6 +135,7 @@ class Experiment:
             self.curves[runs],
             self.columns,
             self.inputs,
+            self.original,
         )
 
     def variant_of(self, run: int) -> Variant:

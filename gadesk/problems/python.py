@@ -11,7 +11,6 @@ from pydantic import Field, TypeAdapter, ValidationError, model_validator
 
 from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
-from gadesk.core.resources import RESOURCES
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Hidden, Settings, Unset, dotted
 from gadesk.core.text import number
 from gadesk.encodings.base import Encoding
@@ -31,7 +30,14 @@ from gadesk.evaluation.python.script import Module, Script, find_modules
 from gadesk.evaluation.python.sending import PackedFunction, pack_function
 from gadesk.evaluation.score_log import ScoreLog
 from gadesk.evaluation.task import Task
+from gadesk.methods.contests import Contest, LoggedContest
+from gadesk.pictures.picture import Picture
+from gadesk.pictures.scene import Scene
 from gadesk.problems.parts.declared import Declared, DeclaredTask
+from gadesk.problems.parts.other_libraries import refuse_other_libraries
+from gadesk.problems.parts.own_picture import OWN_LOOK, has_picture, own_picture
+from gadesk.problems.parts.primitives import Primitives, primitives_of
+from gadesk.problems.parts.python_template import fitness_template, template_function
 from gadesk.problems.parts.python_values import (
     Naming,
     array_genes,
@@ -48,19 +54,6 @@ from gadesk.readers.text import read_text
 _PASSED = "<passed in>"
 _OF_ARRAYS = ("encoding", "length", "low", "high", "bounds", "words")
 """The settings whose place `variables` takes."""
-_ELSEWHERE = {
-    **dict.fromkeys(("x0", "init", "initial_population", "sampling"), "start"),
-    **dict.fromkeys(("n_var", "num_genes", "dimensions"), "length"),
-    **dict.fromkeys(("xl", "lb", "lower"), "low"),
-    **dict.fromkeys(("xu", "ub", "upper"), "high"),
-    **dict.fromkeys(("n_obj", "direction", "directions", "weights"), "goal"),
-    **dict.fromkeys(("gene_space", "integrality", "vars"), "variables"),
-    "n_ieq_constr": "constraints",
-    "n_eq_constr": "equalities",
-    "vectorized": "batch",
-    "n_jobs": "workers",
-}
-"""What other libraries call these settings."""
 
 
 class PassedFunction(str):
@@ -107,6 +100,10 @@ class PythonFitness(Declared):
     batch: bool = Field(False, title="Takes a batch")
     """Whether the function takes many individuals at once, a row each, and returns a score for each."""
 
+    relative: Annotated[bool, ADVANCED] = Field(False, title="Sees everyone")
+    """For coevolution: the function takes the whole population as one batch, and a score may depend on the
+    others. Everyone is then scored afresh in each generation."""
+
     coding: Literal["real", "integer", "binary", "permutation", "words", "tree"] = Field(
         "real", alias="encoding", title="Encoding"
     )
@@ -149,6 +146,8 @@ class PythonFitness(Declared):
                 raise InputError("leaves no value above low", "high")
         if self.coding == "permutation" and self.length < 2:
             raise InputError("must be at least 2 for a permutation", "length")
+        if self.relative and len(self.goal) > 1:
+            raise InputError("suits only problems with one goal", "relative")
         return self
 
     @cached_property
@@ -168,13 +167,15 @@ class PythonFitness(Declared):
             return self.coding in ("real", "integer") and bool(self.bounds) == (name == "bounds")
         if name in ("variables", "start"):
             return bool(getattr(self, name))
+        if name in ("batch", "noisy"):
+            return not self.relative
         if name == "length":
             return not self.bounds
         return self.coding == "words" if name == "words" else super().applies(name)
 
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
-        _refuse_other_libraries(settings, place)
+        refuse_other_libraries(settings, place)
         usual = cls.parameters()["low"].default, cls.parameters()["high"].default
         given = with_bounds(dict(settings), usual, place)
         check_exact(given, place)
@@ -213,11 +214,8 @@ class PythonFitness(Declared):
 
     @property
     def template(self) -> str:
-        names = ("named", "named_batch") if self.variables else (self.coding, "batch")
-        head, one, many = (
-            (RESOURCES / "templates" / f"{name}.txt").read_text(encoding="utf-8") for name in ("head", *names)
-        )
-        return head + (one.replace("def fitness", "def score") + many if self.batch else one)
+        many = "relative" if self.relative else "batch" if self.batch else ""
+        return fitness_template("named" if self.variables else self.coding, many)
 
     def read_data(self) -> Data:
         source = read_text(self.file) if self.file else ""
@@ -232,17 +230,6 @@ class PythonFitness(Declared):
         return PythonTask(self, data)
 
 
-def _refuse_other_libraries(settings: Mapping[str, Any], place: str) -> None:
-    for name, value in settings.items():
-        if name in _ELSEWHERE:
-            raise InputError(f"is called {_ELSEWHERE[name]} in gadesk", dotted(place, name))
-        if name in ("constraints", "equalities") and (
-            isinstance(value, list | tuple | dict) or callable(value)
-        ):
-            cause = "must be their number; the function then returns (score, g) or (score, g, h)"
-            raise InputError(cause, dotted(place, name))
-
-
 def _modules_in(data: Data) -> tuple[Module, ...]:
     try:
         return TypeAdapter(tuple[Module, ...]).validate_json(str(require_names(data, "modules", 1)[0]))
@@ -255,7 +242,32 @@ class PythonTask(DeclaredTask):
     runs_code = True
 
     @cached_property
+    def _primitives(self) -> Primitives | None:
+        return primitives_of(self.script, self.problem.length) if self.problem.coding == "tree" else None
+
+    @cached_property
+    def contest(self) -> Contest | None:
+        return LoggedContest(self) if self.problem.relative else None
+
+    @cached_property
+    def noisy(self) -> bool | None:
+        """In other company, one individual gets another score."""
+        return self.problem.relative or self.problem.noisy
+
+    @cached_property
+    def looks(self) -> tuple[str, ...]:
+        return (OWN_LOOK, "Front" if self.has_front else "Genes") if has_picture(self.script) else ()
+
+    def picture(self, scene: Scene) -> Picture:
+        usual = super().picture(scene)
+        if not self.looks or scene.look not in ("", OWN_LOOK):
+            return usual
+        return own_picture(self.script, self.individuals(scene.genome[None])[0], scene, usual, self.digest)
+
+    @cached_property
     def encoding(self) -> Encoding:
+        if self._primitives is not None:
+            return self._primitives.encoding
         if self.problem.variables:
             return self.problem.layout.encoding()
         match self.problem.coding:
@@ -281,6 +293,8 @@ class PythonTask(DeclaredTask):
     def individuals(self, genomes: Genomes) -> Sequence[Any]:
         if self.problem.variables:
             return self._naming(genomes)
+        if self._primitives is not None:
+            return list(map(self._primitives.program, genomes))
         if self.problem.coding == "tree":
             return [partial(_formula, tree) for tree in genomes]
         if self.problem.coding == "words":
@@ -290,7 +304,8 @@ class PythonTask(DeclaredTask):
     @cached_property
     def signature(self) -> Signature:
         problem = self.problem
-        return Signature(problem.batch, len(self.goals), problem.constraints, problem.equalities)
+        batch = problem.batch or problem.relative
+        return Signature(batch, len(self.goals), problem.constraints, problem.equalities, problem.relative)
 
     @cached_property
     def script(self) -> Script:
@@ -344,7 +359,7 @@ class PythonTask(DeclaredTask):
         if isinstance(passed, UserFunction):
             return InProcessEvaluator(self, log, self.individuals, passed)
         if self.problem.file is None and self.problem.function == "fitness" and workers is None:
-            passed = _template_function(self.problem.template)  # gadesk's own code needs no worker.
+            passed = template_function(self.problem.template)  # gadesk's own code needs no worker.
         there = PoolEvaluator(self, log, self.individuals, self.signature, self.code_for_workers, workers)
         if passed is None:
             return there
@@ -375,12 +390,6 @@ def called_here(task: Task) -> Task:
     """The task with any function that was passed in being called in this process, whatever its `workers`."""
     function = passed_function(task)
     return task if function is None else cast(PythonTask, task).calling(function)
-
-
-def _template_function(source: str) -> Callable[..., Any]:
-    names: dict[str, Any] = {}
-    exec(source, names)
-    return cast(Callable[..., Any], names["fitness"])
 
 
 def _formula(tree: Genomes, x: Any) -> Any:

@@ -34,6 +34,8 @@ class Problem(TypedDict, total=False):
     function: str | Callable[..., Any]
     batch: bool
     """Whether it takes many individuals at once."""
+    relative: bool
+    """Whether it takes the whole population, and a score may depend on the others."""
     encoding: Literal["real", "integer", "binary", "permutation", "words", "tree"]
     length: int
     low: ArrayLike

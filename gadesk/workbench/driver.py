@@ -131,7 +131,9 @@ class Driver:
         run = self.run
         self._take_code(run.recipe.with_fresh_code())
         task = refreshed(run.recipe.task)
-        if task is not run.recipe.task:
+        if task.encoding != run.recipe.task.encoding:  # The file has other primitives.
+            self.begin(run.recipe)
+        elif task is not run.recipe.task:
             run.change(run.recipe.with_task(task))
         else:
             run.notice_changes()

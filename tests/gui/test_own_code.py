@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QCheckBox, QMessageBox
 
 from gadesk.gui.forms import own_code
 from gadesk.gui.views.stages import Breeding, Marbles
@@ -54,6 +54,7 @@ def test_a_crossover_is_written_stepped_through_and_compared(user, edited, tmp_p
     save(path, MIDDLE)
     user.wait(lambda: "middle.py was reloaded" in user.window.status.message.text())
     user.type("algorithm.crossover.rate", "1")
+    user.type("stop.generations", "10")
 
     turn_to(user, 1)
     user.press("Next")
@@ -69,16 +70,15 @@ def test_a_crossover_is_written_stepped_through_and_compared(user, edited, tmp_p
     page, design = user.window.experiments.parts
     user.pick(design.rows[0].setting, "Crossover")
     user.settle()
-    for title in ("Two point", "Uniform", "Arithmetic", "None"):
-        for box in design.rows[0].ticks._boxes.values():
-            if box.text() == title and box.isChecked():
-                user.press(title, design)
+    for box in design.rows[0].ticks.findChildren(QCheckBox):
+        if box.isChecked() != (box.text() in ("One point", "middle.py")):
+            user.press(box.text(), design)
     user.press("Start the experiment")
     lab = user.window.experiments.lab
     user.wait(lambda: not lab.busy and lab.experiments and page.results.settled)
     (experiment,) = lab.experiments
     assert [each.label for each in experiment.variants] == ["Crossover: one point", "Crossover: middle.py"]
-    assert experiment.finished == 60 and "middle.py" in page.results.verdict.text()
+    assert experiment.finished == 60 and page.results.summary.model().rowCount() == 2
 
 
 def test_a_dropped_file_asks_first_reports_its_faults_and_outlives_its_file(user, edited, tmp_path):

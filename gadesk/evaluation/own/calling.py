@@ -2,9 +2,11 @@
 
 import copy
 import inspect
+import random
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -14,10 +16,12 @@ from gadesk.core.errors import InputError, excerpt
 from gadesk.evaluation.own.code import OwnCode
 from gadesk.evaluation.python.calling import fault_of
 from gadesk.evaluation.python.generators import Generators
+from gadesk.evaluation.python.programs import Program, bound
 from gadesk.evaluation.python.script import SideScript
 from gadesk.evaluation.python.sending import PackedFunction
 
 _DEEPEST = 200
+_borrowing = threading.Lock()
 
 
 class Request(NamedTuple):
@@ -53,12 +57,16 @@ class Caller:
         self._script = None if code.script is None else SideScript(code.script)
         self._function: Callable[..., Any] | None = None
         self._parameters: Mapping[str, object] = {}
+        self._names: Mapping[str, Any] = {}
 
     def call(self, request: Request) -> Reply:
         values: list[Any] = []
-        imports: AbstractContextManager[None] = self._script.importing() if self._script else nullcontext()
         try:
-            with imports:
+            with ExitStack() as stack:
+                if self._code.in_worker:
+                    stack.enter_context(_borrowing_generators())
+                if self._script is not None:
+                    stack.enter_context(self._script.importing())
                 function = self._function or self._load(request)
                 if self._code.in_worker:  # Many will use `random` out of habit, and deserve the same runs.
                     Generators().seed(request.key or 0)
@@ -69,7 +77,7 @@ class Caller:
                     if name in self._parameters
                 }
                 for arguments in request.calls:
-                    values.append(_plain(function(*map(_copied, arguments), *last, **wanted)))
+                    values.append(_plain(function(*map(self._copied, arguments), *last, **wanted)))
         except InputError as error:
             return Reply(values, InputError(error.cause, error.place))
         except (Exception, SystemExit) as error:
@@ -78,13 +86,20 @@ class Caller:
             return Reply(values, fault)
         return Reply(values)
 
+    def _copied(self, argument: Any) -> Any:
+        """The function may change what it is given, which a message has to show as it was."""
+        if isinstance(argument, np.ndarray):
+            return argument.copy()
+        return bound(argument, self._names) if type(argument) in (list, Program) else argument
+
     def _load(self, request: Request) -> Callable[..., Any]:
         code = self._code
         if code.in_worker:
             Generators().seed(0)
         function = code.passed.unpack() if isinstance(code.passed, PackedFunction) else code.passed
         if self._script is not None:
-            function = self._script.run().get(code.name)
+            self._names = self._script.run()
+            function = self._names.get(code.name)
         if not callable(function):
             raise InputError(f"has no function called {code.name}", code.place)
         try:
@@ -121,9 +136,16 @@ class Caller:
         return seen[-1] if seen else None
 
 
-def _copied(argument: Any) -> Any:
-    """The function may change what it is given, which a message has to show as it was."""
-    return argument.copy() if isinstance(argument, np.ndarray) else _plain(argument)
+@contextmanager
+def _borrowing_generators() -> Iterator[None]:
+    """A fitness in the same worker may draw from them too, and a cluster's worker may have several threads."""
+    with _borrowing:
+        pythons, numpys = random.getstate(), np.random.get_state()
+        try:
+            yield
+        finally:
+            random.setstate(pythons)
+            np.random.set_state(numpys)
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

@@ -139,6 +139,8 @@ class Pool:
         raise crash from None
 
     def _chunk_size(self, count: int) -> int:
+        if self._signature.undivided:
+            return count
         if (
             self._signature.batch
         ):  # Cut the same way for any number of workers, in case size affects rounding.

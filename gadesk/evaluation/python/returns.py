@@ -24,6 +24,8 @@ class Signature(NamedTuple):
     goals: int
     inequalities: int
     equalities: int
+    undivided: bool = False
+    """Whether a batch must reach the function in one piece."""
 
     @property
     def width(self) -> int:

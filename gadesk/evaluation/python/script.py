@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from gadesk.core.errors import InputError
 from gadesk.evaluation.python.origin import users_modules
+from gadesk.evaluation.python.programs import bound
 
 _MAIN, _SIDE = "gadesk_fitness", "gadesk_own"
 _importing = threading.RLock()
@@ -187,7 +188,9 @@ def load_script(script: Script) -> Callable[..., Any]:
     function: Callable[..., Any] | None = getattr(module, script.function, None)
     if not callable(function):
         raise InputError(f"has no function called {script.function}", str(script.path))
-    return function
+    if "primitives" not in vars(module):
+        return function
+    return lambda individual: function(bound(individual, vars(module)))
 
 
 class SideScript:
