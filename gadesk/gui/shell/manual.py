@@ -20,6 +20,7 @@ PAGES = (
     "recipes",
     "python",
     "outside",
+    "extending",
     "files",
     "reference",
 )
