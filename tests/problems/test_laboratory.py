@@ -82,7 +82,7 @@ def test_earlier_measurements_as_a_european_saves_them_cost_nothing(tmp_path):
     lines = [f"{heat};{dose};{harvest({'heat': heat, 'dose': dose}):.2f};ok" for heat, dose in rows]
     lines += ["120;0.1;99;too hot", "40;0.1;failed;", "45;0.1;;not yet"]
     (tmp_path / "old.csv").write_text(
-        "Heat (°C);DOSE;Yield [%];Remark\n" + "\n".join(lines).replace(".", ","), "cp1252"
+        "Heat (°C);DOSE;Yield [%];Remark\n-;g;;\n" + "\n".join(lines).replace(".", ","), "cp1252"
     )
     search = gadesk.start(laboratory(file=tmp_path / "old.csv"))
     assert search.result.calls == 0 and search.result.solution == {"heat": 85, "dose": 0.03}

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.text import listed
 
@@ -53,4 +55,12 @@ def read_trials(path: Path, needed: Sequence[str], optional: Sequence[str] = ())
             )
         texts[name] = [""] * len(table) if heading is None else _texts(columns[heading])
     rows = table.columns[0].rows.tolist()
-    return [(row, {name: cells[place] for name, cells in texts.items()}) for place, row in enumerate(rows)]
+    trials = [(row, {name: cells[place] for name, cells in texts.items()}) for place, row in enumerate(rows)]
+    return trials[1:] if _starts_with_units(table.columns) else trials
+
+
+def _starts_with_units(columns: Sequence[Column]) -> bool:
+    """A failed trial lacks its results, but a row of units has a number in no column at all."""
+    numeric = [column for column in columns if np.isfinite(column.parsed).any()]
+    words = {str(column.cells[0]).casefold() for column in numeric}
+    return len(numeric) > 1 and "failed" not in words and all(math.isnan(each.parsed[0]) for each in numeric)
