@@ -35,6 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--answer", type=Path, metavar="FILE", help="write the answer: .csv, .xlsx, .tour, .py, .tex"
     )
+    run.add_argument("--report", type=Path, metavar="R.pdf", help="write the answer on one page: .pdf, .html")
     run.add_argument(
         "--predict", type=Path, nargs=2, metavar=("NEW", "OUT"), help="predict the rows of a table"
     )
@@ -75,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument(
         "--view",
         default="fitness",
-        help="fitness (the default), solution, population, wheel, diversity, all, report, ...",
+        help="fitness (the default), solution, population, wheel, diversity, all, answer, report, ...",
     )
     export.add_argument(
         "--to",

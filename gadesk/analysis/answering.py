@@ -18,7 +18,7 @@ from gadesk.analysis.resolving import MOST_DESCENDED, descended_prices, discrete
 from gadesk.analysis.space import STEPPED, Space
 from gadesk.analysis.subject import Budget, Subject
 from gadesk.core.arrays import Floats, Integers
-from gadesk.core.sheets import Cell, Sheet
+from gadesk.core.sheets import Sheet
 from gadesk.core.text import counted
 from gadesk.engine.best import front_sheet
 from gadesk.evaluation.limits import ConstraintState
@@ -95,17 +95,11 @@ def _add_table(answer: Answer, subject: Subject) -> None:
     if len(rows) <= _MOST_FIGURES and len(header) > 1:
         answer.remarks = [f"{_label(str(row[0]))}: {row[-1]}" for row in compress(rows, is_text)]
         rows = [row for row, is_words in zip(rows, is_text, strict=True) if not is_words]
-    answer.table = Sheet(header, rows)
     if not isinstance(task, Predicting):
         answer.summary = task.meaning(subject.genome)
-    named = {_label(str(row[0])) for row in rows[:_MOST_FIGURES]}
-    figures: list[list[Cell]] = [
-        [_label(name), value]
-        for name, value in task.details(subject.genome).items()
-        if type(value) in (int, float) and _label(name) not in named
-    ]
-    if figures and not isinstance(task, Limited):
-        answer.quantities = Sheet(["Figure", "Value"], figures)
+    elif header[0] == "Name":  # A parameter's name has no space, and stays as it is.
+        rows = [[_label(str(name)) if " " in str(name) else name, *rest] for name, *rest in rows]
+    answer.table = Sheet(header, rows)
 
 
 def _label(name: str) -> str:
@@ -214,6 +208,16 @@ def analysed(
             _add_from_model(answer, subject, probe, Budget(seconds, is_cancelled))
         else:
             add_from_log(answer, subject, space, _states(subject), Budget(seconds, is_cancelled))
+    sign = task.signs[0]
+    if subject.generation.best.samples > 1 or task.noisy:
+        answer.notes["alternatives"] += " The scores are noisy, so an alternative may only have been lucky."
+    elif any(
+        sign * (subject.objective - each.objective) > _NEAR * abs(subject.objective) + 1e-12
+        for each in answer.alternatives
+    ):
+        answer.remarks = [
+            "A better solution than this one is among the alternatives, so the search has not finished."
+        ]
     return answer
 
 

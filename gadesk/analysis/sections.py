@@ -169,9 +169,11 @@ def _prices(answer: Answer) -> Section:
     sheet = _without_empty_columns(
         ["Limit", "Easing", "Goal's change", "Remark"], list(map(_price_row, answer.prices))
     )
+    # Easing x >= 0 is seldom a real choice, so those come last.
     largest = max((abs(each.eased or 0) for each in answer.prices), default=0) or 1
     weights = [
-        abs(each.eased or 0) / largest + (bool(each.eased) and not each.is_bound) for each in answer.prices
+        abs(each.eased or 0) / largest + (bool(each.eased) and not each.name.endswith(" >= 0"))
+        for each in answer.prices
     ]
     return Section(
         "prices", "What easing a limit is worth (shadow prices)", sheet, "", weights, "the largest"

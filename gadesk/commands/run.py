@@ -8,9 +8,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 
 from tqdm import tqdm
 
+from gadesk.analysis.page import REPORT_FORMATS
 from gadesk.commands.calls import (
     WAITING,
     Commentary,
@@ -130,6 +132,8 @@ def _conclude(
             write_csv(options.history, result.history)
         if options.answer:
             write_answer(options.answer, task, generation, run.scales_of(generation.number))
+        if options.report:
+            _write_report(session, options.report, result)
         if new_rows and predicted:
             sheet = predictions(task, generation.best.genome, new_rows)
             write_sheet(predicted, sheet)
@@ -138,6 +142,15 @@ def _conclude(
     if failure:
         raise failure
     return INTERRUPTED_STATUS if stopped_by == INTERRUPTED else 0
+
+
+def _write_report(session: Session, path: Path, result: Result) -> None:
+    from gadesk.gui.launch import start_unseen  # Qt is loaded only for this.
+
+    start_unseen()
+    from gadesk.gui.drawing.answer_report import write_answer_report
+
+    write_answer_report(session, path, result.certainty)
 
 
 def _print(result: Result | None, run: Run, batch: Sheet | None, *, as_json: bool) -> None:
@@ -155,12 +168,14 @@ def _check_paths(options: argparse.Namespace, session: Session) -> None:
     """A mistyped name should not come to light only after a long run."""
     task = session.active.run.recipe.task
     new_rows, predicted = options.predict or (None, None)
-    outputs = (options.history, options.answer, predicted, options.calls, options.batch)
+    outputs = (options.history, options.answer, options.report, predicted, options.calls, options.batch)
     check_outputs(session, options.file, options.save, *outputs, reads=new_rows or options.measured)
     if options.history:
         refuse_other_formats(options.history, ["csv", "txt"])
     if options.answer:
         check_answer(options.answer, task)
+    if options.report:
+        check_suffix(options.report, REPORT_FORMATS)
     if new_rows and predicted:
         check_suffix(predicted, TABLE_FORMATS)
         predictions(task, any_genome(task), new_rows)

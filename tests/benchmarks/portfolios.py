@@ -21,7 +21,10 @@ def main(first=100, instances=10, seeds=3, *forms):
                 gaps.append(result.best / optimum - 1 if result.feasible else float("inf"))
         matched = sum(abs(gap) < 1e-6 for gap in gaps)
         seconds = (time.process_time() - start) / len(gaps)
-        print(f"{form}: {matched} of {len(gaps)} match; worst gap {max(gaps):.1e}; {seconds:.1f} s a run", flush=True)
+        print(
+            f"{form}: {matched} of {len(gaps)} match; worst gap {max(gaps):.1e}; {seconds:.1f} s a run",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def _image(source: str | None) -> str:
 def _on_one_page(answer: Answer, figure: FigureLayout | None, most: int) -> bytes:
     """Long names and notes take several lines, so rows are given up until it fits."""
     image = figure and figure.image()
-    for rows in range(most + 6, 0, -2):
+    for rows in range(most + 14, 0, -2):
         document = QTextDocument()
         if image:
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("picture"), image)

@@ -130,11 +130,11 @@ class Desk(QMainWindow):
     def _even_out(self) -> None:
         docks, height = self._in_use, self.height()
         if self._job.lead:
-            shares = [620, 380] if self._job.lead == _ANSWER else [540, 460]
+            shares = [620, 380] if self._job.lead == _ANSWER else [490, 510]
             self.resizeDocks(
                 docks[:2], [self.width() * each // 1000 for each in shares], Qt.Orientation.Horizontal
             )
-            upper = height // 2 if self._job.lead == _ANSWER else height * 2 // 3
+            upper = height // 2 if self._job.lead == _ANSWER else height * 7 // 10
             self.resizeDocks(docks[1:], [upper, height - upper][: len(docks) - 1], Qt.Orientation.Vertical)
             return
         paired = docks[: len(docks) // 2 * 2]

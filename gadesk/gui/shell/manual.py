@@ -11,6 +11,7 @@ PAGES = (
     "window",
     "inside",
     "own",
+    "answer",
     "experiments",
     "problems",
     "coevolution",

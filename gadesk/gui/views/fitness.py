@@ -48,8 +48,8 @@ class Fitness(View):
         self._names = RunNames()
 
     def is_telling(self, frame: Frame) -> bool:
-        """An answer that was worked out in one go has no progress."""
-        return frame.stopped_by is None or len(frame.run.history) > 1
+        """An answer that was worked out in a step or two has no progress."""
+        return frame.stopped_by is None or len(frame.run.history) > 2
 
     def series(self, frame: Frame) -> Mapping[Option, bool]:
         plotted = self._plotted(frame)

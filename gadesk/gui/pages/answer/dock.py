@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QFont, QPalette
+from PySide6.QtGui import QAction, QFont, QFontMetrics, QPalette, QResizeEvent
 from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QTabWidget, QToolButton, QVBoxLayout, QWidget
 
 from gadesk.analysis.answering import analysed, can_be_analysed, outline
@@ -33,9 +33,9 @@ _TABS = {
 }
 _LATER = ("Sensitivity", "Alternatives")
 _MILLISECONDS = 250
-_HEADLINE_PIXELS = 24
+_HEADLINE_PIXELS = (26, 22, 19, 16)
 _MOST_REMARKS, _LONGEST_REMARK = 3, 260
-_WAITING = "The answer will appear here. Press Run."
+_WAITING = "The answer will appear here."
 _AFTER_RUN = "This is worked out when the run stops or is paused."
 _BEFORE_RUN = "This is worked out once there has been a search. Press Run."
 
@@ -115,11 +115,18 @@ class AnswerDock(QDockWidget):
         return bar
 
     def _fit(self) -> None:
+        """The headline is as large as its line allows."""
         font = QFont()
-        several = self.answer is not None and len(self.answer.goals) > 1
-        font.setPixelSize(round(_HEADLINE_PIXELS * self._appearance.theme.scale * (0.7 if several else 1)))
         font.setBold(True)
+        for pixels in _HEADLINE_PIXELS:
+            font.setPixelSize(round(pixels * self._appearance.theme.scale))
+            if QFontMetrics(font).horizontalAdvance(self.headline.text()) < self.width() - 30:
+                break
         self.headline.setFont(font)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
 
     @property
     def is_busy(self) -> bool:

@@ -13,8 +13,8 @@ from gadesk.gui.forms.form import SideScroll
 from gadesk.gui.forms.sheet_view import SheetView
 from gadesk.gui.messages import heading, plain_label, plain_tooltip
 
-_LEAST_ROWS, _MOST_ASKED_ROWS = 4, 14
-_NARROWEST, _MOST_SPARE = 110, 60
+_LEAST_ROWS = 4
+_NARROWEST, _MOST_SPARE = 100, 60
 
 
 class FittedTable(SheetView):
@@ -40,7 +40,7 @@ class FittedTable(SheetView):
         )
 
     def sizeHint(self) -> QSize:
-        return QSize(200, self._height(_MOST_ASKED_ROWS))
+        return QSize(200, self._height(_LEAST_ROWS))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, self._height(_LEAST_ROWS))
