@@ -42,6 +42,10 @@ def _plain(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
+def _rounded(value: float, digits: int) -> float | None:
+    return _plain(float(f"{value:.{digits}g}"))
+
+
 @dataclass(frozen=True, eq=False)
 class FitTask(TabularTask, Predicting):
     usual_method = "levenberg_marquardt"
@@ -168,25 +172,19 @@ class FitTask(TabularTask, Predicting):
         return f"{self.equation.parameters[place]} = {value} {_error_text(fit, place)}"
 
     def answer(self, genome: Genomes) -> Sheet:
+        """Errors and intervals are estimates, and have only the digits that they deserve."""
         fit = self.fit(genome)
-        header = ["Name", "Value", "Standard error", "95% from", "95% to", "Note"]
         rows: list[list[Cell]] = []
-        for place, (name, ends) in enumerate(
-            zip(self.equation.parameters, self._intervals(fit), strict=True)
-        ):
-            low, high = ends or (None, None)
-            rows.append(
-                [name, float(fit.values[place]), _plain(fit.errors[place]), low, high, fit.note_on(place)]
-            )
-        figures = {self.quantity.lower(): _plain(fit.total)} | self._figures(fit)
-        rows += [[name.replace("_", " "), value, None, None, None, ""] for name, value in figures.items()]
-        source = f"the rows of {self.problem.label}" if self.problem.file else "the example's rows"
-        notes = [
-            ("model", f"{self.problem.model}, fitted by least squares to {source}"),
-            *(("warning", each) for each in fit.warnings),
-        ]
+        for place, ends in enumerate(self._intervals(fit)):
+            low, high = (_rounded(end, _digits(fit, place)) for end in ends or (math.nan, math.nan))
+            estimate = [float(fit.values[place]), _rounded(fit.errors[place], 4), low, high]
+            rows.append([self.equation.parameters[place], *estimate, fit.note_on(place)])
+        source = self.problem.label if self.problem.file else "the example"
+        model = f"{self.problem.model}, fitted to {counted(len(self.data['factors']), 'row')} of {source}"
+        notes = [("model", f"{model}, with R² = {number(fit.r2, 5)}" if math.isfinite(fit.r2) else model)]
+        notes += [("warning", each) for each in fit.warnings]
         rows += [[name, None, None, None, None, note] for name, note in notes]
-        return Sheet(header, rows)
+        return Sheet(["Name", "Value", "Std. error", "95% from", "95% to", "Note"], rows)
 
     def tables(self, genome: Genomes) -> dict[str, Sheet]:
         fit, equation = self.fit(genome), self.equation
@@ -198,7 +196,11 @@ class FitTask(TabularTask, Predicting):
             [self.data["rows"], self.data["inputs"][inputs], targets, fitted, targets - fitted]
         )
         pairs = zip(equation.parameters, fit.correlations.tolist(), strict=True)
+        figures = {self.quantity.lower(): _plain(fit.total)} | self._figures(fit)
         return {
+            "Figures": Sheet(
+                ["Name", "Value"], [[name.replace("_", " "), each] for name, each in figures.items()]
+            ),
             "Residuals": Sheet(["Row", *names, equation.left_text, "Fitted", "Residual"], numbers.T.tolist()),
             "Correlations": Sheet(
                 ["Name", *equation.parameters], [[name, *map(_plain, row)] for name, row in pairs]
