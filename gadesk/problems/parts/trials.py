@@ -59,7 +59,7 @@ def read_trials(path: Path, needed: Sequence[str], optional: Sequence[str] = ())
     return trials[1:] if _starts_with_units(table.columns) else trials
 
 
-def _starts_with_units(columns: Sequence[Column]) -> bool:
+def _starts_with_units(columns: Sequence["Column"]) -> bool:
     """A failed trial lacks its results, but a row of units has a number in no column at all."""
     numeric = [column for column in columns if np.isfinite(column.parsed).any()]
     words = {str(column.cells[0]).casefold() for column in numeric}
