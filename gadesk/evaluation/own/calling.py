@@ -138,7 +138,7 @@ class Caller:
 
 @contextmanager
 def _borrowing_generators() -> Iterator[None]:
-    """A fitness in the same worker may draw from them too, and a cluster's worker may have several threads."""
+    """A fitness in the same worker may draw from them too, and so may other threads on a cluster."""
     with _borrowing:
         pythons, numpys = random.getstate(), np.random.get_state()
         try:
