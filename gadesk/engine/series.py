@@ -19,6 +19,7 @@ class Quantity(NamedTuple):
     logarithmic: bool = False
     level: float | None = None
     shown: bool = False
+    judges: bool = False
 
 
 PERFORMANCE = {
@@ -53,7 +54,9 @@ STANDARD = {
 def quantities(recipes: Iterable[Recipe], recorded: Iterable[str] = ()) -> dict[str, Quantity]:
     """By name. A measure that was `recorded` is among them even if its code is gone."""
     measured = {
-        each.name: Quantity(each.label, logarithmic=each.logarithmic, level=each.level, shown=each.shown)
+        each.name: Quantity(
+            each.label, logarithmic=each.logarithmic, level=each.level, shown=each.shown, judges=each.judges
+        )
         for recipe in recipes
         for each in measures_of(recipe)
     }

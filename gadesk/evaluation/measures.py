@@ -22,3 +22,6 @@ class Measure(Generic[Subject]):
     """A value to compare with, which is drawn as a dashed line."""
     shown: bool = True
     """Whether it is plotted under the fitness without being asked for."""
+    judges: bool = False
+    """Whether more of it is better, and says more about a run than the answer's score does. Experiments are
+    then judged by it."""

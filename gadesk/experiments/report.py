@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gadesk.core.resources import render
 from gadesk.core.sheets import Sheet, cell_text
+from gadesk.experiments.criteria import automatic_measure
 from gadesk.experiments.curves import Look, curves_picture
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.spreads import spread_looks, spread_picture
@@ -28,7 +29,8 @@ def usual_look(experiment: Experiment) -> Look:
     design, recipes = experiment.design, [each.recipe for each in experiment.variants]
     alike = len({each.algorithm.generation_size for each in recipes}) == 1 and not design.baselines
     by_generations = alike or design.measure in ("generations", "takeover")
-    plotted = design.measure if design.measure in experiment.quantities.keys() - {"best"} else "best_ever"
+    measure = automatic_measure(recipes) if design.measure == "auto" else design.measure
+    plotted = measure if measure in experiment.quantities.keys() - {"best"} else "best_ever"
     return Look(
         "copies" if design.measure == "takeover" else plotted,
         "generation"

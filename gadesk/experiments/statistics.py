@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Integers
-from gadesk.experiments.criteria import Criterion, criteria
+from gadesk.experiments.criteria import Criterion, automatic_measure, criteria
 from gadesk.experiments.experiment import FIGURE, Experiment, Variant, goal_of
 
 ERROR_RATE = 0.05
@@ -94,8 +94,7 @@ def _contests(experiment: Experiment, done: Array) -> list[Contest]:
     for subject, members in experiment.subjects.items():
         variants, measure = [experiment.variants[each] for each in members], str(experiment.design.measure)
         if measure == "auto":
-            targets = {each.recipe.stop.target for each in variants}
-            measure = "best" if None in targets else "evaluations"
+            measure = automatic_measure([each.recipe for each in variants])
         criterion = criteria(experiment.quantities)[measure]
         summaries = []
         for member, variant in zip(members, variants, strict=True):

@@ -95,7 +95,7 @@ class Tracking(Wrapper):
 
         return (
             Measure("attained", "Of optimum", now, level=1),
-            Measure("mean_attained", "Mean share of the optimum", mean, shown=False),
+            Measure("mean_attained", "Mean share of the optimum", mean, shown=False, judges=True),
             *self.inner.measures(task),
         )
 

@@ -100,7 +100,12 @@ class DilemmaTask(Task, Described, Drawn):
         shown = self.problem.opponents != "well_known"
         return (
             Measure(
-                "well_known_payoff", "Against the eight", against_well_known, level=tit_for_tat, shown=shown
+                "well_known_payoff",
+                "Against the eight",
+                against_well_known,
+                level=tit_for_tat,
+                shown=shown,
+                judges=self.contest is not None,
             ),
         )
 

@@ -38,6 +38,7 @@ from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 from gadesk.gui.pages.experiments.lab import Lab
 from gadesk.gui.pages.experiments.problem_picker import ProblemPicker
 from gadesk.gui.pages.experiments.vary_row import VaryRow, variable_settings
+from gadesk.methods.contests import contest_of
 from gadesk.workbench.editing import compared_recipe
 from gadesk.workbench.settings import Option, baseline_options, choices_of, settings_of
 
@@ -245,8 +246,15 @@ class DesignForm(QWidget):
         for setting in settings_of(recipe.stop, "stop", recipe):
             if setting.path in self._limits:
                 self._limits[setting.path].show_setting(setting)
+        had_rows = bool(self.rows)
         for row in list(self.rows):
             row.follow(variable_settings(recipe))
+        if had_rows and not self.rows:  # What was varied is gone, as after a change of the method.
+            self._add_unused()
+        has_baselines = not recipe.task.has_front and contest_of(recipe.task) is None
+        self.baselines.setEnabled(has_baselines)
+        if not has_baselines:
+            self._settings["baselines"] = []
         offered = {name: each.title for name, each in criteria(quantities([recipe])).items()}
         self._criterion.offer([Option(*each) for each in ({"auto": "Automatic"} | offered).items()])
         if self._settings["measure"] not in offered:

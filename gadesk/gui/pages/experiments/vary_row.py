@@ -17,7 +17,12 @@ from gadesk.workbench.settings import Option, Setting, settings_of
 
 _HOW = "Values such as 10, 30, 100, or a range such as\n10 to 50 by 10\n0.001 to 0.1 times 10"
 _MOST_TICKED = 5
-_FIRST = ("algorithm.mutation.rate", "algorithm.crossover.rate", "algorithm.population")
+_FIRST = (
+    "algorithm.mutation.rate",
+    "algorithm.method.mutation_rate",
+    "algorithm.crossover.rate",
+    "algorithm.population",
+)
 
 
 def variable_settings(recipe: Recipe) -> dict[str, Setting]:
