@@ -18,6 +18,7 @@ from gadesk.methods.archive import ARCHIVE
 from gadesk.methods.base import Method
 from gadesk.methods.contests import contest_of, has_passing_answer
 from gadesk.methods.tally import Tally
+from gadesk.methods.tracking import ChangingTask
 
 _EVALUATIONS, _BEST_EVER, _DEVIATION = COLUMN["evaluations"], COLUMN["best_ever"], COLUMN["deviation"]
 _MOST_ORDERED = 8
@@ -55,8 +56,10 @@ def certainty(
     if has_passing_answer(task):
         return "Scores depend on the others, so this is the latest leader and not a best of all time."
     exact = not task.has_front and best.samples == 1 and not task.noisy
-    if exact and task.optimum is not None and math.isclose(best.objective, task.optimum, rel_tol=1e-12):
+    if exact and task.bound is not None and math.isclose(best.objective, task.bound, rel_tol=1e-12):
         return "Proven: this is the best value that the problem allows."
+    if isinstance(task, ChangingTask) and task.at(generation.number).attained(best.scores) >= 1:
+        return "Proven: this is the best value that the problem allows since it last changed."
 
     exact &= contest_of(task) is None  # What follows reads the scores in the history.
     fittest = _fittest_order(task) if exact else None

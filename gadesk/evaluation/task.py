@@ -106,6 +106,11 @@ class Task(ABC):
         return None
 
     @property
+    def bound(self) -> float | None:
+        """An objective that nothing can beat. Unlike the optimum, it may be out of reach."""
+        return self.optimum
+
+    @property
     def reference(self) -> Floats | None:
         """With several goals, the corner from which the hypervolume is measured."""
         return None

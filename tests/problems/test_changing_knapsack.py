@@ -110,3 +110,10 @@ def test_one_setting_is_all_that_differs():
 def test_the_small_room_is_not_the_larger():
     with pytest.raises(gadesk.InputError, match=r"problem\.small"):
         recipe("changing_knapsack", problem={"small": 0.9})
+
+
+@pytest.mark.parametrize("generations", [0, 29])
+def test_the_optimum_of_the_present_capacity_is_proven(generations):
+    given = {"seed": 1, "problem": {"kind": "changing_knapsack"}, "stop": {"generations": generations}}
+    result = gadesk.run(given)
+    assert result.certainty.startswith("Proven") == (result.history["attained"][-1] == 1) == (generations > 0)

@@ -86,6 +86,10 @@ class TableRules(ListsRules, LearningTask):
     problem: RuleLearning
 
     @property
+    def bound(self) -> float:
+        return 1
+
+    @property
     @abstractmethod
     def coding(self) -> Coding: ...
 
