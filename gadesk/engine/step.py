@@ -93,7 +93,7 @@ def concluded(state: State, previous: Generation | None, number: int, evaluate: 
     summary = np.empty(_WIDTH)
     record = _NO_RECORD if best is None else best.scores
     counts = (number, evaluations, trials, restarts, evaluate.calls)
-    diversity = task.encoding.diversity(population.genomes)
+    diversity = task.encoding.diversity(population.genomes) if state.diversity is None else state.diversity
     leader, all_invalid = survey(
         population.genomes.view(np.uint8), population.scores, record, counts, diversity, summary
     )

@@ -93,6 +93,10 @@ class Method(ABC):
         """For a method whose individuals are parts of a solution, and so are not the genomes on show."""
         return None
 
+    def fitness_of_parts(self, state: State, task: Task) -> Floats | None:
+        """For such a method, the fitness of each of those individuals."""
+        return None
+
     def groups(self, state: State) -> list[slice]:
         """The rows of each part of the population that evolves apart."""
         return [slice(0, len(state.population.genomes))]
@@ -193,6 +197,9 @@ class Wrapper(Method):
 
     def population_picture(self, state: State, task: Task) -> Picture | None:
         return self.inner.population_picture(state, task)
+
+    def fitness_of_parts(self, state: State, task: Task) -> Floats | None:
+        return self.inner.fitness_of_parts(state, task)
 
     def groups(self, state: State) -> list[slice]:
         return self.inner.groups(state)

@@ -64,6 +64,8 @@ class State:
     trials: int = 0
     restarts: int = 0
     broods: Sequence[Brood] = ()
+    diversity: float | None = None
+    """By default, that of the population's genomes."""
 
     @property
     def evaluations_made(self) -> int:

@@ -46,6 +46,12 @@ class RunSnapshot(NamedTuple):
     def recipe(self) -> Recipe:
         return self.edits[-1].recipe
 
+    @property
+    def made_by(self) -> Recipe:
+        """The recipe of its newest generation. A later edit has had no part in its results."""
+        used = (edit for edit in reversed(self.edits) if edit.generation < len(self.history))
+        return next(used, self.edits[0]).recipe
+
 
 class Focus(NamedTuple):
     """What the user is looking into."""
@@ -173,6 +179,9 @@ class Frame:
 
     def population_picture(self) -> Picture | None:
         return self._maker.population_picture(self.shown.state, self.task)
+
+    def fitness_of_parts(self) -> Floats | None:
+        return self._maker.fitness_of_parts(self.shown.state, self.task)
 
     @property
     def has_bits(self) -> bool:

@@ -133,3 +133,13 @@ def test_cuts_are_round_and_lie_between_their_neighbours():
     for low in values.tolist():
         for high in (np.nextafter(low, np.inf).item(), low + abs(low) / 7):
             assert low <= round_between(low, high) < high
+
+
+def test_pure_noise_gives_no_rules(tmp_path):
+    assert len(learnt(written(tmp_path / "loans.csv", loans(600, 6, noise=0.5))).solution) == 1
+
+
+def test_a_list_without_mistakes_is_known_to_be_the_best():
+    result = gadesk.run({"seed": 1, "problem": {"kind": "rules"}, "stop": {"generations": 2}})
+    assert result.best == 1
+    assert result.certainty.startswith("Proven")

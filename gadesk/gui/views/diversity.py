@@ -63,15 +63,18 @@ class Histogram(View):
         return not frame.shown.all_invalid
 
     def draw(self, frame: Frame) -> Picture:
-        scores = frame.shown.scores[np.isfinite(frame.shown.violation)]
-        values = np.clip(scores[:, OBJECTIVE], -1e300, 1e300)
+        values, name = frame.fitness_of_parts(), "Fitness"
+        if values is None:
+            scores = frame.shown.scores[np.isfinite(frame.shown.violation)]
+            values, name = np.clip(scores[:, OBJECTIVE], -1e300, 1e300), frame.task.goals[0].name
+            allowed = values[scores[:, VIOLATION] == 0]
+        else:
+            allowed = values
         low, high = values.min(), values.max()
         whole = bool((values % 1 == 0).all() and high - low <= 2 * _BINS and abs(high) < 1e12)
         margin = 0.5 if whole else max((high - low) / 100, 1e-9 * abs(high), 1e-290)
         edges = np.linspace(low - margin, high + margin, int(high - low) + 2 if whole else _BINS + 1)
-        feasible, everyone = (
-            np.histogram(part, edges)[0] for part in (values[scores[:, VIOLATION] == 0], values)
-        )
+        feasible, everyone = (np.histogram(part, edges)[0] for part in (allowed, values))
         marks: list[Mark] = [
             Boxes(edges[:-1], 0, edges[1:], feasible, Colour.POPULATION, Colour.PAPER),
             Boxes(edges[:-1], feasible, edges[1:], everyone, Colour.FAULT, Colour.PAPER),
@@ -84,7 +87,7 @@ class Histogram(View):
             span = number(low + index) if whole else f"{number(edges[index])} to {number(edges[index + 1])}"
             return Reading(f"{span}: {counted(int(everyone[index]), 'individual')}")
 
-        x = Axis.around(edges[0], edges[-1], frame.task.goals[0].name, whole=whole)
+        x = Axis.around(edges[0], edges[-1], name, whole=whole)
         panel = Panel(marks, x, Axis(0, 1.05 * everyone.max(), "Individuals", whole=True), read=read)
         legend = [Key(f"generation {frame.shown.number:,}", Colour.POPULATION)]
         return Picture(

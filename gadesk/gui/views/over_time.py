@@ -37,7 +37,7 @@ class RunNames:
         self._differences: list[str] = []
 
     def of(self, runs: Sequence[RunSnapshot]) -> list[str]:
-        recipes = [run.recipe for run in runs]
+        recipes = [run.made_by for run in runs]
         if list(map(id, recipes)) != list(map(id, self._recipes)):
             self._recipes, self._differences = recipes, names_by_difference(recipes)
         names = [

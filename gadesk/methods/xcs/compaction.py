@@ -8,6 +8,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Integers
 from gadesk.core.interruption import check
+from gadesk.core.maths.exponential import logs
 from gadesk.encodings.rules.encoding import LONGEST_LIST
 from gadesk.encodings.rules.language import COPIES, FITNESS, HIGH, LOW, PAYOFF, PREDICTION, Rules
 from gadesk.evaluation.classifying import RuleTask
@@ -24,6 +25,9 @@ _HOPE = 0.3
 classes, twice what guessing would earn is enough."""
 _LUCK = 0.2
 """Times the square root of a list's mistakes: the right answers that a test can gain by fitting noise."""
+_TINY = 30
+_TEST_LENGTH = 0.8
+"""Times the logarithm of the number of possible tests. It is below 1, since neighbouring cuts are alike."""
 
 
 class _Listed(NamedTuple):
@@ -88,7 +92,28 @@ class Compactor:
 
         price = _LUCK * math.sqrt(size - listed(_CAUTIONS[0], 0).right)
         lists = [listed(caution, price) for caution in _CAUTIONS]
-        return max(lists, key=lambda each: (each.right - price * each.tests, -each.tests))
+        best = max(lists, key=lambda each: (each.right - price * each.tests, -each.tests))
+        while self._may_be_luck(best, wanted):
+            price = 1.5 * price + 0.5
+            best = listed(_CAUTIONS[0], price)
+        return best
+
+    def _may_be_luck(self, listed: _Listed, wanted: Array) -> bool:
+        """Whether its tests take longer to write down than the mistakes that they save.
+
+        That is the principle of minimum description length. A tiny table can never pay for its tests, so its
+        list is trusted anyway, as is one without mistakes.
+        """
+        size = len(self._task.sample)
+        commonest = int(np.unpackbits(wanted.view(np.uint8), axis=1).sum(axis=1).max())
+        wrong = np.array([size - commonest, size - listed.right])
+        if listed.tests == 0 or wrong[1] == 0 or size <= _TINY:
+            return False
+        # Which rows are wrong, and which of the other classes each of them has.
+        counts = np.stack([wrong, size - wrong])
+        lengths = (counts * logs(size / counts.clip(1))).sum(axis=0) + wrong * logs(len(wanted) - 1)
+        choices = 2 * self._task.language.tops.sum(dtype=np.int64)
+        return bool(lengths[0] - lengths[1] < _TEST_LENGTH * listed.tests * logs(choices))
 
     def _listed(self, rules: Rules, covers: Array, wanted: Array, taste: Taste, price: float) -> _Listed:
         """`price` is the right answers that each test must earn. Tidying changes the rules and `covers`."""

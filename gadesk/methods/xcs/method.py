@@ -1,6 +1,7 @@
 """XCS as a method. Its rules are arrays of the state, and its one genome is a short list of them."""
 
 import math
+from functools import partial
 from typing import Annotated, Literal, cast
 
 import numpy as np
@@ -10,7 +11,7 @@ from gadesk.core.arrays import Data, Floats
 from gadesk.core.spec import ADVANCED, Settings
 from gadesk.core.text import counted, percent
 from gadesk.encodings.rules.encoding import MOST_RULES
-from gadesk.encodings.rules.language import ACTION, COPIES, PAYOFF, Language, Rules
+from gadesk.encodings.rules.language import ACTION, COPIES, ERROR, FITNESS, PAYOFF, Language, Rules
 from gadesk.evaluation.classifying import Classifying, RuleTask
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.measures import Measure
@@ -141,12 +142,15 @@ class Xcs(ListedMethod):
         earlier = None if state is None else task.encoding.rules(state.population.genomes[0])
         genomes = task.encoding.written(Compactor.of(task).short_list(rules, earlier))[None]
         arrays: Data = {_CONDITIONS: rules.conditions, _FIGURES: rules.figures, _COUNTS: counts}
-        return State(Population(genomes, evaluate(genomes, key + 16)), arrays, evaluations=self.trials)
+        population = Population(genomes, evaluate(genomes, key + 16))
+        return State(population, arrays, evaluations=self.trials, diversity=_diversity(rules, language))
 
     def measures(self, task: Task) -> tuple[Measure[State], ...]:
         return (
             Measure("rules", "Different rules", lambda state: len(state.arrays.get(_CONDITIONS, ()))),
             Measure("vote_right", "Trials in which the vote was right", _share_guessed, shown=False),
+            Measure("rule_fitness", "Mean fitness of the rules", partial(_mean, FITNESS), shown=False),
+            Measure("rule_error", "Mean error of the rules", partial(_mean, ERROR), shown=False),
         )
 
     def picture(self, state: State, task: Task, scene: Scene) -> Picture:
@@ -158,6 +162,10 @@ class Xcs(ListedMethod):
         language = cast(RuleTask, task).language
         rules = rules_in(state, language)
         return population_picture(rules, language) if rules.size else None
+
+    def fitness_of_parts(self, state: State, task: Task) -> Floats | None:
+        rules = rules_in(state, cast(RuleTask, task).language)
+        return rules.figures[FITNESS] if rules.size else None
 
     def remarks(self, state: State) -> list[str]:
         counts = _counts(state)
@@ -194,6 +202,24 @@ class Xcs(ListedMethod):
 def _counts(state: State) -> Floats:
     counts = state.recall(_COUNTS, COUNTS)
     return counts if counts is not None and ((counts >= 0) & (counts < 2**53)).all() else np.zeros(COUNTS)
+
+
+def _diversity(rules: Rules, language: Language) -> float:
+    """The share of tests in which two rules differ, where a rule counts as often as it has copies."""
+    copies = rules.figures[COPIES].astype(np.int64)
+    members = np.repeat(np.arange(rules.size), copies)
+    half = len(members) // 2
+    if not half:
+        return 0.0
+    tests = rules.conditions.view(np.uint16)
+    differing = np.count_nonzero(tests.take(members[:half], 0) != tests.take(members[-half:], 0))
+    # Two random tests of a bit, among 0, 1 and #, differ two times in three.
+    return min(1.0, int(differing) / (half * tests.shape[1]) * (1.5 if language.is_binary else 1))
+
+
+def _mean(figure: int, state: State) -> float:
+    figures = state.recall(_FIGURES, FIGURES, len(state.arrays.get(_CONDITIONS, ())))
+    return float(figures[figure].mean()) if figures is not None and figures.size else math.nan
 
 
 def _share_guessed(state: State) -> float:
