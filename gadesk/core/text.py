@@ -37,3 +37,8 @@ def duration(seconds: float) -> str:
         if seconds >= 1.5 * size:
             return counted(round(seconds / size), unit)
     return counted(max(1, round(seconds)), "second")
+
+
+def in_a_sentence(title: str) -> str:
+    """Abbreviations keep their capitals."""
+    return title[:1].lower() + title[1:] if title[1:2].islower() else title

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from gadesk.core.spec import Component, Spec
-from gadesk.core.text import number
+from gadesk.core.text import in_a_sentence, number
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import flatten
 from gadesk.operators.own.base import CODE_SETTINGS, OwnFunction
@@ -29,18 +29,13 @@ def setting_name(path: str, recipe: Recipe) -> str:
     owner, name = _owner(path, recipe)
     if owner is None or name == "rate" or path.startswith("stop."):
         return short_name(path)
-    label = _in_a_sentence(owner.parameters()[name].label)
+    label = in_a_sentence(owner.parameters()[name].label)
     if isinstance(owner, OwnFunction):
         return short_name(path)
     if not isinstance(owner, Component) or owner is recipe.problem:
         return label
-    operator = _in_a_sentence(owner.title)
+    operator = in_a_sentence(owner.title)
     return label if operator in label else f"{operator} {label}"
-
-
-def _in_a_sentence(title: str) -> str:
-    """Abbreviations keep their capitals."""
-    return title[:1].lower() + title[1:] if title[1:2].islower() else title
 
 
 def value_text(value: object) -> str:
@@ -72,7 +67,7 @@ def chosen_text(path: str, value: object, recipe: Recipe) -> str:
     if isinstance(chosen, OwnFunction):
         rest = {key: each for key, each in rest.items() if key not in CODE_SETTINGS}
         return f"{chosen.title} {value_text(rest)}".strip()
-    return f"{_in_a_sentence(chosen.title)} {value_text(rest)}".strip()
+    return f"{in_a_sentence(chosen.title)} {value_text(rest)}".strip()
 
 
 def label_of(texts: Mapping[str, str], recipe: Recipe) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.random import KEYS_PER_STAGE
 from gadesk.core.spec import Hidden, Settings
-from gadesk.core.text import counted
+from gadesk.core.text import counted, in_a_sentence
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.fronts import rank_fronts
 from gadesk.evaluation.scores import FITNESS, Population
@@ -126,8 +126,8 @@ class Genetic(ListedMethod):
         unit = mutation.parameters()["rate"].label.lower().removeprefix("rate ")
         accepting = "Accept the children"
         if not self.improvement.idle:
-            accepting = f"Improve them: {self.improvement.title.lower()}; accept them"
-        replacing = f"Replacement: {self.replacement.title.lower()}"
+            accepting = f"Improve them: {in_a_sentence(self.improvement.title)}; accept them"
+        replacing = f"Replacement: {in_a_sentence(self.replacement.title)}"
         if self.replacement.uses_elites and self.elites:
             replacing += f", with {counted(self.elites, 'elite')}"
 
@@ -143,9 +143,11 @@ class Genetic(ListedMethod):
             OutlineStep(0, "Until a stop rule is met:"),
             OutlineStep(1, "Score every individual", EVALUATE),
             OutlineStep(1, loop),
-            OutlineStep(2, f"Select two parents: {self.selection.title.lower()}", SELECT),
-            OutlineStep(2, f"Cross them: {crossover.title.lower()}, {crossover.rate:g} per pair", CROSS),
-            OutlineStep(2, f"Mutate: {mutation.title.lower()}, {mutation.rate:g} {unit}", MUTATE),
+            OutlineStep(2, f"Select two parents: {in_a_sentence(self.selection.title)}", SELECT),
+            OutlineStep(
+                2, f"Cross them: {in_a_sentence(crossover.title)}, {crossover.rate:g} per pair", CROSS
+            ),
+            OutlineStep(2, f"Mutate: {in_a_sentence(mutation.title)}, {mutation.rate:g} {unit}", MUTATE),
             OutlineStep(2, accepting, ACCEPT),
             ending,
         ]

@@ -81,8 +81,6 @@ class Plane:
         """`points` lead up to the centre."""
         points = points[:, self.genes]
         reach = 1.3 * float(np.abs(points[-5:] - points[-1]).max()) or 0.25
-        if len(self.genes) == 1:
-            points = np.stack([points[:, 0], np.linspace(1, 0, len(points))], axis=1)
         return self._picture(points, reach, "path", "")
 
     def _picture(self, line: Floats, reach: float, name: str, caption: str) -> Picture:
@@ -129,10 +127,15 @@ class Plane:
 
         scene, shares = self.scene, self._encoding.shares
         points = placed(shares(scene.population[:_MOST_POINTS])[:, self.genes])
+        ground, track = self._ground(corner, zoom), placed(line)
+        if line.shape[1] == 1 and ground and isinstance(ground[0], Line):
+            curve = np.asarray(ground[0].x), np.asarray(ground[0].y)
+            track[:, 1] = np.interp(track[:, 0], *curve, left=np.nan, right=np.nan)
         marks = [
-            *self._ground(corner, zoom),
+            *ground,
             *rimmed_dots(points, Colour.POPULATION, 4),
-            *rimmed_line(placed(line), Colour.MUTATION),
+            *rimmed_line(track, Colour.MUTATION),
+            *(rimmed_dots(track[np.isfinite(track[:, 1])], Colour.MUTATION, 6) if line.shape[1] == 1 else ()),
             *rimmed_dots(placed(shares(scene.genome[None])[:, self.genes]), scene.colour, 7),
         ]
         x, y = Axis(0, 1), Axis(0, 1) if len(corner) == 2 else Axis(-0.05, 1.05)

@@ -25,7 +25,7 @@ from gadesk.pictures.picture import Axis, Cells, Dots, Key, Line, Mark, Panel, P
 from gadesk.pictures.scene import Scene
 
 TRAIL, RECORD, _LEADER, _SCAN = "trail", "record", "best allowed neighbour", "tabu scan"
-_BATCH, _MOST_DRAWN = 64, 400
+_BATCH, _MOST_DRAWN, _MOST_DOTTED = 64, 400, 40
 
 
 @helper
@@ -170,7 +170,17 @@ class TabuSearch(NeighbourSearch):
         # In a long genome one cell stands for several genes, and shows a change to any of them.
         starts = np.arange(0, used, math.ceil(used / _MOST_DRAWN))
         changed = np.logical_or.reduceat(changed[:, :used], starts, axis=1)
-        colours = either(changed, Colour.MUTATION, encoding.colours(genomes)[:, starts])
+        colours = encoding.colours(genomes)[:, starts]
+        # A dot leaves the gene's own colour in sight, but needs room.
+        rows, cells = np.nonzero(changed)
+        dotted = len(starts) <= _MOST_DOTTED
+        dots = (
+            [Dots(cells + 1, rows, Colour.PAPER, 10), Dots(cells + 1, rows, Colour.MUTATION, 6)]
+            if dotted
+            else []
+        )
+        if not dotted:
+            colours = either(changed, Colour.MUTATION, colours)
 
         def read(_: float, y: float) -> Reading | None:
             if not 0 <= round(y) < len(genomes):
@@ -188,11 +198,12 @@ class TabuSearch(NeighbourSearch):
         valid = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
         across = Axis.around(valid.min(), valid.max(), "Score")
         panels = [
-            Panel([grid], genes, up, stretch=(1, 3), read=read),
+            Panel([grid, *dots], genes, up, stretch=(1, 3), read=read),
             Panel(line, across, Axis(up.start, up.end), (0, 1), read=read),
         ]
         caption = "The top row is where it stands. No move in this list may be undone."
-        return Picture(panels, caption, [Key("changed by the move", Colour.MUTATION), *encoding.legend[:3]])
+        key = Key("changed by the move", Colour.MUTATION, "dot" if dotted else "box")
+        return Picture(panels, caption, [key, *encoding.legend[:3]])
 
     def outline(self) -> list[OutlineStep]:
         return self._outline(

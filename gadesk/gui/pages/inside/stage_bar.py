@@ -51,6 +51,8 @@ class StageBar(QWidget):
             self.pair.setValue(mating_index(frame) + 1)
             self.pair.blockSignals(False)
             self._total.setText(f"of {self.pair.maximum():,}")
+        elif not frame.recent:
+            self._total.clear()
 
     def _go_on(self) -> None:
         document, frame = self._document, self._document.frame
