@@ -51,6 +51,7 @@ def test_the_diversity_tab_describes_the_rules(user):
     user.choose("problem.kind", "Multiplexer")
     user.choose("algorithm.method.kind", "XCS")
     user.run()
+    assert "mean" not in [key.text for key in user.canvas("fitness").picture.legend]
     sheet = Histogram().draw(user.frame).data()
     assert sum(row[2] for row in sheet.rows) == user.frame.run.measures["rules"][-1]
     assert (user.frame.run.history[:, COLUMN["diversity"]] > 0.5).all()

@@ -62,7 +62,8 @@ class Fitness(View):
     def _plotted(self, frame: Frame) -> dict[str, Quantity]:
         offered = quantities([frame.recipe], frame.run.measures)
         shown = [name for name, each in offered.items() if each.shown and name in frame.run.measures]
-        usual = (*_USUAL[: 1 if frame.task.has_front else None], *shown[:_MOST_USUAL_MEASURES])
+        has_spread = not frame.task.has_front and frame.fitness_of_parts() is None
+        usual = (*_USUAL[: None if has_spread else 1], *shown[:_MOST_USUAL_MEASURES])
         return {name: each for name, each in offered.items() if self._ticks.get(name, name in usual)}
 
     def draw(self, frame: Frame) -> Picture:
