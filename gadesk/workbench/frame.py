@@ -181,7 +181,9 @@ class Frame:
         return self._maker.population_picture(self.shown.state, self.task)
 
     def fitness_of_parts(self) -> Floats | None:
-        return self._maker.fitness_of_parts(self.shown.state, self.task)
+        if self.generation is None:
+            return None
+        return self._maker.fitness_of_parts(self.generation.state, self.task)
 
     @property
     def has_bits(self) -> bool:
