@@ -8,8 +8,8 @@ from gadesk.analysis.findings import Alternative
 from gadesk.analysis.linear import with_row
 from gadesk.analysis.multipliers import solve
 from gadesk.analysis.probing import Probe
-from gadesk.analysis.resolving import MOST_DESCENDED, descend, genomes_to_try
-from gadesk.analysis.space import STEPPED, Space
+from gadesk.analysis.resolving import MOST_DESCENDED, descend, genomes_to_try, neighbours
+from gadesk.analysis.space import COUPLED, STEPPED, Space
 from gadesk.analysis.subject import Budget, Subject
 from gadesk.core.arrays import Array, Floats
 from gadesk.core.jit import clock
@@ -74,11 +74,13 @@ def alternatives_of(probe: Probe, subject: Subject, budget: Budget) -> tuple[lis
     margin = margin_of(cost, probe(space.values(task.encoding.random(32, 0))).costs)
     batches = [space.values(subject.generation.genomes[: probe.rows_at_once])]
     if task.linear_program is not None:
-        batches += _of_linear(probe, task.linear_program, subject.genome.astype(float), margin, budget)
+        batches += _of_linear(probe, task.linear_program, probe.plain_genome.astype(float), margin, budget)
     elif not space.real.any():
         batches.append(space.values(genomes_to_try(probe, subject.genome)[0]))
     elif space.real.sum() <= MOST_DESCENDED:
-        batches += _of_nonlinear(probe, budget)
+        batches += map(space.legal, _of_nonlinear(probe, budget))
+    if (space.kinds == COUPLED).any() and space.real.any():
+        batches.append(space.values(neighbours(probe, subject.genome)))
     points = np.vstack(batches)
     tried = probe(points)
     found = pick(space, probe.point, cost, margin, points[tried.feasible], tried.costs[tried.feasible])
@@ -150,9 +152,7 @@ def _on_equalities(probe: Probe, point: Floats) -> Floats:
     """A few of Newton's steps take a point that nearly meets the equalities onto them."""
     space = probe.space
     lowest, highest = space.at_bounds(point)
-    movable = space.real & ~lowest & ~highest
-    for span in space.totals:
-        movable[span] = False
+    movable = space.real & ~lowest & ~highest & ~space.are_shares
     free = np.flatnonzero(movable)
     for _ in range(3 if probe.equal.any() and len(free) else 0):
         points = np.tile(point, (len(free) + 1, 1))

@@ -18,7 +18,7 @@ from gadesk.analysis.resolving import MOST_DESCENDED, descended_prices, discrete
 from gadesk.analysis.space import STEPPED, Space
 from gadesk.analysis.subject import Budget, Subject
 from gadesk.core.arrays import Floats, Integers
-from gadesk.core.sheets import Sheet
+from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.text import counted
 from gadesk.engine.best import front_sheet
 from gadesk.evaluation.limits import ConstraintState
@@ -37,7 +37,7 @@ _LONG_TEXT, _MOST_FIGURES = 30, 200
 
 def space_of(subject: Subject) -> Space | None:
     """A fit has its own table, with errors in place of sensitivities."""
-    return None if isinstance(subject.task, Predicting) else Space.of(subject.task)
+    return None if isinstance(subject.task, Predicting) else Space.of(subject.task, subject.genome)
 
 
 def outline(subject: Subject) -> Answer:
@@ -119,6 +119,10 @@ def _add_variables(answer: Answer, subject: Subject, space: Space) -> None:
     is_switch = (space.kinds == STEPPED) & (space.low == 0) & (space.high == 1)
     bounds = np.select([is_switch, lowest, highest], ["", "lower", "upper"], "").tolist()
     answer.variables = list(map(VariableFigure, space.names, space.cells(point), before, bounds))
+    if isinstance(subject.task, ModelTask) and subject.task.model.quantities:
+        designs = [subject.task.model.quantities_at(each) for each in (point, present) if each is not None]
+        rows: list[list[Cell]] = [[name, *(finite(each[name]) for each in designs)] for name in designs[0]]
+        answer.quantities = Sheet(["Quantity", "Answer", "Present"][: 1 + len(designs)], rows)
 
 
 def _present(subject: Subject, space: Space, answer: Answer) -> tuple[Floats | None, Floats | None]:
@@ -226,9 +230,10 @@ def _add_from_model(answer: Answer, subject: Subject, probe: Probe, budget: Budg
     close = np.zeros(0, int) if program is not None else _close_constraints(probe)
     gradients = probe.gradients(close, budget)
     answer.responses = responses.responses_of(probe, gradients, budget)
-    answer.notes["responses"] = responses.NOTE if answer.responses else "No variable can change by itself."
+    note = responses.NOTE + responses.OF_SHARES * bool(probe.space.totals)
+    answer.notes["responses"] = note if answer.responses else "No variable can change by itself."
     if program is not None:
-        priced = linear_prices(probe, program, subject.genome, budget.renewed())
+        priced = linear_prices(probe, program, probe.plain_genome, budget.renewed())
     elif probe.space.real.any():
         priced = _nonlinear_prices(probe, close, gradients, budget.renewed())
     else:

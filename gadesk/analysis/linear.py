@@ -67,9 +67,13 @@ def _rates(probe: Probe, program: LinearProgram, genome: Genomes, budget: Budget
     point = _whole_point(program, genome, budget)
     if point is None:
         return failed
+    high, shares = program.high.copy(), np.flatnonzero(probe.space.are_shares)
+    high[shares] = probe.space.high[
+        shares
+    ]  # A bound that only follows from the others must not hold them up.
     program = program._replace(
         low=np.where(program.whole, point, program.low),
-        high=np.where(program.whole, point, program.high),
+        high=np.where(program.whole, point, high),
         whole=np.zeros(len(point), bool),
     )
     matrix, free = matrix_of(program), program.low < program.high

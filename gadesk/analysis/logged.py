@@ -59,7 +59,7 @@ def _fit(logged: Logged, space: Space, point: Floats) -> Fit | None:
     """A quadratic through the calls nearest to the answer. Of several numbers of calls, the one that pins
     the goal's slopes down best is taken."""
     real, sizes = np.flatnonzero(space.real), space.sizes(point)
-    if not 0 < len(real) <= _MOST_FITTED:
+    if not 0 < len(real) <= _MOST_FITTED or space.totals:  # Calls cannot tell shares apart.
         return None
     alike = np.flatnonzero((logged.points == point)[:, ~space.real].all(axis=1))
     offsets = ((logged.points[alike] - point) / sizes)[:, real]

@@ -7,7 +7,7 @@ import numpy as np
 
 from gadesk.analysis.space import Space
 from gadesk.analysis.subject import Budget
-from gadesk.core.arrays import Array, Floats, Integers
+from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.formulas.conditions import Condition, variables_in
 from gadesk.formulas.programs import programs_of
 from gadesk.formulas.steps import Code, steps_of
@@ -78,6 +78,11 @@ class Probe:
         return self(self.point[None])
 
     @cached_property
+    def plain_genome(self) -> Genomes:
+        """Many genomes give the same pick or shares. This one has the genes that a linear program has."""
+        return self.model.layout.genome_near(self.point)
+
+    @cached_property
     def sizes(self) -> Floats:
         return self.space.sizes(self.point)
 
@@ -98,9 +103,12 @@ class Probe:
             sides[plain] = programs_of(codes, self.model.shared)(inputs).reshape(-1, 2)
         return np.where(self.directions[:, None] > 0, sides, sides[:, ::-1])
 
-    def moved(self, variables: Integers, values: Floats) -> Probed:
+    def moved(self, variables: Integers, values: Floats, *, keep_totals: bool = False) -> Probed:
         """A point for each of these variables, in which it alone has its new value."""
         points = np.tile(self.point, (len(variables), 1))
+        for span in self.space.totals if keep_totals else ():
+            rows, total = (span.start <= variables) & (variables < span.stop), self.point[span].sum()
+            points[rows, span] *= ((total - values[rows]) / (total - self.point[variables[rows]]))[:, None]
         points[np.arange(len(variables)), variables] = values
         return self(points)
 

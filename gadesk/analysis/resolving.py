@@ -11,9 +11,10 @@ import numpy as np
 from gadesk.analysis.findings import Price
 from gadesk.analysis.prices import OUT_OF_TIME, Limit, Priced, bound_limits
 from gadesk.analysis.probing import Probe
-from gadesk.analysis.space import REAL, STEPPED, round_step
+from gadesk.analysis.space import COUPLED, REAL, STEPPED, round_step
 from gadesk.analysis.subject import Budget
 from gadesk.core.arrays import Floats, Genomes
+from gadesk.encodings.values import Values
 
 WHOLE_NUMBERS = (
     "With whole numbers the goal changes in jumps, so there is no price for each unit. Each limit was eased "
@@ -21,7 +22,7 @@ WHOLE_NUMBERS = (
 )
 MOST_DESCENDED = 100
 _MOST_CELLS = 20_000_000
-_MOST_PAIRS = 20_000
+_MOST_NEIGHBOURS = 20_000
 
 
 class Easing(NamedTuple):
@@ -71,21 +72,31 @@ def genomes_to_try(probe: Probe, genome: Genomes) -> tuple[Genomes, bool]:
     most = _MOST_CELLS // (len(probe.point) + 3 * len(probe.names))
     if encoding.space <= min(most, 300_000, 5e8 / probe.task.effort):
         return encoding.numbered(np.arange(int(encoding.space))), True
-    random, rows = np.random.default_rng(0), np.arange(min(most, _MOST_PAIRS))
+    return neighbours(probe, genome), False
+
+
+def neighbours(probe: Probe, genome: Genomes) -> Genomes:
+    """Random ones with up to three changes. Genes that cannot change alone swap within their variable."""
+    space, encoding = probe.space, probe.task.encoding
+    most = min(
+        _MOST_CELLS // (len(probe.point) + 3 * len(probe.names)), 2e8 // probe.task.effort, _MOST_NEIGHBOURS
+    )
+    random, rows = np.random.default_rng(0), np.arange(int(max(most, 8)))
     genomes = np.tile(genome.astype(float), (len(rows), 1))
-    bounds = getattr(encoding, "bounds", None)
+    if len(genome) != len(probe.point):  # It is coded in bits.
+        return np.asarray(np.abs(genomes - (random.random(genomes.shape) < 2 / len(genome))), encoding.dtype)
+    spans = [span for _, span in probe.model.layout.spans for _ in range(span.start, span.stop)]
+    starts, stops = np.array([(span.start, span.stop) for span in spans]).T
+    is_swapped = (space.kinds == COUPLED) | space.are_shares
+    low, high = encoding.bounds[:2] if isinstance(encoding, Values) else (0, encoding.choices[0] - 1)
     for _ in range(3):
-        one, other = random.integers(len(genome), size=(2, len(rows)))
+        one = random.choice(np.flatnonzero(~space.real | is_swapped), len(rows))
         moves = random.random(len(rows)) < 0.6
-        if bounds is not None:
-            genomes[rows, one] += moves * random.choice([-2, -1, -1, 1, 1, 2], len(rows))
-            genomes = genomes.clip(bounds[0], bounds[1])
-        elif (encoding.choices == 2).all():
-            genomes[rows, one] = np.abs(genomes[rows, one] - moves)
-        else:
-            other = np.where(moves, other, one)
-            genomes[rows, one], genomes[rows, other] = genomes[rows, other], genomes[rows, one]
-    return np.unique(genomes.astype(encoding.dtype), axis=0), False
+        other = np.where(moves & is_swapped[one], random.integers(starts[one], stops[one]), one)
+        genomes[rows, one], genomes[rows, other] = genomes[rows, other], genomes[rows, one]
+        genomes[rows, one] += (moves & ~is_swapped[one]) * random.choice([-2, -1, -1, 1, 1, 2], len(rows))
+        genomes = genomes.clip(low, high)
+    return np.unique(genomes.astype(encoding.dtype), axis=0)
 
 
 def discrete_prices(probe: Probe, genome: Genomes, budget: Budget) -> Priced:

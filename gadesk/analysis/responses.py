@@ -8,13 +8,12 @@ from gadesk.analysis.space import CHOICE, REAL, STEPPED, round_step
 from gadesk.analysis.subject import Budget
 
 NOTE = "Each variable is moved by one step, while the others stay as they are."
+OF_SHARES = " The other shares make up the difference in proportion."
 
 
 def responses_of(probe: Probe, gradients: Gradients, budget: Budget) -> list[Response]:
     space, point, found = probe.space, probe.point, {}
     movable = (space.kinds <= STEPPED) & (space.low < space.high)
-    for span in space.totals:
-        movable[span] = False
     steps = np.where(space.kinds == REAL, list(map(round_step, probe.sizes)), space.steps)
     for variables in probe.batches(np.flatnonzero(movable), budget):
         _ = budget.seconds
@@ -23,7 +22,7 @@ def responses_of(probe: Probe, gradients: Gradients, budget: Budget) -> list[Res
             values = point[variables] + way * steps[variables]
             spare = 1e-9 * steps[variables]
             inside = (space.low[variables] - spare <= values) & (values <= space.high[variables] + spare)
-            changes, broken = _effects(probe, probe.moved(variables, values))
+            changes, broken = _effects(probe, probe.moved(variables, values, keep_totals=True))
             sides.append(
                 [
                     (finite(changes[row]), broken[row]) if inside[row] else (None, "")
@@ -31,7 +30,9 @@ def responses_of(probe: Probe, gradients: Gradients, budget: Budget) -> list[Res
                 ]
             )
         for variable, down, up in zip(variables.tolist(), *sides, strict=True):
-            is_smooth = space.real[variable] and not gradients.kinked[variable, 0]
+            is_smooth = space.real[variable] and not (
+                gradients.kinked[variable, 0] or space.are_shares[variable]
+            )
             slope = finite(probe.sign * gradients.slopes[variable, 0]) if is_smooth else None
             step = float(steps[variable])
             found[variable] = Response(space.names[variable], step, slope, down[0], up[0], down[1], up[1])

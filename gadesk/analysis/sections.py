@@ -75,7 +75,7 @@ def sections(answer: Answer) -> list[Section]:
     if answer.constraints:
         found.append(_constraints(answer.constraints))
     if answer.quantities is not None:
-        found.append(Section("quantities", "Figures", answer.quantities))
+        found.append(Section("quantities", "Quantities", answer.quantities))
     if answer.front is not None:
         count = len(answer.front.rows)
         # Members from all along the front are kept, as the halves, quarters and eighths of its length.

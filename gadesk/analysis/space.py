@@ -21,8 +21,8 @@ _AT_BOUND = 1e-9
 
 
 class Space:
-    def __init__(self, task: Task, layout: Layout | None) -> None:
-        """Without a layout, the genes are the variables."""
+    def __init__(self, task: Task, layout: Layout | None, genome: Genomes) -> None:
+        """Around one solution. Without a layout, the genes are the variables."""
         self.task, self.layout = task, layout
         encoding = task.encoding
         count = encoding.length if layout is None else layout.length
@@ -32,14 +32,14 @@ class Space:
         self.totals: list[slice] = []
         """Real variables whose sum is fixed."""
         if layout is not None:
-            self._read(layout)
+            self._read(layout, self.values(genome[None])[0])
         elif isinstance(encoding, Values):
             self.low, self.high = np.array(encoding.bounds[:2], float)
             self.kinds = np.where(encoding.bounds[2], STEPPED, REAL)
         elif isinstance(encoding, Binary):
             self.low, self.high, self.kinds = np.zeros(count), np.ones(count), np.full(count, STEPPED)
 
-    def _read(self, layout: Layout) -> None:
+    def _read(self, layout: Layout, point: Floats) -> None:
         for variable, span in layout.spans:
             if variable.type in ("real", "integer"):
                 self.low[span], self.high[span] = variable.bounds
@@ -49,40 +49,62 @@ class Space:
                 self.low[span], self.high[span], self.kinds[span] = 0, 1, STEPPED
             elif variable.type == "choice":
                 self.kinds[span] = CHOICE
+            elif variable.shares and not variable.step:
+                # Where only some may be held, the others stay at 0.
+                is_held = (point[span] > 0) | (variable.shares.held is None)
+                self.kinds[span] = np.where(is_held, REAL, COUPLED)
+                self.low[span] = np.where(is_held, variable.shares.low, -np.inf)
+                self.high[span] = np.where(
+                    is_held, np.inf if variable.high is None else variable.high, np.inf
+                )
+                self.totals.append(span)
 
     @staticmethod
-    def of(task: Task) -> "Space | None":
+    def of(task: Task, genome: Genomes) -> "Space | None":
         """None unless the task is a model with a row of variables."""
         if isinstance(task, ModelTask):
-            return Space(task, task.model.layout)
+            return Space(task, task.model.layout, genome)
         if isinstance(task, DeclaredTask) and task.problem.variables:
-            return Space(task, task.problem.layout)
+            return Space(task, task.problem.layout, genome)
         if isinstance(task, DeclaredTask) and task.encoding.linear:
-            return Space(task, None)
+            return Space(task, None, genome)
         return None
 
     @cached_property
     def names(self) -> list[str]:
-        return self.layout.names() if self.layout else [f"x[{place}]" for place in range(len(self.kinds))]
+        return self.layout.titles() if self.layout else [f"x[{place}]" for place in range(len(self.kinds))]
 
     @cached_property
     def real(self) -> Array:
         return np.asarray((self.kinds == REAL) & (self.low < self.high))
 
+    @cached_property
+    def are_shares(self) -> Array:
+        chosen = np.zeros(len(self.kinds), bool)
+        for span in self.totals:
+            chosen[span] = True
+        return chosen
+
     def values(self, genomes: Genomes) -> Floats:
         """A row a genome."""
         return genomes.astype(float) if self.layout is None else self.layout.inputs(genomes).T
+
+    def legal(self, points: Floats) -> Floats:
+        """Only the genes know all the rules for shares."""
+        if self.layout is None or not self.totals:
+            return points
+        return self.values(np.array([self.layout.genome_near(point) for point in points]))
 
     def cells(self, values: Floats) -> Sequence[Cell]:
         """As the user reads them."""
         if isinstance(self.task, ModelTask):
             return self.task.model.layout.shown_values(values)
         genome = self.layout.genome_near(values) if self.layout else values.astype(self.task.encoding.dtype)
-        if self.layout and self.real.any():  # The way back to a gene can change the last digit.
-            named = list(variables_of(self.task, genome).values())
-            return [float(values[place]) if self.real[place] else cell for place, cell in enumerate(named)]
         cells = list(variables_of(self.task, genome).values())
-        return cells if len(cells) == len(values) else values.tolist()
+        if len(cells) != len(values):
+            return self.layout.shown_values(values) if self.layout else values.tolist()
+        # The way back to a gene can change the last digit.
+        return [float(values[place]) if self.real[place] else cell for place, cell in enumerate(cells)]
 
     def sizes(self, point: Floats) -> Floats:
         """For each variable, how much would be a large change."""

@@ -187,3 +187,12 @@ def test_a_function_is_analysed_from_its_log_and_never_called():
 def test_too_few_calls_give_no_figures():
     result = gadesk.run({"seed": 1, "problem": {"length": 6}, "stop": {"calls": 12}}, lambda x: sum(x**2))
     assert not result.analysis["responses"] and "too few" in result.analysis["notes"]["responses"]
+
+
+def test_shares_keep_their_total():
+    shares = [{"name": "w", "type": "shares", "count": 3}]
+    found = prices(solved("maximise 3w[1] + 2w[2] + w[3]", [], shares))
+    assert {name: each["eased"] for name, each in found.items()} == approx({"w[2] >= 0": 1, "w[3] >= 0": 2})
+    result = solved("w[1]^2 + 2w[2]^2 + 4w[3]^2", [], [shares[0] | {"high": 0.5}])
+    assert prices(result)["w[1] <= 0.5"]["eased"] == approx(-1 / 3, rel=1e-4)
+    assert all(sum(each["variables"].values()) == approx(1) for each in result.analysis["alternatives"])
