@@ -134,6 +134,7 @@ WHOLE_FORMULAS = [
     "{x}^{k}",
     "{t}&{k}",
     "SUM(MMULT(TRANSPOSE({r}),{r}*{x}))",
+    *(f"{name}(E1:E2)+{name}(E1:E3)*2+{name}(E1:E4)*4" for name in ("SUM", "MIN", "MAX")),
     "MDETERM(A1:C3)",
     "INDEX(MINVERSE(A1:C3),{k},2)",
     "SUM(SEQUENCE(2,3,{x},{x}))",

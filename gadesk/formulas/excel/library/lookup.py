@@ -95,8 +95,9 @@ def _position(wanted: Scalar, grid: Grid, mode: int) -> Number:
             return float(_first_places(grid).get(_key(wanted), 0))
         return _first([_holds("=", cell, wanted) for cell in grid.cells]) + errors
     sign = "<=" if mode in (_BELOW, _NEAREST_BELOW) else ">="
-    search = _bisected if mode in (_BELOW, _ABOVE) else _nearest
-    return search(wanted, grid.cells, sign) + errors
+    if mode in (_BELOW, _ABOVE):
+        return _bisected(wanted, grid, sign) + errors
+    return _nearest(wanted, grid.cells, sign) + errors
 
 
 def _first(tests: Sequence[Number]) -> Number:
@@ -106,14 +107,18 @@ def _first(tests: Sequence[Number]) -> Number:
     return position
 
 
-def _bisected(wanted: Scalar, cells: Sequence[Scalar], sign: str) -> Number:
+def _may_be(kind: int, cell: Scalar) -> bool:
+    return isinstance(cell, Either) or not (
+        cell is None or isinstance(cell, CellError) or kind_of(cell) != kind
+    )
+
+
+def _bisected(wanted: Scalar, grid: Grid, sign: str) -> Number:
     """Excel halves the range even if it is not in order."""
-    places = [
-        place
-        for place, cell in enumerate(cells)
-        if isinstance(cell, Either)
-        or not (cell is None or isinstance(cell, CellError) or kind_of(cell) != kind_of(wanted))
-    ]
+    cells, kind = grid.cells, kind_of(wanted)
+    if (_bisected, kind) not in grid.memory:
+        grid.memory[_bisected, kind] = [place for place, cell in enumerate(cells) if _may_be(kind, cell)]
+    places: list[int] = grid.memory[_bisected, kind]
 
     def search(low: int, high: int) -> Number:
         if low > high:

@@ -49,8 +49,6 @@ def _mean_of(sample: Sample, convert: Callable[[Number], Number]) -> Number:
 
 _SUMMARIES: dict[str, Callable[[Sample], Number]] = {
     "AVERAGE": lambda sample: sample.mean,
-    "MIN": lambda sample: sample.least,
-    "MAX": lambda sample: sample.greatest,
     "PRODUCT": lambda sample: only_if(less(0.0, sample.count), reduce(mul, sample.filled(1.0), 1.0)),
     "SUMSQ": lambda sample: total(square(value) for _, value in sample.entries),
     "DEVSQ": lambda sample: sample.squares,
@@ -79,15 +77,24 @@ for _names in _SUMMARIES:
     _register_summary(_names)
 
 
-@function("SUM", makes_arrays=False)
-def sum_(context: Context, *values: Value) -> Number:
-    if len(values) != 1 or not isinstance(area := values[0], Area):
-        return Sample.of(context, values).sum
-    # A running total has only its last row to add.
-    earlier = context.memory.get((sum_, area._replace(bottom=area.bottom - 1)))
-    rest = Sample.within(context.grid(area if earlier is None else area._replace(top=area.bottom)))
-    result = context.memory[sum_, area] = rest.sum if earlier is None else earlier + rest.sum
-    return result
+def _register_running(name: str, summary: Callable[[Sample], Number]) -> None:
+    """Filled down a column, each of these has only one more row to take in than the one above it."""
+
+    @function(name, makes_arrays=False)
+    def summarise(context: Context, *values: Value) -> Number:
+        if len(values) != 1 or not isinstance(area := values[0], Area):
+            return summary(Sample.of(context, values))
+        earlier = context.memory.get((name, area._replace(bottom=area.bottom - 1)))
+        sample = Sample.within(context.grid(area if earlier is None else area._replace(top=area.bottom)))
+        if earlier is not None:
+            sample = Sample([earlier, *sample.entries])
+        context.memory[name, area] = less(0.0, sample.count), summary(sample)
+        return summary(sample)
+
+
+_register_running("SUM", lambda sample: sample.sum)
+_register_running("MIN", lambda sample: sample.least)
+_register_running("MAX", lambda sample: sample.greatest)
 
 
 @function("COUNT", makes_arrays=False)
