@@ -11,12 +11,13 @@ from gadesk.core.arrays import Floats
 from gadesk.encodings.tree import nodes
 from gadesk.evaluation.linear import LinearProgram
 from gadesk.formulas.conditions import Condition, variables_in
-from gadesk.formulas.machine import FINITE, LIST, OTHERWISE
+from gadesk.formulas.machine import FINITE, LIST, OTHERWISE, PICK
 from gadesk.formulas.programs import Programs
 from gadesk.formulas.scheduling import SharedProgram
 from gadesk.formulas.steps import Code, literal, steps_of
 from gadesk.formulas.terms import Number, Term, in_order
 from gadesk.problems.parts.linear_sums import NotLinear, Sum, arithmetic
+from gadesk.problems.parts.linear_switches import Switches
 from gadesk.problems.parts.model import Model
 from gadesk.problems.parts.variables import Variable
 
@@ -73,6 +74,7 @@ class _Builder:
         """For a share whose gene counts steps, the step."""
         for variable, span in model.layout.spans:
             self._tie_together(variable, range(span.start, span.stop))
+        self._switches = Switches(self._bounds, lambda total: self._rows.append(_Row(total)))
         self._add_up_terms()
 
     def _tie_together(self, variable: Variable, genes: range) -> None:
@@ -203,13 +205,21 @@ class _Builder:
         if term.code in (FINITE, OTHERWISE):
             return self._of_number(term.parts[0]).times(1)
         parts = term.parts
+        if term.code == PICK and isinstance(parts[1], Term) and len(parts[1].parts) == 2:
+            return self._switches.choice(*map(self._of_number, (parts[0], *parts[1].parts)))
         arguments = list(map(self._of_number, parts))
         if term.code == nodes.ADD and len(arguments[0].terms) < len(arguments[1].terms):
             parts, arguments = parts[::-1], arguments[::-1]
         if term.code in (nodes.ADD, nodes.SUBTRACT, nodes.POWER) and (uses[parts[0]] > 1 or is_lone):
             arguments[0] = arguments[0].times(1)
         total = arithmetic(term.code, arguments[0], arguments[-1])
-        return total if total or is_lone else self._other(term.code, arguments)
+        if total or is_lone:
+            return total
+        if term.code in (nodes.LESS, nodes.AT_MOST, nodes.EQUAL):
+            return self._switches.comparison(term.code, *arguments)
+        if term.code == nodes.MULTIPLY:
+            return self._switches.product(arguments)
+        return self._other(term.code, arguments)
 
     def _of_number(self, number: Number) -> Sum:
         if not isinstance(number, Term):
