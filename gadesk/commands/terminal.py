@@ -89,9 +89,10 @@ def aligned(sheet: "Sheet", names: Iterable[str], digits: int) -> list[str]:
 
 def reserve_output() -> None:
     """HiGHS prints stray lines from C. They go to standard error from now on, so that JSON stays valid."""
-    if sys.stdout is not None and sys.stdout is sys.__stdout__ and sys.stderr is not None:
-        sys.stdout.flush()
-        sys.stdout = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding)
+    stream = sys.__stdout__
+    if stream is not None and stream is sys.stdout and sys.stderr is not None:
+        stream.flush()
+        sys.stdout = os.fdopen(os.dup(1), "w", encoding=stream.encoding)
         os.dup2(2, 1)
 
 

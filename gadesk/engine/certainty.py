@@ -19,6 +19,7 @@ from gadesk.methods.base import Method
 from gadesk.methods.contests import contest_of, has_passing_answer
 from gadesk.methods.tally import Tally
 from gadesk.methods.tracking import ChangingTask
+from gadesk.problems.answers import described
 
 _EVALUATIONS, _BEST_EVER, _DEVIATION = COLUMN["evaluations"], COLUMN["best_ever"], COLUMN["deviation"]
 _MOST_ORDERED = 8
@@ -53,6 +54,9 @@ def certainty(
         return proof
     if not best.feasible:
         return "Nothing feasible has been found, which does not prove that nothing is."
+    doubt = described(task).doubt(best.genome)
+    if doubt:
+        return doubt
     if has_passing_answer(task):
         return "Scores depend on the others, so this is the latest leader and not a best of all time."
     exact = not task.has_front and best.samples == 1 and not task.noisy

@@ -39,6 +39,10 @@ class Described(ABC):
         """Its figures about the last population as a whole."""
         return {}
 
+    def doubt(self, genome: Genomes) -> str:
+        """A sentence on why an answer is not what it seems, if there is a reason."""
+        return ""
+
     def reported(self, genome: Genomes) -> tuple[str, float] | None:
         """The name and value of the figure that a result gives, if that is not the objective itself."""
         return None

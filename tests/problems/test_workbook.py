@@ -86,6 +86,39 @@ def test_linearity_is_seen_through_fixed_tests_and_choices(made):
     assert (result.best, result.solution[2]) == (21, 2)
 
 
+def test_set_up_costs_and_price_breaks_are_solved_exactly(made):
+    cost = "=IF(A#>0,B#,0)+IF(A#>=60,C#-1,C#)*A#"
+    cells = block("A1", [[0, 90, 5, cost], [0, 20, 6, cost], [0, 0, 9, cost]])
+    cells |= {"F1": "=SUM(D1:D3)", "F2": "=SUM(A1:A3)"}
+    result = solved(made(cells, solver("F1", "min", "A1:A3", ("A1:A3", "<=", 80), ("F2", ">=", 135))))
+    assert (result.best, result.solution) == (90 + 4 * 75 + 20 + 5 * 60, [75, 60, 0])
+    assert result.certainty.startswith("Proven")
+
+
+def test_a_best_value_that_is_never_quite_reached_is_not_called_proven(made):
+    path = made({"A1": 0, "B1": "=IF(A1<100,10,5)*A1"}, solver("B1", "max", "A1", ("A1", "<=", 150)))
+    result = solved(path, {"evaluations": 5000})
+    assert result.best == pytest.approx(1000, rel=1e-4) and result.solution[0] < 100
+    assert not result.certainty.startswith("Proven")
+
+
+def test_a_cell_that_runs_away_is_pointed_out(made):
+    result = solved(made({"A1": 1, "B1": "=A1^2"}, solver("B1", "max", "A1")), {"evaluations": 3000})
+    assert result.certainty.startswith("Doubtful: A1 has no bound")
+
+
+def test_binary_cells_mutate_from_one_assignment_to_another(made):
+    cells = block("F1", [["=SUM(A#:E#)"]] * 5) | block("A6", [[f"=SUM({each}1:{each}5)" for each in "ABCDE"]])
+    rules = ("A1:E5", "bin"), ("F1:F5", "=", 1), ("A6:E6", "=", 1)
+    recipe = recipe_of(made(cells | {"H1": "=A1*B2+C3*D4"}, solver("H1", "max", "A1:E5", *rules)))
+    children = np.tile(np.eye(5, dtype=np.uint8).ravel(), (100, 1))
+    recipe.algorithm.mutation.mutate(children, recipe.task, 1)
+    squares = children.reshape(-1, 5, 5)
+    is_legal = (squares.sum(axis=1) == 1).all(axis=1) & (squares.sum(axis=2) == 1).all(axis=1)
+    swaps = squares[is_legal & (np.trace(squares, axis1=1, axis2=2) == 3)]
+    assert is_legal.mean() > 0.9 and len(swaps) > 50 and len(np.unique(swaps, axis=0)) == 10
+
+
 def test_all_different_cells_give_the_shortest_tour(made):
     distances = np.random.default_rng(1).integers(1, 99, (7, 7))
     legs = [[stop, f"=INDEX($D$1:$J$7,A#,A{stop % 7 + 1})"] for stop in range(1, 8)]

@@ -1,5 +1,6 @@
 """A model in an Excel workbook, as a problem."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -248,6 +249,21 @@ class WorkbookTask(ModelTask, Filling, HasRows):
         if self.optimum is None:
             return None
         return self.workbook.goal_name, self.workbook.goal_at(self._values(genome))
+
+    def doubt(self, genome: Genomes) -> str:
+        layout = self.model.layout
+        values = self._values(genome)
+        for variable, span in layout.spans:
+            if variable.is_open:
+                ends = variable.values(np.array(variable.gene_bounds[:2], float))
+                value = float(values[span.start])
+                for end, bound in zip(ends.tolist(), variable.bounds, strict=True):
+                    if math.isinf(bound) and abs(end) >= WHOLE_REACH and value / end > 0.99:
+                        return (
+                            f"Doubtful: {layout.names()[span.start]} has no bound, and has run to the end of "
+                            "the range that is searched. A constraint or a bound is probably missing."
+                        )
+        return ""
 
     def details(self, genome: Genomes) -> Settings:
         cells = [address_text(each, self.workbook.statement.sheet) for each in self.workbook.addresses]
