@@ -23,6 +23,7 @@ from gadesk.core.text import counted
 from gadesk.engine.best import front_sheet
 from gadesk.evaluation.limits import ConstraintState
 from gadesk.evaluation.scores import objectives_of
+from gadesk.methods.contests import contest_of
 from gadesk.problems.answers import Predicting, constraint_states, described, violation_of
 from gadesk.problems.limited import Limited
 from gadesk.problems.parts.declared import DeclaredTask
@@ -203,6 +204,10 @@ def analysed(
     answer, space, task = outline(subject), space_of(subject), subject.task
     if space is None or task.has_front:
         return answer
+    if contest_of(task) is not None:
+        return replace(
+            answer, notes=dict.fromkeys(PARTS, "This needs scores that do not depend on the others.")
+        )
     if subject.selected is not None or not answer.feasible:
         about = "the best solution" if answer.feasible else "an answer that meets the constraints"
         return replace(answer, notes=dict.fromkeys(PARTS, f"This is worked out only for {about}."))

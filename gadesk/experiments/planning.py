@@ -68,6 +68,8 @@ def plan(given: Mapping[str, Any], design: Design, at_hand: Iterable[Task] = ())
 
 def plan_around(recipe: Recipe, design: Design, at_hand: Iterable[Task] = ()) -> Experiment:
     """For a recipe that was set up in the window."""
+    if recipe.read_only:
+        raise InputError(f"cannot start: {recipe.read_only}", "experiment")
     given, stop = recipe.choices, recipe.stop
     varied = {path.split(".")[1] for path in design.vary if path.startswith("algorithm.")}
     keeps_method = not varied & {"preset", "method"} and all(map(recipe.algorithm.applies, varied))

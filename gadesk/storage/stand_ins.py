@@ -1,5 +1,6 @@
 """What stands in for a problem or algorithm that this gadesk cannot rebuild, so that its run can be seen."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
@@ -122,7 +123,8 @@ class UnknownMethod(ListedMethod):
 
 
 def read_only_recipe(task: Task, seed: Any, fault: InputError, what: str = "run") -> Recipe:
-    reason = f"this {what} is read-only, since this gadesk cannot rebuild it ({fault})"
+    cause = re.sub(r"; choose from [\w, ]+", "; it may need a plugin", str(fault))
+    reason = f"this {what} is read-only, since this gadesk cannot rebuild it ({cause})"
     method = UnknownMethod.build({}).model_copy(update={"reason": reason})
     recipe = resolve(
         {"seed": seed, "problem": task, "algorithm": {"preset": "textbook"}, "stop": {"generations": 0}}

@@ -13,7 +13,7 @@ from gadesk.core.spec import Settings, plain_name
 from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, COLUMNS, History
-from gadesk.engine.own_code import MEASURES, ROLES, with_each_own
+from gadesk.engine.own_code import MEASURES, ROLES, with_each_own, with_own_files
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
 from gadesk.engine.run import Edit, Run
@@ -27,7 +27,7 @@ from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import FIGURE, Experiment, Variant
 from gadesk.experiments.planning import check_size
 from gadesk.methods.state import Best, State
-from gadesk.operators.own.base import settings_for
+from gadesk.operators.own.base import settings_for, short_form
 from gadesk.storage.layout import (
     LARGEST_UNPACKED,
     Member,
@@ -138,6 +138,7 @@ class Unpacker:
             )
             for each in stored.variants
         ]
+        design = self._with_own_code(design, variants)
         check_size(len(variants), design.repeats)
         if len(stored.curves) > _MOST_CURVES:
             raise InputError(f"an experiment has more than {_MOST_CURVES} measures")
@@ -164,6 +165,17 @@ class Unpacker:
         if any(each.recipe.read_only for each in variants):
             experiment.original = self.original(stored)
         return experiment
+
+    def _with_own_code(self, design: Design, variants: list[Variant]) -> Design:
+        """If the design is started again, its own operators are the session's copies, or lie beside it."""
+        copies = {
+            str(each): each for variant in variants for each in map(short_form, variant.recipe.own_code)
+        }
+        vary = dict(design.vary)
+        for path in (each for each in design.vary if each.startswith("algorithm")):
+            moved = with_own_files(design.vary[path], self._folder.joinpath)
+            vary[path] = [copies.get(each, each) if isinstance(each, str) else each for each in moved]
+        return design.model_copy(update={"vary": vary})
 
     def entry(self, stored: StoredRun) -> Entry:
         try:

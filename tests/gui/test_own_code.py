@@ -4,10 +4,17 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QCheckBox, QMessageBox
 
+from gadesk.experiments.design import Design
+from gadesk.experiments.execution import execute
+from gadesk.experiments.planning import plan
+from gadesk.experiments.workers import ThisProcess
 from gadesk.gui.forms import own_code
 from gadesk.gui.views.stages import Breeding, Marbles
 from gadesk.methods.records import CROSS, SELECT
+from gadesk.storage.saving import save_session
+from gadesk.storage.session import Session
 from tests.gui.conftest import LEFT
+from tests.support import rewrite, settings
 
 MIDDLE = '''\
 import numpy as np
@@ -80,6 +87,13 @@ def test_a_crossover_is_written_stepped_through_and_compared(user, edited, tmp_p
     assert [each.label for each in experiment.variants] == ["Crossover: one point", "Crossover: middle.py"]
     assert experiment.finished == 60 and page.results.summary.model().rowCount() == 2
 
+    user.menu("Save as")
+    user.name_file(tmp_path / "work.gadesk")
+    path.unlink()
+    user.drop(tmp_path / "work.gadesk")
+    ticked = [box.text() for box in design.rows[0].ticks.findChildren(QCheckBox) if box.isChecked()]
+    assert ticked == ["One point", "middle.py"] and lab.experiments[0].finished == 60
+
 
 def test_a_dropped_file_asks_first_reports_its_faults_and_outlives_its_file(user, edited, tmp_path):
     path = tmp_path / "mine.py"
@@ -119,3 +133,21 @@ def test_a_dropped_file_asks_first_reports_its_faults_and_outlives_its_file(user
     user.name_file(tmp_path / "copy.py")
     assert "len(fitness)" in edited[-1].read_text()
     assert not any(box.isVisible() for box in user.window.findChildren(QMessageBox))
+
+
+def test_an_experiment_whose_problem_is_not_installed_is_shown(user, tmp_path):
+    def rename(raw, _):
+        for stored in (*raw["runs"][0]["edits"], *raw["experiments"][0]["variants"]):
+            stored["recipe"]["problem"]["kind"] = "stripes"
+
+    design = Design.build({"repeats": 3, "vary": {"algorithm.population": [4, 30]}})
+    experiment = plan(settings(stop={"generations": 3}), design)
+    execute(experiment, ThisProcess(), bool)
+    save_session(Session.around(experiment), tmp_path / "gone.gadesk")
+    rewrite(tmp_path / "gone.gadesk", rename)
+    user.drop(tmp_path / "gone.gadesk")
+    page, form = user.window.experiments.parts
+    user.wait(
+        lambda: page.results.settled and page.results.verdict.text() and "read-only" in form.forecast.text()
+    )
+    assert page.isVisible() and page.results.summary.model().rowCount() == 2

@@ -79,6 +79,7 @@ class Row(QWidget):
         self.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         line.addWidget(self.editor, 5)
         self.edit_code = QPushButton("Edit the code…", self)
+        self.edit_code.hide()
         self.edit_code.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.edit_code.clicked.connect(lambda: self.code_wanted.emit(setting.role, EDIT))
         lines.addWidget(self.edit_code, alignment=Qt.AlignmentFlag.AlignRight)

@@ -39,7 +39,7 @@ from gadesk.gui.pages.experiments.lab import Lab
 from gadesk.gui.pages.experiments.problem_picker import ProblemPicker
 from gadesk.gui.pages.experiments.vary_row import VaryRow, variable_settings
 from gadesk.methods.contests import contest_of
-from gadesk.workbench.editing import compared_recipe
+from gadesk.workbench.editing import compared_recipe, teaching_recipe
 from gadesk.workbench.settings import Option, baseline_options, choices_of, settings_of
 
 _LIMITS = ("stop.generations", "stop.evaluations", "stop.target")
@@ -89,7 +89,8 @@ class DesignForm(QWidget):
         self._add_baselines()
         self._body.addWidget(heading("Runs"))
         self._add_field("repeats")
-        stops = {each.path: each for each in settings_of(document.recipe.stop, "stop", document.recipe)}
+        editable = teaching_recipe() if document.recipe.read_only else document.recipe
+        stops = {each.path: each for each in settings_of(editable.stop, "stop", editable)}
         self._limits = {path: Row(stops[path], document) for path in _LIMITS}
         for row in self._limits.values():
             self._body.addWidget(row)
@@ -246,6 +247,8 @@ class DesignForm(QWidget):
         for setting in settings_of(recipe.stop, "stop", recipe):
             if setting.path in self._limits:
                 self._limits[setting.path].show_setting(setting)
+        for limit in self._limits.values():
+            limit.setEnabled(not recipe.read_only)
         had_rows = bool(self.rows)
         for row in list(self.rows):
             row.follow(variable_settings(recipe))
