@@ -79,6 +79,8 @@ def alternatives_of(probe: Probe, subject: Subject, budget: Budget) -> tuple[lis
         batches.append(space.values(genomes_to_try(probe, subject.genome)[0]))
     elif space.real.sum() <= MOST_DESCENDED:
         batches += map(space.legal, _of_nonlinear(probe, budget))
+    else:
+        batches.append(space.legal(_shifted(probe, budget)))
     if (space.kinds == COUPLED).any() and space.real.any():
         batches.append(space.values(neighbours(probe, subject.genome)))
     points = np.vstack(batches)
@@ -146,6 +148,26 @@ def _of_nonlinear(probe: Probe, budget: Budget) -> Iterator[Floats]:
     for start in space.values(probe.task.encoding.random(24, 1)):
         if not budget.is_spent:
             yield _on_equalities(probe, descend(probe, start, space.low, space.high, shifts, budget))
+
+
+def _shifted(probe: Probe, budget: Budget) -> Floats:
+    """For a model that is too large to solve again: some of the variables that can move alone move together,
+    the cheapest first."""
+    space, point = probe.space, probe.point
+    gaps, moves = _gaps(space, point), []
+    for variables in probe.batches(np.flatnonzero(space.real), budget):
+        for way in (-1, 1):
+            values = point[variables] + way * gaps[variables]
+            moved = probe.moved(variables, values)
+            fits = moved.feasible & (space.low[variables] <= values) & (values <= space.high[variables])
+            moves += zip(moved.costs[fits], variables[fits], values[fits], strict=True)
+    moves.sort()
+    count = _least_differing(space, point)
+    points = np.tile(point, (2 * _WANTED, 1))
+    for row, shifted in enumerate(points):
+        for _, variable, value in moves[row * count : (row + 1) * count + count // 4]:
+            shifted[variable] = value
+    return points
 
 
 def _on_equalities(probe: Probe, point: Floats) -> Floats:

@@ -11,7 +11,7 @@ from gadesk.analysis import responses
 from gadesk.analysis.alternatives import alternatives_of
 from gadesk.analysis.findings import Answer, ConstraintFigure, GoalFigure, VariableFigure, finite
 from gadesk.analysis.linear import linear_prices
-from gadesk.analysis.logged import add_from_log
+from gadesk.analysis.logged import add_from_log, named_limits
 from gadesk.analysis.prices import NOT_SETTLED, Limit, Priced, Slopes, local_prices, remarks_on
 from gadesk.analysis.probing import Gradients, Probe
 from gadesk.analysis.resolving import MOST_DESCENDED, descended_prices, discrete_prices
@@ -170,7 +170,7 @@ def _constraints(subject: Subject, space: Space | None) -> list[ConstraintFigure
     else:
         states = _states(subject)
         sides = np.array([[state.value, 0] for state in states])
-        named = getattr(task.problem, "named", [])[len(task.goals) :]
+        named = named_limits(task)
         if len(named) == len(states):
             sides = np.array(
                 [

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.analysis.alternatives import margin_of, note_on, pick
-from gadesk.analysis.findings import Answer, Response
+from gadesk.analysis.findings import Answer, Price, Response
 from gadesk.analysis.prices import Limit, Slopes, local_prices
 from gadesk.analysis.space import STEPPED, Space, round_step
 from gadesk.analysis.subject import Budget, Subject
@@ -14,6 +14,8 @@ from gadesk.core.text import counted
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.limits import ConstraintState, judged_by_scales
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
+from gadesk.evaluation.task import Task
+from gadesk.problems.parts.results import MeasuredTask, Named
 
 _MOST_FITTED = 100
 _NEAR = 2e-3
@@ -52,12 +54,14 @@ class Fit(NamedTuple):
     """A row a variable, and a column an output."""
     errors: Floats
     curvatures: Floats
+    curvature_errors: Floats
+    """Those two are of the cost alone."""
     calls: int
 
 
 def _fit(logged: Logged, space: Space, point: Floats) -> Fit | None:
     """A quadratic through the calls nearest to the answer. Of several numbers of calls, the one that pins
-    the goal's slopes down best is taken."""
+    the goal's change for a step down best is taken."""
     real, sizes = np.flatnonzero(space.real), space.sizes(point)
     if not 0 < len(real) <= _MOST_FITTED or space.totals:  # Calls cannot tell shares apart.
         return None
@@ -68,6 +72,7 @@ def _fit(logged: Logged, space: Space, point: Floats) -> Fit | None:
     pairs = np.triu_indices(len(real)) if len(real) <= 8 else (np.arange(len(real)),) * 2
     terms = 1 + len(real) + len(pairs[0])
     counts = {min(len(order), count) for count in (terms + 3, *(terms * 2**power for power in range(1, 9)))}
+    linear, squares = 1 + np.arange(len(real)), 1 + len(real) + np.flatnonzero(pairs[0] == pairs[1])
     best = None
     for count in sorted(count for count in counts if terms + 3 <= count <= 4_000_000 // terms):
         rows = order[:count]
@@ -83,15 +88,17 @@ def _fit(logged: Logged, space: Space, point: Floats) -> Fit | None:
         fitted = inverse @ (left.T @ centred)
         scatter = np.sqrt(((centred - design @ fitted) ** 2).sum(axis=0) / (count - terms))
         scatter += 1e-15 * np.abs(outputs).max(axis=0)
-        errors = np.outer(np.linalg.norm(inverse, axis=1), scatter)[1 : 1 + len(real)] / radius
-        if best is None or errors[:, 0].sum() < best[0]:
-            shape = len(point), outputs.shape[1]
-            found = Fit(np.zeros(shape), np.zeros(shape), np.zeros(len(point)), count)
-            found.slopes[real] = fitted[1 : 1 + len(real)] / radius / sizes[real, None]
-            found.errors[real] = errors / sizes[real, None]
-            squares = fitted[1 + len(real) :, 0][pairs[0] == pairs[1]]
-            found.curvatures[real] = 2 * squares / (radius * sizes[real]) ** 2
-            best = errors[:, 0].sum(), found
+        errors = np.outer(np.linalg.norm(inverse, axis=1), scatter)
+        shape, units = (len(point), outputs.shape[1]), radius * sizes[real]
+        found = Fit(np.zeros(shape), np.zeros(shape), np.zeros(len(point)), np.zeros(len(point)), count)
+        found.slopes[real] = fitted[linear] / units[:, None]
+        found.errors[real] = errors[linear] / units[:, None]
+        found.curvatures[real] = 2 * fitted[squares, 0] / units**2
+        found.curvature_errors[real] = 2 * errors[squares, 0] / units**2
+        steps = 0.03 * sizes
+        doubt = float(found.errors[:, 0] @ steps + found.curvature_errors @ steps**2 / 2)
+        if best is None or doubt < best[0]:
+            best = doubt, found
     return None if best is None else best[1]
 
 
@@ -115,12 +122,19 @@ def add_from_log(
 
     slopes = None if fit is None else _slopes(fit, space, point, states, task)
     prices = None if slopes is None else local_prices(slopes, space, point, _NEAR, 0.05, budget)
+    if prices:  # A price of 0 may only mean that the calls could not show it.
+        prices = [each for each in prices if each.eased != 0] or None
     answer.prices = prices or []
     answer.notes["prices"] = (
         too_few if prices is None else "No limit binds, so easing one would gain nothing."
     )
     if not space.real.any():
-        answer.notes["prices"] = "Without real variables, prices would take more calls. None were made."
+        answer.prices = _prices_seen(logged, cost, states, task)
+        answer.notes["prices"] = (
+            "Each is the best of the calls made that would be feasible with the limit eased; no more were made."
+            if answer.prices
+            else "None of the calls made shows that easing a limit would gain anything. No more were made."
+        )
     elif prices and fit:
         answer.notes["prices"] = (
             f"Estimated from a fit to the {counted(fit.calls, 'call')} nearest to the answer; no more were "
@@ -135,6 +149,31 @@ def add_from_log(
     answer.notes["alternatives"] = note_on(list(answer.alternatives), margin, " among the calls made")
 
 
+def _prices_seen(
+    logged: Logged, cost: float, states: list[ConstraintState], task: OutsideTask
+) -> list[Price]:
+    """For each inequality, the least easing that lets a better call in."""
+    better = logged.outputs[~logged.feasible & (logged.outputs[:, 0] < cost)]
+    missed, prices = task.constraints.excess(better[:, 1:]) > 0, []
+    for place, state in enumerate(states[: task.constraints.inequalities]):
+        calls = better[missed[:, place] & (missed.sum(axis=1) == 1)]
+        if len(calls):
+            nearest = calls[np.lexsort((calls[:, 0], calls[:, 1 + place]))[0]]
+            change, step = float(task.signs[0] * (nearest[0] - cost)), float(nearest[1 + place])
+            prices.append(Price(state.name, _direction(task, place), change, step=step, caveat="at least"))
+    return prices
+
+
+def _direction(task: OutsideTask, place: int) -> int:
+    named = named_limits(task)
+    return named[place].sign if named else 1
+
+
+def named_limits(task: Task) -> list[Named]:
+    """Those of a program or a laboratory, if it has named its constraints."""
+    return task.problem.named[len(task.goals) :] if isinstance(task, MeasuredTask) else []
+
+
 def _responses(logged: Logged, fit: Fit | None, space: Space, point: Floats, cost: float) -> list[Response]:
     sign, sizes, found = float(space.task.signs[0]), space.sizes(point), []
     differs = logged.points != point
@@ -145,7 +184,8 @@ def _responses(logged: Logged, fit: Fit | None, space: Space, point: Floats, cos
         if space.real[variable] and fit is not None:
             step, slope = round_step(sizes[variable]), float(fit.slopes[variable, 0])
             bend = fit.curvatures[variable] * step / 2
-            if 4 * fit.errors[variable, 0] < abs(slope) + abs(bend):
+            doubt = fit.errors[variable, 0] + fit.curvature_errors[variable] * step / 2
+            if 5 * doubt < abs(slope) + abs(bend):
                 for side, way in enumerate((-1, 1)):
                     if space.low[variable] <= point[variable] + way * step <= space.high[variable]:
                         changes[side] = float(sign * (way * slope + bend) * step)
@@ -180,7 +220,8 @@ def _slopes(
         return None
     sizes = space.sizes(point)
     reach, doubt = sizes @ np.abs(fit.slopes), sizes @ fit.errors
-    reach[0] += sizes @ np.abs(fit.curvatures * sizes) / 10
+    curvatures = np.where(np.abs(fit.curvatures) > 5 * fit.curvature_errors, fit.curvatures, 0)
+    reach[0] += sizes @ np.abs(curvatures * sizes) / 10
     binding = [
         place
         for place, state in enumerate(states)
@@ -189,15 +230,14 @@ def _slopes(
     columns = np.array([0, *(1 + place for place in binding)])
     if (doubt[columns] > 0.05 * reach[columns]).any():
         return None
-    named = getattr(task.problem, "named", [])[len(task.goals) :]
     limits = [
         Limit(
             states[place].name,
-            named[place].sign if named else 1,
+            _direction(task, place),
             place,
             equal=place >= task.constraints.inequalities,
         )
         for place in binding
     ]
     slopes = np.where(np.abs(fit.slopes) > 2 * fit.errors, fit.slopes, 0)
-    return Slopes(slopes[:, 0], fit.curvatures, slopes[:, columns[1:]].T, limits)
+    return Slopes(slopes[:, 0], curvatures, slopes[:, columns[1:]].T, limits)

@@ -140,7 +140,11 @@ class Probe:
             lowest, highest = (each[variables, None] for each in self.space.at_bounds(self.point, _NUDGE))
             central = np.where(np.isnan(down), up, np.where(np.isnan(up), down, (up + down) / 2))
             central = np.where(kinked & lowest, up, np.where(kinked & highest, down, central))
+            # Where the model is undefined on one side, as sqrt is at 0, the slope may be without limit.
+            is_steep = np.isnan(up + down) & (
+                np.fmax(abs(up - far_up), abs(down - far_down)) > 0.1 * abs(central) + 100 * noise
+            )
             found.slopes[variables] = np.where(np.abs(central) > 1e-2 * noise, central, 0)
-            found.kinked[variables] = (kinked & ~lowest & ~highest) | np.isnan(central)
+            found.kinked[variables] = (kinked & ~lowest & ~highest) | np.isnan(central) | is_steep
             found.curvatures[variables] = np.nan_to_num((far_up - far_down)[:, 0] / (30 * nudges))
         return found

@@ -74,7 +74,11 @@ def certainty(
         and generation.number
         and (history[:, [COLUMN["best"], COLUMN["worst"]]] == best.objective).all()
     ):
-        return _without_variety(generation, task)
+        # The history holds only what was kept, which may be alike because it is so good.
+        if isinstance(task, OutsideTask) or _seems_flat(task):
+            return "Not proven: every point had the same score, so the search had nothing to go by."
+        if generation.trials:
+            return "Not proven, but every start was improved to this same score."
 
     improving = not has_settled(generation, history, max(1, generation.evaluations / 5))
     tally = method.tally(generation.state) or _tally_of_restarts(history, task)
@@ -92,14 +96,6 @@ def certainty(
     idle = generation.number - best.generation
     standing = f"it has stood for {counted(idle, 'generation')}" if idle else "it has stopped improving"
     return f"Not proven: {standing}, but no second start has confirmed it."
-
-
-def _without_variety(generation: Generation, task: Task) -> str:
-    """Every score in the run was the same. Either the problem is flat, or it is so easy that an improvement
-    step took every start to the same answer."""
-    if generation.trials and not isinstance(task, OutsideTask) and not _seems_flat(task):
-        return "Not proven, but every start was improved to this same score."
-    return "Not proven: every point had the same score, so the search had nothing to go by."
 
 
 def _own_scores(task: Task, genomes: Genomes) -> Floats:

@@ -196,3 +196,27 @@ def test_shares_keep_their_total():
     result = solved("w[1]^2 + 2w[2]^2 + 4w[3]^2", [], [shares[0] | {"high": 0.5}])
     assert prices(result)["w[1] <= 0.5"]["eased"] == approx(-1 / 3, rel=1e-4)
     assert all(sum(each["variables"].values()) == approx(1) for each in result.analysis["alternatives"])
+
+
+def test_noise_does_not_become_a_response():
+    random = np.random.default_rng(0)
+    problem = {"variables": named("a b", low=0, high=4), "noisy": True, "constraints": 1}
+
+    def noisy(design):
+        return (design["a"] - 3) ** 2 + design["b"] + random.normal(0, 0.05), [design["a"] - 2]
+
+    analysis = gadesk.run({"seed": 1, "problem": problem, "stop": {"calls": 4000}}, noisy).analysis
+    for each in analysis["responses"]:
+        assert each["slope"] == approx({"a": -2, "b": 1}[each["name"]], rel=0.5)
+    assert "noisy" in analysis["notes"]["alternatives"]
+
+
+def test_logged_calls_price_a_limit_on_whole_numbers():
+    problem = {"variables": named("n", type="integer", low=0, high=9), "goal": "maximise", "constraints": 1}
+    result = gadesk.run({"seed": 1, "problem": problem}, lambda v: (v["n"] ** 2, [3 * v["n"] - 13]))
+    assert [(each["step"], each["eased"]) for each in result.analysis["prices"]] == [(2, 9)]
+
+
+def test_a_square_root_at_zero_gets_no_invented_price():
+    result = solved("sqrt(x) + (y - 1)^2", [], named("x y", low=0, high=3))
+    assert not any(each["eased"] for each in result.analysis["prices"])
