@@ -1,4 +1,6 @@
 import math
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -118,3 +120,11 @@ def test_under_noise_the_answer_is_a_mean_and_not_the_luckiest_draw():
 def test_the_recommended_preset_finds_the_minimum_in_ten_variables(name):
     given = settings("function", preset="recommended", problem={"name": name, "dimensions": 10})
     assert gadesk.run(given | {"stop": {"target": 1e-6, "generations": 5000}}).stopped_by == "target"
+
+
+def test_de_jongs_experiment_has_his_numbers_of_variables():
+    given = tomllib.loads(
+        (Path(__file__).parents[2] / "resources/experiments/6-de_jong.toml").read_text("utf-8")
+    )
+    problems = [given["problem"], *given["experiment"]["problems"]]
+    assert [load_task(each).encoding.length // each["bits"] for each in problems] == [3, 2, 5, 30, 2]
