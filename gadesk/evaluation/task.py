@@ -141,6 +141,10 @@ class Task(ABC):
         presets and the choice of operators go by this one."""
         return self
 
+    def gene_axis(self, gene: int) -> tuple[str, list[tuple[float, str]]] | None:
+        """If the user has named this gene: that name, and its values at some shares of its range."""
+        return None
+
     def starting_genomes(self) -> Genomes | None:
         """Solutions that the user has already, for the first population."""
         return None

@@ -234,6 +234,8 @@ class IndexCompiler(NameCompiler):
     def _is_member(self, node: Node) -> Code:
         item, source = node.parts
         word = self._word(item)
+        if source.kind in ("name", "text") and source.text in self._words_of(item):  # As in {desk}.
+            source = source.made("set", "", source)
         members = self._members(source) if self._is_set(source) else None
         if word and members and members.labels:
             for label in members.labels if source.kind != "name" and self._words_of(item) else ():
@@ -242,6 +244,8 @@ class IndexCompiler(NameCompiler):
         value = self._number(item)
         if isinstance(value, Term) or (members and members.labels):
             raise node.fault("'in' tests an index; for a variable, write its limits as in 0 <= x <= 1")
+        if members is None and source.kind == "name":
+            self._shape_to_go_through(source)
         values = list(map(literal, members.values)) if members else self._each(source, self._shape(source))
         return literal(value in map(self.shared.number_of, values))
 

@@ -112,6 +112,8 @@ class Plane:
         return Reaction((self.scene.state or 0) + (gesture.kind == "click"))
 
     def _axis(self, gene: int) -> Axis:
+        if named := self.task.gene_axis(gene):
+            return Axis(0, 1, named[0], ticks=named[1])
         if self.task.is_model:  # A gene need not be in the units of the user's variable.
             return Axis(0, 1, f"Variable {gene + 1:,}", ticks=[(0, "low"), (1, "high")])
         low, high = self._encoding.low[gene], self._encoding.high[gene]

@@ -35,6 +35,7 @@ from gadesk.methods.turns import (
     Account,
     Member,
     Turns,
+    exchanges_of,
 )
 from gadesk.methods.whole_steps import WholeSteps
 from gadesk.operators.crossover.differential import Differential, differential_evolution
@@ -99,6 +100,7 @@ class Portfolio(ListedMethod):
         whole = cast(Values, task.encoding).bounds.whole
         # Each choice of the whole numbers needs its equalities solved anew. Repair does many at once.
         is_mixed = task.constraints.equalities > 0 and whole.any() and not whole.all()
+        is_mixed = is_mixed and not exchanges_of(task)
         return task.encoding.length <= _MOST_VARIABLES and not (is_mixed and calls is None)
 
     @classmethod
@@ -138,6 +140,8 @@ class Portfolio(ListedMethod):
         if self.sqp and Sqp.suits(task):
             share = 6 if constrained else 1 if self.frugal else 2
             members[SQP] = Member(_SQP, share, head_start=150 * length, step_effort=1500)
+            if exchanges_of(task):  # Each exchange takes a descent of its own, and there are many to try.
+                members[SQP] = members[SQP]._replace(share=6, step_effort=100)
         if self.cma_es:
             modelled = evaluations < self.surrogate and SurrogateCmaEs.suits(task)
             method = _sized(SurrogateCmaEs if modelled else CmaEs, usual if self.frugal else 3 * usual)

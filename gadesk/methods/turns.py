@@ -1,7 +1,7 @@
 """Whose turn it is among the members of a portfolio, and where each of their starts begins."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -37,6 +37,11 @@ class Member(NamedTuple):
     """Effort that it is charged with from the beginning."""
     step_effort: float = 0
     """How many evaluations take as long as its own work in one step."""
+
+
+def exchanges_of(task: Task) -> Callable[[Genomes, int], Genomes] | None:
+    """A task that chooses some of many items may offer a random move, in which one takes another's place."""
+    return getattr(task, "exchanges", None)
 
 
 class Account(NamedTuple):
@@ -155,6 +160,9 @@ class Turns:
         if starts % 2 == 1 and not account.lead[1]:
             account.lead[1] = True
             return State(self._leader), False
+        exchange = exchanges_of(self._task)
+        if exchange and starts % 8 > bounds.whole.any():
+            return self._from(exchange(self._leader.genomes[0], self._keys.next())[None]), False
         if bounds.whole.any() and starts % 4:
             return self._from(neighbours(self._leader.genomes, 1, bounds, self._keys.next())), False
         return ended, True

@@ -79,8 +79,8 @@ class Problem(Component):
         return {name: value for name, value in self.settings().items() if isinstance(value, Path)}
 
     @property
-    def copied_files(self) -> list[Path]:
-        """Those whose contents are now among the settings."""
+    def copied_files(self) -> list[str]:
+        """The names of those whose contents are now among the settings."""
         return []
 
     @property

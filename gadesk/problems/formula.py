@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import cycle
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -26,7 +25,7 @@ from gadesk.problems.parts.model import Model
 from gadesk.problems.parts.model_tables import ModelTable, data_of, tables_of
 from gadesk.problems.parts.model_task import ModelTask
 from gadesk.problems.parts.open_ranges import present_values, with_ranges
-from gadesk.problems.parts.typed import compiled, settled
+from gadesk.problems.parts.typed import compiled, settled, with_stated_limits
 from gadesk.problems.parts.variables import Layout, Variable
 
 _EXAMPLE: Settings = {
@@ -161,8 +160,8 @@ class Formula(Problem):
         return super().identity() | {"tables": [[each.name, each.text, each.header] for each in self.tables]}
 
     @property
-    def copied_files(self) -> list[Path]:
-        return [Path(each.source) for each in self.tables if each.source]
+    def copied_files(self) -> list[str]:
+        return [each.source for each in self.tables if each.source]
 
     @cached_property
     def formulas(self) -> list[str]:
@@ -194,7 +193,8 @@ class Formula(Problem):
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(settled(self.variables, self.definitions, self._data))
+        variables = settled(self.variables, self.definitions, self._data)
+        return Layout(with_stated_limits(variables, self.constraints, self.definitions, self._data))
 
     @cached_property
     def compiled(self) -> Model:

@@ -15,14 +15,19 @@ class Variable(TypedDict, total=False):
     """One named unknown, or `count` of them."""
 
     name: Required[str]
-    type: Literal["real", "integer", "yes_no", "choice", "bits", "order"]
-    low: float | None
-    high: float | None
+    type: Literal["real", "integer", "yes_no", "choice", "bits", "order", "pick", "shares"]
+    low: ArrayLike | None
+    """With a count, one for all parts or one for each."""
+    high: ArrayLike | None
     step: float | None
     scale: Literal["linear", "log"]
     choices: Sequence[Any]
     """Numbers, words, True, False, None and tuples of those."""
-    count: int | None
+    count: int | Sequence[int] | None
+    choose: int | None
+    """How many items a pick has, or the most shares that may be above 0."""
+    total: float | None
+    label: str
     present: Any
 
 

@@ -31,6 +31,7 @@ class Inputs:
         self._names: set[str] = set()
         self._folders = {Path().absolute(), *(path.parent for path in self._paths)}
         for recipe in recipes:
+            self._names |= set(recipe.problem.copied_files)
             self._paths.update(
                 path for code in recipe.own_code if code.script for path in code.script.sources
             )

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
+from gadesk.engine.resolve import build_problem
 from gadesk.evaluation.python.consent import Runnable, allow_script, question_about
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
@@ -93,6 +94,12 @@ class OwnProblems:
             LaboratoryDialog(self._window, self._document).open()
 
         self._document.send(bool, begin, activity=None, aside=True)  # What was typed last is in by then.
+
+    def show_model(self, problem: Settings) -> None:
+        def show(settings: Settings) -> None:
+            FormulaDialog(self._window, self._document, settings).open()
+
+        self._document.send(lambda _: build_problem(problem).dump(), show, activity="Reading…")
 
     def use_file(self, path: Path) -> None:
         """A file for the problem that is chosen in the form."""

@@ -20,6 +20,7 @@ from gadesk.gui.shell.appearance import SCHEMES
 from gadesk.gui.shell.classroom import Classroom
 from gadesk.gui.shell.glossary import Glossary
 from gadesk.gui.shell.manual import Manual
+from gadesk.storage.examples import example_models
 from gadesk.storage.lessons import Lesson, lessons
 from gadesk.storage.session import Session
 
@@ -44,6 +45,9 @@ class Menus:
         )
         menu.addAction("Reco&ver unsaved work…", lambda: files.offer_recovery(lambda: nothing().open()))
         menu.addAction("&Type a formula…", window.own.type_formula)
+        examples = menu.addMenu("Example &models")
+        for title, problem in example_models().items():
+            examples.addAction(f"{title}…", partial(window.own.show_model, problem))
         menu.addAction("Set up an outside pro&gram…", window.own.set_up_program)
         menu.addAction("Plan &laboratory trials…", window.own.set_up_laboratory)
         menu.addAction("&Paste cells as a table…", _Key.Paste, window.own.paste_cells)

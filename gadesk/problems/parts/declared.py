@@ -26,6 +26,7 @@ from gadesk.problems.answers import Described
 from gadesk.problems.base import Problem
 from gadesk.problems.drawing import Drawn, default_picture
 from gadesk.problems.parts.declaration import flattened
+from gadesk.problems.parts.exchanges import Exchanges
 from gadesk.problems.parts.ranges import MOST_DRAWN
 from gadesk.problems.parts.values_picture import values_picture
 from gadesk.problems.parts.variables import Layout, Variable
@@ -237,6 +238,10 @@ class DeclaredTask(OutsideTask, Described, Drawn):
             return super().answer(genome)
         rows = zip(self.problem.layout.titles(), self._cells(genome).values(), strict=True)
         return Sheet(["Name", "Solution"], list(rows))
+
+    @cached_property
+    def exchanges(self) -> Exchanges | None:
+        return Exchanges.of(self.problem.layout)
 
     def gene_axis(self, gene: int) -> tuple[str, list[tuple[float, str]]] | None:
         return self.problem.layout.gene_axis(gene) if self.problem.variables else None

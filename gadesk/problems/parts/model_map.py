@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats
+from gadesk.core.maths import exps, logs
 from gadesk.core.text import number, shorten
 from gadesk.pictures.colours import Colour, either
 from gadesk.pictures.contours import HEIGHTS, contours, rimmed_dots
@@ -18,6 +19,8 @@ from gadesk.problems.parts.variables import Variable
 _MOST_NANOSECONDS = 5e7
 _FINEST, _COARSEST = 360, 40
 _MOST_DOTS = 2000
+_DECADE = 2.302585092994046
+"""The natural logarithm of 10."""
 
 
 class _Ruler(NamedTuple):
@@ -31,23 +34,25 @@ class _Ruler(NamedTuple):
     def positions(self, values: Floats) -> Floats:
         if self.variable.type == "choice":
             return self.variable.genes_near(values)
-        return np.log10(values) if self.variable.scale == "log" else values
+        return logs(values) / _DECADE if self.variable.scale == "log" else values
 
     def values(self, positions: Floats) -> Floats:
         variable = self.variable
         if variable.type == "choice":
             return variable.values(np.rint(positions).clip(*variable.gene_bounds[:2]))
-        return variable.values(variable.genes_near(10**positions if variable.scale == "log" else positions))
+        return variable.values(
+            variable.genes_near(exps(_DECADE * positions) if variable.scale == "log" else positions)
+        )
 
     def text(self, position: float) -> str:
-        value = self.variable.shown_values(self.values(np.array([position])))[0]
+        value = self.variable.shown_values(self.values(np.array([position], float)))[0]
         return value if isinstance(value, str) else number(value, 4)
 
     @property
     def axis(self) -> Axis:
         if self.variable.type != "choice" and self.variable.scale != "log":
             return Axis(self.low, self.high, self.title, whole=self.variable.is_whole)
-        wholes = range(math.ceil(self.low), math.floor(self.high) + 1)
+        wholes = range(math.ceil(self.low - 1e-9), math.floor(self.high + 1e-9) + 1)
         places = wholes[:: len(wholes) // 12 + 1] if len(wholes) > 1 else (self.low, self.high)
         return Axis(self.low, self.high, self.title, ticks=[(place, self.text(place)) for place in places])
 
@@ -60,7 +65,7 @@ def _ruler(variable: Variable, title: str, best: float) -> _Ruler:
         reach = max([reach, *(2 * abs(end) for end in (low, high) if math.isfinite(end))])
         low, high = max(low, -reach), min(high, reach)
     if variable.scale == "log":
-        low, high = math.log10(low), math.log10(high)
+        low, high = (logs([low, high]) / _DECADE).tolist()
     elif variable.gene_bounds[2]:
         half = (variable.step or 1) / 2
         low, high = low - half, high + half

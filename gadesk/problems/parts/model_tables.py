@@ -40,7 +40,7 @@ class ModelTable(Spec):
     """Whether the first row holds the columns' names."""
 
     source: str = ""
-    """The file that it was read from, if any."""
+    """The name of the file that it was read from, if any."""
 
     @classmethod
     def of(cls, given: object, place: str) -> "ModelTable":
@@ -176,7 +176,7 @@ def copied(path: Path, options: Mapping[str, str]) -> dict[str, str]:
         [["" if _is_unnamed(each.name) else each.name for each in read.columns]] if read.has_header else []
     )
     text = _as_text([*names, *zip(*columns, strict=True)])
-    return {"text": text, "header": "yes" if read.has_header else "no", "source": str(path.absolute())}
+    return {"text": text, "header": "yes" if read.has_header else "no", "source": path.name}
 
 
 def _is_unnamed(name: str) -> bool:

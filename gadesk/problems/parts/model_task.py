@@ -25,6 +25,7 @@ from gadesk.pictures.picture import Picture
 from gadesk.pictures.scene import Scene
 from gadesk.problems.answers import Described
 from gadesk.problems.drawing import Drawn
+from gadesk.problems.parts.exchanges import Exchanges
 from gadesk.problems.parts.front import front_picture
 from gadesk.problems.parts.linear import linear_program_of
 from gadesk.problems.parts.model import Model
@@ -103,6 +104,10 @@ class ModelTask(Task, Described, Drawn, MaybeLinear):
     @cached_property
     def _map(self) -> ModelMap | None:
         return ModelMap(self.model, self.goals[0].name) if ModelMap.suits(self.model) else None
+
+    @cached_property
+    def exchanges(self) -> Exchanges | None:
+        return Exchanges.of(self.model.layout)
 
     def gene_axis(self, gene: int) -> tuple[str, list[tuple[float, str]]]:
         return self.model.layout.gene_axis(gene)

@@ -84,7 +84,7 @@ class Naming:
 
     def __call__(self, genomes: Genomes) -> NamedIndividuals:
         inputs, columns = self._layout.inputs(genomes), {}
-        for variable, span in self._layout.spans:
+        for variable, span in self._layout.groups:
             if variable.type == "choice":
                 values = self._choices[variable.name][genomes[:, span].astype(int)]
             elif variable.type == "yes_no" and variable.count is None:
@@ -92,7 +92,7 @@ class Naming:
             else:
                 is_whole = variable.is_whole and variable.type != "real"
                 values = inputs[span].T.astype(int if is_whole else float, order="C")
-            columns[variable.name] = values[:, 0] if variable.count is None else values
+            columns[variable.name] = values.reshape(len(values), *map(len, variable.shape))
         return NamedIndividuals(columns)
 
 

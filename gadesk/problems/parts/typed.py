@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 from gadesk.core.errors import InputError
 from gadesk.formulas.models import Data, ModelCompiler
@@ -14,6 +17,11 @@ from gadesk.problems.parts.model import Model
 from gadesk.problems.parts.variables import Layout, Variable
 
 _BETWEEN_COUNTS = re.compile(r"\s*[,×]\s*(?!\s*(?:\.\.|…))|\s+(?:x|by)\s+")
+_AT_MOST = re.compile(
+    r"\s*(?:(?:count|sum)\(\s*(?P<name>\w+)(?:\[(?P<index>\w+)\])?\s*(?:>|!=)\s*0"
+    r"(?(index)\s+for (?:each )?(?P=index)(?: in (?P<over>[\w.]+))?)\s*\)"
+    r"|nnz\((?P<whole>\w+)\))\s*(?:<=|≤)\s*(?P<most>\w+)\s*"
+)
 
 
 def settled(variables: Sequence[Variable], definitions: Sequence[str], data: Data) -> list[Variable]:
@@ -57,6 +65,32 @@ def _shape(count: str, compiler: ModelCompiler) -> Shape:
             shape += compiler.axes(before)
             start = found.end()
     return shape + compiler.axes(count[start:])
+
+
+def with_stated_limits(
+    variables: Sequence[Variable], constraints: Sequence[str], definitions: Sequence[str], data: Data
+) -> list[Variable]:
+    """count(w > 0) <= 5 says what `choose` does, and the search does far better if its genes keep to that."""
+    stated = {}
+    for text in map(without_comments, constraints):
+        found = _AT_MOST.fullmatch(text, label_of(text)[1])
+        if found:
+            stated[found["name"] or found["whole"]] = found["most"], found["over"]
+    limited = list(variables)
+    for place, variable in enumerate(variables):
+        shares = variable.shares
+        if variable.name in stated and shares and not shares.held and not shares.low.any():
+            with suppress(InputError):  # It then stays a constraint like any other.
+                names = [each.name for each in variables]
+                compiler = ModelCompiler({}, definitions, data, undecided=names)
+                limit, over = stated[variable.name]
+                if over and size_of(compiler.axes(over)) != variable.size:
+                    continue
+                most = compiler.numbers(limit, ())
+                own = Variable.of(variable.dump() | {"choose": most[0]}, "").changed(sets=variable.sets)
+                if own.shares and np.array_equal(own.shares.high, np.full(own.size, own.shares.high[0])):
+                    limited[place] = own
+    return limited
 
 
 def compiled(
