@@ -10,6 +10,7 @@ from gadesk.core.errors import InputError
 from gadesk.engine.checking import check_replay
 from gadesk.engine.resolve import build_problem
 from gadesk.gui.views.solution import Solution
+from gadesk.problems.parts.own_picture import close_pictures
 from gadesk.storage.opening import open_session
 from gadesk.storage.saving import save_session
 from gadesk.storage.session import Session
@@ -37,6 +38,12 @@ def picture(program, draw):
     draw.bars([program(p, q) for p in (False, True) for q in (False, True)])
     draw.axes("case", "output")
 """
+
+
+@pytest.fixture(autouse=True)
+def no_workers_are_left():
+    yield
+    close_pictures()
 
 
 def test_hawks_and_doves_settle_at_the_stable_share():

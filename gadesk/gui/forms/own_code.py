@@ -13,6 +13,7 @@ from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.editor import open_in_editor
 from gadesk.gui.messages import attempt, show_error
+from gadesk.problems.parts.own_picture import close_pictures
 from gadesk.readers.text import Stamp, stamp_of
 from gadesk.storage.answers import write_text
 from gadesk.storage.session import Session
@@ -37,6 +38,7 @@ class OwnCodeCommands(QObject):
 
     def close(self) -> None:
         self._timer.stop()
+        close_pictures()
         shelf.clear()
 
     def fill(self, menu: QMenu) -> None:

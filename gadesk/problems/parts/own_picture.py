@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,7 @@ _lock = threading.Lock()
 
 class _Studio:
     def __init__(self, code: OwnCode) -> None:
-        self._code, self._runner = code, Runner(is_interruptible=False)
+        self._code, self.runner = code, Runner(is_interruptible=False)
         self._drawn: dict[object, Panel | InputError] = {}
         self._given_up: InputError | None = None
 
@@ -35,7 +34,7 @@ class _Studio:
             if len(self._drawn) >= _MOST_KEPT:
                 del self._drawn[next(iter(self._drawn))]
             try:
-                self._drawn[key] = self._runner.ask(self._code, drawn_by, request, seconds)
+                self._drawn[key] = self.runner.ask(self._code, drawn_by, request, seconds)
             except TimeUp:
                 self._given_up = InputError(f"it took more than {seconds} seconds")
             except InputError as crash:
@@ -43,10 +42,23 @@ class _Studio:
         return self._given_up or self._drawn[key]
 
 
-@lru_cache(2)
+_studios: dict[Script, _Studio] = {}
+
+
 def _studio(script: Script) -> _Studio:
-    """A studio that is dropped from here takes its process with it."""
-    return _Studio(OwnCode.of_script(script, "picture"))
+    """Two are kept, since the window may show a past generation beside the file as it is now."""
+    if script not in _studios:
+        if len(_studios) >= 2:
+            _studios.pop(next(iter(_studios))).runner.close()
+        _studios[script] = _Studio(OwnCode.of_script(script, "picture"))
+    return _studios[script]
+
+
+def close_pictures() -> None:
+    """Let go of the processes that draw."""
+    with _lock:
+        while _studios:
+            _studios.popitem()[1].runner.close()
 
 
 def has_picture(script: Script) -> bool:
