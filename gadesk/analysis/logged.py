@@ -131,7 +131,7 @@ def add_from_log(
     if not space.real.any():
         answer.prices = _prices_seen(logged, cost, states, task)
         answer.notes["prices"] = (
-            "Each is the best of the calls made that would be feasible with the limit eased; no more were made."
+            "Each is a call that would be feasible with the limit eased. No more calls were made."
             if answer.prices
             else "None of the calls made shows that easing a limit would gain anything. No more were made."
         )

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 from html import unescape
 
@@ -97,3 +99,16 @@ def test_chosen_items_come_with_their_limits_and_names_stay_text(user, tmp_path)
     html = (tmp_path / "items.html").read_text()
     assert "<b>" not in html and html.count("<img") == 1 and "<b>tent</b>" in unescape(html)
     assert "lick" not in html.partition("base64")[0] + html.rpartition("alt=")[2]
+
+
+def test_a_session_is_analysed_without_running_its_code(user, tmp_path):
+    mark, code = tmp_path / "ran", tmp_path / "own.py"
+    code.write_text(f"open({str(mark)!r}, 'w').close()\ndef fitness(x):\n    return float((x**2).sum())\n")
+    settings = ["--set", "problem.length=2", "--set", "stop.calls=150", "--set", "problem.workers=1"]
+    command = ["run", code, "--allow-code", "--set", "seed=1", *settings, "--save", tmp_path / "own.gadesk"]
+    subprocess.run([sys.executable, "-m", "gadesk", *command], check=True, capture_output=True)
+    mark.unlink()
+    user.drop(tmp_path / "own.gadesk")
+    calls = user.frame.calls
+    assert "no more were made" in worked_out(user).answer.notes["responses"].lower()
+    assert not mark.exists() and user.frame.calls == calls

@@ -146,12 +146,12 @@ class Form(SideScroll):
         self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.unfold = tick_box("Show all settings", lambda _: self.show_recipe(document.recipe))
         self.unfold.setContentsMargins(0, 8, 0, 0)
+        self._is_algorithm_open = False
         self.algorithm = QToolButton(self, autoRaise=True)
         self.algorithm.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.algorithm.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.algorithm.setToolTip("Show or hide the algorithm's settings")
         self.algorithm.clicked.connect(lambda: self._open_algorithm(not self._is_algorithm_open))
-        self._is_algorithm_open = False
         document.algorithm_shown.connect(self._open_algorithm)
         body = QWidget()
         self._layout = QVBoxLayout(body)

@@ -26,7 +26,8 @@ from gadesk.gui.shell.appearance import Appearance
 from gadesk.workbench.frame import Frame
 
 _TABS = {
-    "Solution": ("quantities", "values", "constraints"),
+    "Solution": ("values", "constraints"),
+    "Quantities": ("quantities",),
     "Front": ("front",),
     "Sensitivity": ("prices", "responses"),
     "Alternatives": ("alternatives",),
