@@ -54,6 +54,11 @@ def test_it_finds_what_scipy_finds_from_the_truth(name):
     )
 
 
+def test_a_wave_is_never_an_alias_that_fits_the_rounding_of_timestamps():
+    problem = {"table": generated(CASES["daily"], 10), "model": CASES["daily"].model}
+    assert gadesk.run({"problem": problem, "seed": 10}).solution["P"] == pytest.approx(86400, rel=0.01)
+
+
 def test_it_stops_by_itself_and_says_how_sure_it_is():
     result = gadesk.run({"problem": {"kind": "curve_fit"}, "seed": 1})
     assert result.stopped_by == "settled" and "independent starts reached this answer" in result.certainty

@@ -20,6 +20,8 @@ LARGEST = 1e300
 """The bound of a parameter that has none."""
 _BLOCK = 16_384
 _SAMPLE = 400
+_FASTEST = 1000
+"""The angle that a wave may turn through for each row, on average."""
 _MOST_PRECISE_ROWS = 200
 
 
@@ -33,6 +35,8 @@ class Residuals:
     """What each row's residual is multiplied by: the root of its weight."""
     low: Floats
     high: Floats
+    drawn_from: int = 0
+    """For a sample, the number of rows that it stands for."""
 
     @cached_property
     def targets(self) -> Floats:
@@ -75,7 +79,7 @@ class Residuals:
         # The extreme rows limit a parameter such as c in ln(x - c).
         rows = np.append(order[places], self.extreme_rows)
         factors = np.append(factors, self.factors[self.extreme_rows])
-        return replace(self, columns=self.columns.take(rows, axis=1), factors=factors)
+        return replace(self, columns=self.columns.take(rows, axis=1), factors=factors, drawn_from=len(order))
 
     def _program(self, places: list[int]) -> SharedProgram:
         """Gives the weighted slopes by these parameters, and then the weighted residual."""
@@ -191,7 +195,8 @@ class Residuals:
         program, ends, largest = self._angles
         inputs = np.vstack([np.repeat(values.T, ends.shape[1], axis=1), np.tile(ends, len(values))])
         angles = program(inputs).reshape(-1, len(values), ends.shape[1])
-        return np.asarray(~(np.abs(angles) > largest).any(axis=(0, 2)))
+        is_too_fast = np.ptp(angles, axis=2) > _FASTEST * max(self.drawn_from, len(self.factors))
+        return np.asarray(~((np.abs(angles) > largest).any(axis=2) | is_too_fast).any(axis=0))
 
     def moved(self, values: Floats, triangles: Floats, penalties: Floats) -> Floats:
         """After a Levenberg-Marquardt step. `penalties` damp the nonlinear parameters."""
