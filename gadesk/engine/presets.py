@@ -15,7 +15,7 @@ from gadesk.methods.search import usual_stop
 from gadesk.operators.improvement.projection import repair_for
 from gadesk.operators.mutation.base import per_genome
 
-_BEST_FIRST = ("linear_programming", "bayesian", "exhaustive", "portfolio")
+_BEST_FIRST = ("linear_programming", "quadratic_programming", "bayesian", "exhaustive", "portfolio")
 
 
 def recommended_method(task: Task, rules: Stop) -> str:

@@ -36,6 +36,8 @@ class Condition(NamedTuple):
     """Whether a variable in it can change by as little as one likes."""
     lone: bool = False
     """Whether it sets a single term against 0."""
+    implied: bool = False
+    """Whether the variables keep to it of themselves, so that a solver may leave it out."""
     sides: tuple[Code, Code] | None = None
     """If it sets a quantity against a limit, the lesser side and the greater side."""
     turned: bool = False

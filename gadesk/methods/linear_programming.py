@@ -98,7 +98,7 @@ class LinearProgramming(ListedMethod):
 
         def solve() -> Floats:
             deadline = min(evaluate.deadline, clock() + _FIRST_SECONDS * growth)
-            return _solution(task, Effort(_FIRST_NODES * growth, deadline))
+            return self.solve(task, Effort(_FIRST_NODES * growth, deadline))
 
         logged = evaluate.solved(key + rounds, solve)
         if len(logged) not in (2, 2 + task.encoding.length):
@@ -111,6 +111,9 @@ class LinearProgramming(ListedMethod):
         verdict = np.array([logged[0], task.signs[0] * max(bound, logged[1]), rounds + 1])
         population = found if known is None else Population.joined([known, found])
         return State(population, {_VERDICT: verdict}, evaluations=1)
+
+    def solve(self, task: Task, effort: Effort) -> Floats:
+        return _solution(task, effort)
 
     def proof(self, state: State, task: Task) -> str | None:
         verdict = state.recall(_VERDICT, _COUNT)

@@ -192,18 +192,18 @@ class Formula(Problem):
         return data_of(self.tables)
 
     @cached_property
-    def layout(self) -> Layout:
-        variables = settled(self.variables, self.definitions, self._data)
-        return Layout(with_stated_limits(variables, self.constraints, self.definitions, self._data))
-
-    @cached_property
     def compiled(self) -> Model:
-        model = compiled(
-            self.layout, self.objective, self.constraints, self.definitions, self._data, self.tolerance
-        )
+        variables = settled(self.variables, self.definitions, self._data)
+        variables, implied = with_stated_limits(variables, self.constraints, self.definitions, self._data)
+        lines = self.objective, self.constraints, self.definitions
+        model = compiled(Layout(variables), *lines, self._data, self.tolerance, implied)
         if self.coding != "real":
-            return model.with_layout(BinaryLayout(self.layout, self.bits, gray=self.coding == "gray"))
-        return with_ranges(model, present_values(self.layout))
+            return model.with_layout(BinaryLayout(model.layout, self.bits, gray=self.coding == "gray"))
+        return with_ranges(model, present_values(model.layout))
+
+    @property
+    def layout(self) -> Layout:
+        return self.compiled.layout
 
     def task_for(self, data: Data) -> Task:
         return FormulaTask(self, data)

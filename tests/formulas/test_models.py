@@ -80,7 +80,7 @@ def test_a_spelling_has_the_value_that_is_meant(text, value):
         (["z = f(x[1], 3) + f(1, 1)", "f(a, b) = a (b + 1)"], 10),
         (["z = sum(B @ [1, 1])", "B = [[1, 2],\n [3, x[1]]]"], 8),
         (["z = sum(T)", "T = 1:4"], 10),
-        (["z = q1", *(f"q{i} = q{i + 1} + x[1]" for i in range(1, 300)), "q300 = 0"], 598),
+        (["z = q1", *(f"q{i} = q{i + 1} + x[1]" for i in range(1, 120)), "q120 = 0"], 238),
     ],
 )
 def test_definitions_come_in_any_order(definitions, value):

@@ -13,7 +13,7 @@ from gadesk.pictures.scene import Scene
 from gadesk.problems.formula import Formula
 from gadesk.problems.parts.variables import Layout, Variable
 from gadesk.storage.examples import example_models
-from tests.problems.portfolios import least_variance, market, typed
+from tests.problems.portfolios import FORMS, least_variance, market, typed
 
 
 def solved(problem, **more):
@@ -52,7 +52,7 @@ def test_the_example_portfolio_matches_brute_force():
             total, gain, materials = rows @ weights - limits
             if weights.min() >= 0 and abs(total) < 1e-12 and gain > -1e-12 and materials < 1e-12:
                 best = min(best, weights @ covariance @ weights)
-    result = solved(problem, stop={"evaluations": 150_000})
+    result = solved(problem)
     assert result.best == pytest.approx(best**0.5, rel=1e-7) and max(result.solution) < 0.4
 
 
@@ -74,13 +74,21 @@ def test_the_roster_is_solved_exactly():
     assert result.details["variables"]["works[Amara, Sat]"] == 0
 
 
-@pytest.mark.parametrize(("instance", "form"), [(1, "choose"), (2, "textbook")])
-def test_five_assets_of_twenty_match_brute_force(instance, form):
+@pytest.mark.parametrize("instance", [1, 2])
+def test_five_assets_of_twenty_match_brute_force(instance):
     optimum = least_variance(*market(instance))
-    result = solved(
-        typed(*market(instance), form), stop={"target": optimum * (1 + 1e-7), "evaluations": 10**6}
-    )
-    assert result.feasible and result.best == pytest.approx(optimum, rel=1e-6)
+    for form in FORMS:
+        result = solved(typed(*market(instance), form))
+        assert method_of(result) == "quadratic_programming"
+        assert result.feasible and result.best == pytest.approx(optimum, rel=1e-9)
+
+
+def test_a_search_finds_the_assets_where_the_objective_is_no_quadratic():
+    figures = market(3, 10)
+    optimum = np.log(least_variance(*figures))
+    problem = typed(*figures) | {"objective": "ln(w' cov w)"}
+    result = solved(problem, stop={"target": optimum + 1e-7, "evaluations": 10**5})
+    assert method_of(result) == "portfolio" and result.best == pytest.approx(optimum, abs=1e-6)
 
 
 @pytest.mark.parametrize(

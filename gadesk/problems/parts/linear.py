@@ -88,7 +88,7 @@ class _Builder:
             self._bounds[genes.start : genes.stop] = variable.bounds_of_genes
         if shares and shares.held:
             held = [self._column(0, 1, whole=True) for _ in genes]
-            self._rows.append(_Row(Sum(-shares.held[1], dict.fromkeys(held, 1.0))))
+            self._rows.append(_Row(Sum(-float(variable.choose or 0), dict.fromkeys(held, 1.0))))
             for gene, column, low, high in zip(
                 genes, held, shares.low.tolist(), shares.high.tolist(), strict=True
             ):
@@ -117,6 +117,8 @@ class _Builder:
         return self._program(Sum(), rows + self._rows)
 
     def _row_of(self, condition: Condition) -> _Row:
+        if condition.implied:
+            return _Row(Sum())
         # Among whole numbers, the value of a strict comparison is that of a plain one.
         strict = condition.strict and condition.rounding > 0
         total = self._sum_of(condition.difference if strict else condition.value)

@@ -97,14 +97,14 @@ class ModelMap:
         side *= 3 if len(rulers) == 1 else 1
         lines = [each.low + (each.high - each.low) * (np.arange(side) + 0.5) / side for each in rulers]
         grids = np.meshgrid(*(ruler.values(line) for ruler, line in zip(rulers, lines, strict=True)))
-        shape = grids[0].shape
+        shape: tuple[int, ...] = grids[0].shape
         scores = self._model.evaluate_values(np.stack([grid.ravel() for grid in grids], axis=1))
         heights = np.where(np.isfinite(scores.objectives), scores.objectives, np.nan).reshape(shape)
         feasible: Array = np.ones(shape, bool)
         boundary: Array = np.zeros(shape, bool)
         if scores.constraints is not None and scores.allowances is not None:
             count = self._model.constraints.inequalities
-            met = (scores.constraints[:, :count] <= scores.allowances[:, :count]).all(axis=1)
+            met = np.asarray((scores.constraints[:, :count] <= scores.allowances[:, :count]).all(axis=1))
             feasible = met.reshape(shape)
             # An equality has no area, so it is drawn where its two sides change places.
             for sides in (feasible, *(scores.constraints[:, count:].T > 0).reshape(-1, *shape)):

@@ -17,6 +17,7 @@ from gadesk.evaluation.evaluator import KernelEvaluator, new_log
 from gadesk.evaluation.fronts import corner_beyond
 from gadesk.evaluation.limits import ConstraintState, roughened
 from gadesk.evaluation.linear import LinearProgram, MaybeLinear
+from gadesk.evaluation.quadratic import MaybeQuadratic, QuadraticProgram
 from gadesk.evaluation.scores import VIOLATION, tabulate
 from gadesk.evaluation.task import Constraints, Evaluation, PresetName, Task
 from gadesk.operators.crossover.differential import differential_evolution
@@ -30,6 +31,7 @@ from gadesk.problems.parts.front import front_picture
 from gadesk.problems.parts.linear import linear_program_of
 from gadesk.problems.parts.model import Model
 from gadesk.problems.parts.model_map import ModelMap
+from gadesk.problems.parts.quadratic import quadratic_program_of
 from gadesk.problems.parts.ranges import MOST_DRAWN
 from gadesk.problems.parts.values_picture import values_picture
 
@@ -48,7 +50,7 @@ _FOR_ORDERS: Settings = {
 """A child replaces only its own parent, so many different orders improve side by side."""
 
 
-class ModelTask(Task, Described, Drawn, MaybeLinear):
+class ModelTask(Task, Described, Drawn, MaybeLinear, MaybeQuadratic):
     is_model = True
 
     @property
@@ -84,6 +86,11 @@ class ModelTask(Task, Described, Drawn, MaybeLinear):
     @cached_property
     def linear_program(self) -> LinearProgram | None:
         return linear_program_of(self.model, maximises=self.maximises)
+
+    @cached_property
+    def quadratic_program(self) -> QuadraticProgram | None:
+        is_plain = isinstance(self.encoding, Values)
+        return quadratic_program_of(self.model, maximises=self.maximises) if is_plain else None
 
     @cached_property
     def reference(self) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gadesk.core.arrays import Floats
+from gadesk.core.arrays import Array, Floats
 from gadesk.core.errors import InputError
 from gadesk.core.text import number
 from gadesk.problems.parts.apportioning import in_whole_steps, ranks, shares
@@ -21,8 +21,9 @@ class Shares:
     high: Floats
     total: float
     step: float | None
-    held: tuple[int, int] | None
-    """The fewest and the most that are above 0, if there is a limit."""
+    held: tuple[int, int, int] | None
+    """If there is a limit on those above 0: the fewest and the most that can make up the total whichever
+    they are, and that limit."""
 
     @staticmethod
     def of(declared: Declaration) -> "Shares":
@@ -57,20 +58,25 @@ class Shares:
                 f"allows too few: within their bounds, not any {declared.choose} shares can make up {wanted}"
             )
             raise InputError(cause, "choose")
-        return Shares(low, high, total, declared.step, (fewest, most))
+        return Shares(low, high, total, declared.step, (fewest, most, int(declared.choose)))
 
     @property
     def least_genes(self) -> Floats:
         return np.zeros(len(self.low)) if self.held else self.low
 
-    def values(self, genes: Floats, among: Floats | None = None) -> Floats:
-        """`genes` has a row a part. Only the parts that are 1 in `among` get a share."""
+    def values(self, genes: Floats) -> Floats:
+        """`genes` has a row a part."""
         columns = genes.reshape(len(genes), -1)
         low, high = self.low[:, None], self.high[:, None]
+        among: Array | None = None
         if self.held:
             places = ranks(-np.where(high > 0, columns, -1))
             is_enough = (columns > 0) & (columns >= low * (1 - _NEARLY))
-            among = ((places < self.held[0]) | ((places < self.held[1]) & is_enough)).astype(float)
+            fewest, most, limit = self.held
+            among = (places < limit) & is_enough
+            least, greatest = (np.cumsum(bound * among, axis=0)[-1] for bound in (low, high))
+            fits = (least <= self.total * (1 + _NEARLY)) & (greatest >= self.total * (1 - _NEARLY))
+            among = np.where(fits, among, (places < fewest) | ((places < most) & is_enough)).astype(float)
         values = shares(np.maximum(columns, low), low, high, self.total, among)
         return (in_whole_steps(values) if self.step else values).reshape(genes.shape)
 
@@ -81,8 +87,8 @@ class Shares:
             raise InputError(
                 f"the shares must add up to {number(self.total * unit)}, not {number(total * unit)}"
             )
-        if self.held and np.count_nonzero(genes) > self.held[1]:
-            raise InputError(f"at most {self.held[1]} shares may be above 0")
+        if self.held and np.count_nonzero(genes) > self.held[2]:
+            raise InputError(f"at most {self.held[2]} shares may be above 0")
         if (
             (genes > self.high * (1 + _NEARLY)) | ((genes < self.low) & ~((genes == 0) & bool(self.held)))
         ).any():

@@ -1,11 +1,9 @@
 """Compiles the lines of a typed model, and works out those settings of its variables that are formulas."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import Any
-
-import numpy as np
 
 from gadesk.core.errors import InputError
 from gadesk.formulas.models import Data, ModelCompiler
@@ -69,13 +67,17 @@ def _shape(count: str, compiler: ModelCompiler) -> Shape:
 
 def with_stated_limits(
     variables: Sequence[Variable], constraints: Sequence[str], definitions: Sequence[str], data: Data
-) -> list[Variable]:
-    """count(w > 0) <= 5 says what `choose` does, and the search does far better if its genes keep to that."""
+) -> tuple[list[Variable], set[int]]:
+    """count(w > 0) <= 5 says what `choose` does, and is far easier to solve that way.
+
+    Also returns the numbers of the constraints that the variables then keep to of themselves.
+    """
     stated = {}
-    for text in map(without_comments, constraints):
+    implied = set()
+    for number, text in enumerate(map(without_comments, constraints), 1):
         found = _AT_MOST.fullmatch(text, label_of(text)[1])
         if found:
-            stated[found["name"] or found["whole"]] = found["most"], found["over"]
+            stated[found["name"] or found["whole"]] = found["most"], found["over"], number
     limited = list(variables)
     for place, variable in enumerate(variables):
         shares = variable.shares
@@ -83,14 +85,14 @@ def with_stated_limits(
             with suppress(InputError):  # It then stays a constraint like any other.
                 names = [each.name for each in variables]
                 compiler = ModelCompiler({}, definitions, data, undecided=names)
-                limit, over = stated[variable.name]
+                limit, over, number = stated[variable.name]
                 if over and size_of(compiler.axes(over)) != variable.size:
                     continue
                 most = compiler.numbers(limit, ())
                 own = Variable.of(variable.dump() | {"choose": most[0]}, "").changed(sets=variable.sets)
-                if own.shares and np.array_equal(own.shares.high, np.full(own.size, own.shares.high[0])):
-                    limited[place] = own
-    return limited
+                limited[place] = own
+                implied.add(number)
+    return limited, implied
 
 
 def compiled(
@@ -100,6 +102,7 @@ def compiled(
     definitions: Sequence[str],
     data: Data,
     tolerance: float | None,
+    implied: Container[int],
 ) -> Model:
     compiler = ModelCompiler(layout.slots, definitions, data, tolerance)
     quantities = compiler.quantities()
@@ -112,5 +115,6 @@ def compiled(
         plain = without_comments(text)
         if not is_comment(text):
             with placed(f"constraints.{number}"):
-                lines.append((label_of(plain)[0] or plain.strip(), compiler.conditions(plain)))
+                conditions = [each._replace(implied=number in implied) for each in compiler.conditions(plain)]
+                lines.append((label_of(plain)[0] or plain.strip(), conditions))
     return Model(layout, compiler.shared, codes, lines, tolerance, quantities)
