@@ -23,6 +23,7 @@ PAGES = (
     "outside",
     "extending",
     "files",
+    "install",
     "reference",
 )
 _PICTURE = "\N{OBJECT REPLACEMENT CHARACTER}"
