@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -12,7 +12,7 @@ from gadesk.core.spec import ADVANCED, IN_EDITOR, Hidden, Seed, Settings, Spec, 
 from gadesk.engine.own_code import MEASURES, OWN_OPERATORS, with_each_own
 from gadesk.engine.stopping import Stop
 from gadesk.evaluation.own.code import OwnCode
-from gadesk.evaluation.task import PresetName, Task
+from gadesk.evaluation.task import Task
 from gadesk.methods.archive import archiving
 from gadesk.methods.base import ListedMethod, Method
 from gadesk.methods.choosing import with_choice
@@ -32,13 +32,16 @@ from gadesk.operators.selection.base import Selection
 from gadesk.problems.answers import described
 from gadesk.problems.base import Problem
 
+Preset = Literal["textbook", "demonstration", "recommended"]
+
 
 class Algorithm(Spec):
     """How one generation becomes the next."""
 
-    preset: PresetName = "recommended"
+    preset: Preset = "recommended"
     """Fills in what is not given. Textbook is the plain genetic algorithm, with no elites, scaling, repair
-    or local search. Recommended is the best that gadesk knows for this problem at this size."""
+    or local search. Demonstration makes a few plain changes to that, with which the example is solved.
+    Recommended is the best that gadesk knows for this problem at this size."""
 
     method: Annotated[ListedMethod, ADVANCED]
     """The genetic algorithm, or another way to search. For one without a population, a generation

@@ -7,12 +7,13 @@ from typing import Any, cast, get_args
 from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.engine.catalogue import STAGES, find_operator, find_problem, operators
+from gadesk.engine.demonstrations import demonstration
 from gadesk.engine.journalling import resumed
 from gadesk.engine.own_code import MEASURES, OWN_OPERATORS, built_measures, own_table
 from gadesk.engine.presets import preset, recommended_method
-from gadesk.engine.recipe import Algorithm, Recipe
+from gadesk.engine.recipe import Algorithm, Preset, Recipe
 from gadesk.engine.stopping import Stop
-from gadesk.evaluation.task import PresetName, Task
+from gadesk.evaluation.task import Task
 from gadesk.methods.base import ListedMethod
 from gadesk.methods.contests import contest_of
 from gadesk.operators.own.base import KIND
@@ -83,10 +84,12 @@ def asks_for_breeding(names: Iterable[str]) -> bool:
 def _filled_in(chosen: Settings, task: Task, rules: Stop) -> tuple[Settings, Settings]:
     """All settings of the algorithm, with the preset's where none is chosen; and the preset's stop rules."""
     preset_name: Any = plain_name(chosen.get("preset", "recommended"))
-    if preset_name not in get_args(PresetName):
-        raise unknown("preset", preset_name, get_args(PresetName), "algorithm.preset")
+    if preset_name not in get_args(Preset):
+        raise unknown("preset", preset_name, get_args(Preset), "algorithm.preset")
     calls = rules.calls or rules.evaluations
-    defaults, stop = preset(task, preset_name, calls)
+    defaults, stop = (
+        demonstration(task) if preset_name == "demonstration" else preset(task, preset_name, calls)
+    )
     if "kind" in chosen.get("method", {}):
         kind = chosen["method"]["kind"]
     elif preset_name == "recommended" and not (asks_for_breeding(chosen) or rules.convergence):

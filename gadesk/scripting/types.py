@@ -67,7 +67,7 @@ class Problem(TypedDict, total=False):
 class Algorithm(TypedDict, total=False):
     """How to search. The preset fills in what is left out."""
 
-    preset: Literal["textbook", "recommended"]
+    preset: Literal["textbook", "demonstration", "recommended"]
     method: Component
     population: int
     elites: int
