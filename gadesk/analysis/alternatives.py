@@ -154,7 +154,8 @@ def _shifted(probe: Probe, budget: Budget) -> Floats:
     """For a model that is too large to solve again: some of the variables that can move alone move together,
     the cheapest first."""
     space, point = probe.space, probe.point
-    gaps, moves = _gaps(space, point), []
+    gaps = _gaps(space, point)
+    moves: list[tuple[float, int, float]] = []
     for variables in probe.batches(np.flatnonzero(space.real), budget):
         for way in (-1, 1):
             values = point[variables] + way * gaps[variables]
