@@ -25,7 +25,12 @@ VARIANTS = {
     "protein": [{"sequence": "HPH"}],
     "tradeoffs": [{"name": "dtlz2", "objectives": 5}],
     "formula": [
-        {"objective": ["value(b)", "ones(b)"], "variables": [{"name": "b", "type": "bits", "count": 6}]}
+        {"objective": ["value(b)", "ones(b)"], "variables": [{"name": "b", "type": "bits", "count": 6}]},
+        {
+            "objective": "sum(c w^2)",
+            "definitions": ["c = [3, 1, 2, 5]"],
+            "variables": [{"name": "w", "type": "shares", "count": "c", "choose": 2}],
+        },
     ],
     "workbook": [{"variables": "B4:B6", "objective": "B9", "constraints": ["B4:B5 all different"]}],
     "curve_fit": [

@@ -76,6 +76,7 @@ class ModelCompiler(ConditionCompiler):
         self._undecided = undecided
         self._memo = Memo()
         self._calls: list[str] = []
+        self._twice_named: set[str] = set()
         self._definitions: dict[str, list[Definition]] = {}
         self._functions: dict[str, Definition] = {}
         for definition in definitions_in(definitions):
@@ -131,6 +132,18 @@ class ModelCompiler(ConditionCompiler):
         if name not in self._known:
             self._known[name] = None
             super()._name_result(name, code)
+        elif name in self._names:
+            super()._name_result(name, code)
+        else:
+            self._twice_named.add(name)
+
+    def _link(self, left: Node, sign: str, right: Node) -> tuple[Code, str, Code]:
+        for side in (left, right):
+            if side.kind == "name" and side.text in self._twice_named:
+                raise side.fault(
+                    f"{side.text} names both an objective and a column or definition; rename the objective"
+                )
+        return super()._link(left, sign, right)
 
     def _once(self, key: _Key, definition: Definition, compute: Callable[[], Result]) -> Result:
         def on_its_own() -> Result:

@@ -89,7 +89,8 @@ class NameCompiler(ABC):
             raise node.fault(f"{node.text} has no index; give it a count in the variables")
         if len(given) > rank:
             wanted = "1 index" if rank == 1 else f"{rank} indices"
-            raise node.fault(f"{node.text} has {sizes_text(named.shape)} parts, so it takes {wanted}")
+            advice = "; a variable gets two from a count such as 5, 7" if rank == 1 else ""
+            raise node.fault(f"{node.text} has {sizes_text(named.shape)} parts, so it takes {wanted}{advice}")
         return given + [node.made("all")] * (rank - len(given))
 
     def _free_axes(self, node: Node, named: Named) -> Shape:

@@ -139,6 +139,7 @@ def test_a_constraint_over_a_pick_binds_only_those_picked():
         ({"constraints": ["x[i] <= 1 for i in n"]}, "constraints.1", "not a set"),
         ({"constraints": ['x[g] <= 1 for g in goods if kind[g] = "saet"']}, "constraints.1",
             "seat and table"),
+        ({"objective": "c = sum(c x)", "constraints": ["c <= 9"]}, "constraints.1", "names both"),
         ({"objective": "sum(A * x)"}, "objective.1", "write A @ x"),
         ({"objective": "c[x[1]]"}, "objective.1", "whole number"),
         ({"objective": "c[k[1]]"}, "objective.1", "for i in k"),

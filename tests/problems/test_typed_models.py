@@ -95,7 +95,7 @@ def test_a_search_finds_the_assets_where_the_objective_is_no_quadratic():
     ("variable", "best"),
     [
         ({"type": "pick", "choose": 2}, 9 + 7),
-        ({"type": "shares", "total": 10, "high": [9, 1, 9, 2]}, 9 * 1 + 7 * 2 + 4 * 7),
+        ({"type": "shares", "total": 10, "high": [np.inf, 1, 9, 2]}, 9 * 1 + 7 * 2 + 4 * 7),
         ({"type": "shares", "total": 10, "low": 3, "high": 6, "choose": 3}, 9 * 6 + 7 * 4),
         ({"type": "shares", "total": 3, "step": 0.5, "high": 1.2}, 9 + 7 + 4),
         ({"type": "integer", "low": "[1, 0, 0, -2]", "high": "c / 2"}, 4 * 2 + 9 * 4 + 7 * 3),

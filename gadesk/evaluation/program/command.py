@@ -67,6 +67,8 @@ def value_text(value: Any, form: str | None = None) -> str:
 def _texts(found: re.Match[str], values: Mapping[str, Any]) -> list[str]:
     value = values[found["name"]]
     items = value if isinstance(value, list) else [value]
+    while isinstance(items[0], list):  # With two indices, the parts follow row by row.
+        items = [item for row in items for item in row]
     if found["index"] is not None:
         if not 1 <= int(found["index"]) <= len(items):
             raise InputError(f"has {found[0]}, but {found['name']} is numbered from 1 to {len(items)}")

@@ -69,7 +69,7 @@ def _as_meant(name: str, value: Any) -> Any:
     if name in _ENDLESS and str(value).strip().lower() in _ENDLESS[name]:
         return None
     if isinstance(value, list | tuple):
-        items = flattened(value)
+        items = [None if str(each).lower() in _ENDLESS.get(name, ()) else each for each in flattened(value)]
         is_worded = name == "count" and any(isinstance(each, str) for each in items)
         return _as_meant(name, ", ".join(map(str, items))) if is_worded else items
     if not isinstance(value, str):
@@ -96,10 +96,10 @@ class Declaration(Spec):
     """A number, a whole number, 1 or 0, one of the choices, a string of `count` bits, the numbers from 1 to
     `count` in some order, a pick of `choose` among `count` items, or `count` shares of a total."""
 
-    low: float | tuple[float, ...] | str | None = None
+    low: float | tuple[float | None, ...] | str | None = None
     """Its least value, if it has one. With a count, it may be a list or a column with one for each part."""
 
-    high: float | tuple[float, ...] | str | None = None
+    high: float | tuple[float | None, ...] | str | None = None
     """Its greatest value, if it has one. Like the least, it may be a list or a column."""
 
     step: float | None = Field(None, gt=0)

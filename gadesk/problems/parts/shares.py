@@ -9,7 +9,7 @@ from gadesk.core.arrays import Array, Floats
 from gadesk.core.errors import InputError
 from gadesk.core.text import number
 from gadesk.problems.parts.apportioning import in_whole_steps, ranks, shares
-from gadesk.problems.parts.declaration import Declaration
+from gadesk.problems.parts.declaration import Declaration, flattened
 
 _NEARLY = 1e-9
 
@@ -29,9 +29,12 @@ class Shares:
     def of(declared: Declaration) -> "Shares":
         unit = declared.step or 1
         total = float(1 if declared.total is None else declared.total) / unit
-        low = np.broadcast_to(np.array(declared.low or 0, float) / unit, declared.size)
-        given = math.inf if declared.high is None else declared.high
-        high = np.broadcast_to(np.array(given, float) / unit, declared.size)
+        low, high = (
+            np.broadcast_to(
+                [usual if each is None else each / unit for each in flattened(given)], declared.size
+            )
+            for given, usual in ((declared.low, 0.0), (declared.high, math.inf))
+        )
         if declared.step:
             if abs(total - round(total)) > _NEARLY:
                 raise InputError(f"must go into the total, {number(total * unit)}, without a rest", "step")
