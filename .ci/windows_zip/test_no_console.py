@@ -7,19 +7,21 @@ from gadesk.gui.forms.export_dialog import ExportDialog
 from gadesk.storage.opening import open_session
 from tests.gui.test_experiments import finish, lab  # noqa: F401
 
-# Starts a console program as a user's code would, and gives that program's console window.
+# Starts a program as a user's code would. One that is alone on its console was given a new one, with a window.
 CONSOLE = """
 import pathlib, subprocess, sys
 
-def console_window():
+def new_consoles():
     python = pathlib.Path(sys.executable).with_name("python.exe")
-    asking = "import ctypes; print(ctypes.windll.kernel32.GetConsoleWindow())"
-    return int(subprocess.check_output([python, "-S", "-c", asking]))
+    asking = "from ctypes import *; print(windll.kernel32.GetConsoleProcessList((c_ulong * 9)(), 9))"
+    return int(int(subprocess.check_output([python, "-S", "-c", asking])) < 2)
 """
 
 
-def test_the_window_has_no_console():
-    assert not ctypes.windll.kernel32.GetConsoleWindow()
+def test_the_window_has_no_console_to_share():
+    names = {}
+    exec(CONSOLE, names)
+    assert not ctypes.windll.kernel32.GetConsoleWindow() and names["new_consoles"]() == 1
 
 
 def test_an_experiment_and_its_report(user, lab, tmp_path):  # noqa: F811
@@ -34,7 +36,7 @@ def test_an_experiment_and_its_report(user, lab, tmp_path):  # noqa: F811
 
 
 def test_a_python_fitness_that_prints_and_starts_a_program_is_saved_and_exported(user, tmp_path):
-    code = "SHOWN = console_window()\ndef fitness(x):\n    print('π')\n    return 7 + SHOWN\n"
+    code = "SHOWN = new_consoles()\ndef fitness(x):\n    print('π')\n    return 7 + SHOWN\n"
     (tmp_path / "fitness.py").write_text(CONSOLE + code, encoding="utf-8")
     user.drop(tmp_path / "fitness.py")
     user.type("stop.generations", "2")
@@ -57,7 +59,7 @@ def test_a_python_fitness_that_prints_and_starts_a_program_is_saved_and_exported
 
 
 def test_an_outside_program_that_starts_another(user, tmp_path):
-    (tmp_path / "model.py").write_text(CONSOLE + "print(7 + console_window())\n")
+    (tmp_path / "model.py").write_text(CONSOLE + "print(7 + new_consoles())\n")
     variables = [{"name": "x", "low": 0, "high": 1}]
     problem = {"kind": "program", "command": "model.py {x}", "folder": str(tmp_path), "variables": variables}
     user.document.begin(resolve({"problem": problem, "stop": {"calls": 4}}))

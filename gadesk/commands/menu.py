@@ -23,7 +23,7 @@ Comment=Watch genetic algorithms at work, and solve your own problems with them
 Exec={command} %f
 Icon=gadesk
 Terminal=false
-Categories=Education;Science;ComputerScience;
+Categories=Education;ComputerScience;
 MimeType=application/x-gadesk;
 StartupWMClass=gadesk
 """
