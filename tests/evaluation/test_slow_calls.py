@@ -15,6 +15,7 @@ from gadesk.cli import main
 from gadesk.evaluation.python.fingerprint import fingerprint
 
 PYTHON = [sys.executable, "-S", "-E"]
+TIME_TO_START = 5 if sys.platform == "win32" else 0.5
 UNRELIABLE = """
 import os, sys, time, zlib
 x, y = map(float, sys.argv[2:])
@@ -84,7 +85,7 @@ def test_an_unreliable_program_is_optimised_killed_halfway_and_resumed(tmp_path,
     assert not journal.exists()
 
 
-@pytest.mark.parametrize("ending", [{"timeout": 0.5}, {"stop": {"seconds": 0.5}}])
+@pytest.mark.parametrize("ending", [{"timeout": TIME_TO_START}, {"stop": {"seconds": TIME_TO_START}}])
 def test_the_whole_tree_of_a_call_is_ended(ending, tmp_path):
     source = f"""
 import subprocess, sys, time
