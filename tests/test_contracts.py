@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gadesk.commands.reference import SECTIONS, explain, families
+from gadesk.methods.linear_programming import LinearProgramming
 from gadesk.methods.portfolio import Portfolio
 from gadesk.methods.search import NumericSearch
 from gadesk.methods.xcs.method import Xcs
@@ -11,7 +12,7 @@ from gadesk.testing import POPULATION, check_documented, check_runs, check_score
 from tests.digests import recipes_of
 from tests.variety import CASES, NAMES, small
 
-UNEVEN = (NumericSearch, Portfolio, Xcs)
+UNEVEN = (LinearProgramming, NumericSearch, Portfolio, Xcs)
 """The methods that show as many points as a generation has needed, or one list of rules."""
 SPECS = [*SECTIONS.values(), *(component for family in families().values() for component in family)]
 
