@@ -232,6 +232,10 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
         choices["problem"] = _lasting_choices(recipe, of_problem)
         task = load_task(assign_all(choices, of_problem)["problem"], at_hand=task)
         choices["algorithm"] = suitable_choices(choices["algorithm"], task)
+        aims_at_optimum = recipe.stop.target is not None and recipe.stop.target == recipe.task.optimum
+        if recipe.algorithm.preset == "demonstration" and aims_at_optimum and choices["stop"]:
+            # The preset set the target, though another rule was edited.
+            choices["stop"]["target"] = demonstration(task)[1].get("target")
     follows_preset = bool(of_problem or others.keys() & _DECISIVE)
     if task.is_model and others.keys() & {"stop.calls", "stop.evaluations"}:  # The preset suits the budget.
         follows_preset = True

@@ -23,10 +23,9 @@ from gadesk.storage.changed_files import with_new_data
 from gadesk.storage.outputs import Inputs
 from gadesk.storage.session import Session
 from gadesk.workbench.driver import FLAT_OUT, Driver
-from gadesk.workbench.editing import teaching_recipe
+from gadesk.workbench.editing import opening_pace, teaching_recipe
 from gadesk.workbench.frame import Frame
 
-WATCHABLE_PACE = 12.0
 # Painting holds the GIL, so a run that is flat out gets fewer frames.
 _PACED_MILLISECONDS, _FLAT_OUT_MILLISECONDS = 32, 46
 _PATIENCE_SECONDS = 0.3
@@ -73,7 +72,7 @@ class Document(QObject):
         # Otherwise the worker may trigger Python's collector and destroy Qt objects from the wrong thread.
         self._collector = GarbageCollector(interval=0.2)
         self._worker.start()
-        self.set_pace(WATCHABLE_PACE)
+        self.set_pace(opening_pace(self.recipe))
         self.send(Driver.prepare)
 
     def show_algorithm(self, shown: bool) -> None:
@@ -257,8 +256,7 @@ class Document(QObject):
         self._look_for_new_data()
 
     def _suit_pace(self, recipe: Recipe) -> None:
-        small = recipe.algorithm.preset == "textbook" and (recipe.stop.generations or 0) <= 500
-        self.set_pace(WATCHABLE_PACE if small and not recipe.problem.files else FLAT_OUT)
+        self.set_pace(opening_pace(recipe))
 
 
 def _same_generation(one: Frame, other: Frame) -> bool:

@@ -44,6 +44,8 @@ def open_window(path: Path | None, tell: Callable[[str], None] = _print) -> int:
     _name_for_the_desktop()
     window = make_window()
     sys.excepthook = on_error
+    if path is not None:
+        window.leave_start()
     window.show()
     window.files.begin(path)
     from gadesk.gui.shell.warming import warm

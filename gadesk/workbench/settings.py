@@ -10,15 +10,21 @@ from gadesk.engine.recipe import Recipe
 from gadesk.experiments.design import Baseline
 from gadesk.methods.base import ListedMethod
 from gadesk.operators.own.base import OwnFunction, short_form
+from gadesk.workbench.editing import is_edited
+from gadesk.workbench.gallery import groups
 from gadesk.workbench.own_code import shelf
 
 _OF_FORECASTS = ("problem.horizon", "problem.season")
+_FOR_ANY_PROBLEM = ("textbook", "recommended")
+_EDITED = "edited"
 
 
 class Option(NamedTuple):
     value: str
     title: str
     help: str = ""
+    group: str = ""
+    """The heading under which a list shows it."""
 
 
 class Setting(NamedTuple):
@@ -50,8 +56,23 @@ def choices_of(parameter: Parameter) -> tuple[Option, ...]:
 def problem_setting(recipe: Recipe) -> Setting:
     """The choice of the problem itself."""
     own = type(recipe.problem)
-    offered = problems() if own in problems() else (own, *problems())
-    return Setting("problem.kind", Recipe.parameters()["problem"], own.kind, _options(offered))
+    options = [] if own in problems() else list(_options([own]))
+    for title, members in groups().items():
+        options += [option._replace(group=title) for option in _options(members)]
+    return Setting("problem.kind", Recipe.parameters()["problem"], own.kind, tuple(options))
+
+
+def _preset_setting(parameter: Parameter, recipe: Recipe) -> Setting:
+    """An edited preset is an entry of its own, so that picking the plain one is a change."""
+    name = recipe.algorithm.preset
+    is_own = recipe.problem.for_users_data or recipe.problem.files
+    offered = (name, *_FOR_ANY_PROBLEM) if is_own else parameter.choices
+    options = [each for each in choices_of(parameter) if each.value in offered]
+    if not is_edited(recipe):
+        return Setting("algorithm.preset", parameter, name, tuple(options))
+    title = name.capitalize()
+    edited = Option(_EDITED, f"{title} (edited)", f"Pick {title} to reset what you have changed.")
+    return Setting("algorithm.preset", parameter, edited.value, (edited, *options), edited.help)
 
 
 def _method_matters(recipe: Recipe) -> bool:
@@ -74,7 +95,9 @@ def settings_of(spec: Spec, place: str, recipe: Recipe) -> Iterator[Setting]:
             continue
         if spec is recipe.problem and name in recipe.problem.coding_settings and not in_usual_form:
             continue
-        if name in STAGES and isinstance(value, Component):
+        if path == "algorithm.preset":
+            yield _preset_setting(parameter, recipe)
+        elif name in STAGES and isinstance(value, Component):
             offered = operators(name, recipe.task)
             if len(offered) > 1 or value.order > 0 or name in ROLES:  # The choice of nothing comes first.
                 is_usual = type(value) is operators(name)[0] and not (

@@ -13,15 +13,27 @@ from tests.benchmarks.workloads import WORKLOADS
 SECONDS = 4
 
 
+def open_textbook(window):
+    """Leaves the start page for the desk, with OneMax and the textbook preset."""
+    from gadesk.engine.resolve import resolve
+    from gadesk.engine.run import Run
+    from gadesk.storage.session import Session
+
+    recipe = resolve({"seed": 1, "algorithm": {"preset": "textbook"}})
+    window.document.replace(Session.of(Run.of(recipe)), None)
+
+
 class Probe:
     """A real window that counts the frames whose painting reached the fitness view."""
 
-    def __init__(self):
+    def __init__(self, at_start=False):
         from PySide6.QtCore import QEvent, QObject
 
         from gadesk.gui.launch import make_window
 
         self.window = make_window()
+        if not at_start:
+            open_textbook(self.window)
         self.document = self.window.document
         self.paints = paints = []
 
@@ -33,6 +45,7 @@ class Probe:
 
         self._counter = Counter()
         self.window.desk.docks["fitness"].canvas.viewport().installEventFilter(self._counter)
+        self.window.start.installEventFilter(self._counter)
         self.window.show()
 
     def wait(self, condition):
@@ -66,7 +79,7 @@ class Probe:
 
 
 def first_launch(started):
-    probe = Probe()
+    probe = Probe(at_start=True)
     probe.wait(lambda: probe.paints)
     print(f"window shown: {time.time() - started:.2f} s (target 2.5)")
     clicked, ticks = time.perf_counter(), []

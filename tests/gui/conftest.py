@@ -4,6 +4,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from gadesk.gui.shell.window import Window
+from tests.benchmarks.window import open_textbook
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -11,9 +12,12 @@ LEFT = Qt.MouseButton.LeftButton
 class User:
     """Works the real window with mouse and keyboard."""
 
-    def __init__(self, qtbot):
+    def __init__(self, qtbot, at_start=False):
+        """Unless `at_start`, the start page is left for the desk, with OneMax and the textbook preset."""
         self.qtbot = qtbot
         self.window = Window()
+        if not at_start:
+            open_textbook(self.window)
         self.window.showNormal()
         self.window.resize(1366, 740)
         self.window.activateWindow()
@@ -149,7 +153,7 @@ def new_user(qtbot, tmp_path):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     users = []
-    yield lambda: users.append(User(qtbot)) or users[-1]
+    yield lambda **how: users.append(User(qtbot, **how)) or users[-1]
     for each in users:
         each.dismiss()
 

@@ -38,6 +38,7 @@ def test_a_dropped_knapsack_is_solved_saved_continued_elsewhere_and_exported(use
 def test_a_session_reopens_where_it_was_left(new_user, tmp_path):
     user = new_user()
     user.choose("problem.kind", "Date search")
+    user.choose("algorithm.preset", "Textbook")
     user.run()
     user.menu("Save as…")
     user.name_file(tmp_path / "s.gadesk")

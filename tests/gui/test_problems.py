@@ -31,7 +31,8 @@ def test_every_problem_steps_and_offers_only_the_operators_that_suit_it(user):
         for stage in STAGES.keys() - {"improvement", "method"}:
             box = user.window.form.row(f"algorithm.{stage}.kind").editor
             suitable = [operator.kind for operator in operators(stage, user.document.recipe.task)]
-            assert [box.itemData(index) for index in range(box.count())] == suitable
+            offered = [box.itemData(index) for index in range(box.count())]
+            assert [kind for kind in offered if kind not in (WRITE, CHOOSE)] == suitable
 
 
 def test_cities_are_dragged_mid_run_added_and_removed(user):

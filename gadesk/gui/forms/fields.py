@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QFont, QKeyEvent, QStandardItem, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
@@ -108,10 +109,22 @@ class Choice(_LeavesSpaceAndWheel, QComboBox):
 
     def offer(self, options: Sequence[Option]) -> None:
         self.clear()
-        for index, option in enumerate(options):
-            self.addItem(option.title, option.value)
-            if option.help:
-                self.setItemData(index, plain_tooltip(option.help), Qt.ItemDataRole.ToolTipRole)
+        for group, members in groupby(options, lambda option: option.group):
+            if group:
+                self._add_heading(group)
+            for option in members:
+                self.addItem(option.title, option.value)
+                if option.help:
+                    self.setItemData(
+                        self.count() - 1, plain_tooltip(option.help), Qt.ItemDataRole.ToolTipRole
+                    )
+
+    def _add_heading(self, text: str) -> None:
+        item, bold = QStandardItem(text), QFont()
+        bold.setBold(True)
+        item.setFont(bold)
+        item.setFlags(Qt.ItemFlag.NoItemFlags)
+        cast(QStandardItemModel, self.model()).appendRow(item)
 
     def show_value(self, value: object) -> None:
         self._value = value

@@ -75,7 +75,7 @@ class Row(QWidget):
             belongs_to_operator = setting.path.count(".") > 1 and not setting.path.endswith(".kind")
             label.setContentsMargins(12 * belongs_to_operator, 0, 0, 0)
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            line.addWidget(label, 4)
+            line.addWidget(label, 2 if setting.path == "algorithm.preset" else 4)  # Room for "(edited)".
         self.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         line.addWidget(self.editor, 5)
         self.edit_code = QPushButton("Edit the code…", self)

@@ -17,6 +17,7 @@ from gadesk.gui.shell.appearance import Appearance
 from gadesk.teaching.students import next_seed
 from gadesk.workbench.driver import FLAT_OUT
 
+DESK_PAGE, EXPERIMENTS_PAGE, START_PAGE = 0, 2, 3
 _NOTCHES_A_DECADE, _DECADES = 12, 3
 
 
@@ -25,12 +26,12 @@ class _PageBar(QTabBar):
 
     def paintEvent(self, _: object) -> None:
         with QPainter(self) as painter:
-            for index in range(self.count()):
+            for index in filter(self.isTabVisible, range(self.count())):
                 painter.drawText(self.tabRect(index), Qt.AlignmentFlag.AlignCenter, self.tabText(index))
             box = self.tabRect(self.currentIndex())
-            painter.fillRect(
-                box.adjusted(4, box.height() - 3 - self.hasFocus(), -4, 0), self.palette().highlight()
-            )
+            line = box.adjusted(4, box.height() - 3 - self.hasFocus(), -4, 0)
+            if self.isTabVisible(self.currentIndex()):
+                painter.fillRect(line, self.palette().highlight())
 
 
 class Controls(QToolBar):
@@ -39,6 +40,10 @@ class Controls(QToolBar):
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggleViewAction().setVisible(False)
         self._document, self._appearance = document, appearance
+        ways = "The start page, with lessons, problems and recent files (Ctrl+0)"
+        self.home = self._action("Home", "home-outline", "Ctrl+0", ways, self._toggle_home)
+        self.home.setCheckable(True)
+        self.addSeparator()
         self.run = self._action("Run", "play", "F5", "Run or pause (Space)", self._toggle)
         self.step = self._action("Step", "step-forward", "F10", "Make one generation (F10)", document.step)
         keeps = "Start again from generation 0. This run is kept in the list of runs. (Ctrl+R)"
@@ -70,6 +75,8 @@ class Controls(QToolBar):
             ("Experiments", "Compare settings over many runs"),
         ):
             self.pages.setTabToolTip(self.pages.addTab(name), tip)
+        self.pages.setTabVisible(self.pages.addTab("Home"), False)  # It has a button instead.
+        self.pages.currentChanged.connect(lambda page: self.home.setChecked(page == START_PAGE))
         self.addWidget(self.pages)
         self.addWidget(plain_label("   Seed  "))
         parameter = Recipe.parameters()["seed"]
@@ -100,13 +107,16 @@ class Controls(QToolBar):
 
     def _fit(self) -> None:
         scale = self._appearance.theme.scale
-        button = self.widgetForAction(self.new_seed)
-        if isinstance(button, QToolButton):  # Room is short when enlarged.
-            button.setToolButtonStyle(
-                Qt.ToolButtonStyle.ToolButtonIconOnly if scale > 1 else self.toolButtonStyle()
-            )
+        for button in map(self.widgetForAction, (self.home, self.new_seed)):
+            if isinstance(button, QToolButton):  # Room is short when enlarged.
+                button.setToolButtonStyle(
+                    Qt.ToolButtonStyle.ToolButtonIconOnly if scale > 1 else self.toolButtonStyle()
+                )
         self.seed.setFixedWidth(round(112 * scale))
         self.widgetForAction(self.run).setMinimumWidth(round(100 * scale))  # Its text changes.
+
+    def _toggle_home(self) -> None:
+        self.pages.setCurrentIndex(DESK_PAGE if self.pages.currentIndex() == START_PAGE else START_PAGE)
 
     def _toggle(self) -> None:
         self._document.set_running(not self._document.running)

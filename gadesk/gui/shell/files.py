@@ -229,16 +229,16 @@ class Files:
         box.button(_Button.Discard).clicked.connect(lambda: proceed())
         box.open()
 
-    def _recent(self) -> list[str]:
+    def recent(self) -> list[str]:
         return cast(list[str], QSettings().value("recent", [], list))
 
     def _remember(self, path: Path) -> None:
-        names = dict.fromkeys([str(path.resolve()), *self._recent()])
+        names = dict.fromkeys([str(path.resolve()), *self.recent()])
         QSettings().setValue("recent", list(names)[:_MOST_RECENT])
 
     def fill_recent(self, menu: QMenu) -> None:
         menu.clear()
-        for name in self._recent():
+        for name in self.recent():
             menu.addAction(name.replace("&", "&&"), partial(self.open, Path(name)))
         if menu.isEmpty():
             menu.addAction("No files yet").setEnabled(False)

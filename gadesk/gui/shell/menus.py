@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from gadesk.gui.shell.window import Window
 
 _Key = QKeySequence.StandardKey
-_HELP = ("window", "inside", "experiments")
+_HELP = ("window", "inside", "experiments", "window")
 
 
 class Menus:
@@ -88,6 +88,7 @@ class Menus:
         menu = bar.addMenu("&Lessons")
         for number, lesson in enumerate(lessons().values(), 1):
             menu.addAction(f"{number}. {lesson.title}", partial(self._open_lesson, lesson))
+        self.lessons = menu.actions()
         menu.addSeparator()
         menu.addMenu(window.experiments.ready)
         menu.addSeparator()
@@ -130,6 +131,7 @@ class Menus:
         self._window.files.once_safe(lambda: self._window.document.send(lambda _: lesson.session(), begin))
 
     def _fill_view_menu(self, menu: QMenu) -> None:
+        menu.addAction(self._window.controls.home)
         for index, name in enumerate(("&Desk", "&Inside", "E&xperiments")):
             menu.addAction(
                 name,

@@ -32,17 +32,17 @@ from gadesk.gui.pages.experiments.host import Experiments
 from gadesk.gui.pages.inside.page import Inside
 from gadesk.gui.shell.about import icon
 from gadesk.gui.shell.appearance import Appearance
-from gadesk.gui.shell.controls import Controls
+from gadesk.gui.shell.controls import DESK_PAGE, EXPERIMENTS_PAGE, START_PAGE, Controls
 from gadesk.gui.shell.files import Files
 from gadesk.gui.shell.hint_line import HintLine
 from gadesk.gui.shell.menus import Menus
 from gadesk.gui.shell.notes import Notes
 from gadesk.gui.shell.runs import RunList
 from gadesk.gui.shell.status import Status
+from gadesk.gui.shell.ways_in import start_page
 from gadesk.gui.views.base import DESK
 
 _SIDE_PIXELS = 330
-_EXPERIMENTS = 2
 _USUAL_SIZE = QSize(1600, 950)
 
 
@@ -77,7 +77,7 @@ class Window(QMainWindow):
         self.experiments: Experiments = Experiments(
             self.document, self.appearance, self.side, self.files.open
         )
-        self.experiments.wanted.connect(lambda on: self.controls.pages.setCurrentIndex(_EXPERIMENTS * on))
+        self.experiments.wanted.connect(lambda on: self.controls.pages.setCurrentIndex(EXPERIMENTS_PAGE * on))
         self.experiments.lab.permission_wanted.connect(self.own.ask_permission)
         self._splitter = QSplitter()
         self._left = QSplitter(Qt.Orientation.Vertical)
@@ -105,13 +105,24 @@ class Window(QMainWindow):
         work.addWidget(self._hint_room)
         self._splitter.addWidget(right)
         self._splitter.setStretchFactor(1, 1)
-        self.setCentralWidget(self._splitter)
         self.addToolBar(self.controls)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         QApplication.setWindowIcon(icon())
         self.files.autosave.troubled.connect(self.status.warn)
-        self._menus = Menus(self)
+        self.menus = Menus(self)
+        self.start = start_page(self)
+        self._centre = QStackedWidget()
+        self._centre.addWidget(self._splitter)
+        self._centre.addWidget(self.start)
+        self.setCentralWidget(self._centre)
+        for signal in (
+            self.document.recipe_changed,
+            self.document.session_changed,
+            self.controls.run.triggered,
+            self.controls.step.triggered,
+        ):
+            signal.connect(self.leave_start)
 
         self.document.failed.connect(self.report)
         self.document.frame_changed.connect(self._show_title)
@@ -124,7 +135,7 @@ class Window(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray())))
         self.desk.restore(cast(QByteArray, QSettings().value("desk", QByteArray())))
-        self.desk.setFocus()
+        self.controls.pages.setCurrentIndex(START_PAGE)
         if warnings := plugin_warnings():
             QTimer.singleShot(0, self, lambda: show_error(self, InputError(".\n\n".join(warnings))))
 
@@ -133,15 +144,26 @@ class Window(QMainWindow):
         running = self.experiments.lab.running
         return running is not None and bool(running.design.tune)
 
+    def leave_start(self) -> None:
+        if self.controls.pages.currentIndex() == START_PAGE:
+            self.controls.pages.setCurrentIndex(DESK_PAGE)
+
     def _turn_to(self, page: int) -> None:
-        self.experiments.set_shown(page == _EXPERIMENTS)
-        self._hint_room.setVisible(page != _EXPERIMENTS)
+        was_at_start = self._centre.currentWidget() is self.start
+        self._centre.setCurrentWidget(self.start if page == START_PAGE else self._splitter)
+        if page == START_PAGE:
+            self.start.setFocus()  # Not one of its buttons, so that Space runs.
+            return
+        self.experiments.set_shown(page == EXPERIMENTS_PAGE)
+        self._hint_room.setVisible(page != EXPERIMENTS_PAGE)
         self._pages.setCurrentIndex(page)
+        if was_at_start:
+            (self.desk, self.inside, self.experiments)[page].setFocus()
 
     def _leave_experiments(self) -> None:
         """Run is the desk's, and should not seem to do nothing."""
-        if self.document.running and self.controls.pages.currentIndex() == _EXPERIMENTS:
-            self.controls.pages.setCurrentIndex(0)
+        if self.document.running and self.controls.pages.currentIndex() == EXPERIMENTS_PAGE:
+            self.controls.pages.setCurrentIndex(DESK_PAGE)
 
     def fit_side(self) -> None:
         width = round(_SIDE_PIXELS * self.appearance.theme.scale)
