@@ -114,7 +114,7 @@ class RoyalRoad(_Blocks):
 
 class Trap(_Blocks):
     """A block of all ones scores most. Short of that, the fewer ones it has the more it scores, so every
-    small improvement leads away from the best."""
+    small improvement leads away from the best. Expect the run to fall short: that is the point."""
 
     kind = "trap"
     title = "Deceptive trap"

@@ -43,7 +43,8 @@ def _repaired(tours: Array) -> Array:
 
 class SixteenCities(Problem):
     """A round trip written as 64 bits, four for each stop. Nearly every string repeats some cities and misses
-    others. Run all three encodings on the same cities to see how much the choice matters."""
+    others, so expect a poor route. Run all three encodings on the same cities to see how much the choice
+    matters."""
 
     kind = "sixteen_cities"
     title = "16 cities in 64 bits"

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 
 from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.evaluation.scores import OBJECTIVE
+from gadesk.gui.forms.own_code import CHOOSE, WRITE
 
 LEFT = Qt.MouseButton.LeftButton
 
