@@ -11,6 +11,7 @@ from gadesk.encodings.binary import Binary
 from gadesk.encodings.values import Values
 from gadesk.engine.calls import variables_of
 from gadesk.evaluation.task import Task
+from gadesk.problems.parts.declaration import flattened
 from gadesk.problems.parts.declared import DeclaredTask
 from gadesk.problems.parts.model_task import ModelTask
 from gadesk.problems.parts.variables import Layout
@@ -54,9 +55,8 @@ class Space:
                 is_held = (point[span] > 0) | (variable.shares.held is None)
                 self.kinds[span] = np.where(is_held, REAL, COUPLED)
                 self.low[span] = np.where(is_held, variable.shares.low, -np.inf)
-                self.high[span] = np.where(
-                    is_held, np.inf if variable.high is None else variable.high, np.inf
-                )
+                stated = [np.inf if each is None else each for each in flattened(variable.high)]
+                self.high[span] = np.where(is_held, stated, np.inf)
                 self.totals.append(span)
 
     @staticmethod
