@@ -22,6 +22,10 @@ def main():
     window.showNormal()
     window.resize(1366, 740)
 
+    window.controls.home.trigger()
+    probe.wait(lambda: document.settled)
+    window.grab().save(str(DOCS / "start.png"))
+
     def run_to(generation, **changes):
         document.edit({"stop.generations": generation, **changes})
         document.set_running(True)

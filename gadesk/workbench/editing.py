@@ -9,9 +9,10 @@ from gadesk.engine.own_code import MEASURES
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import differences, resolve, revise
 from gadesk.experiments.design import Baseline
+from gadesk.workbench.gallery import OWN, groups
 
-WATCHABLE_PACE = 12.0
-_MOST_WATCHED, _LONGEST_SECONDS = 500, 20
+_USUAL_PACE, _LONGEST_SECONDS = 12.0, 20
+_SHORT_RUN, _MOST_WATCHED = 100, 500
 
 
 def teaching_recipe(kind: str = "onemax", seed: int = 1) -> Recipe:
@@ -21,10 +22,20 @@ def teaching_recipe(kind: str = "onemax", seed: int = 1) -> Recipe:
 
 def opening_pace(recipe: Recipe) -> float:
     """Generations a second. A small example can be watched, and anything else runs flat out."""
-    preset, generations = recipe.algorithm.preset, recipe.stop.generations or 0
-    if preset == "recommended" or generations > _MOST_WATCHED or recipe.problem.files:
+    problem, preset, stop = recipe.problem, recipe.algorithm.preset, recipe.stop
+    generations = stop.generations or 0
+    if preset == "recommended":
+        # Only an example that has no other preset is slowed down, and only if its end is in sight.
+        if not (problem.for_users_data and stop.evaluations) or type(problem) in groups()[OWN]:
+            return math.inf
+        generations = stop.evaluations // recipe.algorithm.generation_size
+    if generations > _MOST_WATCHED or problem.files:
         return math.inf
-    return WATCHABLE_PACE if preset == "textbook" else max(WATCHABLE_PACE, generations // _LONGEST_SECONDS)
+    if preset == "textbook" or not generations:
+        return _USUAL_PACE
+    if generations < _SHORT_RUN:
+        return _USUAL_PACE / 2
+    return max(_USUAL_PACE, generations // _LONGEST_SECONDS)
 
 
 def is_edited(recipe: Recipe) -> bool:

@@ -95,9 +95,9 @@ SUCCESS = {
     "tradeoffs dtlz2": on_front(lambda a, b, c: np.sqrt(a * a + b * b + c * c) - 1),
     "neural_network": at_most(0.01),
     "symbolic_regression quartic": at_most(0.01),
-    "symbolic_regression planets": at_most(0.01),
-    "symbolic_regression wave": at_most(0.01),
-    "symbolic_regression friedman": at_most(0.01),
+    "symbolic_regression planets": at_most(0.0385),  # The error of Kepler's own law on these data.
+    "symbolic_regression wave": at_most(0.175),  # That explains 99% of the variance.
+    "symbolic_regression friedman": at_most(1.91),  # And that 85%.
     "rules": at_least(0.95),
     "multiplexer": at_least(1),
     "parity": at_least(1),

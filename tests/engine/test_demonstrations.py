@@ -11,7 +11,8 @@ def test_each_demonstration_has_a_criterion_and_pictures_and_can_be_watched():
     for name in names():
         recipe = recipe_of(name)
         assert not is_edited(recipe)
-        assert recipe.problem.for_users_data or 1 < recipe.stop.generations / opening_pace(recipe) < 22, name
+        generations = recipe.stop.generations or recipe.stop.evaluations / recipe.algorithm.generation_size
+        assert 3 < generations / opening_pace(recipe) < 22, name
     for members in demonstrations().values():
         assert all(
             thumbnail_file(each.kind, dark=dark).is_file() for each in members for dark in (False, True)
