@@ -97,6 +97,7 @@ def test_arithmetic_crossover_is_and_and_or():
 
 
 MIXED = SimpleNamespace(tradeoff=None, encoding=Values(3, (0, -2, 5), (1, 3, 5), (False, True, False)))
+MIXED.usual_form = MIXED
 WIDE = SimpleNamespace(encoding=Values.alike(1, -500, 500))
 
 

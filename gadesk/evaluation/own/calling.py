@@ -14,6 +14,7 @@ import numpy as np
 
 from gadesk.core.errors import InputError, excerpt
 from gadesk.evaluation.own.code import OwnCode
+from gadesk.evaluation.own.slips import swap_of_views
 from gadesk.evaluation.python.calling import fault_of
 from gadesk.evaluation.python.generators import Generators
 from gadesk.evaluation.python.programs import Program, bound
@@ -21,7 +22,8 @@ from gadesk.evaluation.python.script import SideScript
 from gadesk.evaluation.python.sending import PackedFunction
 
 _DEEPEST = 200
-_borrowing = threading.Lock()
+_JOINING = " (+ adds arrays gene by gene; np.concatenate([a[:cut], b[cut:]]) joins them)"
+_borrowing = threading.RLock()
 
 
 class Request(NamedTuple):
@@ -63,13 +65,12 @@ class Caller:
         values: list[Any] = []
         try:
             with ExitStack() as stack:
-                if self._code.in_worker:
-                    stack.enter_context(_borrowing_generators())
+                stack.enter_context(_borrowing_generators())
                 if self._script is not None:
                     stack.enter_context(self._script.importing())
                 function = self._function or self._load(request)
-                if self._code.in_worker:  # Many will use `random` out of habit, and deserve the same runs.
-                    Generators().seed(request.key or 0)
+                # Many will use `random` out of habit, and deserve the same runs.
+                Generators().seed(request.key or 0)
                 last = () if request.key is None else (np.random.default_rng(request.key),)
                 wanted = {
                     name: copy.copy(each)
@@ -81,7 +82,8 @@ class Caller:
         except InputError as error:
             return Reply(values, InputError(error.cause, error.place))
         except (Exception, SystemExit) as error:
-            fault = fault_of(error, self._code.place)
+            joins = request.form.startswith(("crossover", "mutate")) and "broadcast together" in str(error)
+            fault = fault_of(error, self._code.place, _JOINING if joins else "")
             fault.__cause__ = error
             return Reply(values, fault)
         return Reply(values)
@@ -94,8 +96,7 @@ class Caller:
 
     def _load(self, request: Request) -> Callable[..., Any]:
         code = self._code
-        if code.in_worker:
-            Generators().seed(0)
+        Generators().seed(0)
         function = code.passed.unpack() if isinstance(code.passed, PackedFunction) else code.passed
         if self._script is not None:
             self._names = self._script.run()
@@ -114,6 +115,10 @@ class Caller:
             except TypeError:
                 cause = f"{code.name}{signature} cannot be called as {request.form}"
                 raise InputError(cause, code.place) from None
+        given = request.calls[0] if request.calls else ()
+        slip = swap_of_views(function, code.script, sum(isinstance(each, np.ndarray) for each in given))
+        if slip is not None:
+            raise slip
         self._function = function
         return function
 
@@ -138,7 +143,7 @@ class Caller:
 
 @contextmanager
 def _borrowing_generators() -> Iterator[None]:
-    """A fitness in the same worker may draw from them too, and so may other threads on a cluster."""
+    """A fitness in the same process may draw from them too, and so may other threads on a cluster."""
     with _borrowing:
         pythons, numpys = random.getstate(), np.random.get_state()
         try:

@@ -49,6 +49,9 @@ class OwnSelection(OwnFunction, Selection):
             fault = in_words(value)
         elif indices.size != count:
             fault = f"{indices.size:,} of them"
+        elif indices.dtype.kind == "f" and np.isin(indices, fitness).all() and indices.any():
+            # Whole scores would pass for indices, and the parents would be anyone.
+            fault = "values of fitness. Return the parents' places in it, as integers"
         else:
             wrong = indices[~np.isin(indices, np.arange(len(fitness)))]
             if not len(wrong):
