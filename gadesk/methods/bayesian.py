@@ -9,6 +9,7 @@ from gadesk.core.maths import exps
 from gadesk.core.random import integers, normals, uniforms
 from gadesk.core.spec import Settings
 from gadesk.encodings.binary import Binary
+from gadesk.encodings.permutation import Permutation
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, Population, ranking
@@ -46,6 +47,9 @@ class Batched(Protocol):
     @property
     def is_by_hand(self) -> bool: ...
 
+    @property
+    def combinations(self) -> float: ...
+
     def rounded(self, genomes: Genomes) -> Genomes: ...
 
 
@@ -66,11 +70,13 @@ class Bayesian(ListedMethod):
     @classmethod
     def suits(cls, task: Task) -> bool:
         encoding = task.encoding
-        fits = isinstance(encoding, Values | Binary) and encoding.length <= _MOST_VARIABLES
+        fits = isinstance(encoding, Values | Binary | Permutation) and encoding.length <= _MOST_VARIABLES
         return fits and isinstance(task, Batched)
 
     @classmethod
     def is_recommended(cls, task: Task, calls: int | None) -> bool:
+        if isinstance(task.encoding, Permutation):  # Its model knows places, but not who neighbours whom.
+            return False
         budget = calls or cast(Batched, task).usual_calls
         is_small = task.encoding.length <= _MOST_RECOMMENDED and budget <= _MOST_CALLS
         return is_small and task.encoding.space > budget and not (task.constraints.equalities or task.noisy)
@@ -126,10 +132,10 @@ class Bayesian(ListedMethod):
         return State(population, arrays, {_TRIED: Population.joined([tried, population])})
 
     def proof(self, state: State, task: Task) -> str | None:
-        tried = state.others.get(_TRIED)
-        if tried is None or len(tried.genomes) < task.encoding.space:
+        tried, combinations = state.others.get(_TRIED), cast(Batched, task).combinations
+        if tried is None or len(tried.genomes) < combinations:
             return None
-        if len(np.unique(tried.genomes, axis=0)) < task.encoding.space:
+        if len(np.unique(tried.genomes, axis=0)) < combinations:
             return None
         return "Every possible combination has been proposed, and this is the best of those that were scored."
 
@@ -171,26 +177,33 @@ def _untried(genomes: Genomes, tried: Genomes) -> Genomes:
 
 
 class _Space:
-    """A task's genomes as points of the unit cube."""
+    """A task's genomes as points of the unit cube. An order is the place of each item."""
 
     def __init__(self, task: Task) -> None:
         encoding, self._task, self._batched = task.encoding, task, cast(Batched, task)
+        self._is_order = isinstance(encoding, Permutation)
+        highest = encoding.length - 1 if self._is_order else 1
         self._values = (
-            encoding if isinstance(encoding, Values) else Values.alike(encoding.length, 0, 1, whole=True)
+            encoding
+            if isinstance(encoding, Values)
+            else Values.alike(encoding.length, 0, highest, whole=True)
         )
         self.unordered = np.isin(np.arange(encoding.length), self._batched.categories)
 
     def points(self, genomes: Genomes) -> Floats:
-        return self._values.shares(genomes.astype(float))
+        genes = np.argsort(genomes, kind="stable") if self._is_order else genomes
+        return self._values.shares(genes.astype(float))
 
     def _genomes(self, points: Floats) -> Genomes:
+        if self._is_order:
+            return np.argsort(points, kind="stable").astype(self._task.encoding.dtype)
         genomes = self._values.at_shares(points.clip(0, 1)) + 0.0  # No negative zero, whose bytes differ.
         return self._batched.rounded(genomes).astype(self._task.encoding.dtype)
 
     def _anywhere(self, count: int, keys: Keys) -> Genomes:
         encoding = self._task.encoding
         if encoding.space <= 10 * count:
-            return encoding.numbered(np.arange(int(encoding.space)))
+            return self._batched.rounded(encoding.numbered(np.arange(int(encoding.space))))
         return self._genomes(uniforms(keys.next(), count * encoding.length).reshape(count, -1))
 
     def _around(self, genomes: Genomes, count: int, keys: Keys) -> Genomes:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 
-from gadesk.core.arrays import Data, Genomes
+from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import IN_EDITOR, Settings, dotted
 from gadesk.core.text import counted
@@ -21,6 +21,7 @@ from gadesk.evaluation.laboratory import LaboratoryEvaluator, Measurement
 from gadesk.evaluation.score_log import ScoreLog
 from gadesk.evaluation.task import PresetName, Task
 from gadesk.problems.parts.results import Measured, MeasuredTask
+from gadesk.problems.parts.shares import Shares
 from gadesk.problems.parts.tabular import require_names
 from gadesk.problems.parts.trials import Trial, read_trials
 from gadesk.problems.parts.variables import Variable
@@ -204,9 +205,12 @@ class LaboratoryTask(MeasuredTask):
 
     def rounded(self, genomes: Genomes) -> Genomes:
         """Nobody can set a temperature of 61.283947 degrees."""
-        genomes = genomes.copy()
+        genomes = super().rounded(genomes)
         for variable, span in self.problem.layout.spans:
-            if (
+            if variable.shares and not variable.step:
+                mixtures = variable.values(np.array(genomes[:, span].T, float, order="C")).T
+                genomes[:, span] = [_weighable(variable.shares, each) for each in mixtures]
+            elif (
                 isinstance(self.encoding, Values)
                 and variable.type in ("real", "integer")
                 and not variable.grid
@@ -255,3 +259,17 @@ def _settable(variable: Variable, value: float) -> str:
     size = value if variable.scale == "log" else (high - low) / 2
     places = _DIGITS - 1 - int(f"{size:e}".partition("e")[2]) if size > 0 and math.isfinite(size) else 15
     return repr(min(max(round(value, places), low), high) + 0.0)
+
+
+def _weighable(shares: Shares, parts: Floats) -> Floats:
+    """To a few hundred steps in the total. The part with the most room makes up for the rounding."""
+    places = _DIGITS - 1 - int(f"{shares.total / 2:e}".partition("e")[2])
+    is_left_out = (parts == 0) & bool(shares.held)
+    low, high = np.where(is_left_out, 0, [shares.low, shares.high])
+    near = np.clip([round(part, places) for part in parts.tolist()], low, high)
+    missing = shares.total - near.sum()
+    room = high - near if missing > 0 else near - low
+    if room.max() < abs(missing) - 1e-12 * shares.total:
+        return parts
+    near[room.argmax()] = round(float(near[room.argmax()] + missing), places + 9)
+    return np.asarray(near + 0.0)

@@ -1,5 +1,6 @@
 """Models whose results have names, and may have limits: an outside program's and a laboratory's."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -12,11 +13,14 @@ from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import IN_EDITOR, Settings, dotted
 from gadesk.core.text import counted
+from gadesk.encodings.values import Values
 from gadesk.evaluation.task import Goal
 from gadesk.problems.parts.declared import Declared, DeclaredTask
+from gadesk.problems.parts.variables import Variable
 from gadesk.readers.numbers import parse_number
 
 _LIMIT = re.compile(r"(?P<name>.*?\S)\s*(?P<sign><=|>=|=<|=>|==|[<>=≤≥])\s*(?P<limit>[-+−.\d][^<>=]*)")
+_MOST_STEPS_COUNTED = 1000
 _USUAL_CALLS = 200
 _IN_EDITOR = ("goal", "constraints", "equalities")
 
@@ -161,5 +165,35 @@ class MeasuredTask(DeclaredTask):
         )
 
     def rounded(self, genomes: Genomes) -> Genomes:
-        """The nearest ones that are worth proposing."""
+        """The nearest ones that are worth proposing. One genome stands for all that mean the same trial."""
+        genomes = genomes.copy()
+        for variable, span in self.problem.layout.spans:
+            if _is_many_to_one(variable) and isinstance(self.encoding, Values):
+                values = variable.values(np.array(genomes[:, span].T, float, order="C"))
+                genomes[:, span] = [variable.genes_near(each) for each in values.T]
         return genomes
+
+    @cached_property
+    def combinations(self) -> float:
+        """How many different trials there are, at most."""
+        return math.prod(_combinations(variable) for variable, _ in self.problem.layout.spans)
+
+
+def _is_many_to_one(variable: Variable) -> bool:
+    return variable.type in ("order", "pick") or (variable.type == "shares" and bool(variable.step))
+
+
+def _combinations(variable: Variable) -> float:
+    if variable.type == "order":
+        return math.prod(map(float, range(1, variable.size + 1)))
+    if variable.type == "pick":
+        return float(min(math.comb(variable.size, int(variable.choose or 0)), 10**300))
+    bounds = variable.bounds_of_genes
+    shares = variable.shares
+    is_plain = shares is not None and shares.step and not shares.held and shares.low.min() >= 0
+    if shares is not None and is_plain and (steps := round(shares.total)) <= _MOST_STEPS_COUNTED:
+        ways = [1] + [0] * steps  # For each sum of the parts so far.
+        for low, high in zip(map(int, shares.low), map(int, shares.high), strict=True):
+            ways = [sum(ways[max(0, total - high) : max(0, total - low + 1)]) for total in range(steps + 1)]
+        return float(min(ways[steps], 10**300))
+    return math.prod(high - low + 1 if whole or low == high else math.inf for low, high, whole in bounds)
