@@ -127,4 +127,4 @@ class Worker(QThread):
             for view in (kind() for kind in views() if not kind.needs_past):
                 for look in view.looks(frame) or [""]:
                     view.look = look
-                    view.picture(frame)
+                    view.picture_now(frame)

@@ -196,6 +196,8 @@ class Picture:
     steps: int = 0
     """If it shows a process that can be played, how many steps that has. The scene's `state` is then the
     step to show, or None for the end."""
+    unfinished: bool = False
+    """Whether it stands in for one that is still being drawn, so that it should soon be asked for again."""
 
 
 def powers_of_ten(values: ArrayLike) -> Floats:

@@ -33,3 +33,5 @@ class Scene:
     """Describes a member of the population."""
     front: Front | None = None
     generation: int = 0
+    hurried: bool = False
+    """Whether a slow picture should come back `unfinished`, rather than be waited for."""

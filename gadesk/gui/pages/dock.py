@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QDockWidget,
     QMenu,
@@ -60,6 +60,8 @@ class ViewDock(QDockWidget):
         self.bar.add_command("Export as an animated GIF…", "filmstrip", self.ask_to_animate)
         self.bar.add_command("Maximise or restore", "arrow-expand", self.maximise_asked.emit)
         self.bar.add_command("Close", "close", self.close)
+        self._again = QTimer(self, singleShot=True, interval=100)
+        self._again.timeout.connect(self._follow)
         document.frame_changed.connect(self._follow)
         self.visibilityChanged.connect(self._set_in_sight)
 
@@ -92,7 +94,9 @@ class ViewDock(QDockWidget):
             self.looks.offer([Option(look, look) for look in offered])
             self.looks.show_value(self.view.look)
             self.looks.setVisible(bool(offered))
-        picture = self.view.picture(frame)
+        picture = self.view.picture_now(frame)
+        if picture.unfinished:
+            self._again.start()
         self.playback.show_step(self.view.state if picture.steps else None, picture.steps)
         self.bar.show_picture(picture)
 

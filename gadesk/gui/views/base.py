@@ -28,6 +28,8 @@ class View(ABC):
     look = ""
     state: Any = None
     """What the picture's last reaction asked to be remembered."""
+    hurried = False
+    """Whether an unfinished picture is better than a wait."""
 
     def heading(self, frame: Frame) -> str:
         return self.title
@@ -66,6 +68,14 @@ class View(ABC):
             text = f"The population was stuck, so generation {frame.shown.number:,} is a new, random one."
             return Picture(caption=text, waiting=True)
         return self._waiting(frame)
+
+    def picture_now(self, frame: Frame) -> Picture:
+        """For the screen, which must not wait for a user's slow code."""
+        self.hurried = True
+        try:
+            return self.picture(frame)
+        finally:
+            self.hurried = False
 
     def _waiting(self, frame: Frame | None = None) -> Picture:
         return Picture(caption=" ".join(str(self.__doc__).split()), waiting=True)

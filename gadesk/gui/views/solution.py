@@ -54,7 +54,8 @@ class Solution(View):
         scene = Scene(
             genome, generation.genomes, generation.scores, colour, self.look, self.state, frame.reading, front
         )
-        picture = drawn(frame.recipe.task).picture(replace(scene, generation=generation.number))
+        scene = replace(scene, generation=generation.number, hurried=self.hurried)
+        picture = drawn(frame.recipe.task).picture(scene)
         if frame.selected is None or not (picture.panels and task.encoding.linear):
             meaning = described(task).meaning(genome)
             caption += (

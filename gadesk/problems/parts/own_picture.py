@@ -1,6 +1,7 @@
 """The picture that a fitness file draws of a solution. It runs in a worker, and only with consent."""
 
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,29 +18,49 @@ from gadesk.pictures.scene import Scene
 
 OWN_LOOK = "Your picture"
 _FIRST_SECONDS, _SECONDS, _MOST_KEPT = 20, 2, 64
-"""The window waits for a picture. The first also has to load the file."""
+"""An export waits for a picture. The first also has to load the file."""
+_UNNOTICED_SECONDS = 0.04
 _lock = threading.Lock()
 
 
 class _Studio:
-    def __init__(self, code: OwnCode) -> None:
-        self._code, self.runner = code, Runner(is_interruptible=False)
-        self._drawn: dict[object, Panel | InputError] = {}
-        self._given_up: InputError | None = None
+    """It draws one picture at a time, on a thread of its own."""
 
-    def panel(self, key: object, solution: Any, colour: int) -> Panel | InputError:
-        if self._given_up is None and key not in self._drawn:
-            seconds = _SECONDS if self._drawn else _FIRST_SECONDS
-            request = Request("picture(solution, draw)", [(solution, colour)])
-            if len(self._drawn) >= _MOST_KEPT:
-                del self._drawn[next(iter(self._drawn))]
-            try:
-                self._drawn[key] = self.runner.ask(self._code, drawn_by, request, seconds)
-            except TimeUp:
-                self._given_up = InputError(f"it took more than {seconds} seconds")
-            except InputError as crash:
-                self._given_up = InputError(crash.cause, crash.place)
-        return self._given_up or self._drawn[key]
+    def __init__(self, code: OwnCode) -> None:
+        self._code, self._runner = code, Runner(is_interruptible=False)
+        self._thread = ThreadPoolExecutor(1)
+        self._drawings: dict[object, Future[Panel | InputError]] = {}
+        self._given_up: InputError | None = None
+        self._has_loaded = False
+        self.latest: Panel | InputError | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return not all(each.done() for each in self._drawings.values())
+
+    def drawing(self, key: object, solution: Any, scene: Scene) -> Future[Panel | InputError] | None:
+        """In a hurry none is queued behind another, since it would be out of date by its turn."""
+        if key not in self._drawings and not (scene.hurried and self.is_busy):
+            if len(self._drawings) >= _MOST_KEPT:
+                del self._drawings[next(iter(self._drawings))]
+            self._drawings[key] = self._thread.submit(self._draw, solution, scene.colour)
+        return self._drawings.get(key)
+
+    def _draw(self, solution: Any, colour: int) -> Panel | InputError:
+        seconds, self._has_loaded = _SECONDS if self._has_loaded else _FIRST_SECONDS, True
+        request = Request("picture(solution, draw)", [(solution, colour)])
+        try:
+            drawn = self._given_up or self._runner.ask(self._code, drawn_by, request, seconds)
+        except TimeUp:
+            drawn = self._given_up = InputError(f"it took more than {seconds} seconds")
+        except InputError as crash:
+            drawn = self._given_up = InputError(crash.cause, crash.place)
+        self.latest = drawn
+        return drawn
+
+    def close(self) -> None:
+        self._thread.submit(self._runner.close)
+        self._thread.shutdown(wait=not self.is_busy)
 
 
 _studios: dict[Script, _Studio] = {}
@@ -49,7 +70,7 @@ def _studio(script: Script) -> _Studio:
     """Two are kept, since the window may show a past generation beside the file as it is now."""
     if script not in _studios:
         if len(_studios) >= 2:
-            _studios.pop(next(iter(_studios))).runner.close()
+            _studios.pop(next(iter(_studios))).close()
         _studios[script] = _Studio(OwnCode.of_script(script, "picture"))
     return _studios[script]
 
@@ -58,7 +79,7 @@ def close_pictures() -> None:
     """Let go of the processes that draw."""
     with _lock:
         while _studios:
-            _studios.popitem()[1].runner.close()
+            _studios.popitem()[1].close()
 
 
 def has_picture(script: Script) -> bool:
@@ -74,9 +95,21 @@ def own_picture(script: Script, solution: Any, scene: Scene, usual: Picture, dig
         news = "The file's own picture appears once you have let its code run."
     else:
         with _lock:
-            key = digest, scene.genome.tobytes(), scene.colour
-            panel = _studio(script).panel(key, solution, scene.colour)
+            key, studio = (digest, scene.genome.tobytes(), scene.colour), _studio(script)
+            was_busy, drawing = studio.is_busy, studio.drawing(key, solution, scene)
+        if drawing is not None and scene.hurried and not was_busy:
+            wait([drawing], _UNNOTICED_SECONDS)
+        if drawing is None or (scene.hurried and not drawing.done()):
+            return _meanwhile(studio.latest, usual)
+        panel = drawing.result()
         if isinstance(panel, Panel):
             return Picture([panel], data=usual.data)
         news = f"Your picture failed. {InputError(panel.cause, Path(panel.place).name)}"
     return replace(usual, caption=f"{usual.caption} {news}".strip())
+
+
+def _meanwhile(latest: Panel | InputError | None, usual: Picture) -> Picture:
+    if isinstance(latest, Panel):
+        caption = "This picture is of an earlier solution; the next is being drawn."
+        return Picture([latest], caption, data=usual.data, unfinished=True)
+    return replace(usual, caption=f"{usual.caption} Your picture is being drawn.".strip(), unfinished=True)
