@@ -203,7 +203,7 @@ class Recipe(Spec):
     def dump_for_others(self) -> Settings:
         """Sessions and reports are handed around, and need not tell their author's folders."""
         settings = self.dump()
-        settings["problem"] |= {name: path.name for name, path in self.problem.files.items()}
+        settings["problem"] = self.problem.dump_for_others()
         settings["algorithm"] = with_each_own(
             settings["algorithm"], lambda own: {"file": own["file"] and Path(own["file"]).name}
         )

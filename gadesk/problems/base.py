@@ -78,6 +78,10 @@ class Problem(Component):
         """The settings that name a file."""
         return {name: value for name, value in self.settings().items() if isinstance(value, Path)}
 
+    def dump_for_others(self) -> Settings:
+        """Without the folders of its files."""
+        return self.dump() | {name: path.name for name, path in self.files.items()}
+
     @property
     def copied_files(self) -> list[str]:
         """The names of those whose contents are now among the settings."""

@@ -1,5 +1,6 @@
 """A fitness that an outside program works out."""
 
+import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -21,11 +22,12 @@ from gadesk.evaluation.program.command import (
     split_command,
     through_shell,
     with_all_variables,
+    without_folders,
 )
 from gadesk.evaluation.program.evaluator import ProgramEvaluator
 from gadesk.evaluation.python.consent import PermissionWanted, allow_script, is_allowed
 from gadesk.evaluation.score_log import ScoreLog
-from gadesk.evaluation.task import Task
+from gadesk.evaluation.task import Goal, Task
 from gadesk.problems.parts.results import Measured, MeasuredTask
 from gadesk.problems.parts.tabular import require_names
 from gadesk.readers.text import read_text
@@ -91,17 +93,12 @@ class Program(Measured):
             words = [command] if isinstance(command, Path) else command
             given["command"] = [str(word) if isinstance(word, Path) else word for word in words]
         if given.get("command") and isinstance(given.get("folder", ""), str | Path):
-            folder = str(given.get("folder", ""))
-            # A session may come from another system, whose full paths are none here.
-            is_full = PureWindowsPath(folder).is_absolute() or folder.startswith("/")
-            given["folder"] = folder if is_full else str(Path(folder).expanduser().absolute())
+            given["folder"] = os.path.abspath(Path(given.get("folder", "")).expanduser())  # noqa: PTH100
         return super().build(given, place)
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        if not self.command and (
-            self.results or self.template or self.file or self.layout.names() != ["x", "y"]
-        ):
+        if not (self.command or self._is_the_example):
             raise InputError("is needed: the program to call, with its arguments", "command")
         if self.template and self.file:
             raise InputError("cannot be used together with a file", "template")
@@ -112,6 +109,19 @@ class Program(Measured):
                 raise InputError(cause, name)
         return self
 
+    @property
+    def _is_the_example(self) -> bool:
+        """Whoever has described a program of their own must not get the example's answer for it."""
+        own = self.results or self.template or self.file or self.input or self.output or self.copies
+        ranges = [{"name": each.name, "low": each.low, "high": each.high} for each in self.variables]
+        return not own and self.layout.names() == ["x", "y"] and ranges == self.example["variables"]
+
+    def dump_for_others(self) -> Settings:
+        words = {
+            name: without_folders(getattr(self, name), Path(self.folder)) for name in ("command", "copies")
+        }
+        return super().dump_for_others() | words | {"folder": ""}
+
     def identity(self) -> Settings:
         return {name: each for name, each in super().identity().items() if name not in _NO_EFFECT_ON_SCORES}
 
@@ -120,7 +130,7 @@ class Program(Measured):
         files = [
             PureWindowsPath(word).name for word in self.command[:2] if "{" not in word and word[:1] != "-"
         ]
-        return " ".join(files) or self.title
+        return (" ".join(files) or self.title) if self.command else "An example in place of a program"
 
     def read_data(self) -> Data:
         return {"template": np.array([read_text(self.file) if self.file else ""])}
@@ -144,18 +154,23 @@ class ProgramTask(MeasuredTask):
         """How many are proposed at a time. It follows the workers only if they would stand idle."""
         return max(_LEAST_BATCH, self.problem.workers or 0)
 
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        goals = super().goals
+        if self.problem.command:
+            return goals
+        return tuple(goal._replace(name=f"{goal.name} of the example") for goal in goals)
+
     @property
     def template(self) -> str:
         return self.problem.template or str(self.data["template"][0])
 
     @cached_property
     def command(self) -> Command:
-        problem, folder = self.problem, Path(self.problem.folder)
-        if self.folder is not None and not folder.is_dir():  # The session has moved, with its program.
-            folder = self.folder
+        problem = self.problem
         return Command(
             with_all_variables(problem.command, self.template, [each.name for each in problem.variables]),
-            folder,
+            Path(problem.folder),
             self.template,
             (problem.input or (problem.file.name if problem.file else "input.txt")) if self.template else "",
             problem.output,
@@ -193,7 +208,7 @@ class ProgramTask(MeasuredTask):
     def reading(self) -> list[str]:
         if not self.problem.command:
             return ["There is no command yet, so the example (x − 1)² + (y + 2)² stands in."]
-        return [f"Command: {join_command(self.command.words)}"]
+        return [f"Command: {join_command(without_folders(self.command.words, self.command.folder))}"]
 
     def allow(self) -> None:
         if self.problem.command:

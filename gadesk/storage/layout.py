@@ -24,6 +24,8 @@ class StoredRecipe(Stored):
     data: dict[str, Member]
     code: dict[str, Member] = {}
     """The sources of the user's own operators and measures, by their versions."""
+    place: str = Field("", pattern="^[0-9a-f]{0,32}$")
+    """The token under which the computer that saved it has noted where its outside program lies."""
 
 
 class StoredCalls(Stored):

@@ -38,6 +38,7 @@ from gadesk.storage.layout import (
     StoredSession,
     StoredVariant,
 )
+from gadesk.storage.program_places import remember_place
 from gadesk.storage.session import Entry, Session
 from gadesk.storage.stand_ins import Original
 from gadesk.storage.stored_calls import pack_calls
@@ -47,7 +48,7 @@ from gadesk.storage.writing import writing
 def save_session(session: Session, path: Path, *, with_folders: bool = False) -> None:
     """Only a copy that stays on this computer should tell the folders of its files."""
     with writing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        packer = _Packer(archive, with_folders)
+        packer = _Packer(archive, with_folders, path.absolute().parent)
         stored = StoredSession(
             format=FORMAT,
             version=version("gadesk"),
@@ -70,8 +71,8 @@ def save_session(session: Session, path: Path, *, with_folders: bool = False) ->
 
 
 class _Packer:
-    def __init__(self, archive: zipfile.ZipFile, with_folders: bool) -> None:
-        self._archive, self._with_folders = archive, with_folders
+    def __init__(self, archive: zipfile.ZipFile, with_folders: bool, folder: Path) -> None:
+        self._archive, self._with_folders, self._folder = archive, with_folders, folder
         # Holding each array keeps its id from being used again.
         self._written: dict[int, tuple[Member, Array]] = {}
         self._logs: dict[int, StoredLog] = {}
@@ -112,6 +113,8 @@ class _Packer:
 
     def recipe(self, recipe: Recipe) -> dict[str, Any]:
         settings = recipe.dump_for_others()
+        if self._with_folders:
+            settings["problem"] = recipe.problem.dump()
         if self._with_folders and recipe.task.folder is None:
             settings["problem"] |= {name: str(path.absolute()) for name, path in recipe.problem.files.items()}
         if self._with_folders:
@@ -122,15 +125,17 @@ class _Packer:
             "chosen": sorted(recipe.chosen),
             "data": self.arrays(recipe.task.data),
             "code": self.arrays(sources),
+            "place": "" if self._with_folders else remember_place(recipe.problem, self._folder),
         }
 
     def edit(self, edit: Edit, before: Edit | None) -> StoredEdit:
         logs = isinstance(edit.recipe.task, OutsideTask) or edit.log.solutions or edit.log.returns
-        log = self.log(edit.log) if logs else None
+        location = edit.recipe.task.location if isinstance(edit.recipe.task, OutsideTask) else ""
+        log = self.log(edit.log, location) if logs else None
         rescores = before is None or before.log is not edit.log
         return StoredEdit(**self.recipe(edit.recipe), generation=edit.generation, rescores=rescores, log=log)
 
-    def log(self, log: ScoreLog) -> StoredLog:
+    def log(self, log: ScoreLog, location: str) -> StoredLog:
         if id(log) not in self._logs:
             digests, values = map(self.array, log.contents())
             files = log.inputs.by_name()
@@ -142,7 +147,7 @@ class _Packer:
                 scales=None if log.scales is None else self.array(log.scales),
                 returns=self.returns(log.returns) if log.returns else None,
                 solutions={key: self.array(each) for key, each in log.solutions.copy().items()},
-                calls=pack_calls(log.calls, self.array),
+                calls=pack_calls(log.calls, self.array, location),
             )
         return self._logs[id(log)]
 

@@ -42,6 +42,7 @@ from gadesk.storage.layout import (
     StoredVariant,
 )
 from gadesk.storage.members import Members
+from gadesk.storage.program_places import placed
 from gadesk.storage.session import Entry
 from gadesk.storage.stand_ins import (
     Original,
@@ -82,6 +83,8 @@ class Unpacker:
 
     def task(self, stored: StoredRecipe) -> Task:
         settings = stored.recipe.get("problem", {})
+        if stored.place and isinstance(settings, dict):
+            settings = placed(settings, stored.place, self._folder)
         identity = json.dumps([settings, stored.data])
         if identity not in self._tasks:
             try:
@@ -203,12 +206,11 @@ class Unpacker:
         return edits
 
     def _read_only_edits(self, stored: StoredRun, fault: InputError) -> list[Edit]:
-        try:
-            tasks = {edit.generation: self.task(edit) for edit in stored.edits}
-        except _CannotRebuild:
-            populations = [each.population for each in stored.checkpoints]
-            genomes = [self._members[each.genomes] for each in populations]
-            genomes += [self._members[each.best.genome][None] for each in stored.checkpoints]
+        populations = [each.population for each in stored.checkpoints]
+        genomes = [self._members[each.genomes] for each in populations]
+        genomes += [self._members[each.best.genome][None] for each in stored.checkpoints]
+        tasks = self._tasks_for(stored, genomes)
+        if tasks is None:
             tasks = {
                 0: unknown_task(
                     genomes, [self._members.checked(each.scores, float, None, None) for each in populations]
@@ -220,6 +222,20 @@ class Unpacker:
             Edit(start, read_only_recipe(tasks[start], seed, fault), new_log(tasks[start]))
             for start in starts
         ]
+
+    def _tasks_for(self, stored: StoredRun, genomes: list[Genomes]) -> dict[int, Task] | None:
+        """None if the problem is unknown, or if an unknown method has written solutions in its own way."""
+        try:
+            tasks = {edit.generation: self.task(edit) for edit in stored.edits}
+        except _CannotRebuild:
+            return None
+        encoding = next(iter(tasks.values())).encoding
+        try:
+            for each in genomes:
+                encoding.check(each)
+        except InputError:
+            return None
+        return tasks
 
     def log(self, stored: StoredLog | None, task: Task) -> ScoreLog:
         log = new_log(task)

@@ -1,5 +1,6 @@
 """An outside program's command and input file, and how values are filled into them."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -53,6 +54,22 @@ def join_command(words: Sequence[str]) -> str:
         return '"' + word.replace('"', '""') + '"'
 
     return " ".join(map(quoted, words))
+
+
+def without_folders(words: Sequence[str], folder: Path, *, others: bool = True) -> list[str]:
+    """Full paths in `folder` start from there. With `others`, those elsewhere become bare names."""
+
+    def short(word: str) -> str:
+        option, sign, name = word.partition("=") if "=" in word and word[:1] != "/" else ("", "", word)
+        path = Path(name)
+        # A word such as /silent or /x/d only looks like a path, and a device is nobody's own.
+        if not path.is_absolute() or name.startswith("/dev/") or not os.path.isdir(Path(*path.parts[:2])):  # noqa: PTH112
+            return word
+        if path.is_relative_to(folder):
+            return f"{option}{sign}./{path.relative_to(folder).as_posix()}"
+        return f"{option}{sign}{path.name}" if others else word
+
+    return list(map(short, words))
 
 
 def value_text(value: Any, form: str | None = None) -> str:
@@ -168,7 +185,8 @@ class Command(NamedTuple):
         raise InputError(cause, "problem.command")
 
     def _with_path(self, word: str) -> str:
-        option, sign, name = word.partition("=") if word.startswith("-") else ("", "", word)
+        is_option = word.startswith("-") or "=./" in word
+        option, sign, name = word.partition("=") if is_option else ("", "", word)
         of_the_call = [Path(self.input), Path(self.output), *(Path(Path(each).name) for each in self.copies)]
         if Path(name) in of_the_call or not _is_file(self.folder / name):
             return word
