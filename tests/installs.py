@@ -57,6 +57,7 @@ def check(python, source, folder):
         ["gadesk", "run", "städte 1.csv", "--save", home / "ü 1.gadesk"],
         ["gadesk", "export", home / "ü 1.gadesk", "--view", "all", "--to", home / "ü 1.pdf"],
         ["gadesk", "experiment", "crossover", "--report", home / "ü 2.pdf"],
+        *([["gadesk", "menu"]] if sys.platform == "linux" else []),
     ):
         subprocess.run(
             [programs / command[0], *command[1:]],

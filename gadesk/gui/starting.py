@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import os
 import platform
 import shutil
 import subprocess
@@ -26,28 +27,30 @@ Tell = Callable[[str], None]
 
 def start_with_log(open_window: Callable[[Tell], int]) -> int:
     """Output goes to the log, and a failure to start goes to a dialog too."""
+    terminal = os.dup(2) if sys.stderr is not None and sys.stderr.isatty() else None
+
+    def logged(cause: str) -> str:
+        """Notes the cause, and gives the dialog's text."""
+        print(f"gadesk: {cause}")
+        if terminal is not None:  # There may be no display for a dialog.
+            os.write(terminal, f"gadesk: {cause}\n".encode(errors="replace"))
+        return f"{_TITLE}.\n\n{cause[:1000]}\n\nThe details are in {log_path()}"
+
     start_log()
     faulthandler.enable()
     print(f"--- {time.strftime('%Y-%m-%d %H:%M:%S')}, Python {platform.python_version()} on {sys.platform}")
     try:
-        return open_window(_tell_without_qt)
+        return open_window(lambda cause: _show_without_qt(logged(cause)))
     except InputError as error:
-        _tell(str(error))
+        _show(logged(str(error)))
         return 2
     except Exception as error:
         traceback.print_exc()
-        _tell(f"{type(error).__name__}: {error}")
+        _show(logged(f"{type(error).__name__}: {error}"))
         return 1
 
 
-def _logged(cause: str) -> str:
-    """Notes the cause, and gives the dialog's text."""
-    print(f"gadesk: {cause}")
-    return f"{_TITLE}.\n\n{cause[:1000]}\n\nThe details are in {log_path()}"
-
-
-def _tell(cause: str) -> None:
-    text = _logged(cause)
+def _show(text: str) -> None:
     if sys.platform == "win32":  # Its own dialog works whatever is broken.
         _show_without_qt(text)
         return
@@ -66,15 +69,11 @@ def _tell(cause: str) -> None:
         box.exec()
 
 
-def _tell_without_qt(cause: str) -> None:
-    _show_without_qt(_logged(cause))
-
-
 def _show_without_qt(text: str) -> None:
     if sys.platform == "win32":
         ctypes.windll.user32.MessageBoxW(None, text, _TITLE, _ERROR_IN_FRONT)
     elif sys.platform == "darwin":
-        script = ("-e", "on run words_", "-e", "display alert (item 1 of words_)", "-e", "end run")
+        script = ("-e", "on run argv", "-e", "display alert (item 1 of argv)", "-e", "end run")
         subprocess.run(["osascript", *script, text])
     else:
         command = next((each for each in _DESKTOP_DIALOGS if shutil.which(each[0])), None)
