@@ -66,7 +66,11 @@ class User:
         editor.setFocus()
         editor.selectAll()
         self.qtbot.keyClick(editor, Qt.Key.Key_Delete)
-        self.qtbot.keyClicks(editor, text)
+        if text.isascii():
+            self.qtbot.keyClicks(editor, text)
+        else:  # Qt's tests abort on a letter such as ë, which a path may have.
+            QApplication.clipboard().setText(text)
+            editor.paste()
         if finish:
             self.qtbot.keyClick(editor, Qt.Key.Key_Return)
 
@@ -100,9 +104,11 @@ class User:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(
-                QPointF(700, 300), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
-            )
+            rest = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+            try:
+                event = kind(QPointF(700, 300), *rest)
+            except TypeError:  # Before Qt 6.12, a drag enters at a whole point.
+                event = kind(QPoint(700, 300), *rest)
             QApplication.sendEvent(self.window.windowHandle(), event)
         self.settle()
 
