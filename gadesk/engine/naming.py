@@ -7,6 +7,7 @@ from gadesk.core.spec import Component, Spec
 from gadesk.core.text import in_a_sentence, number
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import flatten
+from gadesk.evaluation.program.command import text_without_folders
 from gadesk.operators.own.base import CODE_SETTINGS, OwnFunction
 
 
@@ -52,6 +53,8 @@ def value_text(value: object) -> str:
         return "on" if value else "off"
     if isinstance(value, int | float):
         return number(value, 12)
+    if isinstance(value, str):  # Labels go into sessions and reports.
+        value = text_without_folders(value)
     return str(getattr(value, "__name__", value)).replace("_", " ")
 
 

@@ -12,6 +12,7 @@ from pydantic import Field
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.spec import IN_EDITOR, Settings, Spec, plain_name, table
 from gadesk.engine.own_code import with_own_files
+from gadesk.evaluation.program.command import text_without_folders
 from gadesk.readers.numbers import parse_number
 
 Baseline = Literal[
@@ -98,7 +99,17 @@ class Design(Spec):
 
     def dump_for_others(self) -> Settings:
         """Files go by their names alone."""
-        return self.with_files(lambda path: Path(path).name).model_dump(mode="json", fallback=repr)
+        design = self.with_files(lambda path: Path(path).name).model_dump(mode="json", fallback=repr)
+        return {name: _without_programs_folders(name, value) for name, value in design.items()}
+
+
+def _without_programs_folders(path: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_programs_folders(name, each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_without_programs_folders(path, each) for each in value]
+    has_paths = path.rpartition(".")[2] in ("command", "copies", "folder")
+    return text_without_folders(value) if has_paths and isinstance(value, str) else value
 
 
 def _varied(given: object, prefix: str) -> Iterator[tuple[str, list[Any]]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import gadesk
+from gadesk.evaluation.program.command import join_command
 from gadesk.storage.opening import open_session
 from gadesk.storage.stored_calls import _for_others
 
@@ -92,3 +93,16 @@ def test_the_example_never_answers_for_a_forgotten_command(own):
     with pytest.raises(gadesk.InputError, match="command: is needed"):
         gadesk.run({"problem": {"kind": "program", **own}})
     assert "Score of the example" in gadesk.run({"problem": "program", "stop": {"calls": 2}}).call_table[0]
+
+
+def test_an_experiment_that_compares_commands_tells_no_folders(tmp_path):
+    (tmp_path / "model.py").write_text("print(7)")
+    words = [sys.executable, "-S", str(tmp_path / "model.py")]
+    problem = {"kind": "program", "command": words, "variables": [{"name": "x", "low": 0, "high": 1}]}
+    design = {"repeats": 2, "vary": {"problem.command": [words, join_command([*words, "fine"])]}}
+    gadesk.experiment({"problem": problem, "stop": {"calls": 1}, "experiment": design}, workers=1).save(
+        tmp_path / "e.gadesk"
+    )
+    stored = zipfile.ZipFile(tmp_path / "e.gadesk").read("session.json").decode()
+    assert tmp_path.name not in stored and str(Path(sys.executable).parent) not in stored
+    assert open_session(tmp_path / "e.gadesk").experiments[0].finished == 4

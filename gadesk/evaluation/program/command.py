@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -70,6 +71,16 @@ def without_folders(words: Sequence[str], folder: Path, *, others: bool = True) 
         return f"{option}{sign}{path.name}" if others else word
 
     return list(map(short, words))
+
+
+def text_without_folders(text: str) -> str:
+    """For one path, or for a command as one line."""
+    with suppress(InputError):
+        words = [text] if os.path.exists(text) else split_command(text)  # noqa: PTH110
+        short = without_folders(words, Path())
+        if short != words:
+            return short[0] if len(short) == 1 else join_command(short)
+    return text
 
 
 def value_text(value: Any, form: str | None = None) -> str:
