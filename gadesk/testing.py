@@ -72,7 +72,7 @@ def check_operator(operator: type[Any]) -> None:
 
 
 def check_documented(spec: type[Spec]) -> None:
-    assert len(spec.summary()) > 30, "it needs a docstring, which becomes its help"
+    assert len(spec.summary()) > 30, "its docstring becomes its help, and needs over 30 characters"
     for name, parameter in spec.parameters().items():
         assert len(parameter.help) > 15, f"its setting {name} needs a docstring, which becomes its tooltip"
 
