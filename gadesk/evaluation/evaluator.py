@@ -229,6 +229,11 @@ class OutsideTask(Task):
             *(f"h[{place}]" for place in range(constraints.equalities)),
         )
 
+    @property
+    def fraction_limits(self) -> dict[str, float]:
+        """By their results' names, the limits that may be meant as fractions of 1."""
+        return {}
+
     def values_of(self, results: Floats) -> Floats:
         """Rows of objectives and constraint values, from rows of results."""
         return results

@@ -27,13 +27,19 @@ class Measurement(NamedTuple):
     status: int
 
     @staticmethod
-    def of(cells: Sequence[str]) -> "Measurement | None":
+    def of(cells: Sequence[str], task: OutsideTask) -> "Measurement | None":
         """None while a cell is empty. One word, such as "failed", settles the whole trial."""
         texts = [cell.strip() for cell in cells]
         words = [_WORDS.get(text.lower()) for text in texts]
         results = np.array(
             [math.nan if word or not text else _number(text) for text, word in zip(texts, words, strict=True)]
         )
+        for name, text, value in zip(task.result_names, texts, results.tolist(), strict=False):
+            if text.endswith("%") and value > task.fraction_limits.get(name, math.inf):
+                raise InputError(
+                    f"{excerpt(text)} could mean {value / 100:g} or {value:g}, since the limit of {name} is "
+                    f"{task.fraction_limits[name]:g}; write it in the limit's units, without the % sign"
+                )
         if any(words):
             return Measurement(results, FAILED if FAILED in words else SKIPPED)
         return Measurement(results, DONE) if all(texts) else None
@@ -81,7 +87,7 @@ class Batch(NamedTuple):
         measured = []
         for number, row in enumerate(cells, self.first):
             try:
-                measured.append(Measurement.of(row))
+                measured.append(Measurement.of(row, self.task))
             except InputError as error:
                 raise InputError(error.cause, f"trial {number}") from None
         return measured

@@ -145,7 +145,7 @@ class LaboratoryTask(MeasuredTask):
                 if name not in trial:
                     raise InputError(f"has no value for {name}", place)
             try:
-                measurement = Measurement.of([trial[name] for name in self.result_names])
+                measurement = Measurement.of([trial[name] for name in self.result_names], self)
                 genes = self._genes_in(trial)
             except _OutOfRange as error:
                 left_out.append(error.cause)

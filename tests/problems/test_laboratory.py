@@ -147,3 +147,12 @@ def test_the_gaussian_process_agrees_with_the_textbooks_formulas():
     forecast.believe(0)
     after = covariance.diagonal() - covariance[0] ** 2 / covariance[0, 0]
     np.testing.assert_allclose(forecast.deviations[1:] ** 2, after[1:], rtol=1e-6)
+
+
+def test_a_percentage_is_not_set_against_a_fraction():
+    earlier = [{"heat": 30, "dose": 0.1, "Yield": "70%", "purity": "97%"}]
+    with pytest.raises(gadesk.InputError, match=r"could mean 0\.97 or 97"):
+        gadesk.start(laboratory(results=["Yield", "purity >= 0.98"], earlier=earlier)).ask()
+    search = gadesk.start(laboratory(results=["Yield", "purity >= 98"], earlier=earlier))
+    search.ask()
+    assert (search.result.best, search.result.violation) == (70, 1)

@@ -150,6 +150,14 @@ class MeasuredTask(DeclaredTask):
             np.array([each.sign for each in named], float),
         )
 
+    @cached_property
+    def fraction_limits(self) -> dict[str, float]:
+        return {
+            each.name: each.limit
+            for each in self.problem.named
+            if each.limit is not None and 0 < each.limit <= 1 and "%" not in each.name
+        }
+
     def values_of(self, results: Floats) -> Floats:
         if not self.problem.results:
             return results
