@@ -3,6 +3,7 @@
 import math
 from typing import get_args
 
+from gadesk.core.errors import InputError
 from gadesk.engine.catalogue import find_problem
 from gadesk.engine.demonstrations import opening_problem
 from gadesk.engine.own_code import MEASURES
@@ -43,7 +44,10 @@ def is_edited(recipe: Recipe) -> bool:
     choices = recipe.choices
     if not choices["stop"] and choices["algorithm"].keys() <= {"preset", MEASURES}:
         return False
-    plain = revise(recipe, {"algorithm.preset": recipe.algorithm.preset})
+    try:
+        plain = revise(recipe, {"algorithm.preset": recipe.algorithm.preset})
+    except InputError:  # It runs only thanks to the edits.
+        return True
     return (plain.algorithm.in_force(), plain.stop) != (recipe.algorithm.in_force(), recipe.stop)
 
 

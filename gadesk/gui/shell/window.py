@@ -121,6 +121,7 @@ class Window(QMainWindow):
             self.document.session_changed,
             self.controls.run.triggered,
             self.controls.step.triggered,
+            self.controls.reset.triggered,
         ):
             signal.connect(self.leave_start)
 
