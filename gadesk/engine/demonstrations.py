@@ -7,6 +7,7 @@ from gadesk.core.resources import RESOURCES
 from gadesk.core.spec import Settings
 from gadesk.engine.catalogue import STAGES, operators
 from gadesk.engine.presets import preset
+from gadesk.engine.recipe import Recipe
 from gadesk.evaluation.task import Task
 from gadesk.methods.contests import contest_of
 from gadesk.operators.mutation.base import per_genome
@@ -46,6 +47,16 @@ def demonstration(task: Task) -> tuple[Settings, Settings]:
             stop = stop | {"target": task.optimum}
     settings["population"] = max(2, min(settings["population"], task.encoding.most_individuals // 4))
     return settings, stop
+
+
+def moved_target(recipe: Recipe, task: Task) -> Settings:
+    """The change of the stop rules with which a demonstration that aims at its optimum aims at `task`'s."""
+    target = recipe.stop.target
+    if recipe.algorithm.preset != "demonstration" or target is None or target != recipe.task.optimum:
+        return {}
+    if "target" not in demonstration(recipe.task)[1]:  # Then it is the user's own.
+        return {}
+    return {"target": demonstration(task)[1].get("target")}
 
 
 def _entries_for(task: Task) -> list[Settings]:

@@ -7,7 +7,7 @@ from typing import Any, cast, get_args
 from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.engine.catalogue import STAGES, find_operator, find_problem, operators
-from gadesk.engine.demonstrations import demonstration
+from gadesk.engine.demonstrations import demonstration, moved_target
 from gadesk.engine.journalling import resumed
 from gadesk.engine.own_code import MEASURES, OWN_OPERATORS, built_measures, own_table
 from gadesk.engine.presets import preset, recommended_method
@@ -232,10 +232,8 @@ def revise(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
         choices["problem"] = _lasting_choices(recipe, of_problem)
         task = load_task(assign_all(choices, of_problem)["problem"], at_hand=task)
         choices["algorithm"] = suitable_choices(choices["algorithm"], task)
-        aims_at_optimum = recipe.stop.target is not None and recipe.stop.target == recipe.task.optimum
-        if recipe.algorithm.preset == "demonstration" and aims_at_optimum and choices["stop"]:
-            # The preset set the target, though another rule was edited.
-            choices["stop"]["target"] = demonstration(task)[1].get("target")
+        if choices["stop"]:
+            choices["stop"] |= moved_target(recipe, task)
     follows_preset = bool(of_problem or others.keys() & _DECISIVE)
     if task.is_model and others.keys() & {"stop.calls", "stop.evaluations"}:  # The preset suits the budget.
         follows_preset = True

@@ -8,6 +8,7 @@ from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.core.text import shorten
 from gadesk.engine.catalogue import STAGES, operators
+from gadesk.engine.demonstrations import moved_target
 from gadesk.engine.naming import chosen_text, label_of, short_name, value_text
 from gadesk.engine.own_code import OWN_OPERATORS
 from gadesk.engine.recipe import Recipe
@@ -20,6 +21,7 @@ from gadesk.engine.resolve import (
     resolve,
     suitable_choices,
 )
+from gadesk.engine.stopping import Stop
 from gadesk.evaluation.evaluator import refreshed
 from gadesk.evaluation.task import Task
 from gadesk.experiments.criteria import criteria
@@ -141,6 +143,8 @@ class _Planner:
                 recipe = self._recipe(base, changes)
             except InputError as error:
                 raise InputError(f"{error.cause} (with {shorten(label, 80)})", error.place) from None
+            if recipe.task is not plain.task and "stop.target" not in changes:
+                recipe = recipe.with_stop(Stop.build(recipe.stop.dump() | moved_target(plain, recipe.task)))
             if "seed" in changes:  # Or the repeats of neighbouring seeds would be the same runs.
                 recipe = recipe.with_seed(recipe.seed * design.repeats)
             if design.combine == "one_at_a_time" and changes and recipe == plain:

@@ -1,6 +1,8 @@
 import pytest
 
 from gadesk.engine.resolve import resolve, revise
+from gadesk.experiments.design import Design
+from gadesk.experiments.planning import plan_around
 from gadesk.workbench.editing import is_edited, opening_pace, teaching_recipe
 from gadesk.workbench.gallery import demonstrations, thumbnail_file
 from tests.benchmarks.demonstrations import SUCCESS, finished, names, recipe_of
@@ -41,6 +43,17 @@ def test_the_settings_follow_the_problem():
             assert (recipe.algorithm.mutation.kind == "bit_flip") == (encoding in ("binary", "gray"))
     for changes in ({"problem.tested_on": "parasites"}, {"problem.inputs": 16}):
         assert revise(teaching_recipe("sorting_network"), changes).algorithm.preset == "demonstration"
+
+
+def test_an_experiment_on_the_size_aims_at_each_size_s_optimum():
+    design = Design.build({"vary": {"problem.length": [20, 30, 60]}})
+    assert [each.recipe.stop.target for each in plan_around(teaching_recipe(), design).variants] == [
+        20,
+        30,
+        60,
+    ]
+    own = revise(teaching_recipe(), {"stop.target": 18})
+    assert [each.recipe.stop.target for each in plan_around(own, design).variants] == [18, 18, 18]
 
 
 def test_only_a_real_difference_is_an_edit():
