@@ -25,6 +25,7 @@ PATIENCE = 15
 class Hint(NamedTuple):
     name: str
     text: str
+    """With its terms marked for the glossary."""
     remedy: str
     changes: Settings
 
@@ -78,25 +79,30 @@ class _Signs:
         best, algorithm = self.generation.best, self.recipe.algorithm
         if best.feasible or self.generation.number < PATIENCE:
             return None
-        text = f"Nothing is feasible yet: the least violation is {number(best.violation, 4)}."
+        text = f"Nothing is [feasible] yet: the least [violation] is {number(best.violation, 4)}."
         offered = operators("improvement", self.recipe.task)
         if type(algorithm.improvement) is offered[0] and len(offered) > 1:
             remedy = f"Switch on {offered[1].title.lower()}"
+            text += " [Repair] or [local search] can help."
             return Hint("infeasible", text, remedy, {"algorithm.improvement.kind": offered[1].kind})
         if self._keeps_best:
             return Hint(
                 "infeasible",
-                text,
+                f"{text} A larger [population] searches more widely.",
                 "Double the population",
                 {"algorithm.population": 2 * algorithm.population},
             )
+        text += " An [elite] keeps the nearest miss."
         return Hint("infeasible", text, "Keep one elite", {"algorithm.elites": 1})
 
     def owned(self) -> Hint | None:
         largest = self.chances.max()
         if not (self._on_raw_fitness and largest >= 0.4 and largest * len(self.chances) >= 5):
             return None
-        text = f"One individual owns {percent(largest, 2)} of the wheel, and will crowd out the rest."
+        text = (
+            f"One [individual] owns {percent(largest, 2)} of the [wheel|Roulette wheel], and will crowd out "
+            "the rest. [Rank selection] limits its share."
+        )
         return Hint("owned", text, "Use rank selection", {"algorithm.selection.kind": "rank"})
 
     def drowned(self) -> Hint | None:
@@ -106,7 +112,8 @@ class _Signs:
         if not (self._stalled and scattered and heavy and self._best_is_lost()):
             return None
         text = (
-            f"Mutation is drowning selection: it changes {self._changes_per_child:.3g} genes of each child."
+            f"[Mutation] is drowning [selection]: it changes {self._changes_per_child:.3g} [genes] of each "
+            "child. A lower [mutation rate] keeps more of what was found."
         )
         return Hint("drowned", text, *self._mutating(0.3))
 
@@ -116,7 +123,10 @@ class _Signs:
         diversity = self._lately("diversity").mean()
         if not (self._stalled and diversity < 0.03 and self._changes_per_child < 0.1):
             return None
-        text = f"Diversity is gone: it has fallen to {diversity:.2g}, and mutation brings little back."
+        text = (
+            f"[Diversity] is gone: it has fallen to {diversity:.2g}, and at this [mutation rate] little "
+            "comes back."
+        )
         return Hint("uniform", text, *self._mutating(0.5))
 
     def flat(self) -> Hint | None:
@@ -126,7 +136,10 @@ class _Signs:
             self._stalled and self._on_raw_fitness and varied and ratio < 1.12 and self.chances.min() > 0
         ):
             return None
-        text = f"The wheel is nearly flat: the best has only {ratio:.2f} times the average chance."
+        text = (
+            f"The [wheel|Roulette wheel] is nearly flat: the best has only {ratio:.2f} times the average "
+            "chance. [Sigma scaling] stretches the differences."
+        )
         return Hint("flat", text, "Use sigma scaling", {"algorithm.selection.scaling": "sigma"})
 
     def _best_is_lost(self) -> bool:
@@ -138,5 +151,8 @@ class _Signs:
         if self._keeps_best or self.recipe.task.noisy or not (self._stalled and self._best_is_lost()):
             return None
         missing = np.count_nonzero(self._lately("best") != self._lately("best_ever"))
-        text = f"The best keeps being lost: {missing} of the last {PATIENCE} generations had nothing as good."
+        text = (
+            f"The best keeps being lost: {missing} of the last {PATIENCE} [generations] had nothing as good. "
+            "An [elite] is never lost."
+        )
         return Hint("lost", text, "Keep one elite", {"algorithm.elites": 1})

@@ -2,12 +2,15 @@
 
 import time
 from functools import partial
+from html import escape
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
 from gadesk.gui.document import Document
-from gadesk.gui.messages import attempt, plain_label, plain_tooltip
+from gadesk.gui.messages import attempt, plain_tooltip
+from gadesk.gui.shell.glossary import LinkedLabel
+from gadesk.teaching.glossary import linked, plain
 from gadesk.teaching.hints import Hint, hint
 from gadesk.workbench.frame import Frame
 
@@ -21,19 +24,25 @@ class HintLine(QWidget):
         self.hint: Hint | None = None
         self._subject: object = None
         self._shown_at = 0.0
-        self.text, self.remedy = plain_label(wrap=True), QPushButton()
-        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.text, self.remedy = LinkedLabel(), QPushButton()
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.remedy.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        policy = self.remedy.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.remedy.setSizePolicy(policy)
         self.remedy.clicked.connect(self._mend)
         row = QHBoxLayout(self)
-        row.setContentsMargins(8, 2, 6, 0)
+        row.setContentsMargins(8, 0, 6, 0)
         row.addWidget(self.text, 1)
         row.addWidget(self.remedy)
         document.frame_changed.connect(self._show)
-        self.hide()
+        self.remedy.hide()
+        self._fit()
+
+    def _fit(self) -> None:
+        """It always has room for two lines, or the views would jump with each hint."""
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
 
     def _show(self, frame: Frame) -> None:
         subject, now = (frame.run.entry, frame.recipe), time.monotonic()
@@ -51,15 +60,15 @@ class HintLine(QWidget):
         verdict = (
             frame.certainty if frame.stopped_by and scored and not (frame.running or frame.in_past) else ""
         )
-        self.text.setText(f"Hint: {self.hint.text}" if self.hint else verdict)
+        self.text.setText(linked(f"Hint: {self.hint.text}") if self.hint else escape(verdict, quote=False))
+        words = plain(self.hint.text) if self.hint else verdict
+        self.setToolTip(plain_tooltip(words) if words else "")  # A narrow window may cut the text short.
         self.remedy.setVisible(self.hint is not None)
         if self.hint:
             self.remedy.setText(self.hint.remedy)
             self.remedy.setToolTip(
                 plain_tooltip("Changes the setting from the next generation on. Undo takes it back.")
             )
-        # The line keeps its place while the run moves, or the views would jump with each hint.
-        self.setVisible(bool(self.text.text()) or (self.isVisible() and (frame.running or frame.in_past)))
 
     def _mend(self) -> None:
         if self.hint:
