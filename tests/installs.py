@@ -18,6 +18,7 @@ from PySide6.QtCore import QTimer
 from gadesk.gui.launch import make_window, start_qt
 from gadesk.gui.shell.manual import Manual
 from gadesk.storage.lessons import lessons
+from gadesk.workbench.following import lesson_session
 
 sys.excepthook = lambda *error: (sys.__excepthook__(*error), __import__("os")._exit(1))
 window = make_window()
@@ -32,8 +33,8 @@ def step():
         window.close_now()
         start_qt().quit()
     elif window.document.settled:
-        lesson = waiting.pop()
-        window.document.send(lambda _: lesson.session(), lambda made: window.document.replace(made, None))
+        lesson, document = waiting.pop(), window.document
+        document.send(lambda _: lesson_session(lesson), lambda made: document.replace(made, None))
 
 timer = QTimer(interval=100, timeout=step)
 timer.start()

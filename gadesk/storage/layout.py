@@ -144,3 +144,5 @@ class StoredSession(Stored):
     design: dict[str, Any] | None = None
     handout: bool = False
     student: str = ""
+    lesson: str = ""
+    lesson_page: Count = 0

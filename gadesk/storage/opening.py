@@ -46,6 +46,8 @@ def open_session(path: Path, home: Path | None = None) -> Session:
             _design_beside(path, stored.design),
             stored.handout,
             stored.student,
+            stored.lesson,
+            stored.lesson_page,
         )
     except _DAMAGE as error:
         if isinstance(error, InputError) and error.place == str(path):

@@ -33,6 +33,9 @@ class Session:
     handout: bool = False
     """Whether it asks whoever opens it for their name, and gives them seeds of their own."""
     student: str = ""
+    lesson: str = ""
+    """The name of the lesson that it follows, if any."""
+    lesson_page: int = 0
 
     @staticmethod
     def of(run: Run) -> "Session":

@@ -134,8 +134,8 @@ def test_a_student_changes_a_setting_runs_and_looks_inside_by_keyboard(user):
 
 
 def test_a_teacher_opens_a_lesson_enlarges_it_and_steps_by_keyboard(user):
-    keys(user, "Alt+L", "Return")
-    user.wait(user.window.notes.isVisible)
+    keys(user, "Alt+L", "Return", "Return")
+    user.wait(user.window.lesson.isVisible)
     keys(user, "Ctrl+E", "F10", "Ctrl+2")
     assert user.window.inside.isVisible() and user.frame.shown.number == 1 and user.window.appearance.enlarged
     keys(user, "Ctrl+E")

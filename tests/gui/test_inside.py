@@ -10,7 +10,6 @@ from PySide6.QtCore import Qt
 from gadesk.gui.pages.animation import Animation
 from gadesk.gui.shell.glossary import Glossary
 from gadesk.pictures.picture import Dots, Labels
-from gadesk.storage.lessons import lessons
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -172,27 +171,13 @@ def test_goldbergs_hand_simulation_is_typed_in_and_exported(user, tmp_path):
 
 
 def test_a_hint_appears_and_its_button_mends_the_run(user):
-    assert not user.window.hints.isVisible()
+    size = user.window.desk.size()
+    assert not user.window.hints.text.text()
     user.type("algorithm.mutation.rate", "0.3")
     user.run()
-    assert "drowning" in user.window.hints.text.text()
+    assert "drowning" in user.window.hints.text.text() and user.window.desk.size() == size
     user.press("Set the mutation rate to 0.01")
     assert user.document.recipe.algorithm.mutation.rate == 0.01
-
-
-def test_every_lesson_opens_and_a_teachers_notes_are_saved(new_user, tmp_path):
-    user = new_user()
-    for number, lesson in enumerate(lessons().values(), 1):
-        user.menu(f"{number}. {lesson.title}")
-        user.wait(lambda lesson=lesson: user.frame.run.name == lesson.name)
-        assert user.window.notes.isVisible() and user.window.inside.isVisible() == bool(lesson.page)
-    user.fill(user.window.notes, "<b>Mine</b>", finish=None)
-    user.menu("Save")
-    user.name_file(tmp_path / "lesson")
-    again = new_user()
-    again.drop(tmp_path / "lesson.gadesk")
-    assert again.window.notes.toPlainText() == "<b>Mine</b>"
-    assert len(again.frame.runs) == len(lesson.recipes())
 
 
 @pytest.mark.parametrize(("wanted", "found"), [("alle", "Allele"), ("zzz", "No term")])

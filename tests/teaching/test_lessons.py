@@ -1,194 +1,110 @@
-"""Each lesson shows what its notes claim: with its own seed, and with most others."""
+"""Each lesson shows what its pages say, however its buttons are pressed."""
+
+import ast
+import inspect
+import re
 
 import numpy as np
 import pytest
 
-from gadesk.encodings.rules.language import COPIES, PREDICTION
-from gadesk.engine.history import by_column
 from gadesk.engine.resolve import revise
-from gadesk.engine.run import Run
-from gadesk.evaluation.scores import OBJECTIVE
-from gadesk.methods.xcs.method import rules_in
-from gadesk.storage.lessons import glossary, lessons
-from gadesk.teaching.schemata import Schema
+from gadesk.storage.lessons import lessons
+from gadesk.storage.opening import open_session
+from gadesk.teaching import hints
+from gadesk.teaching.glossary import LINK, glossary, linked, plain, term_for
+from gadesk.teaching.students import seeds_of
+from gadesk.workbench.driver import Driver
+from gadesk.workbench.following import is_only_a_lesson, lesson_session, take_step
+from tests.teaching import lesson_claims
+from tests.teaching.following import follow, press
 
 
-def finished(recipe, **changes):
-    run = Run.of(revise(recipe, {path.replace("__", "."): value for path, value in changes.items()}))
-    run.finish()
-    return run
+def begun(name):
+    lesson = lessons()[name]
+    return Driver(lesson_session(lesson)), lesson
 
 
-def history(run):
-    return by_column(run.history.rows)
-
-
-def best(run):
-    return run.current.best.objective
-
-
-def chances(run, number):
-    return run.recipe.algorithm.selection.probabilities(run.at(number).scores, run.recipe.task, number)
-
-
-def simple(run):
-    return history(run)["mean"][-1] >= history(run)["mean"][0] + 2
-
-
-def convergence(run):
-    stuck_on_zero = (run.current.genomes.mean(axis=0) <= 0.1).any()
-    never_settles = finished(run.recipe, algorithm__mutation__rate=0.05).stopped_by() == "generations"
-    return run.stopped_by() == "convergence" and stuck_on_zero and never_settles
-
-
-def encoding(penalty, repair, permutation):
-    mostly_no_tours = (
-        np.mean([penalty.recipe.task.penalised_violation(each) > 0 for each in penalty.at(0).genomes]) > 0.9
-    )
-    return mostly_no_tours and best(permutation) < min(best(repair), best(penalty))
-
-
-def rank(ranked, roulette):
-    owned = np.sort(chances(roulette, 0))[-3:].sum() > 0.5 and chances(ranked, 0).max() < 0.1
-    return owned and history(roulette)["diversity"][2] < 0.75 < history(ranked)["diversity"][2]
-
-
-def boltzmann(run):
-    mean = history(run)["mean"]
-    return chances(run, 0).max() < 1.1 / 30 and abs(mean[10] - mean[0]) < 3 and mean[-1] > 28.5
-
-
-def elitism(without, run):
-    if best(finished(run.recipe, algorithm__elites=19)) >= best(run):
-        return False
-    return np.diff(history(without)["best"]).min() < 0 <= np.diff(history(run)["best"]).min() and best(
-        run
-    ) > best(without)
-
-
-def blocks(run):
-    generations = [run.at(number) for number in range(41)]
-    schemata = [Schema.parse("****" * block + "1111", 20) for block in range(5)]
-    counts = np.array([[schema.members(each.genomes).sum() for each in generations] for schema in schemata])
-    bounds = [schemata[0].bound_in(each, run.recipe).value for each in generations[:-1]]
-    return (
-        counts[0, -1] > 50
-        and counts[0, 1:].mean() > np.mean(bounds)
-        and (counts[1:, 10] > 3 * counts[1:, 0]).sum() >= 2
-    )
-
-
-def deception(two_points, uniform):
-    def complete(run):
-        return run.current.genomes.reshape(-1, 6, 5).all(axis=2).mean()
-
-    return uniform.current.genomes.mean() < 0.25 and complete(two_points) > complete(uniform) + 0.3
-
-
-def programming(run):
-    return run.stopped_by() == "target" and run.recipe.task.details(run.current.best.genome)["hits"] == 20
-
-
-def niches(plain, crowding, sharing):
-    def peaks(run):
-        high = run.current.genomes[run.current.scores[:, OBJECTIVE] > 0.5]
-        return len(np.unique((5 * high).astype(int)))
-
-    return peaks(plain) <= 2 and peaks(crowding) == peaks(sharing) == 5
-
-
-def step_size(fixed, comma, alone):
-    successes = alone.history.measures["success_rate"][1:].mean()
-    shrinks = comma.history.measures["step_size"][-1] < 1e-3
-    timid = best(finished(alone.recipe, algorithm__method__success=0.7)) > 0.1
-    return 0.13 < successes < 0.2 and best(fixed) > 1000 * best(alone) and shrinks and timid
-
-
-def valley(round_cloud, gradient, turning):
-    return 1000 * best(turning) < min(best(round_cloud), best(gradient))
-
-
-def tabu(climber, forgetful, run):
-    circles = len(set(forgetful.history.measures["current"][-50:])) <= 2
-    return circles and best(run) > max(best(climber), best(forgetful))
-
-
-def pressure(plain, ranked, scaled):
-    return best(plain) < best(ranked) < best(scaled)
-
-
-def diploid(haploid, run):
-    def after_swings(each):
-        return each.history.measures["attained"].reshape(-1, 10)[4:, :3].mean()
-
-    converged = history(haploid)["diversity"][-1] < history(run)["diversity"][-1]
-    return converged and after_swings(run) > after_swings(haploid)
-
-
-def bloat(controlled, run):
-    def size(run, number):
-        return run.recipe.task.encoding.sizes(run.at(number).genomes).mean()
-
-    last = run.current.number
-    grows_for_nothing = size(run, last) > 1.5 * size(run, run.current.best.generation)
-    return grows_for_nothing and size(run, last) > 4 * size(controlled, last) and best(controlled) > 0.9
-
-
-def ant(chance, run):
-    looks_around = "if-food" in run.recipe.task.solution(run.current.best.genome)
-    return looks_around and history(run)["best"][0] < 60 and best(run) / 2 < best(chance) < best(run)
-
-
-def protein(turns_alone, run):
-    task, fold = run.recipe.task, run.current.best.genome
-    mutants = (fold + np.vstack([shift * np.eye(len(fold), dtype=fold.dtype) for shift in (1, 2)])) % 3
-    places = np.array(task.solution(fold))
-    outwards = np.abs(places - places.mean(axis=0)).sum(axis=1)
-    has_core = outwards[task.hydrophobic == 1].mean() < outwards[task.hydrophobic == 0].mean()
-    mostly_collide = (task.evaluate(mutants).constraints > 0).mean() > 0.5
-    return has_core and mostly_collide and history(run)["best"][3] < best(turns_alone) > -11
-
-
-def thumb(*runs):
-    return best(runs[-1]) > max(map(best, runs[:-1]))
-
-
-def classifiers(run):
-    rules = rules_in(run.current.state, run.recipe.task.language)
-    thickest = rules.take(np.argsort(-rules.figures[COPIES], kind="stable")[:16])
-    general = (run.recipe.task.language.tested(thickest.conditions).sum(axis=1) == 3).all()
-    payoffs = sorted(thickest.figures[PREDICTION].round())
-    counts = run.history.measures["rules"]
-    shrinks = counts[-1] < counts.max() / 3
-    return run.at(40).best.objective == 1 and general and payoffs == [0] * 8 + [1000] * 8 and shrinks
-
-
-def cooperation(run):
-    means = history(run)["mean"]
-    return means[:40].min() < means[0] - 0.1 and means[-20:].mean() > 2.6
-
-
-def parasites(random_cases, with_parasites):
-    return with_parasites.current.best.feasible and not random_cases.current.best.feasible
-
-
-def bidding(second_price, first_price):
-    shares = [run.current.genomes.mean() for run in (first_price, second_price)]
-    profits = [history(run)["mean"][-1] for run in (first_price, second_price)]
-    return np.allclose(shares, [2 / 3, 1], atol=0.03) and np.allclose(profits, 1 / 12, atol=0.004)
+def on_show(seen):
+    behind = sorted(run.name for run in seen.frame.runs if run.overlaid)
+    return seen.frame.run.name, seen.frame.recipe.dump(), seen.shown.number, seen.genomes.tobytes(), behind
 
 
 @pytest.mark.parametrize("name", lessons())
-def test_the_lesson_shows_what_it_claims(name):
-    lesson, claim = lessons()[name], globals()[name]
-    session = lesson.session()
-    assert session.active.run.current is None and lesson.title in session.notes
-    session.active.run.finish()
-    assert claim(*(entry.run for entry in session.entries))
-    others = [claim(*map(finished, lesson.recipes(seed=seed).values())) for seed in range(10, 20)]
-    assert sum(others) >= 6, others
+def test_following_a_lesson_shows_what_it_says(name):
+    held = follow(lessons()[name], getattr(lesson_claims, name))
+    assert not [line for line in held if not held[line]], "these lines of lesson_claims.py are untrue"
 
 
-def test_the_glossary_has_the_slides_terms():
-    terms = "Chromosome Gene Allele Genome Genotype Phenotype Diploid Haploid Crossover Mutation Fitness"
-    assert set(terms.split()) <= glossary().keys()
+@pytest.mark.parametrize("name", ["simple", "convergence", "rank", "blocks", "programming", "tabu"])
+def test_a_button_shows_the_same_whatever_came_before(name):
+    driver, lesson = begun(name)
+    expected = [on_show(press(driver, lesson, step)) for step in lesson.steps]
+    driver, random = begun(name)[0], np.random.default_rng(0)
+    meddling = [
+        lambda: None,
+        lambda: driver.use(revise(driver.run.recipe, {"algorithm.population": 7})),
+        lambda: driver.use(revise(driver.run.recipe, {"seed": 99})),
+        lambda: driver.use(revise(driver.run.recipe, {"stop.generations": 3})),
+        lambda: driver.begin(driver.run.recipe),
+        lambda: driver.delete(driver.session.active),
+        lambda: driver.look_at(1),
+        lambda: driver.describe(driver.session.active, lesson.steps[0].run, False),
+        driver.step,
+        driver.start,
+    ]
+    for turn in range(30):
+        place = random.integers(len(expected))
+        assert on_show(press(driver, lesson, lesson.steps[place])) == expected[place], turn
+        meddling[turn % len(meddling)]()
+
+
+def test_pressing_again_adds_no_run_and_a_changed_run_is_kept():
+    driver, lesson = begun("elitism")
+    for step in lesson.steps * 2:
+        press(driver, lesson, step)
+    assert len(driver.session.entries) == 3 and is_only_a_lesson(driver.session)
+    driver.use(revise(driver.run.recipe, {"algorithm.elites": 5}))
+    driver.step()
+    own = driver.session.active
+    press(driver, lesson, lesson.steps[-1])
+    assert (own.name, own.run.current.number) == ("19 elites, your version 1", 101)
+    assert own in driver.session.entries and not is_only_a_lesson(driver.session)
+
+
+def test_a_reopened_lesson_goes_on_with_its_runs(tmp_path):
+    driver, lesson = begun("encoding")
+    press(driver, lesson, lesson.steps[1])
+    driver.annotate(lesson_page=1)
+    driver.save(tmp_path / "work.gadesk")
+    session = open_session(tmp_path / "work.gadesk")
+    press(Driver(session), lesson, lesson.steps[2])
+    assert (session.lesson, session.lesson_page, session.notes) == ("encoding", 1, "")
+    assert [entry.name for entry in session.entries] == list(lesson.runs)
+
+
+def test_a_handed_out_lesson_uses_the_students_seed():
+    driver, lesson = begun("simple")
+    driver.annotate(student="Ada")
+    assert take_step(driver, lesson, lesson.steps[0]).seed == seeds_of("Ada")[0]
+
+
+def texts_of(lesson):
+    return [page.text for page in lesson.pages] + [step.see for step in lesson.steps]
+
+
+def test_the_glossary_has_every_term_that_is_used():
+    texts = [text for lesson in lessons().values() for text in texts_of(lesson)]
+    nodes = ast.walk(ast.parse(inspect.getsource(hints)))
+    quoted = [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
+    marked = {term_for(term or words) for text in texts + quoted for words, term in LINK.findall(text)}
+    assert {"Sigma scaling", "Violation", "Elite", "Niche"} <= marked
+    # A kind of operator that is named without a link has to be there too.
+    kinds = r"\b(?:\w+-point|uniform|rank|tournament|comma|sigma|fitness) (?:crossover|selection|scaling)"
+    assert all(map(term_for, re.findall(kinds, plain(" ".join(texts + quoted)).lower())))
+    basic = "Chromosome Gene Allele Genome Genotype Phenotype Diploid Haploid Crossover Mutation Fitness"
+    assert set(basic.split()) <= glossary().keys()
+
+
+def test_marked_text_becomes_html():
+    html = re.sub(' style="[^"]*"', "", linked("[Genes] < `1*` [flip|Mutation]"))
+    assert html == '<a href="Gene">Genes</a> &lt; <code>1*</code> <a href="Mutation">flip</a>'

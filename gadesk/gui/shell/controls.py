@@ -17,7 +17,7 @@ from gadesk.gui.shell.appearance import Appearance
 from gadesk.teaching.students import next_seed
 from gadesk.workbench.driver import FLAT_OUT
 
-DESK_PAGE, EXPERIMENTS_PAGE, START_PAGE = 0, 2, 3
+DESK_PAGE, INSIDE_PAGE, EXPERIMENTS_PAGE, START_PAGE = range(4)
 _NOTCHES_A_DECADE, _DECADES = 12, 3
 
 

@@ -20,9 +20,8 @@ from gadesk.gui.shell.appearance import SCHEMES
 from gadesk.gui.shell.classroom import Classroom
 from gadesk.gui.shell.glossary import Glossary
 from gadesk.gui.shell.manual import Manual
+from gadesk.gui.shell.tutor import Tutor
 from gadesk.storage.examples import example_models
-from gadesk.storage.lessons import Lesson, lessons
-from gadesk.storage.session import Session
 
 if TYPE_CHECKING:
     from gadesk.gui.shell.window import Window
@@ -86,9 +85,8 @@ class Menus:
         )
         self._fill_view_menu(bar.addMenu("&View"))
         menu = bar.addMenu("&Lessons")
-        for number, lesson in enumerate(lessons().values(), 1):
-            menu.addAction(f"{number}. {lesson.title}", partial(self._open_lesson, lesson))
-        self.lessons = menu.actions()
+        self._tutor = Tutor(window)
+        self.lessons = self._tutor.fill(menu)
         menu.addSeparator()
         menu.addMenu(window.experiments.ready)
         menu.addSeparator()
@@ -122,14 +120,6 @@ class Menus:
         if menu.isEmpty():
             menu.addAction("None can be closed").setEnabled(False)
 
-    def _open_lesson(self, lesson: Lesson) -> None:
-        def begin(session: Session) -> None:
-            self._window.document.replace(session, None)
-            self._window.controls.pages.setCurrentIndex(1 if lesson.page else 0)
-            self._window.inside.turn_to(lesson.page)
-
-        self._window.files.once_safe(lambda: self._window.document.send(lambda _: lesson.session(), begin))
-
     def _fill_view_menu(self, menu: QMenu) -> None:
         menu.addAction(self._window.controls.home)
         for index, name in enumerate(("&Desk", "&Inside", "E&xperiments")):
@@ -139,7 +129,7 @@ class Menus:
                 partial(self._window.controls.pages.setCurrentIndex, index),
             )
         menu.addSeparator()
-        menu.addAction(self._window.notes.toggle)
+        menu.addActions([self._window.lesson.toggle, self._window.notes.toggle])
         shown = menu.addMenu("&Views on this page")
         shown.aboutToShow.connect(partial(self._list_views, shown))
         menu.addAction("&Reset layout", self._reset_layout)

@@ -1,4 +1,4 @@
-"""The session's notes, which a lesson fills in and anyone can edit."""
+"""The session's notes, which are the user's own."""
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPlainTextEdit

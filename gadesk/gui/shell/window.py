@@ -35,6 +35,7 @@ from gadesk.gui.shell.appearance import Appearance
 from gadesk.gui.shell.controls import DESK_PAGE, EXPERIMENTS_PAGE, START_PAGE, Controls
 from gadesk.gui.shell.files import Files
 from gadesk.gui.shell.hint_line import HintLine
+from gadesk.gui.shell.lesson_panel import LessonPanel
 from gadesk.gui.shell.menus import Menus
 from gadesk.gui.shell.notes import Notes
 from gadesk.gui.shell.runs import RunList
@@ -59,6 +60,7 @@ class Window(QMainWindow):
         self.desk = Desk(DESK, self.document, self.appearance)
         self.inside = Inside(self.document, self.appearance)
         self.notes, self.hints = Notes(self.document), HintLine(self.document)
+        self.lesson = LessonPanel(self.document)
         self.judging = Judging(self.document, self.appearance)
         self.trials, self.calls = Trials(self.document), CallStrip(self.document)
         self.own = OwnProblems(self, self.document)
@@ -81,9 +83,10 @@ class Window(QMainWindow):
         self.experiments.lab.permission_wanted.connect(self.own.ask_permission)
         self._splitter = QSplitter()
         self._left = QSplitter(Qt.Orientation.Vertical)
+        self._left.addWidget(self.lesson)
         self._left.addWidget(self.notes)
         self._left.addWidget(self.side)
-        self._left.setSizes([2400, 3600])
+        self._left.setSizes([5700, 2400, 3600])
         self._splitter.addWidget(self._left)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.desk)

@@ -63,9 +63,9 @@ class Experiments(QWidget):
 
     def propose(self, design: Design, at_hand: list[Task]) -> None:
         self._document.send(lambda driver: setattr(driver.session, "design", design))
-        self._show_design(design, at_hand)
+        self.show_design(design, at_hand)
 
-    def _show_design(self, design: Design, at_hand: list[Task]) -> None:
+    def show_design(self, design: Design, at_hand: list[Task]) -> None:
         self.wanted.emit(True)
         self.parts[1].show_design(design, at_hand)
         self.parts[0].announce(design)
@@ -79,7 +79,7 @@ class Experiments(QWidget):
         if session.experiments and session.active.run.current is None:
             self.wanted.emit(True)
         if session.design is not None:
-            self._show_design(session.design, [entry.run.recipe.task for entry in session.entries])
+            self.show_design(session.design, [entry.run.recipe.task for entry in session.entries])
         elif session.experiments:
             self._reuse(session.experiments[-1])
 
