@@ -13,6 +13,8 @@ def main() -> int:
 
         os.chdir(sys.argv[1])
         os.environ["QT_QPA_PLATFORM"] = "windows"
-        return pytest.main(["-n0", "--capture=no", "--tb=short", "tests/gui/test_no_console.py"])
+        # A hang ends the check, with each thread's stack in the log.
+        watch = ["-o", "faulthandler_timeout=180", "-o", "faulthandler_exit_on_timeout=true"]
+        return pytest.main(["-n0", "--capture=no", "--tb=short", *watch, "tests/gui/test_no_console.py"])
 
     return start_with_log(test)
