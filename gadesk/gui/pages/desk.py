@@ -47,6 +47,7 @@ class Desk(QMainWindow):
         self._everything: dict[str, ViewDock | AnswerDock] = dict(self.docks)
         if page == DESK:
             self.answer = self._everything[_ANSWER] = AnswerDock(document, appearance)
+            self.answer.setParent(self)  # Or, if it is never docked, it outlives the window.
             self.bar = AnswerBar(document, appearance, self.answer.ask_for_report)
             self.addToolBar(self.bar)
             self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
