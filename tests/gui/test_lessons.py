@@ -56,7 +56,7 @@ def test_a_student_follows_a_lesson_to_the_next_and_reopens_it(new_user, tmp_pat
     again = new_user()
     again.drop(tmp_path / "lesson.gadesk")
     again.wait(again.window.lesson.isVisible)
-    assert again.window.lesson.place.text() == "Page 2 of 3"
+    assert again.window.lesson.place.text() == "Page 2 of 3" and again.document.pace == 25
     assert again.window.notes.toPlainText() == "<b>Mine</b>"
 
 

@@ -27,7 +27,7 @@ class Tutor:
     def __init__(self, window: "Window") -> None:
         self._window, self._document = window, window.document
         self._has_shaped_plot = False
-        self._document.session_changed.connect(self._restore_plot)
+        self._document.session_changed.connect(self._suit)
         window.lesson.step_wanted.connect(self._take)
         window.lesson.lesson_wanted.connect(self.open)
 
@@ -47,8 +47,6 @@ class Tutor:
 
         def begin(session: Session) -> None:
             document.replace(session, None)
-            if lesson.pace:
-                document.set_pace(lesson.pace)
             self._arrange(Step("", "", session.active.name))
 
         def load() -> None:
@@ -100,9 +98,11 @@ class Tutor:
             axes = shapeable_axes(dock.canvas.unshaped)
             dock.canvas.shape({name: AxisShape(logarithmic=True) for name in axes if axes[name][0] == "y"})
 
-    def _restore_plot(self, _: Session) -> None:
-        """What a step chose to plot does not outlast its lesson."""
-        if self._has_shaped_plot:
+    def _suit(self, session: Session) -> None:
+        lesson = lessons().get(session.lesson)
+        if lesson and lesson.pace:
+            self._document.set_pace(lesson.pace)
+        if self._has_shaped_plot:  # What a step chose to plot does not outlast its lesson.
             self._plot((), logarithmic=False)
 
     def _conduct(self, planned: Experiment) -> None:
