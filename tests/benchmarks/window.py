@@ -1,7 +1,6 @@
 """The window's figures: `python -m tests.benchmarks.window`. It needs a display, such as Xvfb."""
 
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -118,6 +117,8 @@ def running():
 
 
 def million():
+    import resource  # Windows lacks it, and the tests import this file.
+
     from gadesk.workbench.driver import FLAT_OUT
 
     probe = Probe()
