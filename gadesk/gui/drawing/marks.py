@@ -110,7 +110,9 @@ class MarkPainter:
         stride = 2 ** max(0, math.ceil(math.log2((0.25 if self.exporting else 1.5) / self.x.zoom)))
         if last < 0:
             return
-        at = np.append(np.arange(max(0, int(self.x.start) // stride * stride), last, stride), last)
+        # A typed range may be far beyond what an index can hold.
+        first = min(max(0, int(self.x.start) // stride * stride), last)
+        at = np.append(np.arange(first, last, min(stride, last + 1)), last)
         placed = powers_of_ten if mark.logarithmic else np.asarray
         x, y = self.x(at), self.y(placed(mark.values[at]))
         if mark.fill_to is not None:
