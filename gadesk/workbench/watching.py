@@ -10,6 +10,7 @@ from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.workbench.frame import Frame
 
 _SLOW_SECONDS, _LATEST, _MOST_VARIABLES = 0.02, 40, 12
+_SLOW_SHARE = 0.1
 _PATIENCE_SECONDS = 2.0
 """A call is taken to be slow after this, though starting a worker may be all that it waits for."""
 
@@ -18,7 +19,7 @@ class Standing(NamedTuple):
     summary: str
     warning: str
     sheet: Sheet
-    """The calls under way, and then the latest, newest first."""
+    """The calls under way, and then the latest, newest first. It is empty if they are quick."""
 
 
 def with_brief_notes(sheet: Sheet) -> Sheet:
@@ -34,12 +35,13 @@ class Watch:
         self._begin(CallLog())
 
     def _begin(self, log: CallLog) -> None:
-        self._log, self._seen, self._count, self._slow = log, 0, 0, 0
+        self._log, self._seen, self._count = log, 0, 0
+        self._slow, self._noted = 0, 0
         self._failed, self._timed_out = 0, 0
         self._overlaps, self._looks = 0, 0
 
     def look(self, frame: Frame, now: float) -> Standing | None:
-        """None unless the fitness is slow."""
+        """None if the fitness is quick and has had nothing to say."""
         edit = frame.run.edits[-1]
         task, log, journal = edit.recipe.task, edit.log.calls, edit.log.journal
         if not (isinstance(task, OutsideTask) and task.runs_code):
@@ -50,15 +52,19 @@ class Watch:
         self._seen += len(fresh)
         for calls in fresh:
             self._count += len(calls.genomes)
-            self._slow += calls.seconds > _SLOW_SECONDS or bool(calls.note)
+            self._slow += len(calls.genomes) * (calls.seconds > _SLOW_SECONDS)
+            self._noted += bool(calls.note)
             self._failed += calls.status == FAILED
             self._timed_out += calls.status == TIMED_OUT
         if under_way:
             self._overlaps, self._looks = self._overlaps + len(under_way), self._looks + 1
+        warning = "" if journal is None else journal.fault
         is_waiting = self._count == 0 and any(now - each.began > _PATIENCE_SECONDS for each in under_way)
-        # The first call of a quick function may be slow, as when it compiles.
-        if not (is_waiting or self._slow > 1 or self._slow == self._count > 0):
-            return None
+        # Some calls of a quick function are slow: each worker's first, or those while the computer is busy.
+        is_slow = is_waiting or self._slow > _SLOW_SHARE * self._count
+        if not is_slow:
+            summary = self._summary(frame, log, len(under_way)) if self._noted else ""
+            return Standing(summary, warning, Sheet([], [])) if summary or warning else None
 
         rows: list[list[Cell]] = []
         for each in under_way:
@@ -72,7 +78,7 @@ class Watch:
             number -= len(calls.genomes)
         sheet = _narrowed(with_brief_notes(Sheet(header_of(task), rows + ended)), len(task.result_names) + 3)
         summary = self._summary(frame, log, len(under_way))
-        return Standing(summary, "" if journal is None else journal.fault, sheet)
+        return Standing(summary, warning, sheet)
 
     def _summary(self, frame: Frame, log: CallLog, under_way: int) -> str:
         stop = frame.recipe.stop

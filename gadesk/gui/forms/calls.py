@@ -82,7 +82,7 @@ class CallsDialog(QDialog):
 
 
 class CallStrip(QWidget):
-    """It appears once a fitness has proved to be slow."""
+    """It appears once a fitness has proved to be slow. Failures of a quick one get only its first line."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -125,6 +125,7 @@ class CallStrip(QWidget):
         self.summary.setText(standing.summary)
         self.warning.setText(standing.warning)
         self.warning.setVisible(bool(standing.warning))
+        self.table.setVisible(bool(standing.sheet.header))
         if standing.sheet != self._sheet:
             self._sheet = standing.sheet
             self.table.show_sheet(standing.sheet, anew=False)
