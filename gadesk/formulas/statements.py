@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from gadesk.formulas.syntax import FormulaError
 
+_QUOTED = r"""(?<![\w)\]}'.])'[^'\n]*'|"[^"\n]*"|“[^”\n]*”"""
+"""An apostrophe after a name or a bracket is a transpose, and opens no text."""
 _QUOTED_OR_COMMENT = re.compile(
-    r'"[^"\n]*"|(?P<comment>#(?![A-Z/0]+[!?]|N/A).*|^[ \t]*(?:%|//).*|(?<=;)[ \t]*%.*)', re.MULTILINE
+    _QUOTED + r"|(?P<comment>#(?![A-Z/0]+[!?]|N/A).*|^[ \t]*(?:%|//).*|(?<=;)[ \t]*%.*)", re.MULTILINE
 )
 _UNFINISHED = re.compile(r"(?:[-+*/^=<>:]|\.\.\.|\b(?:and|or))\s*$")
 _GOES_ON = re.compile(r"\s*(?:[+*/^<>≤≥]|(?:for|and|or)\b[^:]*$)")
@@ -64,7 +66,10 @@ def label_of(constraint: str) -> tuple[str, int]:
     opening = _SUBJECT_TO.match(constraint)
     start = opening.end() if opening else 0
     found = None if _LOOP.match(constraint, start) else _LABEL.match(constraint, start)
-    return ((found["quoted"] or found["plain"]).strip(), found.end()) if found else ("", start)
+    # The colon may belong to a word in quotes, as in not 'A: steel' = grade.
+    if not found or any(each.start() < found.end() < each.end() for each in re.finditer(_QUOTED, constraint)):
+        return "", start
+    return (found["quoted"] or found["plain"]).strip(), found.end()
 
 
 @contextmanager

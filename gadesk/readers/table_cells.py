@@ -108,6 +108,9 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
         return _with_corner(grid), separator
     if "#" in text and '"' in text:
         text = re.sub(r'(?m)^#.*".*', _closed_comment, text)
+    if ' "' in text or '" ' in text:  # Spaces around a quoted cell would make its quotes part of it.
+        field = rf'(?m)(?<![^\n{mark}]) *+("(?:[^"]|"")*+") *(?=[{mark}]|\r?$)'
+        text = re.sub(field, r"\1", text)
     try:
         head = text[:_SAMPLE_CHARACTERS].splitlines()[:200]
         # One column more than any sampled line has, which catches a later line that is too long.

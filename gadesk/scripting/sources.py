@@ -118,7 +118,8 @@ def _as_cells(given: Any) -> Any:
     if not is_table(given) or (isinstance(given, Mapping) and given.keys() & {"file", "text"}):
         return given
     path = passed_table(given)
-    header = "yes" if path.has_header else "no"
+    # A list of rows may begin with the names, as it does in a recipe's file.
+    header = "yes" if path.has_header else "auto" if isinstance(given, list | tuple) else "no"
     with path.named_in_errors():
         return copied(Path(path), {"separator": "comma", "decimal": "point", "header": header}) | {
             "source": ""

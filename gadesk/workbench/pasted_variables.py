@@ -30,7 +30,8 @@ def pasted_variables(text: str, columns: Sequence[str]) -> list[dict[str, str]]:
         (each for each in "\t;," if each in first and (each == "\t" or columns[0] == "name")), "\t"
     )
     try:
-        rows = [list(map(str.strip, row)) for row in csv.reader(io.StringIO(text), delimiter=separator)]
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        rows = [list(map(str.strip, row)) for row in reader]
     except csv.Error:
         raise InputError("the clipboard does not hold rows of cells") from None
     rows = [row for row in rows if any(row)]
