@@ -18,6 +18,7 @@ from gadesk.formulas.functions import (
     FOLDS,
     FUNCTION_NAMES,
     OF_VARIABLES,
+    SPECIAL,
     UNARY,
 )
 from gadesk.formulas.headings import heading_of
@@ -77,6 +78,8 @@ _OPERATORS = {
     "/": nodes.TRUE_DIVIDE,
     "%": nodes.MODULO,
 }
+_NEUTRAL = {nodes.ADD: 0.0, nodes.MULTIPLY: 1.0, nodes.MINIMUM: np.inf, nodes.MAXIMUM: -np.inf}
+"""What stands in for a term that takes no part."""
 
 
 def _is_false(code: Code) -> Code:
@@ -255,12 +258,13 @@ class Compiler(IndexCompiler):
     def _call(self, node: Node) -> Code:
         name = node.text.lower()
         if name in FOLDS:
-            terms = self._terms(node)
+            terms, counted = self._terms(node)
             if not terms and name in ("sum", "prod", "product"):
                 return literal(name != "sum")
             code = self._fold(node, terms, FOLDS[name])
             if name == "mean":
-                code += [*literal(len(terms)), nodes.TRUE_DIVIDE]
+                count = self._fold(node, counted, nodes.ADD) if counted else literal(len(terms))
+                code += [*count, nodes.TRUE_DIVIDE]
             return code
         if name in OF_VARIABLES:
             return self._of_variable(node, name)
@@ -314,7 +318,8 @@ class Compiler(IndexCompiler):
                 return [*first_code, nodes.NEGATE, nodes.FLOOR, nodes.NEGATE]
             case "round":
                 return _rounded(first_code)
-        return [*first_code, *(others[0] if others else ()), {**UNARY, **BINARY, "mod": nodes.MODULO}[name]]
+        steps = {**UNARY, **SPECIAL, **BINARY, "mod": nodes.MODULO}
+        return [*first_code, *(others[0] if others else ()), steps[name]]
 
     def _settled_branch(self, call: Node) -> Node | None:
         """If an index settles the condition, the other branch need not exist, as x[i - 1] where i is 1."""
@@ -323,21 +328,26 @@ class Compiler(IndexCompiler):
             return None
         return call.parts[1 if condition else 2]
 
-    def _terms(self, node: Node) -> list[Code]:
-        """The terms of a loop, of sum(x^2) over a whole variable, or of a plain list."""
+    def _terms(self, node: Node) -> tuple[list[Code], list[Code]]:
+        """The terms of a loop, of sum(x^2) over a whole variable, or of a plain list.
+
+        If the search decides which of them take part, also 1 or 0 for each.
+        """
         loop = self._as_loop(node)
         if loop is None:
             shape = self._shape(node.parts[0]) if len(node.parts) == 1 else ()
-            return self._each(node.parts[0], shape) if shape else list(map(self._value, node.parts))
-        terms = []
+            return self._each(node.parts[0], shape) if shape else list(map(self._value, node.parts)), []
+        terms, counted = [], []
+        neutral = _NEUTRAL[FOLDS[node.text.lower()]]
         for turn in self._turns(loop):
             with self._scope(turn.indices, self._element):
                 terms.append(self._value(loop.parts[0]))
-            if turn.gates and node.text.lower() != "sum":
-                raise node.fault(f"only a sum can go through what the search decides, and not {node.text}")
-            for gate in turn.gates:
-                terms[-1] += [*gate, nodes.ONLY_IF]
-        return terms
+            gating = [step for gate in turn.gates for step in (*gate, nodes.ONLY_IF)]
+            counted.append([*literal(1), *gating])
+            terms[-1] += gating
+            if gating and neutral:
+                terms[-1] += [*literal(neutral), *_is_false(counted[-1]), nodes.ONLY_IF, nodes.ADD]
+        return terms, counted if any(each != literal(1) for each in counted) else []
 
 
 def assemble(programs: Sequence[Code]) -> tuple[Array, int]:

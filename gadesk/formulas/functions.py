@@ -28,6 +28,8 @@ UNARY = {
     "log10": nodes.LOG10,
     "log2": nodes.LOG2,
 }
+SPECIAL = {"log1p": nodes.LOG1P, "expm1": nodes.EXPM1, "erf": nodes.ERF, "erfc": nodes.ERFC}
+SPECIAL |= {"gamma": nodes.GAMMA, "lgamma": nodes.LOG_GAMMA}
 BINARY = {"pow": nodes.POWER, "power": nodes.POWER, "atan2": nodes.ATAN2}
 FOLDS = {"sum": nodes.ADD, "prod": nodes.MULTIPLY, "product": nodes.MULTIPLY, "mean": nodes.ADD}
 FOLDS |= {"min": nodes.MINIMUM, "max": nodes.MAXIMUM}
@@ -64,6 +66,8 @@ DEFINITIONS: dict[str, tuple[str | None, ...]] = {
     "asinh": ("sign(a) ln(|a| + sqrt(a^2 + 1))",),
     "acosh": ("ln(a + sqrt(a^2 - 1))",),
     "atanh": ("ln((1 + a) / (1 - a)) / 2",),
+    "factorial": ("gamma(a + 1)",),
+    "normcdf": ("erfc(-a / sqrt(2)) / 2", None, "normcdf((a - b) / c)"),
     "float": ("a",),
     "norm": ("sqrt(sum(a^2))",),
     "nnz": ("sum(a != 0)",),
@@ -79,6 +83,10 @@ _OTHER_NAMES = {
     "ceil": "ceiling",
     "degrees": "rad2deg",
     "radians": "deg2rad",
+    "factorial": "fact",
+    "gamma": "tgamma",
+    "lgamma": "gammaln",
+    "normcdf": "normsdist",
     "if": "where wenn si",
     "length": "len numel card",
     "max": "maximum fmax amax",
@@ -99,4 +107,4 @@ OF_LISTS = (*FOLDS, "sumsq", "norm")
 REDUCTIONS = (*OF_VARIABLES, "norm", "dot", "nnz")
 """These make one number of whole variables, whatever the number of their arguments."""
 ALL_FUNCTIONS = {*FUNCTION_NAMES, *DEFINITIONS, *ALIASES, *OF_LISTS, *REDUCTIONS, "int", "sumproduct"}
-ALL_FUNCTIONS |= {"count", "transpose"}
+ALL_FUNCTIONS |= {*SPECIAL, "count", "transpose"}

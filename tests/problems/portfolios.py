@@ -50,3 +50,20 @@ def least_variance(gains, covariance, wanted, most=5):
             legal &= (weights * gains[sets]).sum(axis=1) >= wanted - 1e-12
             best = np.einsum("si,sij,sj->s", weights, blocks, weights)[legal].min(initial=best)
     return best
+
+
+def best_sharpe_ratio(gains, covariance, most=5):
+    """For each set of assets, the tangency portfolio, if no weight is negative. The safe rate is 0."""
+    best = 0.0
+    for size in range(1, most + 1):
+        sets = np.array(list(combinations(range(len(gains)), size)))
+        weights = np.linalg.solve(covariance[sets[:, :, None], sets[:, None, :]], gains[sets][..., None])[
+            ..., 0
+        ]
+        best = (weights * gains[sets]).sum(axis=1)[(weights >= 0).all(axis=1)].max(initial=best)
+    return np.sqrt(best)
+
+
+def typed_sharpe_ratio(gains, covariance, form="choose"):
+    objective = "maximise sum(gain w) / sqrt(w' cov w)"
+    return typed(gains, covariance, 0, form) | {"objective": objective, "constraints": FORMS[form][1]}

@@ -16,16 +16,19 @@ from gadesk.core.maths.exponential import (
     BASE_E,
     cosh,
     exp,
+    expm1,
     log,
+    log1p,
     power,
     precise_log,
     sinh,
     tanh,
 )
+from gadesk.core.maths.special import digamma, erf, erfc, gamma, log_gamma
 from gadesk.core.maths.trigonometry import COSINE, SINE, acos, asin, atan2, fill_waves, tan
 from gadesk.encodings.tree import nodes
 
-_ADVANCED = (nodes.POWER, nodes.ATAN2, nodes.TRUE_LOG, *range(nodes.TAN, nodes.LOG2 + 1))
+_ADVANCED = (nodes.POWER, nodes.ATAN2, nodes.TRUE_LOG, *range(nodes.TAN, nodes.DIGAMMA + 1))
 _IS_ADVANCED = np.isin(np.arange(nodes.FIRST_VARIABLE), _ADVANCED)
 
 
@@ -146,8 +149,25 @@ def _advanced(code: int, value: float, second: float) -> float:
         return cosh(value)
     if code == nodes.TANH:
         return tanh(value)
+    if code >= nodes.LOG1P:
+        return _special(code, value)
     if not value > 0:
         return math.nan
     if code == nodes.LOG10:
         return precise_log(value, BASE_10)
     return precise_log(value, BASE_2 if code == nodes.LOG2 else BASE_E)
+
+
+@helper
+def _special(code: int, value: float) -> float:
+    if code == nodes.LOG1P:
+        return log1p(value) if value > -1 else math.nan
+    if code == nodes.EXPM1:
+        return expm1(value)
+    if code == nodes.ERF:
+        return erf(value)
+    if code == nodes.ERFC:
+        return erfc(value)
+    if code == nodes.GAMMA:
+        return gamma(value)
+    return log_gamma(value) if code == nodes.LOG_GAMMA else digamma(value)

@@ -6,6 +6,7 @@ from gadesk.encodings.tree import nodes
 from gadesk.formulas.terms import Number, Term, apply, divide, in_order, unless_undefined
 
 _LN_2, _LN_10 = 0.6931471805599453, 2.302585092994046
+_TWO_OVER_ROOT_PI = 1.1283791670955126
 
 
 def place_of(term: Term) -> int:
@@ -39,6 +40,12 @@ _SLOPES: dict[int, Callable[[Number, Term], Number]] = {
     nodes.SINH: lambda argument, result: apply(nodes.COSH, argument),
     nodes.COSH: lambda argument, result: apply(nodes.SINH, argument),
     nodes.TANH: lambda argument, result: 1.0 - _square(result),
+    nodes.LOG1P: lambda argument, result: divide(1.0, 1.0 + argument),
+    nodes.EXPM1: lambda argument, result: apply(nodes.EXP, argument),
+    nodes.ERF: lambda argument, result: _TWO_OVER_ROOT_PI * apply(nodes.EXP, -_square(argument)),
+    nodes.ERFC: lambda argument, result: -_TWO_OVER_ROOT_PI * apply(nodes.EXP, -_square(argument)),
+    nodes.GAMMA: lambda argument, result: result * apply(nodes.DIGAMMA, argument),
+    nodes.LOG_GAMMA: lambda argument, result: apply(nodes.DIGAMMA, argument),
 }
 
 
@@ -120,6 +127,8 @@ _INVERSES: dict[int, Callable[[Number], Number]] = {
     nodes.NEGATE: lambda value: -value,
     nodes.TRUE_LOG: lambda value: apply(nodes.EXP, value),
     nodes.LOG10: lambda value: apply(nodes.POWER, 10.0, value),
+    nodes.LOG1P: lambda value: apply(nodes.EXPM1, value),
+    nodes.EXPM1: lambda value: apply(nodes.LOG1P, value),
     nodes.LOG2: lambda value: apply(nodes.POWER, 2.0, value),
     nodes.EXP: lambda value: apply(nodes.TRUE_LOG, value),
     nodes.TRUE_SQRT: _square,

@@ -1,7 +1,7 @@
 """Tells which names in a typed model are a table's columns, and which are parameters."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
@@ -10,7 +10,7 @@ from gadesk.core.text import listed
 from gadesk.formulas.advice import unknown_function
 from gadesk.formulas.functions import ALL_FUNCTIONS, UNARY
 from gadesk.formulas.syntax import FormulaError, Node
-from gadesk.formulas.tokens import flat, tokens_of
+from gadesk.formulas.tokens import BRACKETS, flat, tokens_of
 
 _FIRST_STAND_IN = 0xA000
 """A script that no formula uses. Its letters stand in for names that the parser could not take as one."""
@@ -129,7 +129,7 @@ class Names:
                 continue
             if name in self._declared and has_parameters:
                 self.parameters.setdefault(name, token)
-            elif name.lower() in ALL_FUNCTIONS and after.kind in ("(", "{"):
+            elif _is_called(token, after):
                 continue
             elif column := self.columns.get(name) or self._matching(name, token):
                 self.columns[name] = column
@@ -156,6 +156,17 @@ class Names:
                 raise self._doubt(token, f"write {as_typed(column)} if you mean that column")
             else:
                 self.columns[token.text] = column
+        self._check_gamma(tokens)
+
+    def _check_gamma(self, tokens: Sequence[Node]) -> None:
+        """It is the name of a function, and a common one for a parameter too."""
+        for place, (token, after) in enumerate(pairwise(tokens)):
+            if token.text.lower() != "gamma" or token.text in self._declared or not _is_called(token, after):
+                continue
+            names = {each.text for each in _bracketed(tokens[place + 1 :])}
+            if names & self.columns.keys() or token.text in (*self.parameters, *self.columns):
+                advice = f"write {token.text} * ( ) for a product, or tgamma( ) for the gamma function"
+                raise token.fault(f"{token.text}( ) could mean two things; {advice}")
 
     def check_parameters(self) -> None:
         """Refuses one that looks like a slip for a column, since the fit would go on without a sign of it."""
@@ -190,6 +201,21 @@ class Names:
         advice = f"write out its formula or, if it is a parameter, write {token.text} * ( )"
         reason = unknown_function(token).reason
         return token.fault(reason if reason.endswith("?") else f"{reason.partition('; ')[0]}; {advice}")
+
+
+def _is_called(token: Node, after: Node) -> bool:
+    is_product = token.text.lower() == "gamma" and after.start > token.end
+    return token.text.lower() in ALL_FUNCTIONS and after.kind in ("(", "{") and not is_product
+
+
+def _bracketed(tokens: Sequence[Node]) -> Iterator[Node]:
+    """From the first, which opens a bracket, to where that closes."""
+    depth = 0
+    for token in tokens:
+        depth += (token.kind in BRACKETS) - (token.kind in BRACKETS.values())
+        if not depth:
+            return
+        yield token
 
 
 def _indices(tokens: Sequence[Node]) -> set[str]:

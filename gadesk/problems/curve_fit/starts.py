@@ -12,6 +12,7 @@ from gadesk.core.maths import exps, logs
 from gadesk.core.random import derive_key, uniforms
 from gadesk.encodings.tree import nodes
 from gadesk.encodings.tree.arithmetic import is_advanced_code
+from gadesk.formulas.functions import SPECIAL
 from gadesk.formulas.machine import apply_step
 from gadesk.formulas.terms import Number, Term, in_order
 from gadesk.problems.curve_fit.calculus import place_of
@@ -22,7 +23,8 @@ from gadesk.problems.curve_fit.waves import likely_angles
 _PROBES = 4
 _TESTED = 300
 _LN_10 = 2.302585092994046
-_SCALE_FREE = (nodes.EXP, nodes.ATAN, nodes.SINH, nodes.COSH, nodes.TANH, nodes.ASIN, nodes.ACOS)
+_SCALE_FREE = {nodes.EXP, nodes.ATAN, nodes.SINH, nodes.COSH, nodes.TANH, nodes.ASIN, nodes.ACOS}
+_SCALE_FREE |= set(SPECIAL.values())
 _COMPARING = (nodes.SUBTRACT, nodes.MINIMUM, nodes.MAXIMUM, nodes.LESS, nodes.AT_MOST, nodes.EQUAL)
 
 

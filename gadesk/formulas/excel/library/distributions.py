@@ -1,12 +1,10 @@
 """Probability distributions, built from the elementary functions."""
 
 import math
-from functools import cache
 
 from gadesk.encodings.tree import nodes
 from gadesk.formulas.excel.calling import Context, function, truncated, whole_cases
 from gadesk.formulas.excel.library.arithmetic import (
-    absolute,
     at_most,
     equal,
     less,
@@ -17,10 +15,10 @@ from gadesk.formulas.excel.library.arithmetic import (
 )
 from gadesk.formulas.excel.library.logic import only_if
 from gadesk.formulas.excel.values import Unsupported
+from gadesk.formulas.machine import FINITE
 from gadesk.formulas.terms import Number, Term, apply, divide, total, where
 
 _ROOT_2_PI = math.sqrt(2 * math.pi)
-_STIRLING = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360)
 _MOST_SUMMED = 5000
 
 
@@ -36,32 +34,14 @@ def _polynomial(value: Number, coefficients: tuple[float, ...]) -> Number:
     return result
 
 
-_ERF_SERIES = tuple((-1) ** n * 2 / math.sqrt(math.pi) / (math.factorial(n) * (2 * n + 1)) for n in range(12))
-
-
-@cache
-def _nodes() -> list[tuple[float, Number]]:
-    return [(n * n / 4, _exp(-n * n / 4)) for n in range(1, 13)]
-
-
-def _upper_tail(size: Number) -> Number:
-    """erfc from 0 up: its series near 0, and beyond that the trapezoid rule with its pole taken out."""
-    squared = square(size)
-    near = 1.0 - size * _polynomial(squared, _ERF_SERIES)
-    terms = divide(0.5, squared) + total(divide(weight, squared + place) for place, weight in _nodes())
-    pole = only_if(less(size, 2 * math.pi), divide(2.0, _exp(size * (4 * math.pi)) - 1.0))
-    return where(less(size, 0.5), near, size * _exp(-squared) * terms * (1 / math.pi) - pole)
-
-
 @function("ERFC ERFC.PRECISE")
 def error_complement(value: Number) -> Number:
-    tail = _upper_tail(absolute(value))
-    return where(less(value, 0.0), 2.0 - tail, tail)
+    return apply(nodes.ERFC, value)
 
 
 @function("ERF ERF.PRECISE")
 def error_function(low: Number, high: Number | None = None) -> Number:
-    return 1.0 - error_complement(low) if high is None else error_complement(low) - error_complement(high)
+    return apply(nodes.ERF, low) if high is None else error_complement(low) - error_complement(high)
 
 
 @function("NORM.S.DIST NORMSDIST")
@@ -124,13 +104,12 @@ def weibull(value: Number, shape: Number, scale: Number, cumulative: bool) -> Nu
 
 @function("GAMMALN GAMMALN.PRECISE")
 def log_gamma(value: Number) -> Number:
-    """Stirling's series, twelve steps further on."""
-    far = value + 12.0
-    product = value
-    for step in range(1, 12):
-        product = product * divide(value + float(step), far)
-    series = divide(_polynomial(divide(1.0, square(far)), _STIRLING), far)
-    return provided(less(0.0, value), (value + 0.5) * ln(far) - far + series - ln(product * (1 / _ROOT_2_PI)))
+    return apply(nodes.LOG_GAMMA, value)
+
+
+@function("GAMMA")
+def gamma(value: Number) -> Number:
+    return apply(FINITE, apply(nodes.GAMMA, value))
 
 
 def _times_log(count: Number, value: Number) -> Number:
