@@ -39,6 +39,8 @@ class Wine:
             self.run("winecfg", "-v", "win10")
             fonts = r"HKCU\Software\Wine\Fonts\Replacements"
             self.run("reg", "add", fonts, "/v", "Tahoma", "/d", "DejaVu Sans")
+        # Drive Z is the whole Linux tree. The zip must need none of it, and file dialogs have hung with it.
+        (prefix / "dosdevices/z:").unlink(missing_ok=True)
 
     def path(self, path: Path) -> str:
         return "C:\\" + "\\".join(path.relative_to(self.drive).parts)
