@@ -7,7 +7,7 @@ from gadesk.gui.forms.export_dialog import ExportDialog
 from gadesk.storage.opening import open_session
 from tests.gui.test_experiments import finish, lab  # noqa: F401
 
-# Starts a program as a user's code would. One that is alone on its console was given a new one, with a window.
+# Starts a program as a user's code would. One that is alone on its console was given a new window.
 CONSOLE = """
 import pathlib, subprocess, sys
 
