@@ -117,9 +117,9 @@ def test_a_quantity_is_refused_as_a_class(tmp_path):
         learnt(written(tmp_path / "a.csv", loans(200, 8)), target="income")
 
 
-def test_the_recommended_preset_finds_the_examples_four_rules():
-    result = gadesk.run({"seed": 1, "problem": "rules", "stop": {"evaluations": 20_000}})
-    assert (result.recipe["algorithm"]["method"]["kind"], result.best, len(result.solution)) == ("xcs", 1, 4)
+def test_the_recommended_preset_finds_the_examples_six_rules():
+    result = gadesk.run({"seed": 1, "problem": "rules"})
+    assert (result.recipe["algorithm"]["method"]["kind"], result.best, len(result.solution)) == ("xcs", 1, 6)
 
 
 def test_cuts_are_round_and_lie_between_their_neighbours():
@@ -140,6 +140,12 @@ def test_pure_noise_gives_no_rules(tmp_path):
 
 
 def test_a_list_without_mistakes_is_known_to_be_the_best():
-    result = gadesk.run({"seed": 1, "problem": {"kind": "rules"}, "stop": {"generations": 2}})
+    result = gadesk.run({"seed": 1, "problem": {"kind": "rules"}, "stop": {"target": 1, "generations": 99}})
     assert result.best == 1
     assert result.certainty.startswith("Proven")
+
+
+def test_the_example_is_learnt_over_some_generations():
+    for seed in range(1, 4):
+        result = gadesk.run({"seed": seed, "problem": "rules"})
+        assert result.history["best"][0] < 0.95 and result.best > 0.99

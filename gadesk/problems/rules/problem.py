@@ -28,7 +28,7 @@ from gadesk.problems.rules.cuts import Coding
 
 _MOST_COLUMNS, _MOST_CATEGORIES = 500, 256
 _LARGEST_SAMPLE = 8192
-_EXAMPLES = 300
+_EXAMPLES, _EXAMPLE_TRIALS = 600, 100
 _TESTS_A_RULE = 3
 
 
@@ -59,11 +59,13 @@ class RuleLearning(Learning):
         return Learning.read_data(self.model_copy(update={"predicts": "class"}))
 
     def example_data(self) -> tuple[Floats, Floats, Sequence[str], Sequence[str]]:
-        shares = uniforms(derive_key(1, -1), 3 * _EXAMPLES).reshape(3, -1)
-        temperature, rain, wind = inputs = np.floor(shares * [[35], [10], [50]])
-        advice = np.where(rain > 5, np.where(wind > 30, 0, 1), np.where(temperature <= 12, 2, 3))
-        names = ["Temperature", "Rain", "Wind", "Advice"]
-        return inputs, advice.astype(float), names, ("stay in", "umbrella", "coat", "T-shirt")
+        shares = uniforms(derive_key(1, -1), 5 * _EXAMPLES).reshape(5, -1)
+        temperature, rain, wind, cloud, hour = inputs = np.floor(shares * [[35], [10], [50], [9], [24]])
+        cold = (temperature <= 12) | ((temperature <= 20) & (wind > 30))
+        sunny = (cloud <= 3) & (hour >= 8) & (hour <= 18)
+        advice = np.select([(rain > 5) & (wind > 30), rain > 5, cold, sunny], range(4), 4)
+        names = ["Temperature", "Rain", "Wind", "Cloud", "Hour", "Advice"]
+        return inputs, advice.astype(float), names, ("stay in", "umbrella", "coat", "sun hat", "T-shirt")
 
     def check_data(self, data: Data) -> None:
         super().check_data(data)
@@ -213,7 +215,10 @@ class SystemRules(RuleTask, TableRules):
             "generality": round(max(0.4, 1 - 3 / width), 3),
             "mutation_rate": float(f"{min(0.1, 0.6 / width):.2g}"),
         }
-        return {"population": population, "method": method, "stop": {"evaluations": 100 * population}}
+        evaluations = 100 * population
+        if self.problem.file is None:  # The example is learnt in small steps, which can be watched.
+            method["trials"], evaluations = _EXAMPLE_TRIALS, 100 * _EXAMPLE_TRIALS
+        return {"population": population, "method": method, "stop": {"evaluations": evaluations}}
 
 
 class BredLists(TableRules, Classifying):
