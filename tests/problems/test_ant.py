@@ -65,6 +65,14 @@ def test_kozas_program_eats_all_89_within_600_steps():
     assert 400 < task.details(tree)["steps"] <= 600
 
 
+def test_an_optimum_is_claimed_only_if_a_known_program_reaches_it(tmp_path):
+    tasks = [recipe("ant", problem={"steps": steps}).task for steps in (538, 537, 50)]
+    assert tasks[0].evaluate(genome_of(KOZA, tasks[0].encoding)[None]).objectives == 89
+    assert [(task.optimum, task.bound) for task in tasks] == [(89, 89), (None, 89), (None, 50)]
+    own = recipe("ant", problem={"file": trail_file(tmp_path, "\n".join(TRAIL))})
+    assert (own.task.optimum, own.task.bound) == (None, 9)
+
+
 @pytest.mark.parametrize("lines", [None, TRAIL, ["#.^#", ".#.#"], ["##.#.."], ["#", "<", "#"]])
 def test_random_programs_walk_as_they_do_node_by_node(lines, tmp_path):
     own = {"file": trail_file(tmp_path, "\n".join(lines)), "steps": 37} if lines else {}

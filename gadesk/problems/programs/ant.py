@@ -38,6 +38,7 @@ from gadesk.problems.programs.walking import ACTIONS, FUNCTIONS, World
 if TYPE_CHECKING:
     from gadesk.readers.table import Table
 
+_KOZAS_STEPS = 538  # What the program that Koza published takes on the built-in trail.
 _BOTH = "Trail and tree"
 _FOOD, _EATEN, _ACTING = Colour.GOAL, Scale.GENE + 18, Colour.MUTATION
 _DEEDS = ("moves", "turns left", "turns right")
@@ -107,8 +108,19 @@ class AntTask(ProgramTask):
         return World(self.data["food"], self.data["start"], self.problem.steps)
 
     @cached_property
-    def optimum(self) -> float:
+    def food(self) -> int:
         return int(self.data["food"].sum())
+
+    @property
+    def optimum(self) -> float | None:
+        """On another trail, or with less time, it is not known whether any program eats everything."""
+        return self.food if self.problem.file is None and self.problem.steps >= _KOZAS_STEPS else None
+
+    @property
+    def bound(self) -> float:
+        """A step reaches one piece at most, and the ant may start on one."""
+        row, column, _ = self.data["start"].tolist()
+        return min(self.food, self.problem.steps + int(self.data["food"][row, column]))
 
     @property
     def looks(self) -> tuple[str, ...]:
@@ -120,24 +132,24 @@ class AntTask(ProgramTask):
     def preset(self, name: PresetName) -> Settings:
         if name == "textbook":
             contest = {"kind": "tournament", "size": 7}
-            return {"selection": contest, "stop": {"target": self.optimum, "generations": 50}}
+            return {"selection": contest, "stop": {"target": self.bound, "generations": 50}}
         return {
             "population": 2000,
             "selection": {"kind": "tournament", "size": 5},
             "restart": 20,
-            "stop": {"target": self.optimum, "seconds": 20},
+            "stop": {"target": self.bound, "seconds": 20},
         }
 
     def reading(self) -> list[str]:
         return list(self.data["reading"].tolist()) if "reading" in self.data else []
 
     def details(self, genome: Genomes) -> Settings:
-        return super().details(genome) | {"food": self.optimum, "steps": len(self.world.walk(genome)[1])}
+        return super().details(genome) | {"food": self.food, "steps": len(self.world.walk(genome)[1])}
 
     def meaning(self, genome: Genomes) -> str:
         details, eaten = self.details(genome), int(self.world.eaten(genome[None])[0])
         effort = f"{counted(details['steps'], 'step')}, with {counted(details['size'], 'node')}"
-        return f"Eats {eaten:,} of {self.optimum:,} in {effort}"
+        return f"Eats {eaten:,} of {self.food:,} in {effort}"
 
     def behaviour(self, scene: Scene) -> Picture:
         poses, leaves = self.world.walk(scene.genome)
@@ -150,7 +162,7 @@ class AntTask(ProgramTask):
         eaten = np.count_nonzero(food & visited)
         legend = [
             Key(f"{eaten:,} eaten", _EATEN),
-            Key(f"{self.optimum - eaten:,} to go", _FOOD),
+            Key(f"{self.food - eaten:,} to go", _FOOD),
             Key("walk", scene.colour, "line"),
         ]
         colours = self.encoding.colours(scene.genome)
