@@ -103,10 +103,12 @@ class Plane:
         if self._side and len(self.genes) == 2:
             legend += HEIGHTS
             caption += "Infeasible ground is blank. " if self.task.constraints.count else ""
+        advice = ""
         if len(self._free) > 2:
-            caption += f"Two of {len(self._free):,} variables are shown; click the left map for others."
+            caption += f"Two of {len(self._free):,} variables are shown."
+            advice = "Click the left map for others."
             whole = replace(whole, react=self._next_pair)
-        return Picture([whole, close], caption.strip(), legend)
+        return Picture([whole, close], caption.strip(), legend, advice=advice)
 
     def _next_pair(self, gesture: Gesture) -> Reaction:
         return Reaction((self.scene.state or 0) + (gesture.kind == "click"))
@@ -146,7 +148,7 @@ class Plane:
             individual = nearest(points[:, 0], points[:, 1], pointer, x, y)
             return None if individual is None else scene.read(individual)
 
-        return Panel(marks, x, y, read=read)
+        return Panel(marks, x, y, square=len(corner) == 2, read=read)
 
     @cached_property
     def _side(self) -> int:

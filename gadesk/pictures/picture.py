@@ -3,6 +3,7 @@
 Positions are in a panel's own units. Widths and sizes are in pixels at the normal text size.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -170,7 +171,7 @@ class Panel:
     stretch: tuple[int, int] = (1, 1)
     """Its share of the picture's height and width."""
     square: bool = False
-    """Whether a unit is equally long on both axes."""
+    """Whether a unit is equally long on both axes. If those are drawn, they keep their ranges."""
     read: Callable[[float, float], Reading | None] | None = None
     react: Callable[[Gesture], Reaction | None] | None = None
     """A press that gets no reaction pans the panel."""
@@ -198,6 +199,16 @@ class Picture:
     step to show, or None for the end."""
     unfinished: bool = False
     """Whether it stands in for one that is still being drawn, so that it should soon be asked for again."""
+    advice: str = ""
+    """What can be done with the mouse. It follows the caption on the screen, and is left out of exports."""
+    headline: str = ""
+    """Takes the place of the solution's score, while the problem is not as it was when that was scored."""
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2 and 5 times a power of ten that is at least `least`."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= least * (1 - 1e-9))
 
 
 def powers_of_ten(values: ArrayLike) -> Floats:

@@ -35,3 +35,5 @@ class Scene:
     generation: int = 0
     hurried: bool = False
     """Whether a slow picture should come back `unfinished`, rather than be waited for."""
+    edited: bool = False
+    """Whether the problem has been changed since the scores were given."""

@@ -19,6 +19,7 @@ from gadesk.operators.replacement.generational import Generational
 from gadesk.operators.selection.roulette import Roulette
 
 _MOST_SUGGESTED_FROM = 2000
+_LONGEST_NAME = 12
 MOST_SCHEMATA = 12
 
 
@@ -74,7 +75,13 @@ class Schema:
     @property
     def name(self) -> str:
         """Short, however long the strings are."""
-        return f"{self.template.strip('*')} at bit {self.places[0] + 1:,}" if self.order else "all strings"
+        if not self.order:
+            return "all strings"
+        if len(self.template) <= _LONGEST_NAME:
+            return self.template
+        if self.places[-1] < _LONGEST_NAME:
+            return f"{self.template[: self.places[-1] + 2]}…"
+        return f"{self.template.strip('*')} from bit {self.places[0] + 1:,}"
 
     @property
     def defining_length(self) -> int:

@@ -94,11 +94,11 @@ def test_clicking_an_individual_shows_its_family_and_an_ancestor_leads_back(user
     canvases = turn_to(user, "Family tree")
     user.click(canvases["population"], 5, 3)
     marks = canvases["family"].picture.panels[0].marks
-    assert marks[-1].texts[0].startswith(f"{user.frame.shown.genomes[user.frame.order[2]].sum()} ·")
+    assert marks[-1].texts[0].startswith(f"Score {user.frame.shown.genomes[user.frame.order[2]].sum()} in ")
     parent = marks[-1].texts[1]
     user.click(canvases["family"], marks[-1].x[1], marks[-1].y[1])
     assert user.frame.in_past and parent.startswith(
-        f"{user.frame.shown.genomes[user.frame.selected].sum()} ·"
+        f"Score {user.frame.shown.genomes[user.frame.selected].sum()} in "
     )
     assert canvases["operators"].picture.legend[0].text.startswith("crossover alone")
 
@@ -118,7 +118,7 @@ def test_a_schema_is_typed_clicked_and_suggested(user):
     user.click(canvases["schema_members"], 3, 1)
     assert bar.template.text().rstrip("*") == f"1*{genomes[user.frame.order[0], 2]}**1"
     user.qtbot.mouseClick(bar.suggestions[0], LEFT)
-    assert bar.template.text().split(", ")[1].strip("*") == bar.suggestions[0].text()[:4]
+    assert bar.template.text().split(", ")[1].strip("*") == bar.suggestions[0].text().strip("*")[:4]
     templates = ["*" * place + "11" for place in range(10)]
     user.fill(bar.template, ", ".join(templates))
     user.settle()

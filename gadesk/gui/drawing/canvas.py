@@ -93,8 +93,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             return
         area = QRectF(self.rect()).adjusted(_BORDER, _BORDER - 2, -_BORDER, 4 - _BORDER)
         legend = self._legend.place(self.picture.legend, area, self.theme)
+        gap = " " if self.picture.caption.endswith(".") else "\n"
+        text = f"{self.picture.caption}{gap}{self.picture.advice}".strip()
         caption = self._caption.place(
-            self.picture.caption, area, self.theme, alone=not self.plots, muted=self.picture.waiting
+            text, area, self.theme, alone=not self.plots, muted=self.picture.waiting
         )
         area.adjust(0, legend + 2, 0, -caption)
         if not self.plots:

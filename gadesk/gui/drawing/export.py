@@ -135,7 +135,8 @@ class FigureLayout:
             for part, cell in zip(self.parts, self._cells(), strict=True):
                 canvas.resize(round(cell.width()), round(cell.height()))
                 bare = not self.captions and part.picture.panels
-                canvas.show_picture(replace(part.picture, caption="") if bare else part.picture, part.zooms)
+                caption = "" if bare else part.picture.caption
+                canvas.show_picture(replace(part.picture, caption=caption, advice=""), part.zooms)
                 # Without both rectangles Qt writes a nearly blank file and reports nothing.
                 canvas.scene().render(
                     painter, QRectF(cell.topLeft(), QSizeF(canvas.size())), QRectF(canvas.rect())

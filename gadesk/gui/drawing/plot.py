@@ -139,6 +139,13 @@ class Plot:
         ranges = [self._range(0), self._range(1)]
         if panel.square:
             unit = max(np.ptp(ranges[0]) / area.width(), np.ptp(ranges[1]) / area.height())
+            if panel.x.name is not None:  # The box shrinks, so that its axes lie along the map.
+                width, height = (max(4, round(np.ptp(ends) / unit)) for ends in ranges)
+                left, top = (
+                    area.left() + (area.width() - width) // 2,
+                    area.top() + (area.height() - height) // 2,
+                )
+                area = QRectF(left, top, width, height)
             halves = unit * area.width() / 2, unit * area.height() / 2
             ranges = [
                 (sum(ends) / 2 - half, sum(ends) / 2 + half)

@@ -2,13 +2,7 @@
 
 import math
 
-from gadesk.pictures.picture import Axis
-
-
-def round_step(least: float) -> float:
-    """The smallest of 1, 2 and 5 times a power of ten that is at least `least`."""
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= least * (1 - 1e-9))
+from gadesk.pictures.picture import Axis, round_step
 
 
 def ticks(axis: Axis, low: float, high: float, room: float) -> list[tuple[float, str]]:

@@ -42,7 +42,9 @@ class Diversity(View):
                 return None
             return Reading(f"Generation {round(at):,}\ndiversity {history[round(at), _DIVERSITY]:.3g}")
 
-        y = Axis.around(0, max(1, round(sample(history)[:, _DIVERSITY].max(), 1)), "0 is alike, 1 is random")
+        y = Axis.around(
+            0, max(1, round(sample(history)[:, _DIVERSITY].max(), 1)), "Diversity (0 alike, 1 random)"
+        )
         panel = Panel(marks, generation_axis(frame, overlays), y, read=read)
         return Picture(
             [panel],

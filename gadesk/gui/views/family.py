@@ -59,7 +59,7 @@ class Successes(View):
             if tried.any():
                 at, shares = x[tried > 0], 100 * won[tried > 0] / tried[tried > 0]
                 marks += [Line(at, shares, colour, 2), Dots(at, shares, colour, 5)]
-                name = "both" if maker == CROSSOVER_AND_MUTATION else f"{MAKERS[maker]} alone"
+                name = MAKERS[maker] + ("" if maker == CROSSOVER_AND_MUTATION else " alone")
                 legend.append(Key(f"{name}: {percent(won.sum() / tried.sum(), 2)}", colour, "line"))
                 highest = max(highest, shares.max())
         y = Axis.around(0, 10 * np.ceil(highest / 10), "Children that are better (%)")
@@ -69,7 +69,7 @@ class Successes(View):
 
 
 class Family(View):
-    """Run some generations, then click an individual to see its ancestors."""
+    """Run some generations to see the ancestors of the best or the selected individual."""
 
     kind = "family"
     title = "Family tree"
@@ -104,8 +104,9 @@ class Family(View):
         marks: list[Mark] = [
             segments(ends[:, :2], ends[:, 2:], Colour.MUTED),
             Boxes(x - 0.43, y + 0.44, x + 0.43, y - 0.44, colours),
+            Boxes(x - 0.43, y + 0.44, x - 0.39, y - 0.44, made),
             Boxes(-0.43, 0.44, 0.43, -0.44, None, Colour.BEST if frame.selected is None else Colour.SELECTED),
-            Labels(x, y, [_label(frame, each) for each in people], room=(0.9, 1), on=colours),
+            Labels(x + 0.02, y, [_label(frame, each) for each in people], room=(0.9, 1), on=colours),
         ]
 
         def read(across: float, up: float) -> Reading | None:
@@ -122,30 +123,28 @@ class Family(View):
                 )
             return None
 
-        legend = [Key(f"improved by {MAKERS[maker]}", colour) for maker, colour in _COLOURS.items()]
-        legend += [Key(f"with {helper}", Colour.GOAL) for helper in {each.helper for each in people} - {""}]
+        legend = [Key(f"made by {MAKERS[maker]}", colour) for maker, colour in _COLOURS.items()]
+        legend += [
+            Key(f"changed by {helper}", Colour.GOAL) for helper in {each.helper for each in people} - {""}
+        ]
         who = "best" if frame.selected is None else "selected"
-        caption = f"The {who} individual is on the right. Click an ancestor to go back to it."
+        caption = f"The {who} individual is on the right. A box is filled if it beat its parents."
+        advice = "Click an ancestor to go back to it."
+        if people[0].maker is None:
+            since = people[0].generation
+            caption = f"The {who} individual has not changed since generation {since:,}"
+            caption += ", and the tree reaches no further back." if since else ", so it has no ancestors."
+            advice = "Click another individual, or go back with the Generation slider."
         panel = Panel(marks, Axis(-_DEPTH - 0.5, 0.5), Axis(2**_DEPTH / 2, -(2**_DEPTH) / 2), read=read)
         named = {
             "Steps back": np.abs(x),
             "Generation": [each.generation for each in people],
-            "Ancestor": [_label(frame, each) for each in people],
+            "Score": [frame.brief_score(each.scores) for each in people],
+            "Made by": ["" if each.maker is None else MAKERS[each.maker] for each in people],
         }
-        return Picture(
-            [panel],
-            caption,
-            [*legend, Key("no better than a parent", Colour.FAINT)],
-            data=lambda: columns(named),
-        )
+        return Picture([panel], caption, legend, data=lambda: columns(named), advice=advice)
 
 
 def _label(frame: Frame, ancestor: Ancestor) -> str:
-    score = frame.brief_score(ancestor.scores)
-    if ancestor.maker is None:
-        return f"{score} · " + (
-            f"alive in gen. {ancestor.generation:,}" if ancestor.generation else "random start"
-        )
-    maker = "both" if ancestor.maker == CROSSOVER_AND_MUTATION else MAKERS[ancestor.maker]
-    maker = f"with {ancestor.helper}" if ancestor.helper else maker
-    return f"{score} · {maker}, gen. {ancestor.generation:,}"
+    text = f"{frame.brief_score(ancestor.scores)} in generation {ancestor.generation:,}"
+    return f"Score {text}" if len(text) < 26 else text

@@ -16,11 +16,22 @@ from gadesk.engine.history import COLUMN
 from gadesk.engine.resolve import differences
 from gadesk.engine.run import Edit
 from gadesk.engine.series import Quantity, quantities, values_of, whole_history
-from gadesk.gui.drawing.ticks import round_step
 from gadesk.gui.views.base import View
 from gadesk.gui.views.over_time import RunNames, generation_axis, other_runs, sample
 from gadesk.pictures.colours import Colour
-from gadesk.pictures.picture import Axis, Dots, Key, Labels, Mark, Panel, Picture, Reading, Rule, Series
+from gadesk.pictures.picture import (
+    Axis,
+    Dots,
+    Key,
+    Labels,
+    Mark,
+    Panel,
+    Picture,
+    Reading,
+    Rule,
+    Series,
+    round_step,
+)
 from gadesk.pictures.plotted import columns
 from gadesk.workbench.frame import Frame, RunSnapshot
 from gadesk.workbench.settings import Option
@@ -93,7 +104,8 @@ class Fitness(View):
             caption = f"The other runs' lines show the {next(iter(scores.values())).title.lower()}."
         elif overlays:
             legend[: len(scores)] = [Key(shorten(names[0], 48), own_colour, "line")]
-        legend += [
+        after_own = len(legend) if len(scores) > 1 else 1
+        legend[after_own:after_own] = [
             Key(shorten(name, 48), colour, "line")
             for name, (_, colour) in zip(names[1:], overlays, strict=True)
         ]

@@ -10,9 +10,8 @@ import numpy as np
 from gadesk.core.arrays import Floats
 from gadesk.engine.naming import names_by_difference
 from gadesk.engine.recipe import Recipe
-from gadesk.gui.drawing.ticks import round_step
 from gadesk.pictures.colours import category
-from gadesk.pictures.picture import Axis
+from gadesk.pictures.picture import Axis, round_step
 from gadesk.workbench.frame import Frame, RunSnapshot
 
 _OVERLAY_COLOURS = category([3, 7, 8, 9, 13, 19, 16, 17])  # None looks like the best, mean or optimum.

@@ -116,7 +116,7 @@ class Population(View):
         legend = [
             *encoding.legend,
             Key(frame.task.goals[0].name.lower(), Colour.POPULATION),
-            Key(f"tau {tau:g}", Colour.GOAL, "dashes"),
+            Key(f"convergence level {tau:g}", Colour.GOAL, "dashes"),
         ]
         if len(arrivals):
             legend.append(Key("just migrated", Colour.MUTATION, "line"))

@@ -11,7 +11,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Sheet
-from gadesk.core.text import counted, number, shorten
+from gadesk.core.text import counted, listed, number, shorten
 from gadesk.gui.views.base import SCHEMATA, View
 from gadesk.gui.views.over_time import generation_axis, sampling_note
 from gadesk.gui.views.population import Population
@@ -49,6 +49,20 @@ def schemata_of(frame: Frame) -> list[Schema]:
 def schema_of(frame: Frame) -> Schema:
     """Of several, the last is the one under study."""
     return schemata_of(frame)[-1]
+
+
+def _objection(frame: Frame) -> str:
+    broken = broken_assumptions(frame.shown, frame.recipe)
+    return f"The theorem does not hold here, because {listed(broken)}." if broken else ""
+
+
+def _growth_caption(frame: Frame) -> str:
+    """The plot may be exported alone, so it too says when the bound is none."""
+    return f"{_objection(frame)} {sampling_note(frame)}".strip()
+
+
+def _generation_on_show(frame: Frame) -> Rule:
+    return Rule("x", [frame.shown.number] if frame.in_past else [], Colour.EDIT)
 
 
 class Members(View):
@@ -94,11 +108,10 @@ class Members(View):
             replace(matrix, marks=[*matrix.marks, fixed], x=across, stretch=(1, 30), react=react),
             Panel([flags], Axis(0, 1), replace(matrix.y, name=None), (0, 1), read=matrix.read),
         ]
-        caption = "Click a bit to fix its place to that value, and again to free it."
         return Picture(
             panels,
-            caption,
-            [*frame.task.encoding.legend, Key("fixed places, and members", Colour.SELECTED)],
+            legend=[*frame.task.encoding.legend, Key("fixed places, and members", Colour.SELECTED)],
+            advice="Click a bit to fix its place to that value, and again to free it.",
             data=data,
         )
 
@@ -121,21 +134,22 @@ class Theorem(View):
         advantage = (
             f"{number(bound.mean, 4)} / {number(bound.population_mean, 4)}" if bound.members else "no members"
         )
+        cut = f"{algorithm.crossover.rate:g} × {schema.defining_length} / {cuts}"
         rows = [
             (f"Members in generation {frame.shown.number:,}", f"{bound.members:,}"),
             (
-                f"× their mean fitness over everyone's: {advantage}",
+                f"× their mean fitness / the population's: {advantage}",
                 f"{bound.advantage:.3f}" if bound.members else "–",
             ),
             (
-                f"× not cut: 1 − {algorithm.crossover.rate:g} × {schema.defining_length} / {cuts}",
+                f"× chance to survive crossover: 1 − {cut}",
                 f"{bound.survives_crossover:.3f}",
             ),
             (
-                f"× not mutated: (1 − {algorithm.mutation.rate:g})^{schema.order}",
+                f"× chance to survive mutation: (1 − {algorithm.mutation.rate:g})^{schema.order}",
                 f"{bound.survives_mutation:.3f}",
             ),
-            ("= least number to expect in the next", f"{bound.value:,.2f}"),
+            ("= least number to expect in the next generation", f"{bound.value:,.2f}"),
         ]
         names, values = zip(*rows, strict=True)
         heights = np.arange(len(rows))
@@ -145,11 +159,9 @@ class Theorem(View):
             Labels(0.98, heights, values, anchor=(1, 0.5), room=(9, 9)),
         ]
         caption = f"Order {schema.order:,}, defining length {schema.defining_length:,}. "
-        broken = broken_assumptions(frame.shown, frame.recipe)
-        if broken:
-            caption += f"The theorem does not hold here, because {'; '.join(broken)}."
-        else:
-            caption += "The settings meet its assumptions. It bounds the average, so one run may dip below."
+        caption += _objection(frame) or (
+            "The settings meet its assumptions. It bounds the average, so one run may dip below."
+        )
         return Picture(
             [Panel(marks, Axis(0, 1), Axis(len(rows) - 0.5, -0.5))],
             caption,
@@ -183,7 +195,7 @@ def _several(frame: Frame, x: Array, traces: Mapping[Schema, _Trace]) -> Picture
             return Reading(f"{text}\nThe bound: {trace.bounds[place]:,.2f}" if place else text)
 
         marks: list[Mark] = [
-            Rule("x", frame.shown.number, Colour.EDIT),
+            _generation_on_show(frame),
             Line(x, trace.bounds, Colour.GOAL),
             Line(x, trace.counts, Colour.SELECTED),
             Labels((across.start + across.end) / 2, up.end, [shorten(schema.name, 26)], anchor=(0.5, 0)),
@@ -204,7 +216,7 @@ def _several(frame: Frame, x: Array, traces: Mapping[Schema, _Trace]) -> Picture
         Key("the schema's members", Colour.SELECTED, "line"),
         Key("the theorem's bound", Colour.GOAL, "line"),
     ]
-    return Picture(panels, sampling_note(frame), legend, data=data)
+    return Picture(panels, _growth_caption(frame), legend, data=data)
 
 
 class SchemaGrowth(View):
@@ -242,7 +254,7 @@ class SchemaGrowth(View):
         if len(traces) > 1:
             return _several(frame, x, traces)
         counts, bounds, means, overall = traces[schemata[0]]
-        across, now = generation_axis(frame), Rule("x", frame.shown.number, Colour.EDIT)
+        across, now = generation_axis(frame), _generation_on_show(frame)
 
         def read(at: float, _: float) -> Reading:
             index = np.abs(x - at).argmin()
@@ -270,7 +282,7 @@ class SchemaGrowth(View):
         ]
         return Picture(
             panels,
-            sampling_note(frame),
+            _growth_caption(frame),
             [*legend, Key("everyone", Colour.POPULATION, "line")],
             data=lambda: columns(
                 {

@@ -55,8 +55,11 @@ class Solution(View):
             genome, generation.genomes, generation.scores, colour, self.look, self.state, frame.reading, front
         )
         scene = replace(scene, generation=generation.number, hurried=self.hurried)
+        scene = replace(scene, edited=frame.recipe.task.digest != task.digest)
         picture = drawn(frame.recipe.task).picture(scene)
-        if frame.selected is None or not (picture.panels and task.encoding.linear):
+        if picture.headline:
+            caption = f"{picture.headline}\n"
+        if frame.selected is None or picture.headline or not (picture.panels and task.encoding.linear):
             meaning = described(task).meaning(genome)
             caption += (
                 shorten(meaning, 72 if task.encoding.linear else 140) if picture.panels else f"\n{meaning}\n"

@@ -130,7 +130,10 @@ def matching_picture(rules: Rules, task: RuleTask, choice: Choice) -> Picture:
         (1, 0),
     )
     return Picture(
-        [chooser, listing], _vote(language, matching), data=partial(rule_sheet, language, matching)
+        [chooser, listing],
+        _vote(language, matching),
+        data=partial(rule_sheet, language, matching),
+        advice=f"Click a {'bit' if as_bits else 'bar'} to change the input.",
     )
 
 
@@ -162,7 +165,7 @@ def _bits(language: Language, levels: Bytes, choice: Choice) -> Panel:
     width, colours = len(levels), either(levels, ONE, ZERO)
     middles = np.arange(width) + 0.5
     marks: list[Mark] = [
-        Labels(0, 0.5, ["Click a bit to change the input."], Colour.MUTED, (0, 0.5)),
+        Labels(0, 0.5, ["The input"], Colour.MUTED, (0, 0.5)),
         Cells(colours[None], (0, width), (1, 2.2), ruled=True),
         Labels(middles, 1.6, list(map(str, levels.tolist())), on=colours),
         Labels(middles, 2.7, [each.name for each in language.attributes], Colour.MUTED),

@@ -53,7 +53,7 @@ class Boltzmann(WheelSelection):
     order = 4
 
     temperature: float = Field(10, gt=0, title="First temperature")
-    """T0, in the units of the fitness. The slides suggest 5 to 100."""
+    """The temperature at the start, T0, in the units of the fitness. 5 to 100 is usual."""
 
     cooling: float = Field(0.05, ge=0, le=1)
     """Alpha. In generation g the temperature is T0 (1 - alpha)^k, where k = 1 + 100 g / G."""

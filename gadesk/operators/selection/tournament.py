@@ -87,8 +87,9 @@ class Tournament(Selection):
     probability: Annotated[Probability, ADVANCED] = Field(1.0, title="Chance to win")
     """The chance (p) that the best contestant wins. The second wins with p(1-p), and so on."""
 
-    best_two: Annotated[bool, ADVANCED] = Field(False, title="Best two mate")
-    """Hold one contest among different individuals for each pair, and let its best two be the parents."""
+    best_two: bool = Field(False, title="Best two mate")
+    """Hold one contest among different individuals for each pair, and let its best two be the parents. With a
+    size of 5, that is the "best two of five" of the eight queens."""
 
     @model_validator(mode="after")
     def _have_two(self) -> Self:

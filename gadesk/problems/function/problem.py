@@ -80,9 +80,7 @@ class Function(Problem):
     precision: float = Field(1e-6, gt=0)
     """The largest step between neighbouring values of a variable. It decides the number of bits."""
 
-    bits: Annotated[int | None, Unset("from precision"), ADVANCED] = Field(
-        None, ge=1, le=_MOST_BITS, examples=[10]
-    )
+    bits: Annotated[int | None, Unset("from precision")] = Field(None, ge=1, le=_MOST_BITS, examples=[10])
     """The bits of each variable, if they should not follow from the precision."""
 
     goal: Literal["minimise", "maximise"] = "maximise"
@@ -200,11 +198,11 @@ class FunctionTask(Task, Described, Drawn):
             classic.low,
             classic.high,
         )
-        return (
-            classic.optimum(self.problem.dimensions)
-            if as_defined and self.problem.coding != "integer"
-            else None
-        )
+        if not as_defined or self.problem.coding == "integer":
+            return None
+        if self.problem.name == "power" and self.problem.in_bits:  # x / 2^l never quite reaches 1.
+            return float(self._value(np.array([[1 - 1 / 2**self.problem.bits_a_variable]]))[0])
+        return classic.optimum(self.problem.dimensions)
 
     @property
     def measures(self) -> tuple[Measure[Population], ...]:
@@ -281,7 +279,7 @@ class FunctionTask(Task, Described, Drawn):
             panel = self._profiles(*points)
         elif scene.look == _SURFACE:
             panel = self._landscape.surface(*points, scene.state or Angles())
-            caption = "Drag to turn it. Dots show through the hills."
+            return Picture([panel], "Dots show through the hills.", legend, advice="Drag to turn it.")
         else:
             panel = self._landscape.contour_map(*points)
             legend += HEIGHTS

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from gadesk.core.arrays import Floats
-from gadesk.core.text import number, shorten
+from gadesk.core.text import counted, number, shorten
 from gadesk.evaluation.fronts import on_front
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.evaluation.task import Goal, signs_of
@@ -51,12 +51,12 @@ def front_picture(goals: Sequence[Goal], scene: Scene, own: Floats, present: Flo
     if not len(values):
         caption = "There is no front until a solution is feasible."
     elif len(goals) > 2 and len(values) > _MOST_LINES:
-        caption = f"Click a line; {_MOST_LINES} of {len(values):,} are drawn."
+        caption = f"{_MOST_LINES} of the {len(values):,} on the front are drawn."
     else:
-        caption = f"Click any of the {len(values):,} on the front."
+        caption = f"The front has {counted(len(values), 'solution')}."
     if len(goals) <= _MOST_LISTED:
         caption = f"At ({', '.join(number(value, 4) for value in own)}). {caption}"
-    return Picture([panel], caption, legend)
+    return Picture([panel], caption, legend, advice="Click any of them." if len(values) else "")
 
 
 def _front_of_population(goals: Sequence[Goal], scene: Scene) -> Front:

@@ -1,7 +1,7 @@
 """A function of two variables as a contour map, and as a surface that is turned by dragging."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,13 +12,27 @@ from gadesk.core.jit import kernel
 from gadesk.core.text import number
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.contours import contours, rimmed_dots
-from gadesk.pictures.picture import Axis, Cells, Gesture, Labels, Line, Mark, Panel, Reaction, Reading
+from gadesk.pictures.picture import (
+    Axis,
+    Cells,
+    Gesture,
+    Labels,
+    Line,
+    Mark,
+    Panel,
+    Reaction,
+    Reading,
+    round_step,
+    segments,
+)
 
 _SAMPLES = 400
 _WIDTH, _HEIGHT = 720, 560
 _REACH = 1.5
 _RELIEF = 0.9
 _BOTTOM, _TOP = -1.05, 1.6
+
+_Projection = Callable[[Floats, Floats, Floats | float], Floats]
 
 
 class Angles(NamedTuple):
@@ -83,7 +97,7 @@ class Landscape:
                 f"f({number(x, 4)}, {number(y, 4)}) = {number(self._value(np.array([[x, y]]))[0])}"
             )
 
-        return Panel(marks, Axis(*extent, "x1"), Axis(*extent, "x2"), read=read)
+        return Panel(marks, Axis(*extent, "x1"), Axis(*extent, "x2"), square=True, read=read)
 
     def surface(self, population: Floats, chosen: Floats, colour: int, angles: Angles) -> Panel:
         def project(x: Floats, y: Floats, height: Floats | float) -> Floats:
@@ -102,21 +116,51 @@ class Landscape:
                 tilt = min(max(tilt - (gesture.y - y), 0.1), 0.85)
             return Reaction(Angles(turn, tilt, (gesture.x, gesture.y)))
 
-        front_y, front_x = (
-            -math.copysign(1.22, share) for share in (math.cos(angles.turn), math.sin(angles.turn))
-        )
-        names = project(np.array([0, front_x]), np.array([front_y, 0]), 0)
         marks = [
             Cells(self._image(angles.turn, angles.tilt), (-_REACH, _REACH), (_BOTTOM, _TOP)),
-            Labels(names[:, 0], names[:, 1], ["x1", "x2"], Colour.MUTED),
+            *self._axes(project, angles.turn),
             *_crowd(on_surface(population), on_surface(chosen[None]), colour),
         ]
-        return Panel(marks, Axis(-_REACH, _REACH), Axis(_BOTTOM, _TOP), react=react)
+        return Panel(marks, Axis(-_REACH - 0.6, _REACH + 0.3), Axis(_BOTTOM - 0.3, _TOP), react=react)
+
+    def _axes(self, project: _Projection, turn: float) -> Iterator[Mark]:
+        """The variables run along the two front edges, and the height up from the leftmost corner."""
+        front_y, front_x = (-math.copysign(1, share) for share in (math.cos(turn), math.sin(turn)))
+        texts, shares = _ticks(self._low, self._high)
+        along = np.array([-1, 1, 0, *(2 * shares - 1)])
+        edges = {
+            "x1": [project(along, np.full_like(along, front_y * out), 0) for out in (1, 1.06, 1.4)],
+            "x2": [project(np.full_like(along, front_x * out), along, 0) for out in (1, 1.06, 1.4)],
+        }
+        for name, (edge, tips, beyond) in edges.items():
+            yield from _axis(name, texts, edge, tips, beyond[2] - (0, 0.15))
+
+        texts, shares = _ticks(self._least, self._least + self._span)
+        heights = np.array([0, 1, 0.5, *shares])
+        corner_x, corner_y = np.full_like(heights, front_y), np.full_like(heights, -front_x)
+        edge = project(corner_x, corner_y, heights)
+        yield from _axis("f(x)", texts, edge, edge - (0.05, 0), edge[1] + (0, 0.25))
 
     def _render(self, turn: float, tilt: float) -> Bytes:
         image = np.full((_HEIGHT, _WIDTH), Colour.PAPER, np.uint8)
         _cast(self._heights, self._lit, float(turn), float(tilt), image)
         return image
+
+
+def _ticks(low: float, high: float) -> tuple[list[str], Floats]:
+    """A few round numbers, and how far along the range each lies."""
+    step = round_step((high - low) / 5)
+    values = step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return [number(value) for value in values.tolist()], (values - low) / (high - low)
+
+
+def _axis(name: str, texts: list[str], edge: Floats, tips: Floats, named_at: Floats) -> Iterator[Mark]:
+    """The rows of `edge` are its two ends, its middle and then its ticks, which reach to `tips`."""
+    right, up = (tips[0] - edge[0]) / np.hypot(*(tips[0] - edge[0]))
+    yield segments(np.vstack([edge[0], edge[3:]]), np.vstack([edge[1], tips[3:]]), Colour.MUTED, 1)
+    x, y = np.vstack([named_at, tips[3:]]).T
+    colours = np.array([Colour.INK] + [Colour.MUTED] * len(texts), np.uint8)
+    yield Labels(x, y, [name, *texts], colours, (0.5 - 0.6 * right, 0 if up < 0 else 0.5))
 
 
 def _crowd(population: Floats, chosen: Floats, colour: int) -> list[Mark]:

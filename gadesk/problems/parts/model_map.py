@@ -160,7 +160,10 @@ class ModelMap:
             marks.append(Dots(x, y, Colour.GOAL, 15, hollow=True))
             legend.append(Key("present design", Colour.GOAL, "ring"))
         marks += rimmed_dots(points(chosen), scene.colour, 11)
-        return Picture([Panel(marks, rulers[0].axis, up, read=read)], caption.strip(), legend)
+        across = rulers[0].axis
+        # Variables with different ranges seldom share a unit, so theirs are not proportions to keep.
+        square = len(rulers) == 2 and math.isclose(across.end - across.start, up.end - up.start)
+        return Picture([Panel(marks, across, up, square=square, read=read)], caption.strip(), legend)
 
     def _curve(self, ground: _Ground) -> tuple[list[Mark], Axis]:
         positions, heights, feasible, boundary = ground

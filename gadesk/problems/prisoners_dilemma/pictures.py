@@ -137,7 +137,11 @@ def playing_picture(genome: Genomes, played: tuple[tuple[int, int], ...]) -> Pic
                 return Reaction((*played, (move, reply(genome, its, yours))))
         return Reaction(played)
 
-    caption = "Click your move. Cooperating pays 3 each and defecting 1 each; a lone defector gets 5 to 0."
+    caption = "Cooperating pays 3 each and defecting 1 each; a lone defector gets 5 to 0."
+    advice = "Click your move."
     if played:
-        caption = f"In move {len(played):,} it {_VERBS[its[-1]]}. Click the row of moves for a new game."
-    return Picture([Panel(marks, Axis(-1.5, 13.5), Axis(4, -0.3), react=react)], caption, _LEGEND)
+        caption = f"In move {len(played):,} it {_VERBS[its[-1]]}."
+        advice = "Click the row of moves for a new game."
+    return Picture(
+        [Panel(marks, Axis(-1.5, 13.5), Axis(4, -0.3), react=react)], caption, _LEGEND, advice=advice
+    )

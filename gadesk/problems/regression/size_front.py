@@ -59,8 +59,8 @@ def front_picture(
 
     return Picture(
         [Panel(marks, x, y, read=read)],
-        "Click a dot to pick that formula; Answer then gives it.",
-        legend,
+        legend=legend,
+        advice="Click a dot to pick that formula; Answer then gives it.",
         data=lambda: columns(
             {
                 "Nodes": sizes,

@@ -181,21 +181,24 @@ class SortingTask(Task, Described, Drawn):
         inputs, clicks = self.problem.inputs, scene.state or 0
         trial = tried(scene.genome[None], every_string(inputs))
         example: list[int] | None = None
-        caption = "Click to send numbers through it."
+        caption, advice = "", "Click to send numbers through it."
         if self.contest is not None:
-            caption += " The fitness plot counts only the comparators that the test cases use."
+            caption = "The fitness plot counts only the comparators that the test cases use."
         if clicks:
             example = (shuffled(clicks, inputs) + 1).tolist()
-            caption = "The grey comparators do not swap these numbers. Click for others."
+            caption = "The grey comparators do not swap these numbers."
+            advice = "Click for others."
         elif trial.failures[0]:
             string = int(trial.failed(1 << inputs)[0].argmax())
             example = [string >> wire & 1 for wire in range(inputs)]
-            caption = f"It fails on this input. {caption}"
+            caption = f"It fails on this input. {caption}".strip()
 
         def react(gesture: Gesture) -> Reaction | None:
             return Reaction(clicks + (gesture.kind == "click"))
 
         comparators = pairs_of(inputs)[scene.genome[trial.used[0]]]
         return Picture(
-            [replace(network_panel(comparators, inputs, scene.colour, example), react=react)], caption
+            [replace(network_panel(comparators, inputs, scene.colour, example), react=react)],
+            caption,
+            advice=advice,
         )

@@ -144,16 +144,18 @@ class TicTacToeTask(Task, Described, Drawn):
             if player:
                 across, up = 0.26 * cross if player == 1 else 0.3 * np.array([np.cos(turn), np.sin(turn)])
                 marks.append(Line(x + across, y + up, scene.colour if player == own else Colour.INK, 4))
-        caption = f"Play against it: you are {'XO'[2 - own]}. Click a free cell."
+        caption, advice = f"Play against it: you are {'XO'[2 - own]}.", "Click for a new game."
         if line := winning_line(board):
             marks.append(Line(centres[list(line), 0], centres[list(line), 1], Colour.GOAL, 5))
-            caption = f"{'It wins' if board[line[0]] == own else 'You win'}. Click for a new game."
+            caption = f"{'It wins' if board[line[0]] == own else 'You win'}."
         elif not free_cells(board):
-            caption = "A draw. Click for a new game."
+            caption = "A draw."
+        else:
+            advice = "Click a free cell."
         panel = Panel(
             marks, Axis(-0.1, 3.1), Axis(3.1, -0.1), square=True, react=partial(self._react, scene, board)
         )
-        return Picture([panel], caption)
+        return Picture([panel], caption, advice=advice)
 
     def _react(self, scene: Scene, board: Board, gesture: Gesture) -> Reaction:
         if gesture.kind != "click":

@@ -10,6 +10,7 @@ from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.errors import excerpt
 from gadesk.core.sheets import Cell, Sheet, Text
 from gadesk.core.spec import Settings
+from gadesk.core.text import number
 from gadesk.evaluation.task import Constraints, Evaluation, Goal, PresetName
 from gadesk.pictures.picture import Axis, Gesture, Picture, Reaction, nearest
 from gadesk.pictures.scene import Scene
@@ -19,6 +20,7 @@ from gadesk.problems.tsp.distances import (
     EXPLICIT,
     GEO,
     GREAT_CIRCLE,
+    UNROUNDED,
     Roads,
     leg_lengths,
     open_lengths,
@@ -179,14 +181,19 @@ class SalesmanTask(TabularTask):
 
     def picture(self, scene: Scene) -> Picture:
         positions, axes = self._map
-        if scene.state is not None and scene.state[0] < len(positions):  # A city is being dragged.
+        is_dragged = scene.state is not None and scene.state[0] < len(positions)
+        if is_dragged:
             positions = positions.copy()
             positions[scene.state[0]] = scene.state[1]
-        caption = ""
+        caption = advice = headline = ""
         react = None
         if self._editable:
             react = partial(self._react, scene)
-            caption = (
+            if is_dragged or scene.edited:
+                measure = tour_lengths if self.ends.returns else open_lengths
+                length = measure(Roads(UNROUNDED, positions), self._routes(scene.genome[None]))
+                headline = f"With the cities where they are now. {self.quantity}: {number(length[0])}"
+            advice = (
                 "Click to add a city, or on one to remove it." if scene.look == _PLACING else "Drag any city."
             )
         elif not len(self.data["positions"]):
@@ -197,6 +204,8 @@ class SalesmanTask(TabularTask):
             [route_panel(positions, self._labels, routes.genome, scene.colour, axes, react, roads)],
             self.left_out_note() + caption,
             legend,
+            advice=advice,
+            headline=headline,
         )
 
     def _react(self, scene: Scene, gesture: Gesture) -> Reaction | None:
