@@ -8,6 +8,18 @@ from gadesk.core.text import number
 Cell = str | float | None
 
 
+class Shown(float):
+    """A number with its own way of being shown. It sorts, and goes into a spreadsheet, with every digit."""
+
+    text: str
+
+    @staticmethod
+    def of(value: float, text: str) -> "Shown":
+        shown = Shown(value)
+        shown.text = text
+        return shown
+
+
 class Sheet(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -37,4 +49,6 @@ class Text(NamedTuple):
 
 
 def cell_text(cell: Cell, digits: int = 4) -> str:
+    if isinstance(cell, Shown) and cell == cell:
+        return cell.text
     return cell if isinstance(cell, str) else "" if cell is None or cell != cell else number(cell, digits)

@@ -23,7 +23,7 @@ _OF_RUNS = {
     "evaluations": Criterion("Evaluations to the target", "gets to the target sooner", "lower", "to_target"),
     "mean": Criterion("Last mean", "ends with a better population", "objective", "mean"),
     "generations": Criterion("Generations", "stops sooner", "lower", "generations"),
-    "takeover": Criterion("Generations to takeover", "takes over sooner", "lower", "generations"),
+    "takeover": Criterion("Takeover generation", "takes over sooner", "lower", "generations"),
     "seconds": Criterion("Seconds", "is quicker", "lower", "seconds"),
 }
 

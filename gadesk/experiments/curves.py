@@ -16,7 +16,7 @@ from gadesk.pictures.colours import CATEGORIES, category
 from gadesk.pictures.picture import Axis, Key, Line, Mark, Panel, Picture, Polygons, Reading, nearest
 
 COURSES = {"evaluations": "Evaluations", "generation": "Generation"}
-STYLES = {"median": "Median, quartiles", "mean": "Mean, 95% band", "runs": "Each run"}
+STYLES = {"median": "Medians", "mean": "Means", "runs": "Each run"}
 _MOST_CURVES, _MOST_LINES, _POINTS = 8, 120, 160
 
 

@@ -12,7 +12,7 @@ from gadesk.experiments.curves import Look, curves_picture
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.spreads import spread_looks, spread_picture
 from gadesk.experiments.statistics import Contest, analyse
-from gadesk.experiments.tables import EXPLANATION, settings_sheets, summary_sheet
+from gadesk.experiments.tables import COUNTERPARTS, EXPLANATION, settings_sheets, summary_sheet
 from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.pictures.picture import Picture
 
@@ -20,7 +20,14 @@ REPORT_FORMATS = {"html": "Web page", "pdf": "PDF document"}
 _MOST_PICTURED = 20
 _PARTS = (
     ("Standing", "Success %"),
-    ("Evaluations to target", "Mean best", "Mean held out", "Mean evaluations"),
+    (
+        "Evaluations to target",
+        "Mean online performance",
+        "Mean offline performance",
+        "Mean best",
+        "Mean held out",
+        "Mean evaluations",
+    ),
 )
 
 
@@ -67,10 +74,13 @@ class Report(NamedTuple):
     @staticmethod
     def of(experiment: Experiment, look: Look | None = None) -> "Report":
         contests, sections = analyse(experiment), []
+        looks = [look or usual_look(experiment)]
+        if looks[0].column in COUNTERPARTS:
+            looks.append(looks[0]._replace(column=COUNTERPARTS[looks[0].column]))
         for place, contest in enumerate(contests):
             pictures = []
             if place < _MOST_PICTURED:
-                pictures.append(curves_picture(experiment, contest, look or usual_look(experiment)))
+                pictures += [curves_picture(experiment, contest, each) for each in looks]
                 pictures += [
                     spread_picture(experiment, contests, contest, name)
                     for name in spread_looks(experiment, contest)

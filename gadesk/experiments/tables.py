@@ -1,13 +1,19 @@
 """The results as sheets: a row a setting, a row a run, and what was set."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from gadesk.core.sheets import Cell, Sheet
+from gadesk.core.sheets import Cell, Sheet, Shown
+from gadesk.core.text import number
 from gadesk.engine.resolve import flatten
 from gadesk.experiments.experiment import FIGURE, Experiment
 from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary
+
+COUNTERPARTS = {"online": "offline", "offline": "online"}
+"""De Jong's two measures are reported together."""
+_LEAST_DIGITS, _MOST_FOR_INTERVALS = 4, 7
 
 EXPLANATION = (
     "SD is the standard deviation between runs, and 95% CI is the confidence interval of the mean. A failed "
@@ -31,16 +37,45 @@ def _standings(contest: Contest) -> dict[Summary, str]:
             found[each] = behind if each.effect > 0.5 else ahead
         elif each.p >= 0:
             found[each] = "unclear"
-    if ranked[0] is reference:
+    # A tie with a baseline is no lead.
+    if not any(
+        each.variant.baseline and each is not reference and each.standing <= reference.standing
+        for each in ranked
+    ):
         return found | {reference: first}
     if found.get(ranked[0]) == ahead:
         return found | {ranked[0]: first, reference: "behind a baseline"}
     return found | {reference: "best setting"}
 
 
+def digits_for(contest: Contest) -> int:
+    """Enough to tell the ends of each interval apart, and the best setting from those that differ from it."""
+    leader = contest.leader
+    # Runs that agree in nearly every digit are no reason to show them all.
+    needed = [
+        min(_digits_between(each.mean.low, each.mean.high), _MOST_FOR_INTERVALS) for each in contest.summaries
+    ]
+    for each in contest.summaries:
+        if leader is not None and each.p < ERROR_RATE:
+            needed.append(_digits_between(each.mean.value, leader.mean.value))
+            needed.append(_digits_between(each.median, leader.median))
+    return max([_LEAST_DIGITS, *needed])
+
+
+def _digits_between(one: float, other: float) -> int:
+    """Up to the first that differs and one more, since that may differ by rounding alone."""
+    size, gap = max(abs(one), abs(other)), abs(one - other)
+    if not 1e-14 * size < gap < math.inf:
+        return 0
+    return math.floor(math.log10(size)) - math.floor(math.log10(gap)) + 2
+
+
 def _summary_row(
-    experiment: Experiment, contest: Contest, summary: Summary, standing: str | None
+    experiment: Experiment, contest: Contest, summary: Summary, standing: str | None, digits: int
 ) -> dict[str, Cell]:
+    def precise(value: float) -> Shown:
+        return Shown.of(value, number(value, digits))
+
     variant, count = summary.variant, len(summary.runs)
     row: dict[str, Cell] = {
         "Setting": variant.label,
@@ -48,9 +83,11 @@ def _summary_row(
         "Failed": int(np.isnan(summary.values).sum()),
     }
     row["Published"] = experiment.design.published.get(variant.label)
-    row |= {"Mean": summary.mean.value, "SD": summary.deviation}
-    row |= {"95% CI from": summary.mean.low, "95% CI to": summary.mean.high, "Median": summary.median}
-    row |= {"Standing": standing, "p": summary.p, "Effect": summary.effect}
+    row |= {"Mean": precise(summary.mean.value), "SD": summary.deviation}
+    row |= {"95% CI from": precise(summary.mean.low), "95% CI to": precise(summary.mean.high)}
+    row |= {"Median": precise(summary.median), "Standing": standing}
+    row["p"] = Shown.of(summary.p, "< 0.001" if summary.p < 0.001 else f"{summary.p:.3f}")
+    row["Effect"] = Shown.of(summary.effect, f"{summary.effect:.2f}")
     row |= {
         name: 100 * share
         for name, share in zip(
@@ -59,6 +96,10 @@ def _summary_row(
     }
     if contest.measure != "evaluations":
         row["Evaluations to target"] = summary.to_target.value
+    other = COUNTERPARTS.get(contest.measure)
+    if other is not None and count:
+        last = experiment.curves[summary.runs, -1, experiment.columns.index(other)]
+        row[f"Mean {other} performance"] = float(last.mean())
     for name in ("best",) * (contest.measure != "best") + ("held_out", "evaluations", "seconds"):
         row[f"Mean {name.replace('_', ' ')}"] = float(summary.column(name).mean()) if count else None
     return row
@@ -74,14 +115,15 @@ def _sheet(rows: Sequence[dict[str, Cell]]) -> Sheet:
 
 
 def summary_sheet(experiment: Experiment, contests: Sequence[Contest], *, paths: bool = False) -> Sheet:
-    """With `paths`, each varied setting has a column of its own too."""
+    """With `paths` it is for programs: numbers are plain, and each varied setting has a column too."""
     rows = []
     for contest in contests:
-        standings = _standings(contest)
+        standings, digits = _standings(contest), digits_for(contest)
         for summary in contest.summaries:
-            row = _summary_row(experiment, contest, summary, standings.get(summary))
+            row = _summary_row(experiment, contest, summary, standings.get(summary), digits)
             row = {"Problem": contest.subject, **row} if len(contests) > 1 else row
-            rows.append(row | _changes(summary) if paths else row)
+            plain = {name: float(cell) if isinstance(cell, Shown) else cell for name, cell in row.items()}
+            rows.append(plain | _changes(summary) if paths else row)
     return _sheet(rows)
 
 
@@ -126,7 +168,11 @@ def settings_sheets(experiment: Experiment) -> tuple[Sheet, Sheet]:
     }
 
     def listed(own: dict[str, object]) -> list[tuple[str, str]]:
-        return [(path, str(value)) for path, value in own.items() if value not in (None, "", [])]
+        return [
+            (path, str(value).lower() if isinstance(value, bool) else str(value))
+            for path, value in own.items()
+            if value not in (None, "", [])
+        ]
 
     rows = [
         [

@@ -10,6 +10,7 @@ from gadesk.engine.history import COLUMN
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.planning import budget_of
 from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary
+from gadesk.experiments.tables import digits_for
 
 
 def verdict(contest: Contest) -> str:
@@ -24,7 +25,7 @@ def verdict(contest: Contest) -> str:
         clauses.append(
             _against_baselines(contest, leader, baselines, "the leading setting" if others else _name(leader))
         )
-    text = "; ".join(clauses) or _alone(leader)
+    text = "; ".join(clauses) or _alone(leader, digits_for(contest))
     return f"{text[0].upper()}{text[1:]}." if contest.complete else f"So far, {text}."
 
 
@@ -54,14 +55,16 @@ def _needs_equal_budgets(contest: Contest) -> bool:
     return contest.criterion.better == "objective" or contest.measure == "evaluations"
 
 
-def _alone(summary: Summary) -> str:
+def _alone(summary: Summary, digits: int) -> str:
     mean, failed, runs = summary.mean, int(np.isnan(summary.values).sum()), counted(len(summary.runs), "run")
     if math.isnan(mean.value):
         return f"none of {runs} succeeded"
     interval = (
-        f" (95% interval {number(mean.low, 4)} to {number(mean.high, 4)})" if mean.low <= mean.high else ""
+        f" (95% interval {number(mean.low, digits)} to {number(mean.high, digits)})"
+        if mean.low <= mean.high
+        else ""
     )
-    return f"over {runs}, the mean is {number(mean.value, 4)}{interval}" + (
+    return f"over {runs}, the mean is {number(mean.value, digits)}{interval}" + (
         f"; {failed:,} failed" if failed else ""
     )
 

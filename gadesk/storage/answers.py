@@ -3,18 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Cell, ExtendedTable, Sheet, cell_text
 from gadesk.core.text import number
-from gadesk.encodings.tree.translation import latex_text
 from gadesk.engine.best import front_sheet
 from gadesk.engine.generation import Generation
 from gadesk.evaluation.task import Task
 from gadesk.problems.answers import Filling, constraint_states, described, violation_of
+from gadesk.storage.latex import as_latex
 from gadesk.storage.writing import check_suffix, writing
 
 SHEET_FORMATS = {"xlsx": "Excel workbook", "csv": "CSV table"}
@@ -61,43 +60,17 @@ def _as_workbook(sheet: Sheet, path: Path) -> bytes:
     return content.getvalue()
 
 
-def _typeset(sheet: Sheet, escape: Callable[[str], str]) -> tuple[list[list[str]], list[bool]]:
-    """The cells as text, the header first; and for each column, whether it holds words."""
+def _as_markdown(sheet: Sheet) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
+
     rows = [
-        [escape(cell) if isinstance(cell, str) else cell_text(cell) for cell in row]
+        [escaped(cell) if isinstance(cell, str) else cell_text(cell) for cell in row]
         for row in (sheet.header, *sheet.rows)
     ]
-    return rows, [
-        any(isinstance(row[place], str) for row in sheet.rows) for place in range(len(sheet.header))
-    ]
-
-
-def _as_markdown(sheet: Sheet) -> str:
-    rows, words = _typeset(
-        sheet, lambda text: re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
-    )
+    words = [any(isinstance(row[place], str) for row in sheet.rows) for place in range(len(sheet.header))]
     rows.insert(1, [":--" if each else "--:" for each in words])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
-
-
-def _as_latex(sheet: Sheet) -> str:
-    rows, words = _typeset(sheet, latex_text)
-    header, *body = (
-        ("{}" if row[0].startswith(("[", "*")) else "") + " & ".join(row) + r" \\" for row in rows
-    )
-    columns = "".join("l" if each else "r" for each in words)
-    return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\hline",
-            header,
-            r"\hline",
-            *body,
-            r"\hline",
-            r"\end{tabular}",
-            "",
-        ]
-    )
 
 
 def write_sheet(path: Path, sheet: Sheet) -> None:
@@ -111,7 +84,7 @@ def write_sheet(path: Path, sheet: Sheet) -> None:
         case "xlsx":
             content = _as_workbook(sheet.whole() if isinstance(sheet, ExtendedTable) else sheet, path)
         case suffix:
-            content = (_as_markdown if suffix == "md" else _as_latex)(sheet).encode()
+            content = (_as_markdown if suffix == "md" else as_latex)(sheet).encode()
     with writing(path) as file:
         file.write(content)
 
