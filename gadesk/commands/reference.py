@@ -7,6 +7,7 @@ from textwrap import fill, indent
 
 from gadesk.core.errors import unknown
 from gadesk.core.spec import Component, Parameter, Spec, plain_name
+from gadesk.core.text import listed
 from gadesk.engine.catalogue import STAGES, operators, plugin_warnings, problems
 from gadesk.engine.own_code import OWN_OPERATORS
 from gadesk.engine.recipe import Algorithm
@@ -28,19 +29,28 @@ def families() -> dict[str, Sequence[type[Component]]]:
 def overview() -> str:
     lines = []
     for path, components in families().items():
-        lines += [
-            f"{path}.kind",
-            *(f"  {item.kind:<22}{item.title}{_suited(item)}" for item in components),
-            "",
-        ]
+        stage = Algorithm.parameters().get(path.removeprefix("algorithm."))
+        lines += [f"{path}.kind", _wrap(stage.help if stage else "What is to be solved.", 2)]
+        for item in components:
+            names = _encodings(item)
+            suited = f"for {listed(names)} genomes" if names else ""
+            lines.append(f"    {item.kind:<23}{item.title:<31}{suited}".rstrip())
+        lines.append("")
     lines += [f"{warning}.\n" for warning in plugin_warnings()]
     return "\n".join(
-        [*lines, "`gadesk list NAME` gives the parameters of one of these, of algorithm, stop or experiment."]
+        [
+            *lines,
+            "`gadesk list NAME` explains the settings of any of these, or of algorithm, stop or experiment.",
+        ]
     )
 
 
+def _encodings(component: type[Component]) -> list[str]:
+    return [encoding.name for encoding in getattr(component, "encodings", ()) if hasattr(encoding, "name")]
+
+
 def _suited(component: type[Component]) -> str:
-    names = [encoding.name for encoding in getattr(component, "encodings", ()) if hasattr(encoding, "name")]
+    names = _encodings(component)
     return f" ({', '.join(names)})" if names else ""
 
 

@@ -80,7 +80,7 @@ class QueensTask(Task, Described, Drawn):
         return (genome + 1).tolist()
 
     def meaning(self, genome: Genomes) -> str:
-        return f"rows {self.encoding.text(genome[:100])}"
+        return f"The queens' rows: {self.encoding.text(genome[:100])}"
 
     def picture(self, scene: Scene) -> Picture:
         size = self.problem.queens

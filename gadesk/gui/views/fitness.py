@@ -101,7 +101,8 @@ class Fitness(View):
             if name not in scores
         ]
         if overlays and len(scores) > 1:
-            caption = f"The other runs' lines show the {next(iter(scores.values())).title.lower()}."
+            caption = f"This run is “{shorten(names[0], 48)}”. "
+            caption += f"The other runs' lines show the {next(iter(scores.values())).title.lower()}."
         elif overlays:
             legend[: len(scores)] = [Key(shorten(names[0], 48), own_colour, "line")]
         after_own = len(legend) if len(scores) > 1 else 1

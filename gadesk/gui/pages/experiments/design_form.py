@@ -243,7 +243,7 @@ class DesignForm(QWidget):
 
     def _follow(self, *_: object) -> None:
         recipe = self._recipe
-        self._subject.setText(f"Compare on {shorten(recipe.problem.label, 24)}")
+        self._subject.setText(f"Compare on “{shorten(recipe.problem.label, 22)}”")
         for setting in settings_of(recipe.stop, "stop", recipe):
             if setting.path in self._limits:
                 self._limits[setting.path].show_setting(setting)
