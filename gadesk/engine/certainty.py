@@ -48,6 +48,13 @@ def certainty(
     generation: Generation, history: Floats, task: Task, method: Method, stopped_by: str | None
 ) -> str:
     """One line on the answer that this generation holds."""
+    caveat = described(task).caveat(generation.best.genome) if generation.best.feasible else ""
+    return f"{_sureness(generation, history, task, method, stopped_by)} {caveat}".rstrip()
+
+
+def _sureness(
+    generation: Generation, history: Floats, task: Task, method: Method, stopped_by: str | None
+) -> str:
     best, history = generation.best, history[: generation.number + 1]
     proof = method.proof(generation.state, task)
     if proof is not None:

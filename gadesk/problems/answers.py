@@ -43,6 +43,10 @@ class Described(ABC):
         """A sentence on why an answer is not what it seems, if there is a reason."""
         return ""
 
+    def caveat(self, genome: Genomes) -> str:
+        """A sentence on what to know of an answer, however sure it is."""
+        return ""
+
     def reported(self, genome: Genomes) -> tuple[str, float] | None:
         """The name and value of the figure that a result gives, if that is not the objective itself."""
         return None

@@ -68,6 +68,7 @@ ARGUMENTS = {
     "{b},{b},{x}": "AND OR XOR",
     "{m},{x}": "SUM AVERAGE MIN MAX PRODUCT SUMSQ DEVSQ AVEDEV MEDIAN COUNT COUNTA",
     "{m},{r}": "VAR VAR.S VARP VAR.P STDEV STDEV.S STDEVP STDEV.P",
+    "A1:A5,{r}": "SKEW SKEW.P KURT",
     "B1:B5,{p}": "GEOMEAN HARMEAN",
     "{m}": "COUNTBLANK ROWS COLUMNS",
     "{k}+5,{r}": "SUBTOTAL",

@@ -107,6 +107,36 @@ def test_a_cell_that_runs_away_is_pointed_out(made):
     assert result.certainty.startswith("Doubtful: A1 has no bound")
 
 
+@pytest.mark.parametrize(
+    ("objective", "constraints", "is_doubtful"),
+    [
+        ("maximise x[2]^2 - x[1]^2", [], True),
+        ("minimise x[1]^3 + x[2]^3", ["x >= 2e6"], False),
+        ("minimise x[1]^3 + x[2]^3", ["x >= -2e6"], False),
+        ("maximise x[1] x[2]", ["x[1] = 2e6", "x[2] = 3e6"], False),
+    ],
+)
+def test_only_a_typed_variable_that_nothing_holds_is_pointed_out(objective, constraints, is_doubtful):
+    problem = {"kind": "formula", "objective": objective, "variables": [{"name": "x", "count": 2}]}
+    stop = {"evaluations": 5000}
+    result = gadesk.run({"problem": problem | {"constraints": constraints}, "seed": 1, "stop": stop})
+    assert result.feasible and result.certainty.startswith("Doubtful: x[2] has no bound") == is_doubtful
+
+
+@pytest.mark.parametrize("formula", ["=A1^2+3", "=A1+3"])
+def test_a_value_that_is_out_of_reach_is_said_to_be_missed(made, formula):
+    path, model = made({"A1": 1, "B1": formula}), {"objective": "B1", "variables": "A1"}
+    assert solved(path, {"evaluations": 2000}, value=1, **model).certainty.endswith("misses 1 by 2.")
+    assert "misses" not in solved(path, {"evaluations": 2000}, value=7, **model).certainty
+
+
+def test_a_fit_that_is_held_at_zero_says_so(made):
+    path = made({"A1": 1, "A2": 1, "B1": "=(A1-2)^2+(A2+3)^2"})
+    model = {"stop": {"evaluations": 2000}, "objective": "B1", "variables": "A1:A2"}
+    assert "A2 would do better below 0" in solved(path, **model).certainty
+    assert "below 0" not in solved(path, non_negative=False, **model).certainty
+
+
 def test_binary_cells_mutate_from_one_assignment_to_another(made):
     cells = block("F1", [["=SUM(A#:E#)"]] * 5) | block("A6", [[f"=SUM({each}1:{each}5)" for each in "ABCDE"]])
     rules = ("A1:E5", "bin"), ("F1:F5", "=", 1), ("A6:E6", "=", 1)

@@ -1,5 +1,6 @@
 """The task of a compiled model, whether it was typed or read from a workbook."""
 
+import math
 from abc import abstractmethod
 from functools import cached_property
 from typing import Any
@@ -34,6 +35,7 @@ from gadesk.problems.parts.model_map import ModelMap
 from gadesk.problems.parts.quadratic import quadratic_program_of
 from gadesk.problems.parts.ranges import MOST_DRAWN
 from gadesk.problems.parts.values_picture import values_picture
+from gadesk.problems.parts.variable import WHOLE_REACH
 
 _FRONT = "Front"
 _VARIABLES = "Variables"
@@ -141,6 +143,24 @@ class ModelTask(Task, Described, Drawn, MaybeLinear, MaybeQuadratic):
 
     def solution(self, genome: Genomes) -> Any:
         return self.model.layout.shown(genome)
+
+    def doubt(self, genome: Genomes) -> str:
+        layout = self.model.layout
+        values = layout.inputs(genome[None])[:, 0]
+        for variable, span in layout.spans:
+            if not variable.is_open:
+                continue
+            ends = variable.values(np.array(variable.gene_bounds[:2], float))
+            for end, bound in zip(ends.tolist(), variable.bounds, strict=True):
+                # A nearer end lies just beyond a limit that the constraints set.
+                is_far = math.isinf(bound) and abs(end) >= max(WHOLE_REACH, np.abs(ends).max() / 2)
+                reached = np.flatnonzero(np.abs(values[span] - end) < 0.01 * np.ptp(ends))
+                if is_far and len(reached):
+                    return (
+                        f"Doubtful: {layout.names()[span.start + reached[0]]} has no bound, and has run to "
+                        "the end of the range that is searched. A constraint or a bound is probably missing."
+                    )
+        return ""
 
     def _assignments(self, genome: Genomes) -> list[str]:
         pairs = zip(self.model.layout.titles()[:MOST_DRAWN], self.solution(genome), strict=False)

@@ -1,6 +1,5 @@
 """A model in an Excel workbook, as a problem."""
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -33,6 +32,7 @@ from gadesk.readers.workbooks.book import Book
 from gadesk.readers.workbooks.package import SUFFIXES
 
 EXAMPLE = RESOURCES / "workbooks" / "Ticket prices.xlsx"
+_NEAR_ENOUGH, _ROUNDING, _MOST_TRIED = 1e-6, 1e-12, 200
 
 
 class Workbook(Problem):
@@ -250,20 +250,26 @@ class WorkbookTask(ModelTask, Filling, HasRows):
             return None
         return self.workbook.goal_name, self.workbook.goal_at(self._values(genome))
 
-    def doubt(self, genome: Genomes) -> str:
-        layout = self.model.layout
-        values = self._values(genome)
-        for variable, span in layout.spans:
-            if variable.is_open:
-                ends = variable.values(np.array(variable.gene_bounds[:2], float))
-                value = float(values[span.start])
-                for end, bound in zip(ends.tolist(), variable.bounds, strict=True):
-                    if math.isinf(bound) and abs(end) >= WHOLE_REACH and value / end > 0.99:
-                        return (
-                            f"Doubtful: {layout.names()[span.start]} has no bound, and has run to the end of "
-                            "the range that is searched. A constraint or a bound is probably missing."
-                        )
-        return ""
+    def caveat(self, genome: Genomes) -> str:
+        statement, values = self.workbook.statement, self._values(genome)
+        if self.optimum is not None:
+            miss = abs(self.workbook.goal_at(values) - statement.value)
+            start = abs(self.workbook.goal_at(self.present_values) - statement.value)
+            if miss <= _NEAR_ENOUGH * (abs(statement.value) or 1) or miss <= _ROUNDING * start:
+                return ""
+            return f"The goal cell misses {number(statement.value)} by {number(miss, 3)}."
+        if not (statement.non_negative and statement.objective) or statement.rules:
+            return ""
+        # A model without any constraint is mostly a fit, whose coefficients may well be negative.
+        held = np.flatnonzero(values == 0)[:_MOST_TRIED]
+        lowered = np.tile(values, (1 + len(held), 1))
+        lowered[1 + np.arange(len(held)), held] = -_NEAR_ENOUGH
+        goals = self.model.evaluate_values(lowered).objectives.ravel() * (1 if self.maximises else -1)
+        gaining = held[goals[1:] > goals[0]]
+        if not len(gaining):
+            return ""
+        name = self.model.layout.names()[gaining[0]]
+        return f"{name} would do better below 0, but the cells to change are set to be at least 0."
 
     def details(self, genome: Genomes) -> Settings:
         cells = [address_text(each, self.workbook.statement.sheet) for each in self.workbook.addresses]
@@ -290,7 +296,7 @@ class WorkbookTask(ModelTask, Filling, HasRows):
         source = "The model on" if self.problem.variables else "Solver's model on"
         rules = f", with {listed(list(map(str, statement.rules)), 6)}" if statement.rules else ""
         sentences = [f"{source} the sheet {statement.sheet}: {aim} by changing {statement.variables}{rules}."]
-        if statement.non_negative:
+        if statement.non_negative and any(each.type != "order" for each, _ in self.model.layout.spans):
             sentences.append("A cell to change that has no lower bound is at least 0.")
         live = counted(workbook.live_cells, "live cell")
         if workbook.checked_cells:

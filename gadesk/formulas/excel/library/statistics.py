@@ -47,6 +47,22 @@ def _mean_of(sample: Sample, convert: Callable[[Number], Number]) -> Number:
     return divide(total(converted), sample.count)
 
 
+def _standard_scores(sample: Sample, lost: float) -> list[Number]:
+    deviation = sqrt(_variance(sample, lost))
+    return [divide(each, deviation) for each in sample.deviations]
+
+
+def _cubes(sample: Sample, lost: float) -> Number:
+    return total(each * square(each) for each in _standard_scores(sample, lost))
+
+
+def _kurtosis(sample: Sample) -> Number:
+    size = sample.count
+    fourths = total(square(square(each)) for each in _standard_scores(sample, 1.0))
+    excess = divide(fourths * size * (size + 1.0), size - 1.0) - square(size - 1.0) * 3.0
+    return divide(excess, (size - 2.0) * (size - 3.0))
+
+
 _SUMMARIES: dict[str, Callable[[Sample], Number]] = {
     "AVERAGE": lambda sample: sample.mean,
     "PRODUCT": lambda sample: only_if(less(0.0, sample.count), reduce(mul, sample.filled(1.0), 1.0)),
@@ -57,6 +73,11 @@ _SUMMARIES: dict[str, Callable[[Sample], Number]] = {
     "VARP VAR.P": lambda sample: _variance(sample, 0.0),
     "STDEV STDEV.S": lambda sample: sqrt(_variance(sample, 1.0)),
     "STDEVP STDEV.P": lambda sample: sqrt(_variance(sample, 0.0)),
+    "SKEW": lambda sample: divide(
+        _cubes(sample, 1.0) * sample.count, (sample.count - 1.0) * (sample.count - 2.0)
+    ),
+    "SKEW.P": lambda sample: divide(_cubes(sample, 0.0), sample.count),
+    "KURT": _kurtosis,
     "MEDIAN": lambda sample: _at_position(sample, (sample.count - 1.0) * 0.5),
     "GEOMEAN": lambda sample: exp(_mean_of(sample, ln)),
     "HARMEAN": lambda sample: divide(1.0, _mean_of(sample, lambda value: _reciprocal(value))),
