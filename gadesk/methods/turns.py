@@ -40,7 +40,7 @@ class Member(NamedTuple):
 
 
 def exchanges_of(task: Task) -> Callable[[Genomes, int], Genomes] | None:
-    """A task that chooses some of many items may offer a random move, in which one takes another's place."""
+    """A task that chooses some of many items may offer random moves, in which one takes another's place."""
     return getattr(task, "exchanges", None)
 
 
@@ -162,14 +162,17 @@ class Turns:
             return State(self._leader), False
         exchange = exchanges_of(self._task)
         if exchange and starts % 8 > bounds.whole.any():
-            return self._from(exchange(self._leader.genomes[0], self._keys.next())[None]), False
+            return self._from(exchange(self._leader.genomes[0], self._keys.next())), False
         if bounds.whole.any() and starts % 4:
             return self._from(neighbours(self._leader.genomes, 1, bounds, self._keys.next())), False
         return ended, True
 
     def _from(self, genomes: Genomes) -> State:
+        """A start from the best of these."""
         trials = Trials(self._task, self._evaluate, self._keys)
-        point = trials.score(genomes)
+        scored = trials.score(genomes)
+        best = best_of(scored.scores)
+        point = scored.take(slice(best, best + 1))
         self._note(SQP, trials.state())
         return State(point, others={POINT: point})
 

@@ -1,24 +1,36 @@
 """Compares typed portfolios of at most 5 assets out of 20 with brute force.
 
 python -m tests.benchmarks.portfolios [FIRST_INSTANCE INSTANCES SEEDS [FORM...]]
+
+With --sharpe they maximise the Sharpe ratio, in 100,000 evaluations, in place of minimising the variance.
 """
 
 import sys
 import time
 
 import gadesk
-from tests.problems.portfolios import FORMS, least_variance, market, typed
+from tests.problems.portfolios import (
+    FORMS,
+    best_sharpe_ratio,
+    least_variance,
+    market,
+    typed,
+    typed_sharpe_ratio,
+)
 
 
-def main(first=100, instances=10, seeds=3, *forms):
+def main(first=100, instances=10, seeds=3, *forms, sharpe=False):
     markets = [market(number) for number in range(int(first), int(first) + int(instances))]
-    optima = [least_variance(*each) for each in markets]
+    optima = [best_sharpe_ratio(*each[:2]) if sharpe else least_variance(*each) for each in markets]
     for form in forms or FORMS:
         gaps, start = [], time.process_time()
         for each, optimum in zip(markets, optima, strict=True):
+            recipe = {"problem": typed(*each, form)}
+            if sharpe:
+                recipe = {"problem": typed_sharpe_ratio(*each[:2], form), "stop": {"evaluations": 100_000}}
             for seed in range(1, int(seeds) + 1):
-                result = gadesk.run({"problem": typed(*each, form), "seed": seed})
-                gaps.append(result.best / optimum - 1 if result.feasible else float("inf"))
+                result = gadesk.run(recipe | {"seed": seed})
+                gaps.append(abs(result.best / optimum - 1) if result.feasible else float("inf"))
         matched = sum(abs(gap) < 1e-6 for gap in gaps)
         seconds = (time.process_time() - start) / len(gaps)
         print(
@@ -28,4 +40,4 @@ def main(first=100, instances=10, seeds=3, *forms):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*(each for each in sys.argv[1:] if each != "--sharpe"), sharpe="--sharpe" in sys.argv)
