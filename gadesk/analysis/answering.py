@@ -236,6 +236,8 @@ def _add_from_model(answer: Answer, subject: Subject, probe: Probe, budget: Budg
     gradients = probe.gradients(close, budget)
     answer.responses = responses.responses_of(probe, gradients, budget)
     note = responses.NOTE + responses.OF_SHARES * bool(probe.space.totals)
+    if probe.task.reported(subject.genome):
+        note += " The changes are those of the goal's distance from the value that it is to reach."
     answer.notes["responses"] = note if answer.responses else "No variable can change by itself."
     if program is not None:
         priced = linear_prices(probe, program, probe.plain_genome, budget.renewed())
@@ -244,6 +246,9 @@ def _add_from_model(answer: Answer, subject: Subject, probe: Probe, budget: Budg
     else:
         priced = discrete_prices(probe, subject.genome, budget.renewed())
     answer.prices, answer.notes["prices"] = priced
+    has_limits = answer.prices or answer.constraints or any(each.bound for each in answer.variables)
+    if not has_limits and priced.note != NOT_SETTLED:
+        answer.notes["prices"] = "There is no constraint, and no variable is at a bound."
     answer.alternatives, answer.notes["alternatives"] = alternatives_of(probe, subject, budget.renewed())
 
 

@@ -202,12 +202,19 @@ def _responses(answer: Answer) -> Section:
     )
 
 
+def _without_speck(value: Cell, answers: Cell, size: float) -> Cell:
+    """Where the answer has 0, a search may leave a trace of rounding, far below the answer's other values."""
+    return 0 if answers == 0 and isinstance(value, float) and abs(value) < 1e-12 * size else value
+
+
 def _alternatives(answer: Answer) -> Section:
     others, goal = answer.alternatives, answer.goals[0]
     rows: list[list[Cell]] = [[goal.name, goal.value, *(each.objective for each in others)]]
     weights = [math.inf]
+    sizes = (abs(each.value) for each in answer.variables if isinstance(each.value, float))
+    size = min(filter(None, sizes), default=0.0)
     for place, variable in enumerate(answer.variables):
-        values = [each.values[place] for each in others]
+        values = [_without_speck(each.values[place], variable.value, size) for each in others]
         weight = sum(_difference(variable.value, value) for value in values)
         if weight > 1e-9 or len(answer.variables) <= 12:
             rows.append([variable.name, variable.value, *values])

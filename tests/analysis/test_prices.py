@@ -36,6 +36,11 @@ def test_wyndor_glass_has_the_textbook_prices_and_ranges():
     assert [each["slope"] for each in result.analysis["responses"]] == approx([3, 5])
 
 
+def test_a_model_without_limits_says_that_there_is_nothing_to_price():
+    result = solved("abs(x - 2) + abs(y)", [], named("x y", low=-5, high=5))
+    assert result.analysis["notes"]["prices"].startswith("There is no constraint")
+
+
 def test_a_degenerate_corner_has_one_price_for_easing_and_another_for_tightening():
     result = solved(WYNDOR, ["x <= 2", "2y <= 12", "3x + 2y <= 18"], named("x y", low=0))
     found = [(each["eased"], each["tightened"]) for each in prices(result).values()]
