@@ -16,7 +16,7 @@ from gadesk.core.maths.exponential import powers
 from gadesk.core.maths.matrices import matmul
 from gadesk.core.maths.quadratic import Linear, Solved, solve_quadratic
 from gadesk.core.random import uniforms
-from gadesk.encodings.values import Values
+from gadesk.encodings.values import Bounds, Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population
 from gadesk.evaluation.task import Task
@@ -27,6 +27,8 @@ from gadesk.methods.state import State
 
 MOST_VARIABLES, MOST_CONSTRAINTS = 1000, 2000
 POINT = "point"
+PINNED = "pinned"
+"""An array of a state, with 1 for each gene that the present descent leaves as it is."""
 _CURVATURE, _LAST, _PRICES, _COUNTERS = "curvature", "last step", "multipliers", "descent's counters"
 _AGE, _UPDATES, _CENTRAL, _ENDED, _SLOW, _COUNT = range(6)
 _FIRST_STEP, _MOST_TRIES, _SUFFICIENT = 0.2, 10, 1e-4
@@ -95,9 +97,11 @@ class _Memory:
 class _Iteration:
     """One measurement of the slopes, and one search along the step that they suggest."""
 
-    def __init__(self, point: Population, memory: _Memory, task: Task, trials: Trials) -> None:
+    def __init__(
+        self, point: Population, memory: _Memory, bounds: Bounds, task: Task, trials: Trials
+    ) -> None:
         self.point, self._memory, self._trials = point, memory, trials
-        self._bounds = bounds = cast(Values, task.encoding).bounds
+        self._bounds = bounds
         self._free = free = free_genes(bounds)
         self._ranges, genes = (bounds.high - bounds.low)[free], point.genomes[0, free]
         self._room = (bounds.low[free] - genes) / self._ranges, (bounds.high[free] - genes) / self._ranges
@@ -251,8 +255,14 @@ class Sqp(NumericSearch):
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         encoding, trials = cast(Values, task.encoding), Trials(task, evaluate, keys)
-        restarting, length = self.has_ended(state), len(free_genes(encoding.bounds))
+        restarting, bounds = self.has_ended(state), encoding.bounds
         goes_on = POINT in state.others and not restarting
+        pinned = state.recall(PINNED, encoding.length) if goes_on else None
+        if pinned is not None:
+            here = state.others[POINT].genomes[0]
+            low, high = (np.where(pinned, here, each) for each in bounds[:2])
+            bounds = bounds._replace(low=low, high=high)
+        length = len(free_genes(bounds))
         memory = _Memory.recalled(state if goes_on else None, length, task.constraints.count)
         if restarting:
             point, known = trials.score(_random_start(encoding, keys.next())), []
@@ -264,7 +274,7 @@ class Sqp(NumericSearch):
             memory.counters[_ENDED] = True
         else:
             with np.errstate(all="ignore"):  # Whatever overflows fails a comparison, and the start ends.
-                iteration = _Iteration(point, memory, task, trials)
+                iteration = _Iteration(point, memory, bounds, task, trials)
                 gain = iteration.descend()
                 point = iteration.point
                 _judge(memory, gain, point, state.leader())
@@ -278,7 +288,7 @@ class Sqp(NumericSearch):
             _LAST: memory.last,
             _PRICES: memory.prices,
             _COUNTERS: memory.counters,
-        }
+        } | ({} if pinned is None else {PINNED: pinned})
         following.others, following.restarts = {POINT: point}, int(restarting)
         return following
 
@@ -308,7 +318,7 @@ def _random_start(encoding: Values, key: int) -> Genomes:
 def learned_curvature(state: State | None) -> Floats | None:
     """The Hessian of a descent that has taken enough steps to know it."""
     counters = None if state is None else state.recall(_COUNTERS, _COUNT)
-    if state is None or counters is None:
+    if state is None or counters is None or PINNED in state.arrays:
         return None
     length = len(state.arrays.get(_CURVATURE, ()))
     return state.recall(_CURVATURE, length, length) if counters[_UPDATES] >= 2 * length else None

@@ -1,21 +1,22 @@
 """Whose turn it is among the members of a portfolio, and where each of their starts begins."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import NamedTuple, cast
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
-from gadesk.core.arrays import Floats, Genomes
-from gadesk.encodings.values import Values
+from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.encodings.values import Bounds, Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population, best_of
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, Method
 from gadesk.methods.cma_es import shaped_like
+from gadesk.methods.differences import free_genes
 from gadesk.methods.search import NumericSearch, Trials
 from gadesk.methods.separable import acts_apart
-from gadesk.methods.sqp import POINT, learned_curvature
+from gadesk.methods.sqp import PINNED, POINT, learned_curvature
 from gadesk.methods.state import Best, State, prefixed, unprefixed
 from gadesk.methods.tally import Tally, spread_of
 from gadesk.methods.whole_steps import neighbours
@@ -24,6 +25,7 @@ NAMES = ("separable", "sqp", "cma_es", "differential", "whole_steps")
 SEPARABLE, SQP, CMA_ES, DIFFERENTIAL, WHOLE_STEPS = range(5)
 EVALUATIONS, STARTS, _STEPS, _INDEPENDENT, _REACHED, _COLUMNS = range(6)
 """The ledger has a row a member. The last two columns tell of its present start."""
+_TRACE = 1e-9
 _LEDGER, _LEAD, _TALLY, _POPULATION = "ledger", "lead", "tally", "population"
 
 
@@ -39,8 +41,16 @@ class Member(NamedTuple):
     """How many evaluations take as long as its own work in one step."""
 
 
-def exchanges_of(task: Task) -> Callable[[Genomes, int], Genomes] | None:
-    """A task that chooses some of many items may offer random moves, in which one takes another's place."""
+class Exchanging(Protocol):
+    def __call__(self, genome: Genomes, key: int) -> Genomes:
+        """Random moves, in which one item takes another's place."""
+
+    def settled(self, genome: Genomes) -> Array:
+        """The genes that its choice of items leaves nothing to decide about."""
+
+
+def exchanges_of(task: Task) -> Exchanging | None:
+    """A task that chooses some of many items may offer them."""
     return getattr(task, "exchanges", None)
 
 
@@ -155,14 +165,21 @@ class Turns:
             return ended, member != WHOLE_STEPS
 
         present, bounds = self._task.starting_genomes(), cast(Values, self._task.encoding).bounds
+        exchange, last = exchanges_of(self._task), ended.others.get(POINT)
+        if exchange and last is not None and last.scores[0, VIOLATION] > 0:
+            self._from(_without_traces(last.genomes, bounds))
         if starts == 1 and present is not None:
             return self._from(present[:1]), True
         if starts % 2 == 1 and not account.lead[1]:
             account.lead[1] = True
             return State(self._leader), False
-        exchange = exchanges_of(self._task)
         if exchange and starts % 8 > bounds.whole.any():
-            return self._from(exchange(self._leader.genomes[0], self._keys.next())), False
+            (leader,) = _without_traces(self._leader.genomes, bounds)
+            start = self._from(exchange(leader, self._keys.next()))
+            settled = exchange.settled(start.population.genomes[0])
+            if settled.any() and not settled[free_genes(bounds)].all():
+                start.arrays = {PINNED: settled.astype(float)}
+            return start, False
         if bounds.whole.any() and starts % 4:
             return self._from(neighbours(self._leader.genomes, 1, bounds, self._keys.next())), False
         return ended, True
@@ -201,6 +218,12 @@ class Turns:
                 arrays |= prefixed(state.arrays, name)
                 others |= prefixed({**state.others, _POPULATION: state.population}, name)
         return State(Population.joined(self._scored), arrays, others, evaluations=self.evaluations)
+
+
+def _without_traces(genomes: Genomes, bounds: Bounds) -> Genomes:
+    """An item that is left out must have exactly nothing, and a descent leaves it a trace of rounding."""
+    is_trace = genomes - bounds.low < _TRACE * (bounds.high - bounds.low)
+    return np.where(is_trace & ~bounds.whole, bounds.low, genomes)
 
 
 def _members_state(state: State, name: str) -> State | None:

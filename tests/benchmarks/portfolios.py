@@ -2,7 +2,8 @@
 
 python -m tests.benchmarks.portfolios [FIRST_INSTANCE INSTANCES SEEDS [FORM...]]
 
-With --sharpe they maximise the Sharpe ratio, in 100,000 evaluations, in place of minimising the variance.
+With --sharpe they maximise the Sharpe ratio in place of minimising the variance. A run then ends when it
+matches, or after 600,000 evaluations, which is fewer than the usual stop rule allows.
 """
 
 import sys
@@ -27,7 +28,8 @@ def main(first=100, instances=10, seeds=3, *forms, sharpe=False):
         for each, optimum in zip(markets, optima, strict=True):
             recipe = {"problem": typed(*each, form)}
             if sharpe:
-                recipe = {"problem": typed_sharpe_ratio(*each[:2], form), "stop": {"evaluations": 100_000}}
+                stop = {"evaluations": 600_000, "target": optimum * (1 - 1e-7)}
+                recipe = {"problem": typed_sharpe_ratio(*each[:2], form), "stop": stop}
             for seed in range(1, int(seeds) + 1):
                 result = gadesk.run(recipe | {"seed": seed})
                 gaps.append(abs(result.best / optimum - 1) if result.feasible else float("inf"))
