@@ -12,6 +12,7 @@ from gadesk.cli import main
 from gadesk.commands.reference import markdown
 from gadesk.engine.catalogue import STAGES, operators, problems
 from gadesk.gui.launch import DEBIAN_PACKAGES
+from gadesk.gui.shell import manual
 
 ROOT = Path(__file__).parent.parent
 PAGES = {
@@ -74,3 +75,9 @@ def test_every_problem_and_operator_is_in_the_manual():
 
 def test_the_readme_and_ci_install_the_libraries_that_gadesk_asks_for():
     assert DEBIAN_PACKAGES in PAGES["README.md"] and DEBIAN_PACKAGES in (ROOT / ".ci/run").read_text()
+
+
+def test_every_page_is_in_the_readme_and_users_pages_are_in_the_window():
+    pages = {name.removesuffix(".md") for name in PAGES} - {"README"}
+    assert {name for name in pages if f"(docs/{name}.md)" not in PAGES["README.md"]} == set()
+    assert pages - set(manual.PAGES) == {"architecture", "performance"}

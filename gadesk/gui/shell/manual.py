@@ -7,24 +7,10 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QListWidget, QTex
 from gadesk.core.resources import MANUAL
 
 PAGES = (
-    "tour",
-    "window",
-    "inside",
-    "own",
-    "answer",
-    "experiments",
-    "problems",
-    "coevolution",
-    "programs",
-    "classifiers",
-    "algorithm",
-    "recipes",
-    "python",
-    "outside",
-    "extending",
-    "files",
-    "install",
-    "reference",
+    *("tour", "window", "inside", "experiments", "teaching"),
+    *("problems", "strategies", "classifiers", "coevolution", "programs"),
+    *("own", "models", "workbooks", "fitting", "outside", "answer"),
+    *("python", "extending", "recipes", "algorithm", "files", "install", "reference"),
 )
 _PICTURE = "\N{OBJECT REPLACEMENT CHARACTER}"
 
