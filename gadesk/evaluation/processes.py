@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from gadesk.core.console import print_to_log, take_unseen_console
 
 PACKAGE_FOLDER = Path(__file__).parent.parent
 _SAFE_PATH = "PYTHONSAFEPATH"
+_TORN_SECONDS = 2
 _starting = threading.Lock()
 
 
@@ -28,7 +30,30 @@ def start_processes(count: int, prepare: Callable[[], object], environment: Mapp
             count, initializer=_begin, initargs=arguments, env={_SAFE_PATH: "1", **environment}
         )
         executor.submit(os.getpid)  # The first task starts the processes.
+    parts = (executor._executor_manager_thread, executor._processes, executor._result_queue)
+    threading.Thread(target=_end_torn_reads, args=parts, daemon=True).start()
     return executor
+
+
+def _end_torn_reads(manager: threading.Thread, processes: Mapping[int, Any], results: Any) -> None:
+    """If a worker dies halfway through sending a result, loky waits for the rest for ever.
+
+    Once no writer is left, it reads the end of the pipe and reports the pool as broken.
+    """
+    while manager.is_alive():
+        workers = list(processes.values())
+        try:
+            ended = wait([each.sentinel for each in workers], _TORN_SECONDS)
+            if not ended:
+                continue
+            manager.join(_TORN_SECONDS)
+            if manager.is_alive() and any(each.sentinel in ended for each in list(processes.values())):
+                for each in workers:
+                    each.terminate()
+                results._writer.close()
+                return
+        except (OSError, ValueError):  # The pool has closed its handles meanwhile.
+            manager.join(_TORN_SECONDS)
 
 
 def is_current_folder(entry: str) -> bool:
