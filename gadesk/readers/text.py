@@ -1,20 +1,15 @@
 """Reading a user's file."""
 
 import codecs
-from contextlib import suppress
 from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
 
 from gadesk.core.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 LARGEST_FILE = 500_000_000
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32le",
-    codecs.BOM_UTF32_BE: "utf-32be",
-    codecs.BOM_UTF16_LE: "utf-16le",
-    codecs.BOM_UTF16_BE: "utf-16be",
-}
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 Stamp = tuple[int, int] | None
@@ -46,35 +41,23 @@ def read_bytes(path: Path, head: int | None = None) -> bytes:
 def read_text(path: Path, head: int | None = None) -> str:
     """A whole file, or about its first `head` characters."""
     text = _decoded(read_bytes(path))[0]
-    if "\0" in text:
+    if text is None or "\0" in text:
         raise InputError("is not a text file or a gadesk session", str(path))
     return text[:head].replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _mark_of(content: bytes) -> bytes:
-    return next(filter(content.startswith, _MARKS), b"")
-
-
-def _decoded(content: bytes) -> tuple[str, str]:
+def _decoded(content: bytes) -> tuple[str | None, str]:
     """The text and its encoding."""
-    mark = _mark_of(content)
-    content = content.removeprefix(mark)
-    for encoding in (_MARKS.get(mark, "utf-8"), "utf-8", "cp1252"):
-        with suppress(UnicodeError):
-            return content.decode(encoding), encoding
-    import chardet
-
-    encoding = _MARKS.get(mark) or chardet.detect(content[:200_000])["encoding"] or "cp1252"
-    try:
-        return content.decode(encoding, "replace"), encoding
-    except LookupError:
-        return content.decode("cp1252", "replace"), "cp1252"
+    if not content or content in _MARKS:  # The library would warn that it cannot decode nothing.
+        return "", "utf-8"
+    found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
+    return found.unicode_markup, found.original_encoding or "utf-8"
 
 
 def encoded_like(path: Path, text: str) -> bytes:
     """In this file's encoding, with any byte-order mark. If that lacks a character, in UTF-8 with one."""
     content = read_bytes(path)
-    mark = _mark_of(content)
+    mark = next(filter(content.startswith, _MARKS), b"")
     try:
         return mark + text.encode("ascii" if content.isascii() else _decoded(content)[1])
     except (UnicodeError, LookupError):
