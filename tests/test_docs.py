@@ -18,6 +18,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = {
     path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
+TABLES = {"staff.csv": "name,wage\nA,90\nB,110\nC,100\n", "days.csv": "day,need\nMon,2\nTue,1\n"}
 EXAMPLES = [
     pytest.param(language, code, id=f"{name}-{language}")
     for name, page in sorted(PAGES.items())
@@ -30,6 +31,8 @@ EXAMPLES = [
 def test_recipes_files_and_programs(language, code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "example").write_text(code, encoding="utf-8")
+    for name, table in TABLES.items():
+        (tmp_path / name).write_text(table, encoding="utf-8")
     names = {}
     if language == "python":
         exec(code, names)

@@ -2,6 +2,7 @@ import pytest
 
 from gadesk.engine.catalogue import problems
 from gadesk.engine.resolve import revise
+from gadesk.evaluation.evaluator import LimitReached
 from gadesk.teaching.hints import hint
 from tests.support import recipe, run_to
 
@@ -16,7 +17,10 @@ def hints_until(generation, run):
     while run.current.number < generation:
         if found := hint_now(run):
             yield found
-        run_to(run.current.number + 1, run)
+        try:
+            run_to(run.current.number + 1, run)
+        except LimitReached:  # A program's budget of calls ends it sooner.
+            return
 
 
 @pytest.mark.parametrize(
