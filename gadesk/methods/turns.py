@@ -8,7 +8,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.encodings.values import Bounds, Values
-from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.evaluator import Evaluator, OutsideTask
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population, best_of
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, Method
@@ -175,7 +175,9 @@ class Turns:
             return State(self._leader), False
         if exchange and starts % 8 > bounds.whole.any():
             (leader,) = _without_traces(self._leader.genomes, bounds)
-            start = self._from(exchange(leader, self._keys.next()))
+            moves = exchange(leader, self._keys.next())
+            # Where calls are dear, screening may cost as much as two slopes.
+            start = self._from(moves[: 2 * len(leader)] if isinstance(self._task, OutsideTask) else moves)
             settled = exchange.settled(start.population.genomes[0])
             if settled.any() and not settled[free_genes(bounds)].all():
                 start.arrays = {PINNED: settled.astype(float)}
