@@ -30,7 +30,9 @@ class Permutation(Encoding):
 
     @property
     def legend(self) -> tuple[Key, ...]:
-        return () if self.length <= CATEGORIES else (Key("1", ZERO), Key(f"to {self.length:,}", ONE))
+        return (
+            () if self.length <= CATEGORIES else (Key("number 1", ZERO), Key(f"number {self.length:,}", ONE))
+        )
 
     @property
     def choices(self) -> Floats:

@@ -44,7 +44,7 @@ class Stop(Spec):
     target: float | None = Field(None, examples=[0])
     """Stop when a feasible solution is at least this good."""
 
-    stall: int | None = Field(None, ge=1, examples=[50])
+    stall: int | None = Field(None, ge=1, examples=[50], title="Stalled for")
     """Stop when the best solution has not improved for this many generations."""
 
     settled: int | None = Field(None, ge=1, examples=[10_000], title="Settled for")

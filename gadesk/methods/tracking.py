@@ -94,7 +94,7 @@ class Tracking(Wrapper):
             return math.nan if progress is None else float(progress[1] / max(progress[2], 1))
 
         return (
-            Measure("attained", "Of optimum", now, level=1),
+            Measure("attained", "Share of the optimum", now, level=1),
             Measure("mean_attained", "Mean share of the optimum", mean, shown=False, judges=True),
             *self.inner.measures(task),
         )

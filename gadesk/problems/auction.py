@@ -173,7 +173,9 @@ class AuctionTask(Task, Described, Drawn):
 
     def meaning(self, genome: Genomes) -> str:
         average = "" if len(genome) == 1 else " on average"
-        return f"bids {percent(genome.mean())} of its value{average}; theory says {percent(self.equilibrium)}"
+        return (
+            f"It bids {percent(genome.mean())} of its value{average}; theory says {percent(self.equilibrium)}"
+        )
 
     @cached_property
     def _values(self) -> Floats:

@@ -184,7 +184,7 @@ class MazeTask(Task, Described, Drawn):
         ]
         legend = [
             Key("walk", scene.colour, "line"),
-            Key("others end", Colour.POPULATION, "dot"),
+            Key("where others end", Colour.POPULATION, "dot"),
             Key("door", Colour.FAULT, "line"),
             Key("opened", Colour.GOAL, "line"),
             Key("exit", Colour.GOAL, "ring"),

@@ -205,7 +205,7 @@ class NetworkTask(LearningTask):
         legend = [
             Key(first, Colour.INK, "dot"),
             Key(second, scene.colour, "dot"),
-            Key(f"it says {second}", Scale.GENE + 22),
+            Key(f"it predicts {second}", Scale.GENE + 22),
         ]
         axes = Axis(*x, self.feature_names[0]), Axis(*y, self.feature_names[1])
         return Panel([Cells(ground, x, y), points], *axes, (0, 1), (1, 5)), legend

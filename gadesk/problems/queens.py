@@ -51,7 +51,7 @@ class Queens(Problem):
 
 class QueensTask(Task, Described, Drawn):
     problem: Queens
-    goals = (Goal("Pairs on one diagonal"),)
+    goals = (Goal("Attacking pairs"),)
 
     @cached_property
     def encoding(self) -> Permutation:

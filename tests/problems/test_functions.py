@@ -128,3 +128,10 @@ def test_de_jongs_experiment_has_his_numbers_of_variables():
     )
     problems = [given["problem"], *given["experiment"]["problems"]]
     assert [load_task(each).encoding.length // each["bits"] for each in problems] == [3, 2, 5, 30, 2]
+
+
+@pytest.mark.parametrize("length", [5, 20])
+def test_the_powers_optimum_is_what_its_bits_can_hold(length):
+    task = recipe("function", problem={"name": "power", "bits": length}).task
+    assert task.optimum == pytest.approx(((2**length - 1) / 2**length) ** 10, rel=1e-12)
+    assert task.evaluate(np.ones((1, length), np.uint8)).objectives[0] == task.optimum

@@ -147,5 +147,5 @@ def _profile(frame: Frame, genes: tuple[float, float], tau: float) -> Panel:
             return None
         return Reading(f"{name} {round(gene):,}\n{encoding.profile_name}: {percent(shares[round(gene) - 1])}")
 
-    across = Axis(*genes, f"{name} number (bars: {encoding.profile_name.lower()})", whole=True)
+    across = Axis(*genes, f"{name} number (bars show the {encoding.profile_name.lower()})", whole=True)
     return Panel(marks, across, Axis(0, 1.15, "", ticks=[(0, "0"), (1, "1")]), (1, 0), (2, 5), read=read)

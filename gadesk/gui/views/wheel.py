@@ -66,7 +66,7 @@ class Wheel(View):
             return frame.reading(frame.arrangement[min(int(np.searchsorted(edges, turn, "right")), size) - 1])
 
         legend = [
-            Key("best" if band == 1 else f"best {band:,}", Colour.BEST),
+            Key("best" if band == 1 else f"the best {band:,}", Colour.BEST),
             Key("fitter", Scale.FITNESS + 60),
             Key("less fit", Scale.FITNESS + 6),
         ]

@@ -105,7 +105,7 @@ class Roulette(WheelSelection):
     """How many times the average share linear scaling gives to the best; 1.2 to 2 is usual. It gives less
     where the worst would otherwise fall below 0."""
 
-    cap: float = Field(1.5, ge=1)
+    cap: float = Field(1.5, ge=1, title="Largest weight")
     """The largest weight that sigma scaling gives. An average individual has 1."""
 
     def applies(self, name: str) -> bool:
@@ -131,7 +131,7 @@ class Roulette(WheelSelection):
     def caption(self, scores: Floats, task: Task, generation: int) -> str:
         rule = _CAPTIONS[_weigh(scores, task.maximises, np.empty(len(scores)))]
         if self.scaling == "sigma":
-            rule = f"Each share is the sigma-scaled fitness, held within 0 and {self.cap:g}."
+            rule = f"Each share is the sigma-scaled fitness, kept between 0 and {self.cap:g}."
         elif self.scaling == "linear":
             rule = f"Fitness is scaled linearly: the best gets up to {self.multiple:g} times the mean share."
         left_out = scores[:, VIOLATION].min() == 0 < scores[:, VIOLATION].max()

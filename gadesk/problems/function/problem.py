@@ -271,7 +271,7 @@ class FunctionTask(Task, Described, Drawn):
         points = self.decode(shown), self.decode(scene.genome), scene.colour
         legend = [Key("this solution", scene.colour, "dot"), Key("population", Colour.POPULATION, "dot")]
         caption = self.problem.classic.formula + (
-            f", in {self.problem.bits_a_variable} bits a variable." if self.problem.in_bits else "."
+            f", in {self.problem.bits_a_variable} bits per variable." if self.problem.in_bits else "."
         )
         if self.problem.dimensions == 1:
             panel = curve(self._value, np.linspace(self.problem.low, self.problem.high, 500), *points)

@@ -49,13 +49,13 @@ class ChangingKnapsack(Problem):
     items: int = Field(17, ge=1, le=1000)
     """How many items there are. Their values and weights are whole numbers from 1 to 100."""
 
-    period: int = Field(15, ge=1, le=10**9, title="Swings every")
+    period: int = Field(15, ge=1, le=10**9, title="Changes every")
     """The generations for which each capacity holds. The large one comes first."""
 
-    large: float = Field(0.8, gt=0, le=1, title="Large room")
+    large: float = Field(0.8, gt=0, le=1, title="Large capacity")
     """The large capacity, as a share of the weight of all the items."""
 
-    small: float = Field(0.5, gt=0, le=1, title="Small room")
+    small: float = Field(0.5, gt=0, le=1, title="Small capacity")
     """The small capacity, as a share of the weight of all the items."""
 
     instance: Annotated[Seed, ADVANCED] = 1
@@ -159,7 +159,7 @@ class ChangingKnapsackTask(ChangingTask, Described, Drawn):
 
     def meaning(self, genome: Genomes) -> str:
         count, (large, small) = int(self._packed(genome).sum()), self._capacities
-        return f"{counted(count, 'item')} of weight {self._weight(genome):,}; room for {large:,} or {small:,}"
+        return f"{counted(count, 'item')} of weight {self._weight(genome):,}; capacity {large:,} or {small:,}"
 
     def solution(self, genome: Genomes) -> Any:
         return self._packed(genome).tolist()
@@ -174,8 +174,8 @@ class ChangingKnapsackTask(ChangingTask, Described, Drawn):
         phase, packed = self._phase_at(scene.generation), self._packed(scene.genome)
         load = self._knapsacks[phase].load_panel(replace(scene, genome=packed))
         other = Rule("x", self._capacities[1 - phase], Colour.MUTED)
-        span = Axis(0, 1.02 * self._weights.sum(), f"Weight; the room is now {('large', 'small')[phase]}")
-        legend = [Key("packed", scene.colour), Key("room", Colour.GOAL, "dashes")]
+        span = Axis(0, 1.02 * self._weights.sum(), f"Weight; the capacity is now {('large', 'small')[phase]}")
+        legend = [Key("packed", scene.colour), Key("capacity", Colour.GOAL, "dashes")]
         panels = [replace(load, marks=[*load.marks, other], x=span), self._genes_panel(scene)]
         return Picture(panels, legend=[*legend, *self.encoding.legend])
 

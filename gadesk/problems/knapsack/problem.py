@@ -68,7 +68,7 @@ class Knapsack(Tabular):
     items: int = Field(30, ge=1, le=MOST_ITEMS)
     """How many items to generate. Their values and weights are whole numbers from 1 to 100."""
 
-    room: float = Field(0.4, gt=0, le=1)
+    room: float = Field(0.4, gt=0, le=1, title="Capacity")
     """The capacity, as a share of the weight of all the generated items."""
 
     instance: Annotated[Seed, ADVANCED] = 1

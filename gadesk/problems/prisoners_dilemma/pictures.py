@@ -70,7 +70,9 @@ def games_picture(genome: Genomes, moves: int) -> Picture:
         return Reading(text)
 
     panel = Panel(marks, Axis(-0.7 * shown, 1.4 * shown), Axis(len(rivals), 0), read=read)
-    return Picture([panel], "Its first moves lie above the other's, beside both payoffs a move.", _LEGEND)
+    return Picture(
+        [panel], "Its first moves lie above the opponent's, beside each one's payoff per move.", _LEGEND
+    )
 
 
 def rules_picture(genome: Genomes) -> Picture:

@@ -82,7 +82,7 @@ class _RoundRobin(KernelContest):
 
 class DilemmaTask(Task, Described, Drawn):
     problem: PrisonersDilemma
-    goals = (Goal("Payoff a move", maximises=True),)
+    goals = (Goal("Payoff per move", maximises=True),)
     encoding = Binary(MEMORIES + MEMORY_BITS)
     looks = (_GAMES, _PLAY, _RULES)
 
@@ -147,7 +147,7 @@ class DilemmaTask(Task, Described, Drawn):
         rivals = strategies("always_cooperate", "always_defect")
         with_friend, with_foe = (game(genome, rival, _PROBING_MOVES)[0] for rival in rivals)
         friend, foe = (percent(sum(moves) / _PROBING_MOVES, 2) for moves in (with_friend, with_foe))
-        return f"cooperates {friend} with a cooperator, {foe} with a defector"
+        return f"It cooperates {friend} with a cooperator, and {foe} with a defector"
 
     def answer(self, genome: Genomes) -> Sheet:
         def row(moves: list[int], reply: str) -> list[Cell]:

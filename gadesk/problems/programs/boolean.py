@@ -50,7 +50,7 @@ class BooleanProblem(Problem):
 
 class BooleanTask(ProgramTask):
     problem: BooleanProblem
-    goals = (Goal("Share right", maximises=True),)
+    goals = (Goal("Share of cases right", maximises=True),)
 
     @property
     @abstractmethod
@@ -140,7 +140,11 @@ class BooleanTask(ProgramTask):
         down = _axis_of(names[: self.row_bits], rows, 8)
         down = Axis(down.end, down.start, down.name, ticks=down.ticks)
         panel = Panel([Cells(colours, (0, columns), (0, rows), ruled=True)], across, down, read=read)
-        legend = [Key("rightly 0", _RIGHT_ZERO), Key("rightly 1", _RIGHT_ONE), Key("wrong", Colour.FAULT)]
+        legend = [
+            Key("right, and 0", _RIGHT_ZERO),
+            Key("right, and 1", _RIGHT_ONE),
+            Key("wrong", Colour.FAULT),
+        ]
         caption = ""
         if groups.shape[2] > 1:
             legend.append(Key("some wrong", _PARTLY_WRONG))

@@ -151,7 +151,7 @@ class TableRules(ListsRules, LearningTask):
 
     @property
     def looks(self) -> tuple[str, ...]:
-        return (RULES, "Classes mixed up")
+        return (RULES, "Confusion matrix")
 
     def picture(self, scene: Scene) -> Picture:
         if scene.look in ("", RULES):

@@ -120,7 +120,7 @@ class TicTacToeTask(Task, Described, Drawn):
     def meaning(self, genome: Genomes) -> str:
         first, second = self._risks(genome[None])[0]
         return (
-            f"loses {percent(first)} moving first, {percent(second)} second"
+            f"It loses {percent(first)} of games if it starts, and {percent(second)} if not"
             if first or second
             else "never loses"
         )

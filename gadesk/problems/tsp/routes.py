@@ -85,7 +85,11 @@ def agreed_roads(
             1.5 * width if count <= _MOST_WITH_RIVALS else 1,
         ),
     ]
-    keys = [("agreed by 90%", scene.colour), ("disputed", Colour.POPULATION), ("rival roads", Colour.SPREAD)]
+    keys = [
+        ("in 90% of routes", scene.colour),
+        ("in fewer", Colour.POPULATION),
+        ("other routes' roads", Colour.SPREAD),
+    ]
     return marks, [Key(text, colour, "line") for text, colour in keys]
 
 
