@@ -64,7 +64,7 @@ def test_an_evolved_strategy_can_be_played_and_does_not_lose(user):
     user.choose("algorithm.preset", "Recommended")
     user.run()
     view = user.window.desk.docks["solution"].view
-    while "new game" not in user.canvas("solution").picture.caption:
+    while "new game" not in user.canvas("solution").picture.advice:
         cell = (view.state or (0,)).index(0)
         user.click("solution", cell % 3 + 0.5, cell // 3 + 0.5)
     assert "It wins" in user.canvas("solution").picture.caption

@@ -139,7 +139,7 @@ class Controls(QToolBar):
             self.speed.maximum() if pace == FLAT_OUT else round(math.log10(pace) * _NOTCHES_A_DECADE)
         )
         self.speed.blockSignals(False)
-        self._pace.setText("  flat out" if pace == FLAT_OUT else f"  {pace:,g} a second")
+        self._pace.setText("  flat out" if pace == FLAT_OUT else f"  {pace:,g}/sec")
 
     def _draw_seed(self) -> None:
         student = self._document.student
