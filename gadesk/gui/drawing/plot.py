@@ -39,8 +39,9 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         if upright:
             painter.rotate(-90)
             box = QRectF(-box.height(), 0, box.height(), box.width())
-        # A name may reach a little past a short axis.
-        box.adjust(-12, 0, 12, 0)
+        # A name may reach a little past a short axis, but not into that of a low plot stacked on it.
+        reach = 3 if upright and box.width() < 6 * self.theme.metrics.height() else 12
+        box.adjust(-reach, 0, reach, 0)
         painter.setPen(self.theme.colours[Colour.INK])
         side = Qt.AlignmentFlag.AlignTop if upright else Qt.AlignmentFlag.AlignBottom
         text = "\n".join(
