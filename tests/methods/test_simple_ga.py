@@ -5,6 +5,7 @@ import pytest
 
 import gadesk
 from gadesk.encodings.binary import Binary
+from gadesk.engine.history import COLUMN
 from gadesk.engine.resolve import revise
 from gadesk.evaluation.scores import OBJECTIVE
 from gadesk.operators.crossover.points import OnePoint, draw_cuts
@@ -82,7 +83,7 @@ def test_the_history_describes_the_population():
     generation = run.current
     feasible = generation.scores[generation.violation == 0, OBJECTIVE]
     assert 0 < len(feasible) < 50
-    row = dict(zip(gadesk.run(settings()).history, generation.summary, strict=True))
+    row = dict(zip(COLUMN, generation.summary, strict=True))
     assert (row["best"], row["worst"], row["evaluations"]) == (feasible.max(), feasible.min(), 300)
     assert (row["mean"], row["deviation"]) == pytest.approx((feasible.mean(), feasible.std()))
     unlike = (generation.genomes[:, None] != generation.genomes).mean()
