@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 import gadesk
 from gadesk.gui.drawing.ticks import ticks
 from gadesk.gui.messages import plain_tooltip
+from gadesk.gui.shell.glossary import LinkedLabel, linked
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Boxes, Labels
 
@@ -180,4 +181,6 @@ def test_ticks_tell_close_large_numbers_apart():
 
 def test_no_label_reads_html(user):
     assert "&lt;b&gt;" in plain_tooltip("<b>")
-    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in user.window.findChildren(QLabel))
+    labels = [each for each in user.window.findChildren(QLabel) if not isinstance(each, LinkedLabel)]
+    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
+    assert "<b>" not in linked("<b>")
