@@ -76,7 +76,12 @@ def test_set_reads_toml_or_else_a_string_in_any_order(ran):
     recipe = ran("r.toml --set algorithm.selection.size=5 --set algorithm.selection.kind=tournament")[
         "recipe"
     ]
-    assert recipe["algorithm"]["selection"] == {"kind": "tournament", "size": 5, "probability": 1}
+    assert recipe["algorithm"]["selection"] == {
+        "kind": "tournament",
+        "size": 5,
+        "probability": 1,
+        "best_two": False,
+    }
 
 
 def test_paths_in_a_recipe_are_relative_to_it_and_problem_files_run_directly(ran, folder):

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 import gadesk
 from gadesk.gui.drawing.ticks import ticks
 from gadesk.gui.messages import plain_tooltip
-from gadesk.gui.shell.glossary import LinkedLabel, linked
+from gadesk.gui.shell.glossary import LinkedLabel
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Axis, Boxes, Labels
+from gadesk.teaching.glossary import linked
 
 
 def texts(canvas):

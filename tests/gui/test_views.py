@@ -53,7 +53,8 @@ def blurred(image):
 
 
 def assert_exports_look_like_the_screen(canvas, folder):
-    for picture in (Picture(), canvas.picture):  # A caption keeps some of the room that the last one took.
+    # A caption keeps some of the room that the last one took, and exports give no advice on the mouse.
+    for picture in (Picture(), replace(canvas.picture, advice="")):
         canvas.show_picture(picture)
     canvas.grab().save(str(folder / "screen.png"))
     screen = blurred(rendered(folder / "screen.png"))
