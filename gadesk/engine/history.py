@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from gadesk.core.arrays import Array, Bytes, Floats
-from gadesk.core.jit import kernel
-from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, beats, summarise
+from gadesk.core.jit import helper, kernel
+from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION, beats, summarise
 
 COLUMNS = {
     "generation": "The generation's number, from 0.",
@@ -29,16 +29,13 @@ _COUNTS = ("generation", "evaluations", "invalid", "trials", "restarts", "calls"
 COLUMN = {name: index for index, name in enumerate(COLUMNS)}
 
 
-@kernel
-def _share_of_copies(genomes: Bytes, best: int) -> float:
-    """A few genes tell most individuals apart, so only the rest are compared in full."""
+@helper
+def _share_of_copies(genomes: Bytes, scores: Floats, best: int, scores_repeat: bool) -> float:
+    """Where a genome always gets the same score, only those that tie with the best need comparing."""
     model, copies = genomes[best], 0
-    glance = min(len(model), 32)
     for individual in range(len(genomes)):
-        genome, differs = genomes[individual], np.uint8(0)
-        for place in range(glance):
-            differs |= genome[place] ^ model[place]
-        if not differs:
+        if not scores_repeat or scores[individual, FITNESS] == scores[best, FITNESS]:
+            genome, differs = genomes[individual], np.uint8(0)
             for place in range(len(model)):
                 differs |= genome[place] ^ model[place]
             copies += not differs
@@ -52,6 +49,7 @@ def survey(
     record: Floats,
     counts: tuple[int, int, int, int, int],
     diversity: float,
+    scores_repeat: bool,
     row: Floats,
 ) -> tuple[int, bool]:
     """Fills in a row. `counts` are the generation, evaluations, trials, restarts and calls.
@@ -64,7 +62,7 @@ def survey(
     row[2], row[3], row[4], row[5] = scores[best, OBJECTIVE], mean, scores[worst, OBJECTIVE], deviation
     row[6] = scores[best, OBJECTIVE] if improved else record[0, OBJECTIVE]
     row[7], row[8], row[9], row[10] = diversity, feasible / len(scores), scores[best, VIOLATION], invalid
-    row[14] = _share_of_copies(genomes, best)
+    row[14] = _share_of_copies(genomes, scores, best, scores_repeat)
     return best if improved else -1, invalid == len(scores)
 
 

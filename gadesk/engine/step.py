@@ -95,7 +95,13 @@ def concluded(state: State, previous: Generation | None, number: int, evaluate: 
     counts = (number, evaluations, trials, restarts, evaluate.calls)
     diversity = task.encoding.diversity(population.genomes) if state.diversity is None else state.diversity
     leader, all_invalid = survey(
-        population.genomes.view(np.uint8), population.scores, record, counts, diversity, summary
+        population.genomes.view(np.uint8),
+        population.scores,
+        record,
+        counts,
+        diversity,
+        task.scores_repeat,
+        summary,
     )
     if state.best is not None:
         best = state.best

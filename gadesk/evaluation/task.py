@@ -125,6 +125,11 @@ class Task(ABC):
         """Whether one genome can get different scores. None means that the run has to find out."""
         return self.noise > 0
 
+    @cached_property
+    def scores_repeat(self) -> bool:
+        """Whether equal genomes in one population are sure to have equal scores."""
+        return self.noisy is False and getattr(self, "contest", None) is None
+
     @property
     def effort(self) -> float:
         """Roughly the nanoseconds that a score takes, judged from the settings and never from a clock."""

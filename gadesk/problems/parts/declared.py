@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -64,6 +64,7 @@ class Declared(Problem):
     finds out by scoring the best individual again a few times in a run."""
 
     @classmethod
+    @cache
     def parameters(cls) -> Mapping[str, Parameter]:
         """Where the scores come from is asked first."""
         return dict(sorted(super().parameters().items(), key=lambda item: item[0] in Declared.model_fields))
