@@ -46,6 +46,8 @@ def comparison(answer: Answer) -> str:
     known = [goal for goal in answer.goals if goal.present is not None and math.isfinite(goal.value)]
     if not known:
         return ""
+    if answer.variables and all(_is_unchanged(each.value, each.present) for each in answer.variables):
+        return "The same as the present design, to the digits shown."
     flaw = " The present design breaks a constraint." if answer.present_feasible is False else ""
     if len(answer.goals) == 1:
         text = _change(known[0])
@@ -105,13 +107,20 @@ def _difference(one: Cell, other: Cell) -> float:
     return float(one != other)
 
 
+def _is_unchanged(value: Cell, present: Cell) -> bool:
+    """A workbook often holds Solver's answer, which differs from the same one only in its last digits."""
+    if isinstance(value, int | float) and isinstance(present, int | float):
+        return _difference(value, present) < 1e-7 and abs(value - present) < 0.5
+    return value == present
+
+
 def _variables(answer: Answer) -> Section:
     rows: list[list[Cell]] = []
     weights = []
     for name, value, present, bound in answer.variables:
         change = None
         if isinstance(value, int | float) and isinstance(present, int | float):
-            change = value - present if _difference(value, present) > 1e-9 else 0
+            change = 0 if _is_unchanged(value, present) else value - present
         rows.append([name, value, present, change, f"At its {bound} bound" if bound else ""])
         weights.append(
             abs(change or 0) if present is not None else 0 if isinstance(value, str) else abs(value or 0)
