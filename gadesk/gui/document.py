@@ -64,6 +64,7 @@ class Document(QObject):
         self._worker.setParent(self)
         self._worker.replied.connect(self._on_reply, Qt.ConnectionType.QueuedConnection)
         self._worker.failed.connect(self.failed)
+        self._replies_taken = 0
         self.frame = self._published = self._worker.slot[1]
         self._activity, self._busy, self._answered_at = "", "", time.monotonic()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
@@ -88,8 +89,9 @@ class Document(QObject):
 
     @property
     def settled(self) -> bool:
-        """Whether the frame on show reflects every command sent."""
-        return self._worker.slot == (self._worker.sent, self._published)
+        """Whether the frame on show reflects every command sent, and no reply is on its way."""
+        worker = self._worker
+        return worker.slot == (worker.sent, self._published) and worker.replies == self._replies_taken
 
     def inputs(self) -> Inputs:
         """The files that nothing may be saved over."""
@@ -114,6 +116,7 @@ class Document(QObject):
         self._worker.send(Command(act, then, otherwise, urgent, aside))
 
     def _on_reply(self, reply: Callable[[], None]) -> None:
+        self._replies_taken += 1
         if self._timer.isActive():  # Not after the window has closed.
             self._poll()
             reply()

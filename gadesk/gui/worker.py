@@ -40,6 +40,8 @@ class Worker(QThread):
         self.slot: tuple[int, Frame] = (0, driver.frame())
         """The newest frame, and how many commands it reflects."""
         self.sent = 0
+        self.replies = 0
+        """Each is counted before its command shows as done in the slot."""
         self._urgent, self._urgency = 0, threading.Lock()
         self._driver = driver
         driver.announce = self._announce
@@ -107,8 +109,13 @@ class Worker(QThread):
             result = command.act(self._driver)
         except Exception as error:
             self._driver.pause()
-            return partial(command.otherwise or self.failed.emit, error)
-        return None if command.then is None else partial(command.then, result)
+            reply = partial(command.otherwise or self.failed.emit, error)
+        else:
+            if command.then is None:
+                return None
+            reply = partial(command.then, result)
+        self.replies += 1
+        return reply
 
     def _frame(self) -> Frame:
         frame = self._driver.frame()
