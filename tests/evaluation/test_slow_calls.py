@@ -101,6 +101,24 @@ time.sleep(600)
     wait_for(lambda: not any(map(is_alive, pids)))
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="Only Windows has job objects")
+def test_no_program_is_left_by_a_kill_at_the_moment_of_its_start(tmp_path):
+    source = """
+import os, subprocess, sys
+from gadesk.evaluation.program import trees
+create = trees._kernel.CreateProcessW
+def create_and_die(*arguments):
+    assert create(*arguments)
+    print(arguments[-1]._obj.dwProcessId, flush=True)
+    os._exit(0)
+trees._kernel.CreateProcessW = create_and_die
+streams = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+trees.Trees().start([sys.executable, "-S", "-c", "import time; time.sleep(90)"], ".", **streams)
+"""
+    pid = int(subprocess.check_output([sys.executable, "-c", source], cwd=tmp_path))
+    wait_for(lambda: not is_alive(pid))
+
+
 def test_an_input_file_an_output_file_copies_and_limits(tmp_path):
     source = """
 import sys

@@ -10,17 +10,19 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
 if sys.platform == "win32":
     import ctypes
+    import msvcrt
     from ctypes import wintypes
 
-    _CREATE_SUSPENDED, _EXTENDED_LIMITS = 0x4, 9
+    _EXTENDED_STARTUP, _EXTENDED_LIMITS = 0x80000, 9
     _KILL_ON_JOB_CLOSE, _DIE_ON_UNHANDLED_EXCEPTION = 0x2000, 0x400
-    _SET_QUOTA_AND_TERMINATE = 0x0100 | 0x0001
+    _HANDLE_LIST, _JOB_LIST = 0x20002, 0x2000D
+    _FOREVER = 0xFFFFFFFF
 
     class _BasicLimits(ctypes.Structure):
         _fields_ = (
@@ -42,51 +44,116 @@ if sys.platform == "win32":
             ("MemoryLimitsAndPeaks", ctypes.c_size_t * 4),
         )
 
+    class _Startup(ctypes.Structure):
+        """STARTUPINFOEXW"""
+
+        _fields_ = (
+            ("cb", wintypes.DWORD),
+            ("ReservedDesktopAndTitle", wintypes.LPWSTR * 3),
+            ("PlaceSizeAndFill", wintypes.DWORD * 7),
+            ("dwFlags", wintypes.DWORD),
+            ("ShowWindowAndReserved", wintypes.WORD * 2),
+            ("lpReserved2", wintypes.LPVOID),
+            ("StandardHandles", wintypes.HANDLE * 3),
+            ("lpAttributeList", wintypes.LPVOID),
+        )
+
+    class _Started(ctypes.Structure):
+        """PROCESS_INFORMATION"""
+
+        _fields_ = (
+            ("hProcess", wintypes.HANDLE),
+            ("hThread", wintypes.HANDLE),
+            ("dwProcessId", wintypes.DWORD),
+            ("dwThreadId", wintypes.DWORD),
+        )
+
     _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
-    _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
+    _kernel.CreateJobObjectW.restype = wintypes.HANDLE
 
     def _checked(result: int | None) -> wintypes.HANDLE:
         if not result:
             raise ctypes.WinError(ctypes.get_last_error())
         return wintypes.HANDLE(result)
 
-    class Trees:
-        """The calls of one evaluator."""
+    def _start_in(job: wintypes.HANDLE, line: str, folder: Path, streams: Sequence[Any]) -> wintypes.HANDLE:
+        """The process is in the job from its birth. Popen cannot do that, and a process that joins
+        afterwards is left behind if gadesk is killed in between."""
+        if "\0" in line:
+            raise ValueError("embedded null character")
+        startup, started = _Startup(ctypes.sizeof(_Startup)), _Started()
+        startup.dwFlags = subprocess.STARTF_USESTDHANDLES
+        with ExitStack() as stack:
+            for place, stream in enumerate(streams):
+                is_null = stream == subprocess.DEVNULL
+                copy = os.open(os.devnull, os.O_RDWR) if is_null else os.dup(stream.fileno())
+                stack.callback(os.close, copy)
+                os.set_inheritable(copy, True)
+                startup.StandardHandles[place] = msvcrt.get_osfhandle(copy)
 
-        def __init__(self) -> None:
-            self._jobs: dict[int, wintypes.HANDLE] = {}
+            lists = {_HANDLE_LIST: startup.StandardHandles, _JOB_LIST: (wintypes.HANDLE * 1)(job)}
+            size = ctypes.c_size_t()
+            _kernel.InitializeProcThreadAttributeList(None, len(lists), 0, ctypes.byref(size))
+            attributes = ctypes.create_string_buffer(size.value)
+            _checked(_kernel.InitializeProcThreadAttributeList(attributes, len(lists), 0, ctypes.byref(size)))
+            stack.callback(_kernel.DeleteProcThreadAttributeList, attributes)
+            for key, handles in lists.items():
+                attribute = ctypes.c_size_t(key), handles, ctypes.c_size_t(ctypes.sizeof(handles))
+                _checked(_kernel.UpdateProcThreadAttribute(attributes, 0, *attribute, None, None))
+            startup.lpAttributeList = ctypes.addressof(attributes)
 
-        def start(self, words: Sequence[str], folder: Path, **streams: Any) -> "subprocess.Popen[bytes]":
-            import psutil
+            command, flags = (
+                ctypes.create_unicode_buffer(line),
+                _EXTENDED_STARTUP | subprocess.CREATE_NO_WINDOW,
+            )
+            records = ctypes.byref(startup), ctypes.byref(started)
+            _checked(
+                _kernel.CreateProcessW(None, command, None, None, True, flags, None, str(folder), *records)
+            )
+        _kernel.CloseHandle(wintypes.HANDLE(started.hThread))
+        return wintypes.HANDLE(started.hProcess)
 
-            # It is suspended until it is in the job, so that no child of it can start outside.
-            flags = _CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW
-            process = subprocess.Popen(words, cwd=folder, creationflags=flags, **streams)
-            try:
-                job = self._jobs[process.pid] = _checked(_kernel.CreateJobObjectW(None, None))
+    class _Job:
+        """A program and all that it starts."""
+
+        def __init__(self, words: Sequence[str], folder: Path, streams: Sequence[Any]) -> None:
+            self._code: int | None = None
+            with ExitStack() as handles:
+                self._job = _checked(_kernel.CreateJobObjectW(None, None))
+                handles.callback(_kernel.CloseHandle, self._job)
                 limits = _ExtendedLimits()
                 limits.BasicLimitInformation.LimitFlags = _KILL_ON_JOB_CLOSE | _DIE_ON_UNHANDLED_EXCEPTION
                 size = ctypes.sizeof(limits)
-                _checked(_kernel.SetInformationJobObject(job, _EXTENDED_LIMITS, ctypes.byref(limits), size))
-                handle = _checked(_kernel.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, process.pid))
-                try:
-                    _checked(_kernel.AssignProcessToJobObject(job, handle))
-                finally:
-                    _kernel.CloseHandle(handle)
-                psutil.Process(process.pid).resume()
-            except BaseException:
-                self.end(process)
-                raise
-            return process
+                _checked(
+                    _kernel.SetInformationJobObject(self._job, _EXTENDED_LIMITS, ctypes.byref(limits), size)
+                )
+                self._process = _start_in(self._job, subprocess.list2cmdline(words), folder, streams)
+                handles.callback(_kernel.CloseHandle, self._process)
+                handles.callback(self.poll, _FOREVER)
+                handles.callback(_kernel.TerminateJobObject, self._job, 1)
+                self._ending = handles.pop_all()
 
-        def end(self, process: "subprocess.Popen[bytes]") -> None:
-            job = self._jobs.pop(process.pid, None)
-            if job is not None:
-                _kernel.TerminateJobObject(job, 1)
-                _kernel.CloseHandle(job)
-            with suppress(OSError):
-                process.kill()
-            process.wait()
+        def poll(self, milliseconds: int = 0) -> int | None:
+            """The program's exit code, or None while it is at work."""
+            if self._code is None and not _kernel.WaitForSingleObject(
+                self._process, wintypes.DWORD(milliseconds)
+            ):
+                code = wintypes.DWORD()
+                _checked(_kernel.GetExitCodeProcess(self._process, ctypes.byref(code)))
+                self._code = code.value
+            return self._code
+
+        def end(self) -> None:
+            self._ending.close()
+
+    class Trees:
+        """The calls of one evaluator."""
+
+        def start(self, words: Sequence[str], folder: Path, **streams: Any) -> _Job:
+            return _Job(words, folder, [streams[name] for name in ("stdin", "stdout", "stderr")])
+
+        def end(self, process: _Job) -> None:
+            process.end()
 
         def close(self) -> None:
             """Once every call has been ended."""
