@@ -58,6 +58,8 @@ def test_a_program_is_tried_watched_saved_midway_and_recovered(new_user, tmp_pat
     user.wait(lambda: user.window.files.autosave.copy.exists() and not user.window.files.autosave.busy)
     gate.write_text("6")
     user.wait(lambda: "5 of 8 calls, 1 under way" in summary.text())
+    # A call is under way before its program has started far enough to write its line.
+    user.wait(lambda: (tmp_path / "log").read_text().count("\n") == 7)
     shutil.copytree(
         state, tmp_path / "as a kill leaves it", ignore=shutil.ignore_patterns("*.lock", "programs")
     )
