@@ -54,6 +54,7 @@ class Check:
         assert "leader" in (self.home / "table.csv").read_text("utf-8").lower()
 
     def window(self) -> None:
+        self._start_and_look("Untitled.*gadesk", "start.png")
         self._start_and_look("tour ü.*gadesk", "window.png", self.wine.path(self.home / "tour ü.gadesk"))
         assert "Traceback" not in self.log.read_text("utf-8")
 

@@ -39,7 +39,7 @@ class Wine:
             self.run("winecfg", "-v", "win10")
             fonts = r"HKCU\Software\Wine\Fonts\Replacements"
             self.run("reg", "add", fonts, "/v", "Tahoma", "/d", "DejaVu Sans")
-        # Drive Z is the whole Linux tree. The zip must need none of it, and file dialogs have hung with it.
+        # Drive Z is the whole Linux tree, and the zip must need none of it.
         (prefix / "dosdevices/z:").unlink(missing_ok=True)
 
     def path(self, path: Path) -> str:
@@ -63,8 +63,9 @@ class Wine:
     def double_click(self, program: Path, *words: str) -> "subprocess.Popen[bytes]":
         """With no console and no streams."""
         command = ["wine", "start", "/wait", self.path(program), *words]
-        closed = ["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"]
-        return subprocess.Popen([*closed, *command], env=self.environment, cwd=self.drive)
+        # Not closed: Wine's pipe to its server would get their number, and a warning sent there hangs it.
+        streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        return subprocess.Popen(command, env=self.environment, cwd=self.drive, **streams)
 
     def end(self) -> None:
         """Ends the programs of this prefix alone."""
