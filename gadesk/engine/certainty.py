@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.text import counted
+from gadesk.core.text import counted, number
 from gadesk.encodings.permutation import Permutation
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
@@ -23,6 +23,7 @@ from gadesk.problems.answers import described
 
 _EVALUATIONS, _BEST_EVER, _DEVIATION = COLUMN["evaluations"], COLUMN["best_ever"], COLUMN["deviation"]
 _MOST_ORDERED = 8
+_PLAIN_MISS = 1e-4
 
 
 def has_settled(generation: Generation, history: Floats, evaluations: float) -> bool:
@@ -90,6 +91,10 @@ def _sureness(
     improving = not has_settled(generation, history, max(1, generation.evaluations / 5))
     tally = method.tally(generation.state) or _tally_of_restarts(history, task)
     agreeing = int(tally.agreeing) if exact and tally.is_alike(best.scores[0, FITNESS]) else 1
+    shortfall = _shortfall(best.objective, task) if exact and stopped_by != "target" else math.nan
+    if shortfall > _PLAIN_MISS:
+        advice = "A longer run may well come closer." if improving else "The search has stalled short of it."
+        return f"Not the best: this problem's optimum is known to be {number(task.optimum or 0)}. {advice}"
     if agreeing > 1:
         return (
             f"Not proven, but {agreeing:,} of {int(tally.starts):,} independent starts reached this answer."
@@ -98,11 +103,21 @@ def _sureness(
         return "It meets the target, and no better answer was looked for."
     if improving:
         return "Still improving: a longer run may well find a better answer."
+    if abs(shortfall) <= _PLAIN_MISS:
+        return f"It is very close to this problem's known optimum, {number(task.optimum or 0)}."
     if exact and tally.starts > 1:
         return f"Not proven: of {int(tally.starts):,} independent starts, no second one reached this answer."
     idle = generation.number - best.generation
     standing = f"it has stood for {counted(idle, 'generation')}" if idle else "it has stopped improving"
     return f"Not proven: {standing}, but no second start has confirmed it."
+
+
+def _shortfall(objective: float, task: Task) -> float:
+    """How far it is from a known optimum, relative to that. The scale is capped so that 1 always counts."""
+    if task.optimum is None or task.is_model or isinstance(task, ChangingTask):
+        return math.nan  # A model's optimum is a wish, such as that a cell reaches a value.
+    sign = 1 if task.maximises else -1
+    return sign * (task.optimum - objective) / max(1, min(abs(task.optimum), 1000))
 
 
 def _own_scores(task: Task, genomes: Genomes) -> Floats:
