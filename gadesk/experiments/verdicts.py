@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gadesk.core.text import counted, number
+from gadesk.engine.catalogue import operators
 from gadesk.engine.history import COLUMN
+from gadesk.engine.recipe import Recipe
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.planning import budget_of
 from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary
@@ -106,6 +108,17 @@ def _against_baselines(contest: Contest, leader: Summary, baselines: Sequence[Su
     return f"{name} beats every baseline {_chance(baselines)}"
 
 
+def _baselines_left_out(wanted: Sequence[str], recipes: Sequence[Recipe]) -> Iterator[str]:
+    missing = set(wanted) - {each.algorithm.method.kind for each in recipes}
+    if "exhaustive" in missing:
+        yield "Exhaustive search is left out: there are more genomes than evaluations."
+    titles = [each.title for each in operators("method") if each.kind in missing - {"exhaustive"}]
+    if len(titles) == 1:
+        yield f"{titles[0]} is left out: it does not suit this problem."
+    elif titles:
+        yield f"These baselines do not suit this problem, and are left out: {', '.join(titles)}."
+
+
 def cautions(experiment: Experiment, contest: Contest) -> Iterator[str]:
     """What a reader of the verdict should know."""
     recipes, repeats = [each.variant.recipe for each in contest.summaries], experiment.design.repeats
@@ -128,9 +141,6 @@ def cautions(experiment: Experiment, contest: Contest) -> Iterator[str]:
         yield "The target lies beyond the optimum."
     if contest.measure == "takeover" and recipes[0].stop.convergence is None:
         yield "A takeover is seen only if the run stops at convergence."
-    if "exhaustive" in experiment.design.baselines and all(
-        each.algorithm.method.kind != "exhaustive" for each in recipes
-    ):
-        yield "Exhaustive search is left out: there are more genomes than evaluations."
+    yield from _baselines_left_out(experiment.design.baselines, recipes)
     if any(experiment.curves[each.runs[:1], -1, COLUMN["trials"]].any() for each in contest.summaries):
         yield "Trial changes are not among the evaluations, so compare the seconds too."
