@@ -12,6 +12,7 @@ from typing import ClassVar, cast
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
+from gadesk.core.errors import InputError
 from gadesk.core.jit import clock
 from gadesk.core.random import normals
 from gadesk.evaluation.calls import Calls
@@ -106,6 +107,11 @@ class KernelEvaluator(Evaluator):
                 raise LimitReached
         self.calls += len(genomes)
         evaluation = task.evaluate(genomes)
+        if not isinstance(evaluation, Evaluation):  # A plugin's author is likely to return the bare scores.
+            raise InputError(
+                f"must return Evaluation(scores), but returned {type(evaluation).__name__}",
+                f"{type(task).__name__}.evaluate",
+            )
         if self.fresh and task.noise:
             noise = task.noise * normals(key, evaluation.objectives.size).reshape(evaluation.objectives.shape)
             evaluation = replace(evaluation, objectives=evaluation.objectives + noise)
