@@ -99,7 +99,10 @@ def _entry(session: Session, name: str, recipe: Recipe) -> Entry:
             return entry
         if entry.name == name:
             taken = {each.name for each in session.entries}
-            names = (f"{name}, your version {number}" for number in count(1))
+            seed = entry.run.edits[0].recipe.seed
+            handed_out = session.student and seed not in seeds_of(session.student)
+            whose = f"seed {seed}, version" if handed_out else "your version"
+            names = (f"{name}, {whose} {number}" for number in count(1))
             entry.name = next(each for each in names if each not in taken)
     session.entries.append(Entry(Run.of(recipe), name))
     return session.entries[-1]
