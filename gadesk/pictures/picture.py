@@ -41,6 +41,13 @@ class Series:
     logarithmic: bool = False
     """Whether it lies on a logarithmic axis, where only values above 0 have a place."""
 
+    @property
+    def placing(self) -> Callable[[ArrayLike], Floats]:
+        """From values to heights on the axis."""
+        if not self.logarithmic:
+            return np.asarray
+        return powers_of_ten if self.fill_to is None else floored_powers
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -214,6 +221,11 @@ def round_step(least: float) -> float:
 def powers_of_ten(values: ArrayLike) -> Floats:
     """Positions on a logarithmic axis."""
     return np.asarray(np.log10(np.where(np.greater(values, 0), values, np.nan)))
+
+
+def floored_powers(values: ArrayLike) -> Floats:
+    """The same for the edge of an area, which runs out of the plot where it reaches 0."""
+    return powers_of_ten(np.maximum(values, 1e-300))
 
 
 def nearest(x: ArrayLike, y: ArrayLike, pointer: Sequence[float], across: Axis, up: Axis) -> int | None:

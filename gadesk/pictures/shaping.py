@@ -23,6 +23,7 @@ from gadesk.pictures.picture import (
     Polygons,
     Rule,
     Series,
+    floored_powers,
     powers_of_ten,
 )
 from gadesk.pictures.plotted import data_of
@@ -134,11 +135,6 @@ def _logarithmic(panel: Panel, side: Side) -> Panel:
     return replace(panel, marks=marks, read=lambda x, y: read(x, plain(y)))
 
 
-def _floored(values: ArrayLike) -> Floats:
-    """An area that reaches 0 runs out of the plot."""
-    return powers_of_ten(np.maximum(values, 1e-300))
-
-
 def _placed(mark: Mark, side: Side) -> Mark:
     match mark:
         case Series() if side == "y":
@@ -150,10 +146,10 @@ def _placed(mark: Mark, side: Side) -> Mark:
         case Rule() if mark.axis == side:
             return _with(mark, powers_of_ten, "at")
         case Boxes():
-            return _with(mark, _floored, *(("left", "right") if side == "x" else ("bottom", "top")))
+            return _with(mark, floored_powers, *(("left", "right") if side == "x" else ("bottom", "top")))
         case Polygons():
             moves = np.array(_SIDES) == side
-            return replace(mark, shapes=[np.where(moves, _floored(each), each) for each in mark.shapes])
+            return replace(mark, shapes=[np.where(moves, floored_powers(each), each) for each in mark.shapes])
     return mark
 
 
@@ -163,7 +159,7 @@ def _with(mark: Mark, place: Callable[[ArrayLike], Floats], *names: str) -> Mark
 
 def _as_points(series: Series) -> Line | Polygons:
     places = _spread_places(len(series.values))[1:]
-    placed = powers_of_ten if series.logarithmic else np.asarray
+    placed = series.placing
     heights = placed(series.values[places])
     if series.fill_to is None:
         return Line(places, heights, series.colour, series.width)

@@ -29,7 +29,6 @@ from gadesk.pictures.picture import (
     Polygons,
     Rule,
     Series,
-    powers_of_ten,
 )
 
 _FAR = 1e5
@@ -113,7 +112,7 @@ class MarkPainter:
         # A typed range may be far beyond what an index can hold.
         first = min(max(0, int(self.x.start) // stride * stride), last)
         at = np.append(np.arange(first, last, min(stride, last + 1)), last)
-        placed = powers_of_ten if mark.logarithmic else np.asarray
+        placed = mark.placing
         x, y = self.x(at), self.y(placed(mark.values[at]))
         if mark.fill_to is not None:
             outline = np.stack(

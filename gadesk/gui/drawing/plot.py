@@ -19,6 +19,7 @@ from gadesk.pictures.picture import Axis, Panel
 
 Range = tuple[float, float]
 _TICK = 4
+_SMALLEST_NAME = 0.75
 
 
 class _AxisItem(pg.AxisItem):  # type: ignore[misc]
@@ -44,10 +45,12 @@ class _AxisItem(pg.AxisItem):  # type: ignore[misc]
         box.adjust(-reach, 0, reach, 0)
         painter.setPen(self.theme.colours[Colour.INK])
         side = Qt.AlignmentFlag.AlignTop if upright else Qt.AlignmentFlag.AlignBottom
-        text = "\n".join(
-            self.theme.metrics.elidedText(line, Qt.TextElideMode.ElideRight, box.width())
-            for line in self.name.splitlines()
-        )
+        lines, metrics = self.name.splitlines(), self.theme.metrics
+        widest = max(map(metrics.horizontalAdvance, lines), default=0) + 1
+        scale = min(1, max(_SMALLEST_NAME, box.width() / widest))  # A long name shrinks before it is cut.
+        painter.scale(scale, scale)
+        box = QRectF(box.topLeft() / scale, box.size() / scale)
+        text = "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, box.width()) for line in lines)
         painter.drawText(box, side | Qt.AlignmentFlag.AlignHCenter, text)
 
     def boundingRect(self) -> QRectF:

@@ -121,3 +121,10 @@ class Theme:
         for each in texts:
             palette.setColor(QPalette.ColorGroup.Disabled, each, colours[Colour.MUTED])
         return palette
+
+    def scroll_bar_palette(self) -> QPalette:
+        """For the dark theme, in which Fusion makes the track lighter than a button."""
+        palette = self.palette()
+        palette.setColor(QPalette.ColorRole.Button, QColor("#98a2b3"))
+        palette.setColor(QPalette.ColorRole.WindowText, self.colours[Colour.PAPER])  # The arrows.
+        return palette

@@ -47,6 +47,9 @@ class Appearance(QObject):
         for owner in (QApplication, QToolTip):
             owner.setFont(font)
             owner.setPalette(self.theme.palette())
+        if dark:
+            bars = self.theme.scroll_bar_palette()
+            QApplication.setPalette(bars, "QScrollBar")  # type: ignore[arg-type, unused-ignore]
         for action, icon in self._icons.items():
             self.decorate(action, icon)
         self.changed.emit(self.theme)

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QTextBrowser, QToolTip, QVBoxLayout, QWidget
 
@@ -52,6 +52,13 @@ class LinkedLabel(QLabel):
         super().__init__(html, wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.linkActivated.connect(self._look_up)
         self.linkHovered.connect(self._explain)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:  # Links keep the colour that they were set in.
+            html = self.text()
+            self.clear()
+            self.setText(html)
 
     def _look_up(self, term: str) -> None:
         look_up(self.window(), term)

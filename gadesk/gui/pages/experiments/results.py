@@ -79,12 +79,12 @@ class Results(QWidget):
             table.setAccessibleName(f"Table of {name.lower()}")
             table.horizontalHeader().setToolTip(plain_tooltip(tip))
             self.tables.setTabToolTip(self.tables.addTab(table, name), plain_tooltip(tip))
-        self.tables.setCornerWidget(
-            plain_label(
-                "Double-click a run, in a plot or under Runs, to open it on the desk.  ",
-                self.palette().ColorRole.PlaceholderText,
-            )
+        advice = plain_label(
+            "Double-click a run, in a plot or under Runs, to open it on the desk.",
+            self.palette().ColorRole.PlaceholderText,
         )
+        advice.setContentsMargins(0, 0, 8, 5)
+        self.tables.setCornerWidget(advice)
         self.tables.currentChanged.connect(self.refresh)
         self.summary.chosen.connect(self.refresh)
         self.runs.opened.connect(
