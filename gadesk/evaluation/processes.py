@@ -30,8 +30,9 @@ def start_processes(count: int, prepare: Callable[[], object], environment: Mapp
             count, initializer=_begin, initargs=arguments, env={_SAFE_PATH: "1", **environment}
         )
         executor.submit(os.getpid)  # The first task starts the processes.
-    parts = (executor._executor_manager_thread, executor._processes, executor._result_queue)
-    threading.Thread(target=_end_torn_reads, args=parts, daemon=True).start()
+    if sys.platform != "win32":  # There, pipes carry whole messages.
+        parts = (executor._executor_manager_thread, executor._processes, executor._result_queue)
+        threading.Thread(target=_end_torn_reads, args=parts, daemon=True).start()
     return executor
 
 
@@ -50,7 +51,9 @@ def _end_torn_reads(manager: threading.Thread, processes: Mapping[int, Any], res
             if manager.is_alive() and any(each.sentinel in ended for each in list(processes.values())):
                 for each in workers:
                     each.terminate()
-                results._writer.close()
+                # loky closes its own end later, so it is replaced here and not closed.
+                with Path(os.devnull).open("wb") as nowhere:
+                    os.dup2(nowhere.fileno(), results._writer.fileno(), inheritable=False)
                 return
         except (OSError, ValueError):  # The pool has closed its handles meanwhile.
             manager.join(_TORN_SECONDS)
