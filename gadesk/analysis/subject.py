@@ -9,8 +9,9 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.engine.certainty import certainty
 from gadesk.engine.generation import Generation
+from gadesk.engine.past import Edit
 from gadesk.engine.result import last_generation
-from gadesk.engine.run import Edit, Run
+from gadesk.engine.run import Run
 from gadesk.evaluation.calls import Calls
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION
 from gadesk.evaluation.task import Task

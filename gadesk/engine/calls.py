@@ -11,7 +11,8 @@ import numpy as np
 from gadesk.core.arrays import Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.sheets import Cell, Sheet
-from gadesk.engine.run import Edit, Run
+from gadesk.engine.past import Edit
+from gadesk.engine.run import Run
 from gadesk.engine.stopping import FAILED, INTERRUPTED, Stop
 from gadesk.evaluation.calls import DONE, STATUSES, STOPPED, CallLog, Calls
 from gadesk.evaluation.evaluator import OutsideTask

@@ -11,7 +11,8 @@ from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.spec import Settings
 from gadesk.core.text import listed
 from gadesk.engine.calls import variables_of
-from gadesk.engine.run import Edit, Run
+from gadesk.engine.past import Edit
+from gadesk.engine.run import Run
 from gadesk.engine.stopping import NOTHING_NEW
 from gadesk.evaluation.calls import DONE, FAILED
 from gadesk.evaluation.evaluator import LimitReached

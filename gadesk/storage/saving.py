@@ -14,8 +14,8 @@ from gadesk.core.arrays import Array
 from gadesk.core.errors import InputError
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
+from gadesk.engine.past import Edit
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.run import Edit
 from gadesk.evaluation.evaluator import OutsideTask
 from gadesk.evaluation.return_log import ReturnLog
 from gadesk.evaluation.score_log import ScoreLog

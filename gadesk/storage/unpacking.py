@@ -14,9 +14,10 @@ from gadesk.engine.checkpoints import Checkpoints
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, COLUMNS, History
 from gadesk.engine.own_code import MEASURES, ROLES, with_each_own, with_own_files
+from gadesk.engine.past import Edit
 from gadesk.engine.recipe import Recipe
 from gadesk.engine.resolve import build_problem, restore
-from gadesk.engine.run import Edit, Run
+from gadesk.engine.run import Run
 from gadesk.evaluation.evaluator import OutsideTask, new_log
 from gadesk.evaluation.own.code import Carrying, OwnCode
 from gadesk.evaluation.return_log import ReturnLog

@@ -16,8 +16,8 @@ from gadesk.encodings.binary import Binary
 from gadesk.engine.certainty import certainty
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN
+from gadesk.engine.past import Edit
 from gadesk.engine.recipe import Recipe
-from gadesk.engine.run import Edit
 from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, objectives_of, ranking, standings
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Method

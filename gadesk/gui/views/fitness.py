@@ -13,8 +13,8 @@ from gadesk.core.arrays import Floats
 from gadesk.core.sheets import Cell, Sheet
 from gadesk.core.text import counted, number, percent, shorten
 from gadesk.engine.history import COLUMN
+from gadesk.engine.past import Edit
 from gadesk.engine.resolve import differences
-from gadesk.engine.run import Edit
 from gadesk.engine.series import Quantity, quantities, values_of, whole_history
 from gadesk.gui.views.base import View
 from gadesk.gui.views.over_time import RunNames, generation_axis, other_runs, sample
