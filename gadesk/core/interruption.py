@@ -27,20 +27,25 @@ def is_asked() -> bool:
 
 
 @contextmanager
-def listening() -> Iterator[None]:
+def listening(to: bytearray = _raised) -> Iterator[None]:
     """Only work within this is cut short, and not a replay or another thread's run."""
-    _thread.flag = _raised
+    _thread.flag = to
     try:
         yield
     finally:
         _thread.flag = _never
 
 
+def flag() -> bytearray:
+    """What this thread listens to. Threads that help it listen to the same."""
+    return getattr(_thread, "flag", _never)
+
+
 @contextmanager
 def polled() -> Iterator[bytearray]:
     """Gives the flag that a long kernel reads as it goes. If it is raised, the kernel's work is not whole."""
-    yield (flag := getattr(_thread, "flag", _never))
-    if flag[0]:
+    yield (heard := flag())
+    if heard[0]:
         raise Interrupted
 
 

@@ -67,3 +67,13 @@ event.register("numba:compiler_lock", _CompilerWatch())
 def clock() -> float:
     """Seconds on a clock that stands still while this thread compiles or loads a kernel."""
     return time.perf_counter() - _compiling.seconds
+
+
+def seconds_compiling() -> float:
+    """How long this thread's `clock` has stood still."""
+    return _compiling.seconds
+
+
+def leave_out(seconds: float) -> None:
+    """Take from this thread's `clock` the time for which another thread compiled on its behalf."""
+    _compiling.seconds += seconds

@@ -1,0 +1,215 @@
+"""Sharing one long job among the processor's cores, without changing its result.
+
+Kernels release the GIL and take their scratch space as arguments, so plain threads can each run one on other
+rows. `split` is the one way to do that. It is safe from several threads at once, within itself and after a
+fork.
+"""
+
+import contextvars
+import math
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from queue import Empty, SimpleQueue
+from typing import Generic, TypeVar
+
+from gadesk.core import interruption, jit
+from gadesk.core.errors import InputError
+
+Result = TypeVar("Result")
+
+MOST_CORES = 1000
+
+LEAST_SECONDS = 200e-6
+"""A shorter job is not shared, because waking another thread and waiting for it would take the gain."""
+
+_LONGEST_PIECE_SECONDS = 0.05
+"""Ctrl+C is noticed between pieces."""
+
+_IDLE_SECONDS = 2.0
+
+_process_limit: int | None = None
+_limit: contextvars.ContextVar[int | None] = contextvars.ContextVar("cores", default=None)
+
+
+def split(work: Callable[[slice], Result], count: int, seconds: float) -> list[Result]:
+    """Call `work` on slices that together cover `range(count)`, and return its results in their order.
+
+    `seconds` is roughly how long the whole job takes on one core; a factor of three either way does little
+    harm. A short job, or any job on one core, is a single call in this thread. Otherwise this thread and some
+    helpers each take the next slice until none is left, so rows may differ in cost.
+
+        def improve(rows: slice) -> int:
+            scratch = np.empty(length)
+            with polled() as flag:
+                return _improve(genomes[rows], keys[rows], scratch, flag)
+
+        trials = sum(split(improve, len(genomes), 1e-7 * genomes.size))
+
+    The cuts differ from machine to machine, so the outcome must not depend on them:
+
+    - A row's result follows from that row and from what nobody changes meanwhile. Its randomness is keyed by
+      its number in the whole job, which is `rows.start` more than its number in the slice.
+    - `work` writes only to its own rows and to scratch space that it makes.
+    - Counts may be added up over slices. Floats may not, since their sum depends on the grouping.
+
+    Only time in kernels and in large NumPy calls is shared, so `work` should be a few long calls and not a
+    Python loop of short ones. It sees this thread's interruption flag and context variables, such as NumPy's
+    `errstate`. If it raises, no further slice is begun, and the error of the earliest slice is raised here
+    once the others have ended.
+    """
+    if seconds < LEAST_SECONDS or count < 2 or (available := cores()) == 1:
+        return [work(slice(0, count))]
+    # Waking a thread costs the same for each, while each further one saves less.
+    threads = min(available, count, int(math.sqrt(4 * min(seconds / LEAST_SECONDS, MOST_CORES**2))))
+    job = _Job(work, _pieces(count, seconds, threads))
+    with limited(1):  # The cores are taken, so a job within this one is not split again.
+        return job.carry_out(threads - 1)
+
+
+def cores() -> int:
+    """How many cores this thread's work may use. A worker process uses one, as its siblings have the rest."""
+    limit = _limit.get() or _process_limit
+    if limit == 1 or (limit is None and multiprocessing.parent_process() is not None):
+        return 1
+    return min(limit or MOST_CORES, usable_cores())
+
+
+def usable_cores() -> int:
+    """How many the system grants this process, given its affinity and any container's quota."""
+    return _usable_cores(int(time.monotonic()))
+
+
+@lru_cache(maxsize=1)
+def _usable_cores(_second: int) -> int:
+    """Asking takes as long as a short job, but the answer may change, so it is kept for a second."""
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+def limit_process(count: int | None) -> None:
+    """From now on, use at most so many cores. None means all."""
+    global _process_limit
+    _process_limit = _checked(count)
+
+
+@contextmanager
+def limited(count: int | None) -> Iterator[None]:
+    """Within this, the work of this thread uses at most so many cores. None changes nothing."""
+    token = _limit.set(_checked(count) or _limit.get())
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def _checked(count: int | None) -> int | None:
+    if count is not None and (isinstance(count, bool) or count not in range(1, MOST_CORES + 1)):
+        raise InputError(f"must be a whole number from 1 to {MOST_CORES:,}, not {count!r}", "cores")
+    return None if count is None else int(count)
+
+
+def _pieces(count: int, seconds: float, threads: int) -> list[slice]:
+    """Guided self-scheduling: long slices first, and short ones last so that the threads end together."""
+    least = math.ceil(count * min(LEAST_SECONDS / seconds, 1 / threads))
+    most = math.ceil(count * _LONGEST_PIECE_SECONDS / seconds)
+    pieces, start = [], 0
+    while start < count:
+        stop = min(count, start + max(1, least, min(most, (count - start) // (2 * threads))))
+        pieces.append(slice(start, stop))
+        start = stop
+    return pieces
+
+
+class _Job(Generic[Result]):
+    """Its owner waits only for slices that a helper has begun, so a busy machine costs it next to nothing."""
+
+    def __init__(self, work: Callable[[slice], Result], pieces: list[slice]) -> None:
+        self._work = work
+        self._waiting = pieces[::-1]
+        self._results: dict[int, Result] = {}
+        self._errors: dict[int, BaseException] = {}
+        self._flag = interruption.flag()
+        self._helping: list[threading.Lock] = []
+        self._compiling = [0.0]
+
+    def carry_out(self, helpers: int) -> list[Result]:
+        compiled = jit.seconds_compiling()
+        try:
+            _pool.call(self._help, helpers)
+            self._take_pieces()
+        finally:
+            self._waiting.clear()
+            for busy in self._helping:
+                with busy:
+                    pass
+        # Threads compile one at a time, and the wait for a turn counts too, so the longest covers them all.
+        jit.leave_out(max(0.0, max(self._compiling) - (jit.seconds_compiling() - compiled)))
+        if self._errors:
+            # Ctrl+C must not be lost behind another error.
+            first = min(self._errors, key=lambda row: (isinstance(self._errors[row], Exception), row))
+            raise self._errors[first]
+        return [self._results[row] for row in sorted(self._results)]
+
+    def _help(self) -> None:
+        busy, compiled = threading.Lock(), jit.seconds_compiling()
+        with busy, interruption.listening(self._flag):
+            self._helping.append(busy)
+            self._take_pieces()
+            self._compiling.append(jit.seconds_compiling() - compiled)
+
+    def _take_pieces(self) -> None:
+        while True:
+            try:
+                piece = self._waiting.pop()
+            except IndexError:
+                return
+            try:
+                self._results[piece.start] = self._work(piece)
+            except BaseException as error:
+                self._waiting.clear()
+                self._errors[piece.start] = error
+
+
+class _Pool:
+    """Helpers start when they are needed and end when idle. `ThreadPoolExecutor` does not end idle threads,
+    does not survive a fork, and refuses work once the main thread has ended."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._calls: SimpleQueue[tuple[contextvars.Context, Callable[[], None]]] = SimpleQueue()
+        self._lock = threading.Lock()
+        self._size = 0
+
+    def call(self, help_out: Callable[[], None], helpers: int) -> None:
+        with self._lock:
+            while self._size < helpers:
+                try:
+                    threading.Thread(target=self._serve, name="gadesk core", daemon=True).start()
+                except RuntimeError:  # The system allows no more threads, so fewer do the job.
+                    break
+                self._size += 1
+            for _ in range(min(helpers, self._size)):
+                self._calls.put((contextvars.copy_context(), help_out))
+
+    def _serve(self) -> None:
+        while True:
+            try:
+                contextvars.Context.run(*self._calls.get(timeout=_IDLE_SECONDS))
+            except Empty:
+                with self._lock:
+                    if self._calls.empty():
+                        self._size -= 1
+                        return
+
+
+_pool = _Pool()
+if hasattr(os, "register_at_fork"):  # A forked process has none of its parent's threads.
+    os.register_at_fork(after_in_child=_pool.forget)
