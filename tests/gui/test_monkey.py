@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QMessageBox,
     QTabBar,
 )
@@ -98,13 +99,17 @@ class Monkey:
         """An open menu would wait for a choice."""
         menu.aboutToShow.emit()
         action = self.chance.choice(menu.actions())
-        if action.menu():
-            self.pick_from(action.menu())
+        if submenu := self.menu_of(action):
+            self.pick_from(submenu)
         elif "Quit" not in action.text():
             action.trigger()
 
+    def menu_of(self, action):
+        """Older PySide takes the result of `action.menu()` for deleted once Python lets go of the action."""
+        return next((menu for menu in self.window.findChildren(QMenu) if menu.menuAction() is action), None)
+
     def use_menu(self):
-        self.pick_from(self.chance.choice(self.window.menuBar().actions()).menu())
+        self.pick_from(self.menu_of(self.chance.choice(self.window.menuBar().actions())))
 
     def turn_page(self):
         if bar := self.any_of(QTabBar):

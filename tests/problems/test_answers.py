@@ -28,7 +28,8 @@ def test_python_and_excel_give_gadesks_numbers(predicts, tmp_path):
             continue
         texts, space = {text.title: text.content for text in task.texts(tree)}, {}
         exec(texts["Python"], space)
-        sheet = formulas.Parser().ast(texts["Excel"])[1].compile()
+        with warnings.catch_warnings(action="ignore"):  # Its source warns if pip has not compiled it.
+            sheet = formulas.Parser().ast(texts["Excel"])[1].compile()
         assert texts["LaTeX"].count("{") == texts["LaTeX"].count("}") and "<b>" not in texts["LaTeX"]
         for x, word, z, _ in rows[::3]:
             own = task.model(tree, np.array([[x], [word == "p"], [word == "q"], [z]], float))[0]
