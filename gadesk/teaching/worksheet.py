@@ -50,7 +50,7 @@ class Worksheet(Spec):
     mutation_rate: Probability = 0
     """The chance that each bit of a child is flipped."""
 
-    seed: Seed = 1
+    seed: Seed = 5  # With the default strings, no pair is one string twice, and a child beats them all.
     """Decides whatever is drawn."""
 
 

@@ -95,3 +95,10 @@ def test_drawn_parents_cuts_and_flips_explain_the_worksheets_children():
 def test_a_worksheets_mistakes_are_named(fields, message):
     with pytest.raises(gadesk.InputError, match=message):
         work_out(Worksheet(**fields))
+
+
+def test_the_default_worksheet_shows_crossover_at_work():
+    solution = work_out(Worksheet.build({}))
+    assert all(first != second for first, second in solution.parents.reshape(-1, 2))
+    assert not set(solution.children.strings) & set(solution.population.strings)
+    assert solution.children.fitness.max() > solution.population.fitness.max()
