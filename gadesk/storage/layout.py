@@ -146,3 +146,4 @@ class StoredSession(Stored):
     student: str = ""
     lesson: str = ""
     lesson_page: Count = 0
+    handed_out: list[str] = []

@@ -1,6 +1,5 @@
 """One table of many saved sessions. It runs no code and changes no file."""
 
-import hashlib
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -83,8 +82,9 @@ def survey(
             return
         try:
             session = open_session(path)
+            entries = _worth_marking(session)
             # Most runs need far less than an even share of the time that is left, so one may take more.
-            even = (deadline - clock()) / ((len(files) - place) * len(session.entries))
+            even = (deadline - clock()) / ((len(files) - place) * len(entries))
             share = max(
                 _LEAST_REPLAY_SECONDS, even * (_MOST_SHARES if place + _MOST_SHARES < len(files) else 1)
             )
@@ -97,11 +97,19 @@ def survey(
                 {each.name for recipe in recipes_in(session) for each in recipe.problem.files.values()}
             )
             yield [
-                {"file": str(path), **shared, **_record(entry, session.student, share, cancelled)}
-                for entry in session.entries
+                {"file": str(path), **shared, **_record(entry, session, share, cancelled)}
+                for entry in entries
             ]
         except InputError as error:  # One damaged file must not cost the table.
             yield [{"file": str(path), "error": error.cause}]
+
+
+def _worth_marking(session: Session) -> list[Entry]:
+    """A hand-out, New seed and Reset each leave a run that waits to be started. It is no student's work."""
+    if not session.student:
+        return session.entries
+    started = [each for each in session.entries if each.is_under_way or each.run.stopped_by()]
+    return started or [session.active]
 
 
 def _verdicts(session: Session) -> list[str]:
@@ -112,7 +120,7 @@ def _verdicts(session: Session) -> list[str]:
     ]
 
 
-def _record(entry: Entry, student: str, seconds: float, cancelled: Callable[[], bool]) -> Settings:
+def _record(entry: Entry, session: Session, seconds: float, cancelled: Callable[[], bool]) -> Settings:
     run, recipe = entry.run, entry.run.recipe
     record: Settings = {"run": entry.name, "problem": recipe.problem.label, "seed": recipe.seed}
     if recipe.read_only:
@@ -126,10 +134,14 @@ def _record(entry: Entry, student: str, seconds: float, cancelled: Callable[[], 
             "settings": flatten(recipe.in_force()),
             "edits": _edits(run),
         }
+    digest, student = entry.digest, session.student
+    handed_out = digest in session.handed_out
+    own_seed = all(edit.recipe.seed in seeds_of(student) for edit in run.edits)
     return record | {
-        "own_seed": all(edit.recipe.seed in seeds_of(student) for edit in run.edits) if student else None,
+        "handed_out": handed_out,
+        "own_seed": own_seed if student and not handed_out else None,
         "replays": check_replay(run, seconds, cancelled),
-        "digest": _digest(run),
+        "digest": digest,
     }
 
 
@@ -142,26 +154,20 @@ def _edits(run: Run) -> list[str]:
     return edits
 
 
-def _digest(run: Run) -> str | None:
-    """Equal for two runs that went the same way."""
-    if run.current is None:
-        return None
-    return hashlib.sha256(
-        b"%d %d " % (run.recipe.seed, run.current.number) + run.current.genomes.tobytes()
-    ).hexdigest()
-
-
 def with_copies_named(records: Sequence[Settings]) -> list[Settings]:
-    """Each record gets `same_as`, the other files that hold the very same run."""
+    """Each record gets `same_as`, the other files that hold the very same run.
+
+    A hand-out's runs are meant to be in everyone's file, so they get none."""
     files: dict[str, dict[str, None]] = {}
     for record in records:
         if record.get("digest"):
             files.setdefault(record["digest"], {})[record["file"]] = None
-    return [
-        record
-        | {"same_as": [each for each in files.get(record.get("digest") or "", ()) if each != record["file"]]}
-        for record in records
-    ]
+
+    def copies(record: Settings) -> list[str]:
+        holders = () if record.get("handed_out") else files.get(record.get("digest") or "", ())
+        return [each for each in holders if each != record["file"]]
+
+    return [record | {"same_as": copies(record)} for record in records]
 
 
 def protect_inputs(records: Sequence[Settings], output: Path) -> None:
@@ -187,6 +193,8 @@ def marking_sheet(records: Sequence[Settings], folder: Path | None = None) -> Sh
         )
         shown = record | {"file": name(record["file"]), "same_as": others}
         shown["seed"] = str(record.get("seed", ""))  # As text, it is neither grouped nor rounded.
+        if record.get("handed_out"):
+            shown["own_seed"] = "hand-out's run"
         row = {title: _cell(shown.get(key)) for key, title in _COLUMNS.items()}
         settings = record.get("settings", {}).items()
         rows.append(row | {path: _cell(value) for path, value in settings if path != "seed"})

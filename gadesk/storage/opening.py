@@ -48,6 +48,7 @@ def open_session(path: Path, home: Path | None = None) -> Session:
             stored.student,
             stored.lesson,
             stored.lesson_page,
+            stored.handed_out,
         )
     except _DAMAGE as error:
         if isinstance(error, InputError) and error.place == str(path):

@@ -54,6 +54,7 @@ def save_session(session: Session, path: Path, *, with_folders: bool = False) ->
             version=version("gadesk"),
             notes=session.notes,
             handout=session.handout,
+            handed_out=session.handed_out,
             student=session.student,
             lesson=session.lesson,
             lesson_page=session.lesson_page,

@@ -1,5 +1,6 @@
 """What a session holds: runs, experiments, and notes on them."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 
 from gadesk.engine.run import Run
@@ -17,6 +18,23 @@ class Entry:
     """Whether the fitness plot shows it behind the active run."""
     original: Original | None = None
     """What was stored, if the run is read-only."""
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether it holds more than a first population that can be made again."""
+        run = self.run
+        is_precious = any(edit.log.calls.is_precious for edit in run.edits)
+        return bool(run.current and run.current.number) or self.original is not None or is_precious
+
+    @property
+    def digest(self) -> str | None:
+        """Equal for two runs that went the same way."""
+        current = self.run.current
+        if current is None:
+            return None
+        return hashlib.sha256(
+            b"%d %d " % (self.run.recipe.seed, current.number) + current.genomes.tobytes()
+        ).hexdigest()
 
 
 @dataclass(eq=False)
@@ -36,6 +54,8 @@ class Session:
     lesson: str = ""
     """The name of the lesson that it follows, if any."""
     lesson_page: int = 0
+    handed_out: list[str] = field(default_factory=list)
+    """The digests of the runs that came with a hand-out. One that the student takes further gets another."""
 
     @staticmethod
     def of(run: Run) -> "Session":
@@ -48,6 +68,10 @@ class Session:
         session.experiments.append(experiment)
         return session
 
+    def as_handout(self) -> "Session":
+        digests = [digest for each in self.entries if (digest := each.digest)]
+        return replace(self, handout=True, student="", handed_out=digests)
+
     def snapshot(self) -> "Session":
         """A copy that another thread can save while this one goes on. Arrays are shared: none is ever
         changed."""
@@ -56,10 +80,8 @@ class Session:
 
     def begin(self, run: Run) -> None:
         """Make a new run the active one. The last one is kept, unless it never got under way."""
-        current = self.active.run.current
         self.active.run.rest()
-        is_precious = any(edit.log.calls.is_precious for edit in self.active.run.edits)
-        if (current is None or current.number == 0) and self.active.original is None and not is_precious:
+        if not self.active.is_under_way:
             self.active.run = run
             return
         taken = {entry.name for entry in self.entries}

@@ -99,3 +99,26 @@ def test_no_code_is_run_and_no_input_is_overwritten(tmp_path, capsys, monkeypatc
 def test_no_honest_session_is_accused(path, capsys):
     for record in shown(capsys, path, "--whole"):
         assert record["replays"].startswith("yes" if path.parent.name != "1" else ("yes", "not checked"))
+
+
+def test_a_hand_outs_runs_are_not_held_against_the_student(tmp_path, capsys):
+    teachers = Session.of(run_to(5, recipe(seed=1)))
+    teachers.begin(run_to(5, recipe(seed=2)))
+    save_session(teachers.as_handout(), tmp_path / "hand-out.gadesk")
+    (folder := tmp_path / "in").mkdir()
+    for name in ("Ann", "Bo"):
+        session = open_session(tmp_path / "hand-out.gadesk")
+        session.handout, session.student = False, name
+        run_to(9, session.active.run)  # Taken further, it is the student's work with the teacher's seed.
+        session.begin(run_to(5, recipe(seed=seeds_of(name)[0])))
+        session.begin(run_to(0, recipe(seed=seeds_of(name)[1])))
+        save_session(session, folder / f"{name}.gadesk")
+
+    records = shown(capsys, folder, "--table", tmp_path / "marks.csv")
+    assert [(each["handed_out"], each["own_seed"], len(each["same_as"])) for each in records] == [
+        (True, None, 0),
+        (False, False, 1),
+        (False, True, 0),
+    ] * 2
+    with (tmp_path / "marks.csv").open(encoding="utf-8-sig") as file:
+        assert [row["Own seed"] for row in csv.DictReader(file)] == ["hand-out's run", "no", "yes"] * 2

@@ -1,7 +1,6 @@
 """Hand-outs and marking."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -29,7 +28,7 @@ class Classroom:
     def save_handout(self) -> None:
         def write(path: Path) -> None:
             def save(driver: Driver) -> None:
-                save_session(replace(driver.session, handout=True, student=""), path)
+                save_session(driver.session.as_handout(), path)
 
             self._document.send(save, activity=f"Saving {path.name}…")
 
