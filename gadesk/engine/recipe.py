@@ -248,6 +248,17 @@ class Recipe(Spec):
             return self
         return self.model_copy(update={"stop": stop, "chosen": self.chosen | {"stop"}})
 
+    def with_stop_of(self, other: "Recipe") -> "Recipe":
+        """With the other's stop rules, which count as the user's choice only if they do there."""
+        chosen = self.chosen - {"stop"} | other.chosen & {"stop"}
+        if (other.stop, chosen) == (self.stop, self.chosen):
+            return self
+        return self.model_copy(update={"stop": other.stop, "chosen": chosen})
+
+    def eased(self, rule: str) -> "Recipe":
+        """For a run that goes on past a rule. That is no choice of other rules."""
+        return self.model_copy(update={"stop": self.stop.eased(rule)})
+
     @property
     def is_rough(self) -> bool:
         """Whether it has equalities, and nothing but random mutation with which to meet them."""

@@ -263,7 +263,7 @@ class Run(Past):
         )
         branch.checkpoints.add(generation, 0)
         branch.go_on_in_this_revision()
-        branch.change(branch.recipe.with_stop(self.recipe.stop))
+        branch.change(branch.recipe.with_stop_of(self.recipe))
         return branch
 
     def go_on_in_this_revision(self) -> None:

@@ -147,7 +147,7 @@ class Driver:
             self.changes += 1
 
     def _ease(self, rule: str) -> None:
-        self.run.change(self.run.recipe.with_stop(self.run.recipe.stop.eased(rule)))
+        self.run.change(self.run.recipe.eased(rule))
 
     def judge(self, genomes: Genomes, verdicts: Floats) -> None:
         """Take a person's scores, and run on until more are needed."""
@@ -261,7 +261,7 @@ class Driver:
         changed = differences(before, recipe)
         self.changes += 1
         if not changed:
-            self.run.change(self.run.recipe.with_stop(recipe.stop))
+            self.run.change(self.run.recipe.with_stop_of(recipe))
             if is_laboratory(recipe.task):
                 self._propose()
             return

@@ -40,7 +40,7 @@ def opening_pace(recipe: Recipe) -> float:
 
 
 def is_edited(recipe: Recipe) -> bool:
-    """Whether picking its preset again would change how it runs or when it stops."""
+    """Whether the user has changed how its preset runs or when it stops. Continuing a run is neither."""
     choices = recipe.choices
     if not choices["stop"] and choices["algorithm"].keys() <= {"preset", MEASURES}:
         return False
@@ -48,7 +48,8 @@ def is_edited(recipe: Recipe) -> bool:
         plain = revise(recipe, {"algorithm.preset": recipe.algorithm.preset})
     except InputError:  # It runs only thanks to the edits.
         return True
-    return (plain.algorithm.in_force(), plain.stop) != (recipe.algorithm.in_force(), recipe.stop)
+    has_own_stop = bool(choices["stop"]) and plain.stop != recipe.stop
+    return has_own_stop or plain.algorithm.in_force() != recipe.algorithm.in_force()
 
 
 def carries_on(before: Recipe, after: Recipe) -> bool:

@@ -109,7 +109,7 @@ class Frame:
             runs,
             generation,
             run.recipe_of(shown).task,
-            run.recipe_of(shown + 1).with_stop(run.recipe.stop),
+            run.recipe_of(shown + 1).with_stop_of(run.recipe),
             run.stopped_by(),
             run.replays_from,
             run.calls if past is None else int(np.nan_to_num(past.summary[COLUMN["calls"]])),

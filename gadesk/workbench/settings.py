@@ -25,6 +25,8 @@ class Option(NamedTuple):
     help: str = ""
     group: str = ""
     """The heading under which a list shows it."""
+    resets: bool = False
+    """Whether picking it does something even while it is the one on show."""
 
 
 class Setting(NamedTuple):
@@ -67,7 +69,7 @@ def _preset_setting(parameter: Parameter, recipe: Recipe) -> Setting:
     name = recipe.algorithm.preset
     is_own = recipe.problem.for_users_data or recipe.problem.files
     offered = (name, *_FOR_ANY_PROBLEM) if is_own else parameter.choices
-    options = [each for each in choices_of(parameter) if each.value in offered]
+    options = [each._replace(resets=True) for each in choices_of(parameter) if each.value in offered]
     if not is_edited(recipe):
         return Setting("algorithm.preset", parameter, name, tuple(options))
     title = name.capitalize()

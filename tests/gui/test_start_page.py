@@ -126,3 +126,14 @@ def test_an_edited_preset_says_so_and_picking_it_again_resets_it(user, path, tex
     assert shown() == "Demonstration" and (after.algorithm, after.stop) == (before.algorithm, before.stop)
     user.document.undo_stack.undo()
     assert shown() == "Demonstration (edited)"
+
+
+def test_continuing_does_not_edit_the_preset_and_picking_it_again_brings_the_limit_back(user):
+    user.press("Home")
+    user.choose("algorithm.preset", "Textbook")
+    user.run()
+    user.run()
+    assert user.document.recipe.stop.generations == 200
+    assert user.row("algorithm.preset").editor.currentText() == "Textbook"
+    user.choose("algorithm.preset", "Textbook")
+    assert user.document.recipe.stop.generations == 100 and user.frame.shown.number == 200

@@ -103,11 +103,13 @@ class Choice(_LeavesSpaceAndWheel, QComboBox):
         self.setMaxVisibleItems(30)
         self.offer(options)
         self._value: object = None
-        self.activated.connect(
-            lambda: commit(self.currentData()) if self.currentData() != self._value else None
-        )
+        self.activated.connect(lambda: commit(self.currentData()) if self._is_change() else None)
+
+    def _is_change(self) -> bool:
+        return self.currentData() != self._value or self.currentData() in self._resetting
 
     def offer(self, options: Sequence[Option]) -> None:
+        self._resetting = [option.value for option in options if option.resets]
         self.clear()
         for group, members in groupby(options, lambda option: option.group):
             if group:
