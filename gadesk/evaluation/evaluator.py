@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar, cast
 
@@ -142,10 +142,9 @@ class LoggedEvaluator(Evaluator):
     def __call__(self, genomes: Genomes, key: int) -> Floats:
         digests = digests_of(genomes, occasions_of(key, len(genomes))) if self.fresh else digests_of(genomes)
         entries, unscored = self.log.look_up(digests)
-        asked = unscored[: int(max(0, min(len(unscored), self.most_calls - self.calls)))]
-
-        def record(rows: slice, values: Floats) -> None:
-            self.log.record(entries[asked[rows]], values)
+        spare = self.most_calls - self.calls
+        asked = unscored if len(unscored) <= spare else unscored[: int(max(0, spare))]
+        genomes = genomes.copy()  # The records outlast the caller's array.
 
         began, is_cut_short = clock(), len(asked) < len(unscored)
         self._batch = genomes, entries
@@ -153,7 +152,10 @@ class LoggedEvaluator(Evaluator):
             if self.log.journal is not None and self.log.journal.waiting and not self.replaying:
                 asked = self._not_in_journal(genomes, digests, entries, asked)
             if len(asked):
-                self.obtain(genomes.take(asked, 0), digests[asked, 0] if self.fresh else None, record)
+                is_whole = len(asked) == len(genomes)
+                record = partial(self._record, entries if is_whole else entries[asked])
+                seeds = digests[asked, 0] if self.fresh else None
+                self.obtain(genomes if is_whole else genomes.take(asked, 0), seeds, record)
             if is_cut_short:
                 raise LimitReached
         except BaseException:
@@ -165,8 +167,11 @@ class LoggedEvaluator(Evaluator):
         if self.log.scales is None and self.task.constraints.count and len(entries):
             self.log.scales = typical_sizes(self.log.values(entries)[:, len(self.task.goals) :])
         scores = self._scores(entries)
-        self.scored.append(Population(genomes.copy(), scores.copy()))
+        self.scored.append(Population(genomes, scores.copy()))
         return scores
+
+    def _record(self, entries: Integers, rows: slice, values: Floats) -> None:
+        self.log.record(entries[rows], values)
 
     def keep(self, calls: Calls, seeds: Array | None = None) -> None:
         """Add to the record of calls, and to any journal unless they are quick."""
@@ -199,16 +204,16 @@ class LoggedEvaluator(Evaluator):
 
     def _scores(self, entries: Integers) -> Floats:
         task, values = self.task, self.log.values(entries)
+        if not task.constraints.count:
+            return tabulate(Evaluation(values), task.maximises, task.constraints)
         goals = len(task.goals)
         evaluation = Evaluation(values[:, :goals], values[:, goals:])
-        if not task.constraints.count:
-            return tabulate(evaluation, task.maximises, task.constraints)
         if self.log.scales is None:  # The first batch was cut short, and must not settle them.
             constraints, allowances = judged_by_scales(task, typical_sizes(values[:, goals:]))
         else:
             self._judging = self._judging or judged_by_scales(task, self.log.scales)
             constraints, allowances = self._judging
-        evaluation.allowances = np.repeat(allowances[None], len(values), axis=0)
+        evaluation.allowances = allowances[None].repeat(len(values), axis=0)
         if self.rough:
             evaluation = roughened(evaluation, constraints)
         return tabulate(evaluation, task.maximises, constraints)

@@ -36,6 +36,16 @@ def start_processes(count: int, prepare: Callable[[], object], environment: Mapp
     return executor
 
 
+def start_process(work: Callable[[], object]) -> Any:
+    """A process like those of an executor, which only calls `work`."""
+    from loky.backend.process import LokyProcess
+
+    process = LokyProcess(target=_begin, args=(work, _SAFE_PATH in os.environ), env={_SAFE_PATH: "1"})
+    with _starting, _without_current_folder():
+        process.start()
+    return process
+
+
 def _end_torn_reads(manager: threading.Thread, processes: Mapping[int, Any], results: Any) -> None:
     """If a worker dies halfway through sending a result, loky waits for the rest for ever.
 

@@ -17,7 +17,7 @@ from gadesk.core.text import counted
 from gadesk.evaluation.evaluator import LimitReached
 from gadesk.evaluation.python.asking import Asked
 from gadesk.evaluation.python.named import NamedIndividuals, as_batch
-from gadesk.evaluation.python.returns import BadReturn, batch_rows, one_row
+from gadesk.evaluation.python.returns import BadReturn, batch_rows, each_row
 from gadesk.evaluation.scores import Population
 from gadesk.problems.python import PythonTask
 from gadesk.scripting.notebook import RUNNING
@@ -116,7 +116,7 @@ class Search:
                 return batch_rows(told, count, signature)
             if len(told) != count:
                 raise InputError(f"{wanted}, but got {len(told):,}", "tell")
-            return np.array([one_row(each, signature) for each in told])
+            return each_row(told, signature)
         except BadReturn as error:
             raise InputError(f"the fitness {error}", "tell") from None
 

@@ -3,9 +3,9 @@
 import linecache
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from time import perf_counter
 from typing import Any, cast
 
@@ -17,28 +17,32 @@ from gadesk.evaluation.inputs import FileUse
 from gadesk.evaluation.python.generators import Generators
 from gadesk.evaluation.python.named import as_batch
 from gadesk.evaluation.python.origin import is_users_file
-from gadesk.evaluation.python.returns import BadReturn, Signature, batch_rows, one_number, one_row
+from gadesk.evaluation.python.returns import BadReturn, Signature, batch_rows, one_row, rows_of
 from gadesk.evaluation.python.script import Script, load_script
 from gadesk.evaluation.python.sending import PackedFunction
 from gadesk.evaluation.python.watching import FileWatcher
 
-Code = Script | PackedFunction | Callable[..., Any]
+Function = Callable[..., Any]
+Code = Script | PackedFunction | Function
 SLICE_SECONDS = 0.01
 """Calls are handed over once they have taken this long, so that no slow one is lost with a later one."""
 
 
-@dataclass
+_NO_FILES = FileUse()
+
+
+@dataclass(slots=True)
 class Progress:
     """How far some calls have got. It holds whatever ends them."""
 
     calls: int = 0
-    values: Any = field(default_factory=list)
-    """For each individual that is done, a number or a row of them."""
-    files: FileUse = field(default_factory=FileUse)
+    values: Floats | None = None
+    """A row for each individual that is done."""
+    files: FileUse = _NO_FILES
     seconds: float = 0.0
 
     def rows(self, width: int) -> Floats:
-        return np.asarray(self.values, float).reshape(-1, width)
+        return np.empty((0, width)) if self.values is None else self.values
 
 
 class UserFunction:
@@ -51,17 +55,16 @@ class UserFunction:
         suspects = code.named_files() if isinstance(code, Script) else ()
         self._watcher = FileWatcher(suspects) if watched else None
 
-    def call(self, individuals: Sequence[Any], seeds: Array | None, progress: Progress) -> None:
-        """If the calls are slow, it makes only the first of them."""
-        watching: AbstractContextManager[None] = self._watcher.watching() if self._watcher else nullcontext()
+    def call(
+        self, individuals: Sequence[Any], seeds: Array | None, progress: Progress, piece: int | None = None
+    ) -> None:
+        """If the calls are slow, it makes only the first of them. A batch is cut into pieces of that size."""
         try:
-            with watching:
-                function = self._function or self._load()
-                began = perf_counter()
-                try:
-                    self._call(function, individuals, seeds, progress)
-                finally:
-                    progress.seconds = perf_counter() - began
+            if self._watcher is None:
+                self._call(individuals, seeds, progress, piece)
+            else:
+                with self._watcher.watching():
+                    self._call(individuals, seeds, progress, piece)
         except InputError:
             raise
         except BadReturn as error:
@@ -82,35 +85,55 @@ class UserFunction:
         return self._function
 
     def _call(
-        self,
-        function: Callable[..., Any],
-        individuals: Sequence[Any],
-        seeds: Array | None,
-        progress: Progress,
+        self, individuals: Sequence[Any], seeds: Array | None, progress: Progress, piece: int | None
     ) -> None:
-        signature, values = self.signature, progress.values
-        generators = None if seeds is None else self._generators
-        if signature.batch:
-            if generators and seeds is not None:
-                generators.seed(int(seeds[0]))
-            progress.calls += len(individuals)
-            progress.values = batch_rows(function(as_batch(individuals)), len(individuals), signature)
-            return
-        if generators and seeds is not None:
-            function = partial(_seeded, function, generators, iter(seeds.tolist()))
-        read = one_number if signature.width == 1 else one_row
-        ready = (float, np.float64) if signature.width == 1 else ()
-        until = perf_counter() + SLICE_SECONDS
+        function = self._function or self._load()
+        is_batch = self.signature.batch
+        size = (piece or len(individuals)) if is_batch else 1
+        if seeds is not None and self._generators:
+            function = partial(_seeded, function, self._generators, iter(seeds[::size].tolist()))
+        began = perf_counter()
         try:
-            for individual in individuals:
+            if is_batch:
+                self._call_in_pieces(function, individuals, size, began + SLICE_SECONDS, progress)
+            else:
+                self._call_each(function, individuals, began + SLICE_SECONDS, progress)
+        finally:
+            progress.seconds = perf_counter() - began
+
+    def _call_in_pieces(
+        self, function: Function, individuals: Sequence[Any], size: int, until: float, progress: Progress
+    ) -> None:
+        while progress.calls < len(individuals):
+            piece = individuals[progress.calls : progress.calls + size]
+            progress.calls += len(piece)
+            rows = batch_rows(function(as_batch(piece)), len(piece), self.signature)
+            progress.values = rows if progress.values is None else np.concatenate([progress.values, rows])
+            if perf_counter() > until:
+                break
+
+    def _call_each(
+        self, function: Function, individuals: Sequence[Any], until: float, progress: Progress
+    ) -> None:
+        signature, width = self.signature, self.signature.width
+        is_single = width == 1
+        values: list[float] = []
+        try:
+            # An array finds its end by making an IndexError, which takes as long as several calls.
+            for individual in islice(individuals, len(individuals)):
                 value = function(individual)
-                values.append(value if type(value) in ready else read(value, signature))
+                if is_single and isinstance(value, float):
+                    values.append(value)
+                else:
+                    values += one_row(value, signature)
                 if perf_counter() > until:
                     break
         except BaseException:
-            progress.calls = min(len(values) + 1, len(individuals))
+            progress.calls = 1  # The one that gave no score.
             raise
-        progress.calls = len(values)
+        finally:
+            progress.values = rows_of(values, width)
+            progress.calls = min(progress.calls + len(progress.values), len(individuals))
 
     def _fault(self, error: BaseException) -> InputError:
         advice = ""

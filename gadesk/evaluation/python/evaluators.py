@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -30,60 +30,60 @@ Individuals = Callable[[Genomes], Sequence[Any]]
 """Turns genomes into what the user's function takes."""
 
 
+@dataclass(slots=True)
+class _Request:
+    """What an evaluator has been asked for."""
+
+    genomes: Genomes
+    seeds: Array | None
+    record: Record
+    uses: list[FileUse]
+    """What its calls have done with files, where they did anything."""
+
+
 class _PythonEvaluator(LoggedEvaluator):
     def __init__(self, task: Task, log: ScoreLog, individuals: Individuals, signature: Signature) -> None:
         super().__init__(task, log)
         self._individuals, self._signature = individuals, signature
 
     @abstractmethod
-    def _call(
-        self,
-        individuals: Sequence[Any],
-        seeds: Array | None,
-        seconds: float,
-        take: Callable[[int, Progress], None],
-        begin: Callable[[slice], None],
-    ) -> None: ...
+    def _call(self, request: _Request, seconds: float) -> None: ...
 
     def obtain(self, genomes: Genomes, seeds: Array | None, record: Record) -> None:
-        uses: list[FileUse] = []
-        under_way: dict[int, UnderWay] = {}
-        calls, journal = self.log.calls, self.log.journal
-
-        def begin(rows: slice) -> None:
-            under_way[rows.start] = UnderWay.now(genomes[rows])
-            calls.under_way = tuple(under_way.values())
-
-        def take(start: int, progress: Progress) -> None:
-            self.calls += progress.calls
-            rows = progress.rows(self._signature.width)
-            done = slice(start, start + len(rows))
-            record(done, rows)
-            uses.append(progress.files)
-            if under_way.pop(start, None):
-                calls.under_way = tuple(under_way.values())
-            if journal is not None:
-                journal.note(progress.files)
-            each = progress.seconds / (progress.calls or 1)
-            if len(rows):
-                self.keep(Calls(genomes[done], rows, each, DONE), None if seeds is None else seeds[done])
-            if progress.calls > len(rows):  # These gave no score, and will be made again.
-                lost = genomes[done.stop : start + progress.calls]
-                calls.add(Calls(lost, np.full((len(lost), rows.shape[1]), np.nan), each, STOPPED))
-
         seconds = self.deadline - clock()
         if seconds <= 0:
             raise LimitReached
+        request, changed = _Request(genomes, seeds, record, []), None
         try:
-            self._call(self._individuals(genomes), seeds, seconds, take, begin)
+            self._call(request, seconds)
         except TimeUp:
             raise LimitReached from None
         finally:
-            calls.under_way = ()
-            changed = self.log.inputs.note(uses)
-            self.log.outdated |= changed is not None
+            if request.uses:
+                changed = self.log.inputs.note(request.uses)
+                self.log.outdated |= changed is not None
         if changed:
             raise FitnessChanged(changed)
+
+    def _take(self, request: _Request, start: int, progress: Progress) -> None:
+        """Counts and records the calls from one place of the request on."""
+        self.calls += progress.calls
+        rows, files = progress.rows(self._signature.width), progress.files
+        if files.read or files.written:
+            request.uses.append(files)
+            if self.log.journal is not None:
+                self.log.journal.note(files)
+        each, end = progress.seconds / (progress.calls or 1), start
+        if len(rows):
+            end += len(rows)
+            done = slice(start, end)
+            request.record(done, rows)
+            seeds = None if request.seeds is None else request.seeds[done]
+            self.keep(Calls(request.genomes[done], rows, each, DONE), seeds)
+        if start + progress.calls > end:  # These gave no score, and will be made again.
+            lost = request.genomes[end : start + progress.calls]
+            nothing = np.full((len(lost), self._signature.width), np.nan)
+            self.log.calls.add(Calls(lost, nothing, each, STOPPED))
 
 
 class InProcessEvaluator(_PythonEvaluator):
@@ -94,21 +94,14 @@ class InProcessEvaluator(_PythonEvaluator):
         self._slow_slices = 0
         self._watcher: FileWatcher | None = None
 
-    def _call(
-        self,
-        individuals: Sequence[Any],
-        seeds: Array | None,
-        seconds: float,
-        take: Callable[[int, Progress], None],
-        begin: Callable[[slice], None],
-    ) -> None:
-        start = 0
+    def _call(self, request: _Request, seconds: float) -> None:
+        individuals, seeds, start = self._individuals(request.genomes), request.seeds, 0
         while True:
             progress = Progress()
             try:
                 self._call_some(individuals, seeds, seconds, progress)
             finally:
-                take(start, progress)
+                self._take(request, start, progress)
             if progress.seconds > SLICE_SECONDS:
                 self._slow_slices += progress.seconds > SLICE_SECONDS * progress.calls / 10
                 interruption.attend()
@@ -125,17 +118,24 @@ class InProcessEvaluator(_PythonEvaluator):
         self, individuals: Sequence[Any], seeds: Array | None, seconds: float, progress: Progress
     ) -> None:
         journal = self.log.journal
-        if seconds == math.inf and (journal is None or self._slow_slices < 2):
+        if journal is None or self._slow_slices < 2:  # Watching would hold up a quick function.
+            self._call_within(individuals, seeds, seconds, progress)
+            return
+        self._watcher = self._watcher or FileWatcher()
+        try:
+            with self._watcher.watching():
+                self._call_within(individuals, seeds, seconds, progress)
+        finally:
+            journal.note(self._watcher.use)
+
+    def _call_within(
+        self, individuals: Sequence[Any], seeds: Array | None, seconds: float, progress: Progress
+    ) -> None:
+        if seconds == math.inf:
             self._function.call(individuals, seeds, progress)
             return
-        with ExitStack() as stack:
-            if journal is not None and self._slow_slices >= 2:  # Watching would hold up a quick function.
-                watcher = self._watcher = self._watcher or FileWatcher()
-                stack.callback(lambda: journal.note(watcher.use))
-                stack.enter_context(watcher.watching())
-            if seconds < math.inf:
-                self._watchdog = self._watchdog or Watchdog()
-                stack.enter_context(self._watchdog.limiting(seconds))
+        self._watchdog = self._watchdog or Watchdog()
+        with self._watchdog.limiting(seconds):
             self._function.call(individuals, seeds, progress)
 
     def close(self) -> None:
@@ -160,20 +160,27 @@ class PoolEvaluator(_PythonEvaluator):
         self._code, self._workers = code, workers
         self._pool: Pool | None = None
 
-    def _call(
-        self,
-        individuals: Sequence[Any],
-        seeds: Array | None,
-        seconds: float,
-        take: Callable[[int, Progress], None],
-        begin: Callable[[slice], None],
-    ) -> None:
+    def _call(self, request: _Request, seconds: float) -> None:
+        calls, under_way = self.log.calls, dict[int, UnderWay]()
+
+        def begin(rows: slice) -> None:
+            under_way[rows.start] = UnderWay.now(request.genomes[rows])
+            calls.under_way = tuple(under_way.values())
+
+        def take(start: int, progress: Progress) -> None:
+            if under_way.pop(start, None):
+                calls.under_way = tuple(under_way.values())
+            self._take(request, start, progress)
+
+        individuals = self._individuals(request.genomes)
         self._pool = self._pool or Pool(self._code(), self._signature, self._workers)
         try:
-            self._pool.call(individuals, seeds, seconds, take, begin)
+            self._pool.call(individuals, request.seeds, seconds, take, begin)
         except BaseException:
             self._pool = None
             raise
+        finally:
+            calls.under_way = ()
 
     def close(self) -> None:
         if self._pool is not None:

@@ -8,32 +8,28 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from gadesk.core import interruption
 from gadesk.core.arrays import Array
 from gadesk.core.errors import InputError
-from gadesk.evaluation.processes import start_processes
 from gadesk.evaluation.python.calling import SLICE_SECONDS, Code, Progress, UserFunction, fault_at, place_of
 from gadesk.evaluation.python.returns import Signature
 from gadesk.evaluation.python.script import Script
 from gadesk.evaluation.python.sending import PackedFunction
 from gadesk.evaluation.python.watchdog import TimeUp
+from gadesk.evaluation.python.workers import Crashed, Worker, Workers
 
 _CHUNK_SECONDS = SLICE_SECONDS / 2
 """Slow calls go one by one, so that none is lost with another; quick ones share the cost of the journey."""
+_JOURNEY_SECONDS = 0.0002
+"""Less work than this is not worth a journey to a second worker."""
 _POLL_SECONDS, _GRACE_SECONDS, _PATIENCE_SECONDS = 0.02, 0.03, 0.1
 
 _function: UserFunction
 """In a worker, what it calls."""
-
-
-class _Reply(NamedTuple):
-    progress: Progress
-    fault: InputError | None
 
 
 def _prepare(code: Code, signature: Signature, crash_log: Path) -> None:
@@ -42,13 +38,13 @@ def _prepare(code: Code, signature: Signature, crash_log: Path) -> None:
     faulthandler.enable(crash_log.open("a", encoding="utf-8"), all_threads=False)
 
 
-def _call(individuals: Sequence[Any], seeds: Array | None) -> _Reply:
+def _call(individuals: Sequence[Any], seeds: Array | None, piece: int) -> tuple[Progress, InputError | None]:
     progress, fault = Progress(), None
     try:
-        _function.call(individuals, seeds, progress)
+        _function.call(individuals, seeds, progress, piece)
     except InputError as error:
         fault = InputError(error.cause, error.place)
-    return _Reply(progress, fault)
+    return progress, fault
 
 
 class Pool:
@@ -58,9 +54,9 @@ class Pool:
         self._code, self._signature, self._count = code, signature, count or cpu_count()
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._crash_log = Path(self._folder.name, "crash")
-        self._executor = start_processes(self._count, partial(_prepare, code, signature, self._crash_log))
+        self._workers = Workers(self._count, partial(_prepare, code, signature, self._crash_log))
         self._seconds_a_call = _CHUNK_SECONDS
-        self.close = weakref.finalize(self, _shut_down, self._executor, self._folder)
+        self.close = weakref.finalize(self, _shut_down, self._workers, self._folder)
 
     def call(
         self,
@@ -73,13 +69,15 @@ class Pool:
         """`begin` gets the places of each chunk, and `take` its progress with the first of them. After a
         fault, the calls under way may finish, since they are paid for. If this raises, the pool is closed."""
         until, unsent = time.monotonic() + seconds, deque([slice(0, len(individuals))])
-        pending: dict[Future[_Reply], slice] = {}
+        pending: dict[Worker, slice] = {}
         faults: list[InputError] = []
+        piece = self._piece_size(len(individuals))
 
         def collect(timeout: float) -> None:
-            for future in wait(pending, timeout, FIRST_COMPLETED).done:
-                progress, fault = future.result()
-                rows = pending.pop(future)
+            for worker, reply in self._workers.replies(timeout):
+                if worker not in pending:
+                    continue
+                rows, (progress, fault) = pending.pop(worker), reply
                 take(rows.start, progress)
                 self._seconds_a_call = progress.seconds / max(progress.calls, 1)
                 if fault:
@@ -89,13 +87,13 @@ class Pool:
 
         try:
             while pending or (unsent and not faults):
-                while len(pending) < self._count and unsent and not faults:
-                    rest = unsent.popleft()
-                    rows = slice(rest.start, min(rest.start + self._chunk_size(len(individuals)), rest.stop))
+                while self._workers.idle and unsent and not faults:
+                    rest, size = unsent.popleft(), self._chunk_size(len(individuals), piece)
+                    rows = slice(rest.start, min(rest.start + size, rest.stop))
                     if rows.stop < rest.stop:
                         unsent.appendleft(slice(rows.stop, rest.stop))
                     own_seeds = None if seeds is None else seeds[rows]
-                    pending[self._executor.submit(_call, individuals[rows], own_seeds)] = rows
+                    pending[self._workers.send(partial(_call, individuals[rows], own_seeds, piece))] = rows
                     begin(rows)
                 interruption.attend()
                 collect(_POLL_SECONDS)
@@ -115,22 +113,27 @@ class Pool:
 
     def ask(self, job: Callable[[], Any], seconds: float, *, is_interruptible: bool = True) -> Any:
         """What any other job gives in a worker. If this raises, the pool is closed."""
-        until = time.monotonic() + seconds
+        until, asked = time.monotonic() + seconds, None
         try:
-            future = self._executor.submit(job)
-            while not wait([future], _PATIENCE_SECONDS).done:
+            while True:
+                if asked is None and self._workers.idle:
+                    asked = self._workers.send(job)
+                replies = dict(self._workers.replies(_PATIENCE_SECONDS))
+                if asked in replies:
+                    return replies[asked]
+                if replies:
+                    continue
                 if is_interruptible and interruption.is_asked():
                     raise interruption.Interrupted
                 if is_interruptible:
                     interruption.attend()
                 if time.monotonic() > until:
                     raise TimeUp
-            return future.result()
         except BaseException as error:
             self._give_up(error)
 
     def _give_up(self, error: BaseException) -> NoReturn:
-        crash = self._crash() if isinstance(error, BrokenExecutor) else None
+        crash = self._crash() if isinstance(error, Crashed) else None
         self.close()
         if crash is None:
             raise error
@@ -138,14 +141,17 @@ class Pool:
             raise interruption.Interrupted from None
         raise crash from None
 
-    def _chunk_size(self, count: int) -> int:
+    def _piece_size(self, count: int) -> int:
+        """How many a call gets. It is the same for any number of workers, in case size affects rounding."""
         if self._signature.undivided:
             return count
-        if (
-            self._signature.batch
-        ):  # Cut the same way for any number of workers, in case size affects rounding.
-            return max(16, -(-count // 8))
-        return max(1, min(-(-count // self._count), int(_CHUNK_SECONDS / max(self._seconds_a_call, 1e-9))))
+        return max(16, -(-count // 8)) if self._signature.batch else 1
+
+    def _chunk_size(self, count: int, piece: int) -> int:
+        """How many go to a worker at once: a whole number of pieces."""
+        each = max(self._seconds_a_call, 1e-9)
+        share = max(-(-count // self._count), math.ceil(_JOURNEY_SECONDS / each))
+        return piece * max(1, min(-(-share // piece), int(_CHUNK_SECONDS / each / piece)))
 
     def _crash(self) -> InputError:
         cause, log = "the process that ran it crashed", self._crash_log
@@ -161,6 +167,6 @@ class Pool:
         return InputError(cause, place_of(self._code))
 
 
-def _shut_down(executor: Any, folder: "tempfile.TemporaryDirectory[str]") -> None:
-    executor.shutdown(kill_workers=True)
+def _shut_down(workers: Workers, folder: "tempfile.TemporaryDirectory[str]") -> None:
+    workers.close()
     folder.cleanup()

@@ -11,6 +11,8 @@ from gadesk.core.errors import excerpt
 from gadesk.core.text import counted
 
 _FLOATS = frozenset((float, np.float64))
+_NUMBERS = _FLOATS | {int, np.int64, np.int32, np.float32}
+_DOUBLE = np.dtype(float)
 
 
 class BadReturn(Exception):
@@ -46,38 +48,57 @@ class Signature(NamedTuple):
         return " and ".join(parts)
 
 
-def one_number(value: Any, signature: Signature) -> float:
-    """The score of one individual, where nothing else is declared."""
-    return float(value) if isinstance(value, int | float) else one_row(value, signature)[0]
-
-
-def one_row(value: Any, signature: Signature) -> list[float]:
+def one_row(value: Any, signature: Signature) -> Sequence[float]:
     """The values of one individual."""
-    parts = value if isinstance(value, tuple | list) else [value]
+    if isinstance(value, (tuple, list)):
+        parts = value
+    elif isinstance(value, (float, int)) and signature.width == 1:
+        return (float(value),)
+    else:
+        parts = (value,)
     row = _plain_row(parts, signature)
     if row is None:
-        row = _joined([_numbers(part, value, signature).reshape(1, -1) for part in parts], signature)[
-            0
-        ].tolist()
+        arrays = [_numbers(part, value, signature).reshape(1, -1) for part in parts]
+        row = _joined(arrays, signature)[0].tolist()
     return row
 
 
 def _plain_row(parts: Sequence[Any], signature: Signature) -> list[float] | None:
-    """The quick way, for floats in the declared shape. NumPy would take longer than most functions do."""
+    """The quick way, for numbers in the declared shape. NumPy would take longer than most functions do."""
+    _, goals, inequalities, equalities, _ = signature
     row: list[float] = []
-    ends = set()
     for part in parts:
-        if type(part) in _FLOATS:
+        kind = type(part)
+        if kind in _FLOATS:
             row.append(part)
-        elif type(part) is np.ndarray and part.dtype == float and part.ndim == 1:
+            continue
+        start = len(row)
+        if kind is list or kind is tuple:
+            for each in part:
+                if type(each) not in _NUMBERS:
+                    return None
+                row.append(float(each))
+        elif kind is np.ndarray and part.dtype is _DOUBLE and part.ndim == 1:
             row += part.tolist()
-        elif type(part) in (list, tuple) and _FLOATS.issuperset(map(type, part)):
-            row += part
+        elif kind in _NUMBERS:
+            row.append(float(part))
         else:
             return None
-        ends.add(len(row))
-    is_divided = len(parts) == 1 or signature.divisions <= ends
-    return row if len(row) == signature.width and is_divided else None
+        if len(parts) > 1 and (start < goals < len(row) or start < goals + inequalities < len(row)):
+            return None
+    return row if len(row) == goals + inequalities + equalities else None
+
+
+def rows_of(values: Sequence[float], width: int) -> Floats:
+    """From the values of one individual after another."""
+    return np.fromiter(values, float, len(values)).reshape(-1, width)
+
+
+def each_row(values: Sequence[Any] | Array, signature: Signature) -> Floats:
+    """From what each individual would return."""
+    if not (signature.width == 1 and _FLOATS.issuperset(map(type, values))):
+        values = [number for value in values for number in one_row(value, signature)]
+    return rows_of(values, signature.width)
 
 
 def batch_rows(value: Any, count: int, signature: Signature) -> Floats:
@@ -98,7 +119,7 @@ def batch_rows(value: Any, count: int, signature: Signature) -> Floats:
         and not has_parts
         and any(isinstance(row, list | tuple) for row in value)
     ):
-        return np.array([one_row(row, signature) for row in value])
+        return each_row(value, signature)
     arrays = [_numbers(part, value, signature) for part in parts]
     return _joined([array.reshape(count, array.size // count) for array in arrays], signature)
 

@@ -1,6 +1,7 @@
 """The values of variables as a Python function gets them, and the ranges of plain arrays."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -80,20 +81,33 @@ class Naming:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self._names = [variable.name for variable, _ in layout.groups]
         self._choices = {each.name: _choices_of(each) for each, _ in layout.spans if each.type == "choice"}
+        alike: dict[tuple[type | str, tuple[int, ...]], dict[str, range]] = defaultdict(dict)
+        for variable, span in layout.groups:
+            kind = variable.name if variable.type == "choice" else _type_of(variable)
+            alike[kind, tuple(map(len, variable.shape))][variable.name] = range(span.start, span.stop)
+        self._kinds = [
+            (kind, shape, list(genes), np.array(list(genes.values())))
+            for (kind, shape), genes in alike.items()
+        ]
+        """Variables of one type and shape are converted together. A choice is a type of its own."""
 
     def __call__(self, genomes: Genomes) -> NamedIndividuals:
-        inputs, columns = self._layout.inputs(genomes), {}
-        for variable, span in self._layout.groups:
-            if variable.type == "choice":
-                values = self._choices[variable.name][genomes[:, span].astype(int)]
-            elif variable.type == "yes_no" and variable.count is None:
-                values = inputs[span].T.astype(bool)
+        inputs, blocks = self._layout.inputs(genomes), []
+        for kind, shape, names, genes in self._kinds:
+            if isinstance(kind, str):
+                values = self._choices[kind][genomes[:, genes[0]].astype(int)]
             else:
-                is_whole = variable.is_whole and variable.type != "real"
-                values = inputs[span].T.astype(int if is_whole else float, order="C")
-            columns[variable.name] = values.reshape(len(values), *map(len, variable.shape))
-        return NamedIndividuals(columns)
+                values = inputs.take(genes, axis=0).transpose(0, 2, 1).astype(kind, order="C")
+            blocks.append((names, values.reshape(len(names), len(genomes), *shape)))
+        return NamedIndividuals(self._names, blocks)
+
+
+def _type_of(variable: Variable) -> type:
+    if variable.type == "yes_no" and variable.count is None:
+        return bool
+    return int if variable.is_whole and variable.type != "real" else float
 
 
 def _choices_of(variable: Variable) -> Array:
