@@ -11,7 +11,7 @@ import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
@@ -87,7 +87,12 @@ _LIMITS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 def plain_name(text: object) -> str:
     """A name as gadesk spells it, so that `One-Point` means `one_point`."""
-    name = str(text).strip().lower()
+    return _plain_text(str(text))
+
+
+@lru_cache(maxsize=4096)
+def _plain_text(text: str) -> str:
+    name = text.strip().lower()
     return name if name.isidentifier() else re.sub(r"[\s-]+", "_", name)
 
 
@@ -95,7 +100,7 @@ def table(value: object, place: str) -> Settings:
     """`value` as a table of settings with plainly spelt names."""
     if not isinstance(value, Mapping):
         raise InputError(f"must be a table of settings, not {excerpt(value)}", place)
-    plain = {plain_name(name): item for name, item in value.items()}
+    plain = {_plain_text(str(name)): item for name, item in value.items()}
     if len(plain) < len(value):
         raise InputError("gives a setting twice, in different spellings", place)
     return plain

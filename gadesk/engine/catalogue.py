@@ -80,6 +80,15 @@ def _all_of(family: str) -> tuple[Any, ...]:
     )
 
 
+@cache
+def _by_kind(family: str) -> dict[str, list[Any]]:
+    """Operators for different encodings may share a kind."""
+    by_kind: dict[str, list[Any]] = {}
+    for component in _all_of(family):
+        by_kind.setdefault(component.kind, []).append(component)
+    return by_kind
+
+
 def problems() -> tuple[type[Problem], ...]:
     return _all_of("problem")
 
@@ -117,18 +126,18 @@ def operators(stage: str, task: Task | None = None) -> list[type[Stage]]:
 
 
 def find_problem(kind: object) -> type[Problem]:
-    known = {problem.kind: problem for problem in problems()}
+    known = _by_kind("problem")
     name = plain_name(kind)
     if name not in known:
         raise _unknown("problem", kind, known, "problem.kind")
-    return known[name]
+    return cast(type[Problem], known[name][0])
 
 
 def find_operator(stage: str, kind: object, task: Task) -> type[Stage]:
     name, place = plain_name(kind), f"algorithm.{stage}.kind"
     if stage in OWN_OPERATORS and name == OWN_OPERATORS[stage].kind:  # It is in no list without a file.
         return cast(type[Stage], OWN_OPERATORS[stage])
-    named = [operator for operator in _all_operators(stage) if operator.kind == name]
+    named: list[type[Stage]] = _by_kind(stage).get(name, [])
     for operator in named:
         if _suits(operator, task):
             return operator

@@ -63,6 +63,8 @@ class Source:
 
 def _plain(value: Any) -> Any:
     """Settings without NumPy's or pandas' types."""
+    if type(value) in (str, int, float):
+        return value
     if isinstance(value, Mapping):
         return {name: _plain(each) for name, each in value.items()}
     if isinstance(value, list | tuple | zip | KeysView) or (
