@@ -13,6 +13,9 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 
+BYTE, INTEGER = np.dtype(np.uint8), np.dtype(np.int64)
+"""For what happens in every generation: given a plain `np.int64`, NumPy takes longer to make an array."""
+
 Genomes = Array
 """A row an individual. The encoding decides the type of a gene."""
 

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from gadesk.core.arrays import Array, Floats, Integers
+from gadesk.core.arrays import INTEGER, Array, Floats, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.exponential import log, log1p
 from gadesk.core.maths.trigonometry import cos_of_turns
@@ -159,7 +159,7 @@ def normals(key: int, count: int) -> Floats:
 
 def integers(key: int, count: int, limit: int) -> Integers:
     """Whole numbers from 0 to `limit - 1`."""
-    drawn = np.empty(count, np.int64)
+    drawn = np.empty(count, INTEGER)
     _fill_below(key, limit, drawn)
     return drawn
 
@@ -167,7 +167,7 @@ def integers(key: int, count: int, limit: int) -> Integers:
 def occurrences(key: int, trials: int, probability: float) -> Integers:
     """Which of `trials` independent events happen, in rising order."""
     # Twice the mean plus 100 is passed with a probability below 1e-35.
-    found = np.empty(int(2 * trials * probability) + 100, np.int64)
+    found = np.empty(int(2 * trials * probability) + 100, INTEGER)
     return found[: _fill_occurrences(key, trials, probability, found)]
 
 

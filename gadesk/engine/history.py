@@ -47,18 +47,19 @@ def survey(
     genomes: Bytes,
     scores: Floats,
     record: Floats,
-    counts: tuple[int, int, int, int, int],
+    generation: int,
+    evaluations: int,
+    trials: int,
+    restarts: int,
+    calls: int,
     diversity: float,
     scores_repeat: bool,
     row: Floats,
 ) -> tuple[int, bool]:
-    """Fills in a row. `counts` are the generation, evaluations, trials, restarts and calls.
-
-    Returns who beats the `record`, or -1, and whether everyone is invalid.
-    """
+    """Fills in a row. Returns who beats the `record`, or -1, and whether everyone is invalid."""
     best, worst, mean, deviation, feasible, invalid = summarise(scores)
     improved = len(record) == 0 or beats(scores, best, record, 0)
-    row[0], row[1], row[11], row[12], row[13] = counts
+    row[0], row[1], row[11], row[12], row[13] = generation, evaluations, trials, restarts, calls
     row[2], row[3], row[4], row[5] = scores[best, OBJECTIVE], mean, scores[worst, OBJECTIVE], deviation
     row[6] = scores[best, OBJECTIVE] if improved else record[0, OBJECTIVE]
     row[7], row[8], row[9], row[10] = diversity, feasible / len(scores), scores[best, VIOLATION], invalid

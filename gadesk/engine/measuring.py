@@ -52,8 +52,10 @@ class Measuring:
     ) -> list[tuple[str, float]]:
         if self._recipe is not recipe:
             self._recipe, self._measures = recipe, measures_of(recipe)
+        if not self._measures:
+            return []
         if not recipe.algorithm.measures:
-            return self._values(generation.state) if self._measures else []
+            return self._values(generation.state)
         with answering(beside(evaluate, generation.number)):
             return self._values(generation.state)
 

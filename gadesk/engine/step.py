@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gadesk.core.arrays import BYTE
 from gadesk.engine.best import best_of_front, simplest_equal
 from gadesk.engine.generation import Generation
 from gadesk.engine.history import COLUMN, COLUMNS, survey
@@ -92,13 +93,16 @@ def concluded(state: State, previous: Generation | None, number: int, evaluate: 
 
     summary = np.empty(_WIDTH)
     record = _NO_RECORD if best is None else best.scores
-    counts = (number, evaluations, trials, restarts, evaluate.calls)
     diversity = task.encoding.diversity(population.genomes) if state.diversity is None else state.diversity
     leader, all_invalid = survey(
-        population.genomes.view(np.uint8),
+        population.genomes.view(BYTE),
         population.scores,
         record,
-        counts,
+        number,
+        evaluations,
+        trials,
+        restarts,
+        evaluate.calls,
         diversity,
         task.scores_repeat,
         summary,

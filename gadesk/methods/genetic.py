@@ -103,7 +103,9 @@ class Genetic(ListedMethod):
                 selector = selector.following(scores, placed.rows)
             broods.append(Brood(key, selected, crossed, mutated, offspring, children.scores, placed, pool))
         population = _with_ranks_apart(genomes, scores) if task.has_front else Population(genomes, scores)
-        return State(population, trials=trials, broods=broods)
+        made = State(population)
+        made.trials, made.broods = trials, broods
+        return made
 
     def _shared(self, genomes: Genomes, scores: Floats, task: Task) -> Floats:
         if self.sharing is None:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gadesk.core.arrays import Array, Genomes, Integers
+from gadesk.core.arrays import INTEGER, Array, Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.memory import copy
+from gadesk.core.memory import swap
 from gadesk.core.random import first_state, next_below, stream_from_state
 from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import FREE_GENES, Crossover
@@ -23,7 +23,7 @@ def _draw_cuts(key: int, length: int, both_ends: bool, cuts: Integers) -> None:
 
 def draw_cuts(key: int, count: int, length: int, *, both_ends: bool) -> Integers:
     """Stretches that start at a cut between two genes, and end at another cut or with the genome."""
-    cuts = np.empty((count, 2), np.int64)
+    cuts = np.empty((count, 2), INTEGER)
     _draw_cuts(key, length, both_ends, cuts)
     return cuts
 
@@ -35,15 +35,12 @@ def within(stretches: Integers, length: int) -> Array:
 
 
 @kernel
-def _exchange(offspring: Genomes, pairs: Integers, cuts: Integers, spare: Genomes) -> None:
+def _exchange(offspring: Genomes, pairs: Integers, cuts: Integers) -> None:
     for index in range(len(pairs)):
         row = 2 * pairs[index]
         start = cuts[index, 0]
         end = cuts[index, 1]
-        first, second = offspring[row][start:end], offspring[row + 1][start:end]
-        copy(first, spare)
-        copy(second, first)
-        copy(spare, second)
+        swap(offspring[row][start:end], offspring[row + 1][start:end])
 
 
 class OnePoint(Crossover):
@@ -61,7 +58,7 @@ class OnePoint(Crossover):
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
-        _exchange(offspring, pairs, choices, np.empty(offspring.shape[1], offspring.dtype))
+        _exchange(offspring, pairs, choices)
 
     def exchanged(self, parents: Genomes, children: Genomes, choice: Array) -> Array:
         return within(np.array([choice, choice]), parents.shape[1])

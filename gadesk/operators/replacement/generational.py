@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gadesk.core.arrays import Floats, Integers
+from gadesk.core.arrays import INTEGER, Floats, Integers
 from gadesk.core.jit import kernel
 from gadesk.evaluation.scores import find_leaders, ranking
 from gadesk.operators.replacement.base import Births, Replacement
@@ -35,7 +35,7 @@ class Generational(Replacement):
     def survivors(self, parents: Floats, births: Births, size: int) -> Integers:
         before, born = len(parents), len(births.scores)
         kept = size - born if size - born < before else before
-        survivors = np.empty(kept + born, np.int64)
+        survivors = np.empty(kept + born, INTEGER)
         if kept > _FEW:
             survivors[:kept] = ranking(parents)[:kept]
         _fill_places(parents, kept, survivors)

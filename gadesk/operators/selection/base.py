@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from gadesk.core.arrays import Floats, Integers
+from gadesk.core.arrays import INTEGER, Floats, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import uniforms
 from gadesk.evaluation.scores import FITNESS, VIOLATION
@@ -103,7 +103,7 @@ class WheelSelection(Selection):
     def spin(self, weights: Floats, count: int, key: int) -> Selected:
         """It overwrites the weights."""
         marbles = self.throw(count, key)
-        parents = np.zeros(count, np.int64)
+        parents = np.zeros(count, INTEGER)
         _land(weights, marbles, parents)
         return Selected(parents, marbles)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from gadesk.core.arrays import Floats, Integers
+from gadesk.core.arrays import INTEGER, Floats, Integers
 from gadesk.core.errors import InputError
 from gadesk.core.jit import kernel
 from gadesk.core.maths.exponential import powers
@@ -23,14 +23,15 @@ def _hold(scores: Floats, contestants: Integers, probability: float, key: int, p
     size = contestants.shape[1]
     for draw in range(len(parents)):
         for place in range(size):
-            leader = contestants[draw, place]
+            leader = np.uint64(contestants[draw, place])
             for seat in range(place + 1, size):
-                rival = contestants[draw, seat]
-                overtakes = beats(scores, rival, scores, leader)
-                contestants[draw, seat] = leader if overtakes else rival
-                leader = rival if overtakes else leader
+                rival = np.uint64(contestants[draw, seat])
+                # They swap by arithmetic, since mispredicted branches would triple the time.
+                swap = (leader ^ rival) * np.uint64(beats(scores, rival, scores, leader))
+                contestants[draw, seat] = rival ^ swap
+                leader ^= swap
             contestants[draw, place] = parents[draw] = leader
-            if next_uniform(stream) < probability:
+            if probability == 1 or next_uniform(stream) < probability:
                 break
 
 
@@ -101,13 +102,14 @@ class Tournament(Selection):
         return name != "probability" or not self.best_two
 
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
+        size = self.size
         if self.best_two:
             pairs = np.empty(((count + 1) // 2, 2), np.int64)
-            contestants = np.zeros((len(pairs), min(self.size, len(scores))), np.int64)
+            contestants = np.zeros((len(pairs), min(size, len(scores))), np.int64)
             _hold_for_pairs(scores, key, contestants, pairs)
             return Selected(pairs.ravel()[:count], None, contestants.repeat(2, axis=0)[:count])
-        contestants = integers(key, count * self.size, len(scores)).reshape(count, self.size)
-        parents = np.empty(count, np.int64)
+        contestants = integers(key, count * size, len(scores)).reshape(count, size)
+        parents = np.empty(count, INTEGER)
         _hold(scores, contestants, self.probability, key + 1, parents)
         return Selected(parents, None, contestants)
 
