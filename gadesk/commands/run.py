@@ -22,11 +22,12 @@ from gadesk.commands.calls import (
     failures,
     go_on_measuring,
 )
+from gadesk.commands.solution_text import solution_lines
 from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, back_up, catching_interrupts, say
 from gadesk.core.errors import InputError
 from gadesk.core.interruption import meanwhile
 from gadesk.core.sheets import Sheet, cell_text, notes_on
-from gadesk.core.text import counted, number, shorten
+from gadesk.core.text import counted, number
 from gadesk.engine.calls import calls_sheet, journalling
 from gadesk.engine.journalling import attempt_of
 from gadesk.engine.laboratory import is_laboratory
@@ -248,9 +249,7 @@ def _report(result: Result, run: Run) -> str:
     found = f"found in generation {best.generation:,}{_noise(best, task)}"
     lines += [
         f"{quantity}: {number(result.best)}, {found}",
-        f"Solution: {shorten(described(task).meaning(best.genome), 400)}",
-        *(f"  {line}" for line in described(task).findings(best.genome)),
-        f"Genome: {shorten(task.encoding.text(best.genome), 400)}",
+        *solution_lines(task, best.genome),
     ]
     figures = [
         f"{name.replace('_', ' ')} {number(value, 5)}"

@@ -27,6 +27,10 @@ class Described(ABC):
         """What a genome stands for, in a few words."""
         return self.encoding.text(genome)
 
+    def named_values(self, genome: Genomes) -> list[tuple[str, str | float]]:
+        """Each variable's name and value, if the user has named them."""
+        return []
+
     def solution(self, genome: Genomes) -> Any:
         """The answer as plain JSON values."""
         return genome.tolist()

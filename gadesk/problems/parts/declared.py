@@ -222,6 +222,9 @@ class DeclaredTask(OutsideTask, Described, Drawn):
         cells = [value if type(value) in (int, float, str) else str(value) for value in values]
         return dict(zip(self.problem.layout.names(), cells, strict=True))
 
+    def named_values(self, genome: Genomes) -> list[tuple[str, str | float]]:
+        return list(self._cells(genome).items()) if self.problem.variables else []
+
     def _assignments(self, genome: Genomes) -> list[str]:
         return [
             f"{name} = {number(cell, 6) if isinstance(cell, int | float) else cell}"

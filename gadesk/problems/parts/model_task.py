@@ -162,9 +162,11 @@ class ModelTask(Task, Described, Drawn, MaybeLinear, MaybeQuadratic):
                     )
         return ""
 
+    def named_values(self, genome: Genomes) -> list[tuple[str, str | float]]:
+        return list(zip(self.model.layout.titles(), self.solution(genome), strict=False))
+
     def _assignments(self, genome: Genomes) -> list[str]:
-        pairs = zip(self.model.layout.titles()[:MOST_DRAWN], self.solution(genome), strict=False)
-        return [f"{name} = {_text(value)}" for name, value in pairs]
+        return [f"{name} = {_text(value)}" for name, value in self.named_values(genome)[:MOST_DRAWN]]
 
     def meaning(self, genome: Genomes) -> str:
         return ", ".join(self._assignments(genome))
