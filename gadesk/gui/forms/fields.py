@@ -19,6 +19,9 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QWidget,
 )
@@ -31,6 +34,7 @@ from gadesk.readers.numbers import parse_number
 from gadesk.workbench.settings import Option
 
 Commit = Callable[[object], None]
+_TEXT_MARGINS = 2
 
 
 class Editor(NamedTuple):
@@ -131,6 +135,33 @@ class Choice(_LeavesSpaceAndWheel, QComboBox):
     def show_value(self, value: object) -> None:
         self._value = value
         self.setCurrentIndex(self.findData(value))
+
+    def _look(self) -> QStyleOptionComboBox:
+        look = QStyleOptionComboBox()
+        self.initStyleOption(look)
+        return look
+
+    def _room_for_text(self) -> int:
+        box, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
+        return self.style().subControlRect(box, self._look(), field, self).width() - _TEXT_MARGINS
+
+    def width_wanted(self) -> int:
+        """What it takes to show the present choice whole."""
+        frame = self.width() - self._room_for_text()
+        return frame + self.fontMetrics().horizontalAdvance(self.currentText()) + 1
+
+    def shown_text(self) -> str:
+        return self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, self._room_for_text()
+        )
+
+    def paintEvent(self, _: object) -> None:
+        """Qt would cut a long text off in the middle of a letter, with no sign that there is more."""
+        look = self._look()
+        look.currentText = self.shown_text()
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, look)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look)
 
 
 class NumberBox(_LeavesSpaceAndWheel, QAbstractSpinBox):

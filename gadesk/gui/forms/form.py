@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QCheckBox,
     QFrame,
     QHBoxLayout,
@@ -22,7 +23,7 @@ from gadesk.analysis.subject import is_own
 from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
 from gadesk.gui.document import Document
-from gadesk.gui.forms.fields import make_editor, tick_box
+from gadesk.gui.forms.fields import Choice, make_editor, tick_box
 from gadesk.gui.forms.own_code import CHOOSE, EDIT, WRITE
 from gadesk.gui.forms.reading_notes import ReadingNotes
 from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
@@ -38,6 +39,7 @@ _EDITORS = {
     "program": "Set up the program…",
     "laboratory": "Set up, or correct a trial…",
 }
+_LABEL_SHARE, _GAP = 4 / 9, 2
 _OWN_CODE = (
     Option(WRITE, "Write your own…", "Saves a template that runs as it is, and opens it in your editor."),
     Option(CHOOSE, "From a Python file…", "Uses a function that you have written."),
@@ -70,14 +72,17 @@ class Row(QWidget):
         lines.setSpacing(2)
         lines.addLayout(line)
         lines.addWidget(self.error)
+        line.setSpacing(_GAP)
+        self._line = line
+        self.label: QWidget | None = None
         if setting.path != "problem.kind":
-            label = self.switch or plain_label(parameter.label)
+            label = self.label = self.switch or plain_label(parameter.label)
             belongs_to_operator = setting.path.count(".") > 1 and not setting.path.endswith(".kind")
             label.setContentsMargins(12 * belongs_to_operator, 0, 0, 0)
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            line.addWidget(label, 2 if setting.path == "algorithm.preset" else 4)  # Room for "(edited)".
+            line.addWidget(label)
         self.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        line.addWidget(self.editor, 5)
+        line.addWidget(self.editor)
         self.edit_code = QPushButton("Edit the code…", self)
         self.edit_code.hide()
         self.edit_code.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -92,6 +97,24 @@ class Row(QWidget):
         if self.switch:
             self.switch.setChecked(setting.value is not None)
         self.setToolTip(plain_tooltip(f"{setting.parameter.help}\n\n{setting.help}".strip()))
+        self._share_width()
+
+    def resizeEvent(self, _: object) -> None:
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Editors line up, unless a text needs more room. If both cannot fit, the editor goes below."""
+        if self.label is None:
+            return
+        room, for_label = self.width() - _GAP, self.label.sizeHint().width()
+        is_choice = isinstance(self.editor, Choice)
+        for_editor = self.editor.width_wanted() if isinstance(self.editor, Choice) else room // 3
+        stacked = is_choice and for_label + for_editor > room
+        share = min(max(round(room * _LABEL_SHARE), for_label), room - for_editor)
+        directions = QBoxLayout.Direction
+        self._line.setDirection(directions.TopToBottom if stacked else directions.LeftToRight)
+        self._line.setStretch(0, 0 if stacked else share)
+        self._line.setStretch(1, 0 if stacked else room - share)
 
     def _switch(self, on: bool) -> None:
         optimum = self._document.recipe.task.optimum

@@ -14,7 +14,7 @@ from gadesk.pictures.colours import category
 from gadesk.pictures.picture import Axis, round_step
 from gadesk.workbench.frame import Frame, RunSnapshot
 
-_OVERLAY_COLOURS = category([3, 7, 8, 9, 13, 19, 16, 17])  # None looks like the best, mean or optimum.
+_OVERLAY_COLOURS = category([3, 7, 8, 19, 13, 17, 16, 18])  # None looks like the best, mean or optimum.
 
 
 def other_runs(frame: Frame) -> list[tuple[RunSnapshot, int]]:
