@@ -4,6 +4,8 @@ A parameter is one field with its range and docstring. The form, its tooltips, `
 and the reference all come from that.
 """
 
+import builtins
+import dataclasses
 import inspect
 import re
 import types
@@ -11,7 +13,7 @@ import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
@@ -19,6 +21,7 @@ from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, Validation
 from pydantic.fields import FieldInfo
 from pydantic_core import core_schema
 
+from gadesk.core.docstrings import field_docstring
 from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import number
 
@@ -57,7 +60,6 @@ class Parameter:
     name: str
     attribute: str
     label: str
-    help: str
     type: Any
     item: Any
     """For a list, the type of its items."""
@@ -70,6 +72,13 @@ class Parameter:
     example: Any
     unset: str
     limits: Mapping[str, float]
+    owner: "builtins.type[Spec]" = dataclasses.field(compare=False)
+
+    @cached_property
+    def help(self) -> str:
+        # pydantic can collect the docstrings, but doing so for every class takes a third of gadesk's start.
+        described = self.owner.model_fields[self.attribute].description
+        return _unwrap(described or field_docstring(self.owner, self.attribute))
 
     @property
     def range(self) -> str:
@@ -113,9 +122,7 @@ def dotted(place: str, name: str) -> str:
 class Spec(BaseModel):
     """Immutable, validated settings."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
     def parameters(cls) -> Mapping[str, Parameter]:
@@ -201,10 +208,10 @@ def _unwrap(text: str) -> str:
 @cache
 def _parameters(spec: type[Spec]) -> dict[str, Parameter]:
     fields = spec.model_fields.items()
-    return {field.alias or name: _describe(name, field) for name, field in fields if not field.exclude}
+    return {field.alias or name: _describe(spec, name, field) for name, field in fields if not field.exclude}
 
 
-def _describe(name: str, field: FieldInfo) -> Parameter:
+def _describe(spec: type[Spec], name: str, field: FieldInfo) -> Parameter:
     annotation: Any = field.annotation
     optional = typing.get_origin(annotation) in (typing.Union, types.UnionType)
     if optional:
@@ -216,7 +223,6 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
         name=field.alias or name,
         attribute=name,
         label=field.title or name.replace("_", " ").capitalize(),
-        help=_unwrap(field.description or ""),
         type=str if origin is Literal else origin or annotation,
         item=typing.get_args(item)[0] if typing.get_origin(item) is Annotated else item,
         choices=choices,
@@ -228,6 +234,7 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
         example=field.examples[0] if field.examples else None,
         unset=next((note.meaning for note in field.metadata if isinstance(note, Unset)), ""),
         limits={key: getattr(rule, key) for key in _LIMITS for rule in field.metadata if hasattr(rule, key)},
+        owner=spec,
     )
 
 

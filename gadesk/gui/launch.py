@@ -71,6 +71,9 @@ def make_window() -> "Window":
     start_qt()
     with quick_loading():
         from gadesk.gui.shell.window import Window
+        from gadesk.workbench.editing import teaching_recipe
+
+        teaching_recipe()  # It finds, and so imports, every problem and operator.
 
     # While the worker compiles it runs Python, and the window should not wait long for each turn.
     sys.setswitchinterval(0.0005)

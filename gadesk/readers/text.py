@@ -3,8 +3,6 @@
 import codecs
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from gadesk.core.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -50,6 +48,8 @@ def _decoded(content: bytes) -> tuple[str | None, str]:
     """The text and its encoding."""
     if not content or content in _MARKS:  # The library would warn that it cannot decode nothing.
         return "", "utf-8"
+    from bs4.dammit import UnicodeDammit  # It would slow every start.
+
     found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     return found.unicode_markup, found.original_encoding or "utf-8"
 
