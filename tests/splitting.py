@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from gadesk.core import threads
+from gadesk.core import cores, threads
 
 
 @contextmanager
@@ -11,7 +11,8 @@ def forced_threads(count):
     """Every job is cut into many slices, for `count` threads."""
     with (
         patch.object(threads, "LEAST_SECONDS", 1e-15),
-        patch.object(threads, "usable_cores", lambda: count),
-        threads.limited(count),  # A test may run in a worker process.
+        patch.object(threads, "LEAST_GENES", 0),
+        patch.object(cores, "usable_cores", lambda: count),
+        cores.limited(count),  # A test may run in a worker process.
     ):
         yield

@@ -7,41 +7,41 @@ fork.
 
 import contextvars
 import math
-import multiprocessing
 import os
 import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable
+from itertools import pairwise
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
 from gadesk.core import interruption, jit
-from gadesk.core.errors import InputError
+from gadesk.core.cores import MOST_CORES, cores, limited
 
 Result = TypeVar("Result")
 
-MOST_CORES = 1000
-
 LEAST_SECONDS = 200e-6
 """A shorter job is not shared, because waking another thread and waiting for it would take the gain."""
+
+LEAST_GENES = 200_000
+"""No plain pass over fewer genes is long enough. Code for which a microsecond counts asks this first."""
 
 _LONGEST_PIECE_SECONDS = 0.05
 """Ctrl+C is noticed between pieces."""
 
 _IDLE_SECONDS = 2.0
 
-_process_limit: int | None = None
-_limit: contextvars.ContextVar[int | None] = contextvars.ContextVar("cores", default=None)
+_MOST_GROWTH = 4
+"""A job that is up to so many times too short is still timed, since trees and the like grow dearer."""
 
 
-def split(work: Callable[[slice], Result], count: int, seconds: float) -> list[Result]:
+def split(work: Callable[[slice], Result], count: int, seconds: float, grain: int = 1) -> list[Result]:
     """Call `work` on slices that together cover `range(count)`, and return its results in their order.
 
     `seconds` is roughly how long the whole job takes on one core; a factor of three either way does little
     harm. A short job, or any job on one core, is a single call in this thread. Otherwise this thread and some
-    helpers each take the next slice until none is left, so rows may differ in cost.
+    helpers each take the next slice until none is left, so rows may differ in cost. If beginning a
+    slice costs as much as several rows, `grain` is the length below which slices are cut only to give each
+    thread one.
 
         def improve(rows: slice) -> int:
             scratch = np.empty(length)
@@ -66,64 +66,50 @@ def split(work: Callable[[slice], Result], count: int, seconds: float) -> list[R
         return [work(slice(0, count))]
     # Waking a thread costs the same for each, while each further one saves less.
     threads = min(available, count, int(math.sqrt(4 * min(seconds / LEAST_SECONDS, MOST_CORES**2))))
-    job = _Job(work, _pieces(count, seconds, threads))
+    job = _Job(work, _pieces(count, seconds, threads, grain))
     with limited(1):  # The cores are taken, so a job within this one is not split again.
         return job.carry_out(threads - 1)
 
 
-def cores() -> int:
-    """How many cores this thread's work may use. A worker process uses one, as its siblings have the rest."""
-    limit = _limit.get() or _process_limit
-    if limit == 1 or (limit is None and multiprocessing.parent_process() is not None):
-        return 1
-    return min(limit or MOST_CORES, usable_cores())
+class Pace:
+    """Splits a job that comes again and again at a cost that nobody knows, going by how long it last took.
+
+    A caller for whom a microsecond counts does a job of fewer than `fewest` rows without it.
+    """
+
+    def __init__(self) -> None:
+        self.fewest = 0.0
+        self._seconds_a_row = 0.0
+        self._rows_timed = 0
+
+    def split(self, work: Callable[[slice], Result], count: int, grain: int = 1) -> list[Result]:
+        def timed(rows: slice) -> tuple[Result, float]:
+            began = jit.clock()
+            return work(rows), jit.clock() - began
+
+        parts = split(timed, count, count * self._seconds_a_row, grain)
+        seconds = sum(seconds for _, seconds in parts)
+        if count and not self._rows_timed:  # The first time may have gone nearly all into setting up.
+            self._rows_timed, self._seconds_a_row = 1, 0.01 * seconds / count
+        # The time of a few rows is mostly that of beginning, which each thread would spend anew.
+        elif 2 * count > self._rows_timed or seconds < count * self._seconds_a_row:
+            self._rows_timed, self._seconds_a_row = count, seconds / count
+            self.fewest = LEAST_SECONDS / max(_MOST_GROWTH * self._seconds_a_row, 1e-12)
+        return [result for result, _ in parts]
 
 
-def usable_cores() -> int:
-    """How many the system grants this process, given its affinity and any container's quota."""
-    return _usable_cores(int(time.monotonic()))
-
-
-@lru_cache(maxsize=1)
-def _usable_cores(_second: int) -> int:
-    """Asking takes as long as a short job, but the answer may change, so it is kept for a second."""
-    from loky import cpu_count
-
-    return int(cpu_count())
-
-
-def limit_process(count: int | None) -> None:
-    """From now on, use at most so many cores. None means all."""
-    global _process_limit
-    _process_limit = _checked(count)
-
-
-@contextmanager
-def limited(count: int | None) -> Iterator[None]:
-    """Within this, the work of this thread uses at most so many cores. None changes nothing."""
-    token = _limit.set(_checked(count) or _limit.get())
-    try:
-        yield
-    finally:
-        _limit.reset(token)
-
-
-def _checked(count: int | None) -> int | None:
-    if count is not None and (isinstance(count, bool) or count not in range(1, MOST_CORES + 1)):
-        raise InputError(f"must be a whole number from 1 to {MOST_CORES:,}, not {count!r}", "cores")
-    return None if count is None else int(count)
-
-
-def _pieces(count: int, seconds: float, threads: int) -> list[slice]:
-    """Guided self-scheduling: long slices first, and short ones last so that the threads end together."""
-    least = math.ceil(count * min(LEAST_SECONDS / seconds, 1 / threads))
-    most = math.ceil(count * _LONGEST_PIECE_SECONDS / seconds)
-    pieces, start = [], 0
-    while start < count:
-        stop = min(count, start + max(1, least, min(most, (count - start) // (2 * threads))))
-        pieces.append(slice(start, stop))
-        start = stop
-    return pieces
+def _pieces(count: int, seconds: float, threads: int, grain: int) -> list[slice]:
+    """Factoring (Hummel and others 1992): in each round the threads share half of what is left equally. So
+    the slices are few, and yet the last are short, which lets the threads end together."""
+    least = max(grain, math.ceil(count * LEAST_SECONDS / seconds))
+    most = max(least, int(count * _LONGEST_PIECE_SECONDS / seconds))
+    cuts = [0]
+    while (start := cuts[-1]) < count:
+        left = count - start
+        size = min(most, left // (2 * threads))
+        taken = left if size < least else size * threads
+        cuts += [start + taken * (thread + 1) // threads for thread in range(threads)]
+    return [slice(start, stop) for start, stop in pairwise(cuts) if start < stop]
 
 
 class _Job(Generic[Result]):

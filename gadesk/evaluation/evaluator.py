@@ -15,11 +15,15 @@ from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.errors import InputError
 from gadesk.core.jit import clock
 from gadesk.core.random import normals
+from gadesk.core.threads import Pace
 from gadesk.evaluation.calls import Calls
 from gadesk.evaluation.limits import judged_by_scales, roughened, typical_sizes
 from gadesk.evaluation.score_log import ScoreLog, digests_of, occasions_of
 from gadesk.evaluation.scores import Population, tabulate
 from gadesk.evaluation.task import Constraints, Evaluation, Task
+
+_GRAIN = 64
+"""Beginning to score costs a model or a table as much as dozens of genomes do."""
 
 Record = Callable[[slice, Floats], None]
 """Takes rows of objectives and constraint values for some of the genomes that were asked about."""
@@ -99,6 +103,12 @@ class Evaluator(ABC):
 class KernelEvaluator(Evaluator):
     """For a fitness that is gadesk's own. Calling it again is cheaper than keeping its scores."""
 
+    def __init__(self, task: Task, log: ScoreLog) -> None:
+        super().__init__(task, log)
+        self._pace = Pace()
+        if not task.scores_in_parts:
+            self._pace.fewest = math.inf
+
     def __call__(self, genomes: Genomes, key: int) -> Floats:
         task, wanted, limited = self.task, len(genomes), self.most_calls < math.inf
         if limited and wanted:
@@ -106,23 +116,39 @@ class KernelEvaluator(Evaluator):
             if not len(genomes):
                 raise LimitReached
         self.calls += len(genomes)
+        noise = None
+        if self.fresh and task.noise:
+            noise = task.noise * normals(key, len(genomes) * len(task.goals)).reshape(-1, len(task.goals))
+        scores = (
+            self._scores(genomes, noise) if wanted < self._pace.fewest else self._in_parts(genomes, noise)
+        )
+        if limited:
+            self.scored.append(Population(genomes.copy(), scores.copy()))
+            if len(genomes) < wanted:
+                raise LimitReached
+        return scores
+
+    def _scores(self, genomes: Genomes, noise: Floats | None) -> Floats:
+        task = self.task
         evaluation = task.evaluate(genomes)
         if not isinstance(evaluation, Evaluation):  # A plugin's author is likely to return the bare scores.
             raise InputError(
                 f"must return Evaluation(scores), but returned {type(evaluation).__name__}",
                 f"{type(task).__name__}.evaluate",
             )
-        if self.fresh and task.noise:
-            noise = task.noise * normals(key, evaluation.objectives.size).reshape(evaluation.objectives.shape)
-            evaluation = replace(evaluation, objectives=evaluation.objectives + noise)
+        if noise is not None:
+            objectives = evaluation.objectives
+            evaluation = replace(evaluation, objectives=objectives + noise.reshape(objectives.shape))
         if self.rough:
             evaluation = roughened(evaluation, task.constraints)
-        scores = tabulate(evaluation, task.maximises, task.constraints)
-        if limited:
-            self.scored.append(Population(genomes.copy(), scores.copy()))
-            if len(genomes) < wanted:
-                raise LimitReached
-        return scores
+        return tabulate(evaluation, task.maximises, task.constraints)
+
+    def _in_parts(self, genomes: Genomes, noise: Floats | None) -> Floats:
+        def score(rows: slice) -> Floats:
+            return self._scores(genomes[rows], None if noise is None else noise[rows])
+
+        parts = self._pace.split(score, len(genomes), _GRAIN)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 class LoggedEvaluator(Evaluator):

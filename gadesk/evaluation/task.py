@@ -77,6 +77,9 @@ class Task(ABC):
     """Whether it is a user's own model, for which the recommended preset picks the method that suits it."""
     usual_method: ClassVar[str] = "genetic"
     """The one that the recommended preset picks otherwise."""
+    scores_in_parts: ClassVar[bool] = False
+    """Whether several threads may call `evaluate` at once, each with a part of the genomes. A score must then
+    follow from its genome alone, to the last bit. It helps only if kernels or NumPy do the work."""
 
     problem: Component
     """The settings that it was loaded from."""

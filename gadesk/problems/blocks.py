@@ -38,6 +38,8 @@ class _Blocks(Problem):
 
 
 class BlocksTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: _Blocks
     goals = (Goal("Score", maximises=True),)
 

@@ -60,6 +60,8 @@ class Circuit(Problem):
 
 
 class CircuitTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: Circuit
     goals = (Goal("Length of the wiring"),)
 

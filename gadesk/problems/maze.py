@@ -104,6 +104,8 @@ class Maze(Problem):
 
 
 class MazeTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: Maze
     goals = (Goal("Rooms from the exit"),)
 

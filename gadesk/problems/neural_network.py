@@ -91,6 +91,8 @@ class NeuralNetwork(Learning):
 
 
 class NetworkTask(LearningTask):
+    scores_in_parts = True
+
     problem: NeuralNetwork
     goals = (Goal("Mean squared error"),)
 

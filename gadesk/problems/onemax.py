@@ -46,6 +46,8 @@ class OneMax(Problem):
 
 
 class OneMaxTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: OneMax
     goals = (Goal("Number of ones", maximises=True),)
 

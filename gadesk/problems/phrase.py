@@ -38,6 +38,8 @@ class Phrase(Problem):
 
 
 class PhraseTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: Phrase
     goals = (Goal("Characters right", maximises=True),)
 

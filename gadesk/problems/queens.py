@@ -50,6 +50,8 @@ class Queens(Problem):
 
 
 class QueensTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: Queens
     goals = (Goal("Attacking pairs"),)
 

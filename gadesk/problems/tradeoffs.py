@@ -71,6 +71,8 @@ class Tradeoffs(Problem):
 
 
 class TradeoffsTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: Tradeoffs
 
     @cached_property

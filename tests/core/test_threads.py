@@ -9,7 +9,7 @@ import numba
 import numpy as np
 import pytest
 
-from gadesk.core import interruption, threads
+from gadesk.core import cores, interruption, threads
 from gadesk.core.errors import InputError
 from gadesk.core.jit import clock
 from gadesk.core.threads import split
@@ -32,9 +32,9 @@ def covered(count, seconds):
     return [row for rows in split(lambda rows: range(count)[rows], count, seconds) for row in rows]
 
 
-@pytest.mark.parametrize("cores", [1, 2, 3, 7, 64])
-def test_the_slices_cover_every_row_once_and_in_order(cores):
-    with forced_threads(cores):
+@pytest.mark.parametrize("available", [1, 2, 3, 7, 64])
+def test_the_slices_cover_every_row_once_and_in_order(available):
+    with forced_threads(available):
         for count in (0, 1, 2, 5, 1000):
             for seconds in (0, 1e-14, 1e-3, 1e6):
                 assert covered(count, seconds) == list(range(count))
@@ -56,7 +56,7 @@ def test_a_job_within_a_job_stays_whole():
 
 def test_several_threads_may_split_at_once():
     def job(count):
-        with threads.limited(3):
+        with cores.limited(3):
             return all(covered(count, 1.0) == list(range(count)) for _ in range(20))
 
     with forced_threads(3), ThreadPoolExecutor(4) as pool:
@@ -139,5 +139,5 @@ def test_a_job_is_done_even_if_no_thread_can_start(monkeypatch):
 
 @pytest.mark.parametrize("count", [0, -1, 1.5, True, "2", 1001])
 def test_a_bad_limit_is_refused(count):
-    with pytest.raises(InputError, match="whole number from 1"), threads.limited(count):
+    with pytest.raises(InputError, match="whole number from 1"), cores.limited(count):
         pass

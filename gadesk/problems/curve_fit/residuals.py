@@ -8,6 +8,7 @@ import numpy as np
 from gadesk.core import interruption
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.random import derive_key, uniforms
+from gadesk.core.threads import split
 from gadesk.encodings.tree import nodes
 from gadesk.formulas.scheduling import SharedProgram
 from gadesk.formulas.terms import Number, Term, variable
@@ -118,11 +119,17 @@ class Residuals:
 
     def _triangles(self, program: SharedProgram, values: Floats) -> Floats:
         size = max(1, _BLOCK // len(self.factors))
-        blocks = []
-        for first in range(0, len(values), size):
-            interruption.check()
-            blocks.append(triangularised(self._run(program, values[first : first + size])))
-        return np.concatenate(blocks, axis=1)
+
+        def work_out(sets: slice) -> list[Floats]:
+            blocks, own = [], values[sets]
+            for first in range(0, len(own), size):
+                interruption.check()
+                blocks.append(triangularised(self._run(program, own[first : first + size])))
+            return blocks
+
+        seconds = 5e-10 * len(program.codes) * len(self.factors) * len(values)
+        parts = split(work_out, len(values), seconds)
+        return np.concatenate([block for blocks in parts for block in blocks], axis=1)
 
     def of(self, values: Floats) -> Floats:
         """The weighted residuals of one set."""

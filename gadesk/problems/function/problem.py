@@ -158,6 +158,8 @@ class Function(Problem):
 
 
 class FunctionTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: Function
 
     @cached_property

@@ -13,6 +13,7 @@ from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import first_state, next_below, stream_from_state
+from gadesk.core.threads import split
 from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
 
@@ -267,23 +268,26 @@ class CriticalPath(Improvement):
             np.where((operations % width == edge) | (operations == count), count, operations + way)
             for edge, way in ((0, -1), (width - 1, 1))
         ]
-        schedule = _Schedule(
-            np.append(durations, 0),
-            operations // width,
-            np.array(in_job, _index),
-            np.empty((2, count + 1), _index),
-            np.zeros((2, count + 1)),
-            np.empty(count, _index),
-            np.zeros(count + 1, np.int32),
-            np.empty(count + 1, _index),
-            np.empty(count + 1, _index),
-            np.empty(count),
-            np.empty(min(_TABU_SLOTS, (count + 1) * (len(machines) + 2)), np.int64),
-        )
-        trials = 0
-        for child, genome in enumerate(offspring):
-            schedule.tabu[:] = 0
-            _lay_out(schedule, machines, genome)
-            with polled() as flag:
-                trials += _search(schedule, width, self.steps, key ^ (child << 8), genome, flag)
-        return trials
+        fixed = np.append(durations, 0), operations // width, np.array(in_job, _index)
+
+        def search(rows: slice) -> int:
+            schedule = _Schedule(
+                *fixed,
+                np.empty((2, count + 1), _index),
+                np.zeros((2, count + 1)),
+                np.empty(count, _index),
+                np.zeros(count + 1, np.int32),
+                np.empty(count + 1, _index),
+                np.empty(count + 1, _index),
+                np.empty(count),
+                np.empty(min(_TABU_SLOTS, (count + 1) * (len(machines) + 2)), np.int64),
+            )
+            trials = 0
+            for child, genome in enumerate(offspring[rows], rows.start):
+                schedule.tabu[:] = 0
+                _lay_out(schedule, machines, genome)
+                with polled() as flag:
+                    trials += _search(schedule, width, self.steps, key ^ (child << 8), genome, flag)
+            return trials
+
+        return sum(split(search, len(offspring), 5e-9 * self.steps * offspring.size))

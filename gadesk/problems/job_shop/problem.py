@@ -159,6 +159,8 @@ class JobShop(Tabular):
 
 
 class JobShopTask(TabularTask):
+    scores_in_parts = True
+
     problem: JobShop
     goals = (Goal("Makespan"),)
 

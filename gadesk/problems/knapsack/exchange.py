@@ -10,10 +10,11 @@ from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.lanes import dot
 from gadesk.core.random import first_state, stream_from_state
+from gadesk.core.threads import split
 from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
 from gadesk.problems.knapsack.relaxation import shadow_prices
-from gadesk.problems.knapsack.repack import pick_core
+from gadesk.problems.knapsack.repack import choosing_seconds, pick_core
 from gadesk.problems.knapsack.repair import fits, set_item
 
 _MOST_BRANCHES = 6000
@@ -140,7 +141,7 @@ def _solve(
     return gained, branches
 
 
-@kernel
+@helper
 def _exchange(
     relaxed: Relaxed,
     key: int,
@@ -182,6 +183,25 @@ def _exchange(
     return trials
 
 
+@kernel
+def _exchange_all(
+    relaxed: Relaxed,
+    key: int,
+    offspring: Genomes,
+    first: int,
+    room: Floats,
+    scratch: Integers,
+    ahead: Floats,
+    flag: bytearray,
+) -> int:
+    trials = 0
+    for child in range(len(offspring)):
+        if not flag[0]:
+            own = key ^ ((first + child) << 8)
+            trials += _exchange(relaxed, own, offspring[child], room, scratch, ahead, flag)
+    return trials
+
+
 class Exchange(Improvement):
     """Items are added or taken out one at a time while that brings the totals nearer to their limits. Then
     the best choice among a few doubtful items is found by branch and bound, and so on while that helps.
@@ -202,14 +222,15 @@ class Exchange(Improvement):
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         relaxed = cast(_Chooses, task).relaxed
-        room = np.empty(len(relaxed.limits))
-        scratch = np.empty((4, self.items), np.int64)
-        ahead = np.empty((self.items + 1, len(room) + 1))
-        trials = 0
-        for child, packed in enumerate(offspring):
+        limits = len(relaxed.limits)
+
+        def exchange(rows: slice) -> int:
+            room, ahead = np.empty(limits), np.empty((self.items + 1, limits + 1))
+            scratch = np.empty((4, self.items), np.int64)
             with polled() as flag:
-                trials += _exchange(relaxed, key ^ (child << 8), packed, room, scratch, ahead, flag)
-        return trials
+                return _exchange_all(relaxed, key, offspring[rows], rows.start, room, scratch, ahead, flag)
+
+        return sum(split(exchange, len(offspring), choosing_seconds(offspring, self.items, limits)))
 
     def found(self, genomes: Genomes, task: Task, key: int) -> int:
         genomes[-1] = cast(_Chooses, task).relaxed.profits > 0  # The relaxation's own answer, rounded.

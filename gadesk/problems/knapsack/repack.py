@@ -10,6 +10,7 @@ from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.lanes import dot
 from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
+from gadesk.core.threads import split
 from gadesk.evaluation.task import Task
 from gadesk.problems.knapsack.repair import Packing, Packs, Repair, fits, set_item
 
@@ -97,7 +98,7 @@ def pick_core(order: Integers, among: int, packed: Genomes, stream: Any, places:
     return count
 
 
-@kernel
+@helper
 def _repack(
     packing: Packing, key: int, packed: Genomes, room: Floats, scratch: Integers, flag: bytearray
 ) -> int:
@@ -121,6 +122,28 @@ def _repack(
     return trials
 
 
+@kernel
+def _repack_all(
+    packing: Packing,
+    key: int,
+    offspring: Genomes,
+    first: int,
+    room: Floats,
+    scratch: Integers,
+    flag: bytearray,
+) -> int:
+    trials = 0
+    for child in range(len(offspring)):
+        if not flag[0]:
+            trials += _repack(packing, key ^ ((first + child) << 8), offspring[child], room, scratch, flag)
+    return trials
+
+
+def choosing_seconds(offspring: Genomes, items: int, limits: int) -> float:
+    """Roughly how long it takes to choose among a few items for each child."""
+    return limits * (1e-9 * offspring.size + 2e-7 * items * len(offspring))
+
+
 class Repack(Repair):
     """After repair, a few of the packed items with the least value for their weight are taken out, and put
     with a few of the best that were left out. The best choice among those is packed, and so on while that
@@ -134,22 +157,16 @@ class Repack(Repair):
     """How many are chosen among in each round."""
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
-        super().improve(offspring, task, key)
         packing = cast(Packs, task).packing
-        scratch = np.empty((3, self.items), np.int64)
-        trials = 0
-        room = np.empty(len(packing.limits))
-        for child, packed in enumerate(offspring):
+        limits = len(packing.limits)
+
+        def repack(rows: slice) -> int:
+            self._repair(offspring[rows], packing)
+            room, scratch = np.empty(limits), np.empty((3, self.items), np.int64)
             with polled() as flag:
-                trials += _repack(
-                    packing,
-                    key ^ (child << 8),
-                    packed,
-                    room,
-                    scratch,
-                    flag,
-                )
-        return trials
+                return _repack_all(packing, key, offspring[rows], rows.start, room, scratch, flag)
+
+        return sum(split(repack, len(offspring), choosing_seconds(offspring, self.items, limits)))
 
     def found(self, genomes: Genomes, task: Task, key: int) -> int:
         genomes[-1] = 0  # Filled by efficiency alone, it is the answer that no run should fall behind.

@@ -7,6 +7,7 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.lanes import dot
+from gadesk.core.threads import split
 from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
 
@@ -97,6 +98,13 @@ class Repair(Improvement):
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         packing = cast(Packs, task).packing
+        split(
+            lambda rows: self._repair(offspring[rows], packing),
+            len(offspring),
+            offspring.size * (2e-9 + 2e-10 * len(packing.limits)),
+        )
+        return 0
+
+    def _repair(self, offspring: Genomes, packing: Packing) -> None:
         offspring[:, packing.losses] = 0
         _repair(offspring, self.fill, packing, packing.limits.copy())
-        return 0

@@ -67,6 +67,7 @@ def _prices(values: Floats, shares: Floats) -> Floats:
 
 class KnapsackTask(TabularTask, Limited):
     goals = (Goal("Value packed", maximises=True),)
+    scores_in_parts = True
 
     @cached_property
     def _relations(self) -> Integers:

@@ -81,6 +81,8 @@ class _RoundRobin(KernelContest):
 
 
 class DilemmaTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: PrisonersDilemma
     goals = (Goal("Payoff per move", maximises=True),)
     encoding = Binary(MEMORIES + MEMORY_BITS)

@@ -51,6 +51,8 @@ def tree_for(problem: Problem, functions: tuple[Primitive, ...], leaves: tuple[s
 class ProgramTask(Task, Described, Drawn):
     """Its first look shows what the program does, and the others show the program itself."""
 
+    scores_in_parts = True
+
     @property
     @abstractmethod
     def encoding(self) -> Tree: ...

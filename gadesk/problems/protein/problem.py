@@ -45,6 +45,8 @@ class Protein(Problem):
 
 
 class ProteinTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: Protein
     goals = (Goal("Energy"),)
     constraints = Constraints(1)

@@ -12,6 +12,7 @@ from gadesk.core.maths.exponential import exps
 from gadesk.core.memory import copy
 from gadesk.core.random import Stream, first_state, next_below, next_uniform, stream_from_state
 from gadesk.core.spec import ADVANCED
+from gadesk.core.threads import split
 from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
 from gadesk.problems.protein.lattice import Lattice, beside, heading_after, lattice_for, turn_between
@@ -40,7 +41,7 @@ def _way_out(headings: Integers, laid: int) -> tuple[int, int]:
     return last, outwards
 
 
-@kernel
+@helper
 def _untangle(genome: Genomes, lattice: Lattice, key: int, chain: Integers, headings: Integers) -> None:
     """Lays the chain out, with another turn wherever it would meet itself. From a dead end it backs out to
     the rim of the fold and steps outwards. That step is never taken back, so the work comes to an end."""
@@ -120,7 +121,7 @@ def _mark(lattice: Lattice, hydrophobic: Bytes, chain: Integers, start: int, end
     return pairs
 
 
-@kernel
+@helper
 def _search(
     genome: Genomes,
     hydrophobic: Bytes,
@@ -167,6 +168,24 @@ def _search(
         genome[gene] = turn_between(before, _heading_to(lattice, best[gene + 1], best[gene + 2]))
 
 
+@kernel
+def _fold_all(
+    offspring: Genomes,
+    first: int,
+    hydrophobic: Bytes,
+    lattice: Lattice,
+    steps: int,
+    chances: Floats,
+    key: int,
+    flag: bytearray,
+    scratch: Integers,
+) -> None:
+    for child in range(len(offspring)):
+        own = key ^ ((first + child) << 8)
+        _untangle(offspring[child], lattice, own, scratch[0], scratch[1])
+        _search(offspring[child], hydrophobic, lattice, steps, chances, own + 1, flag, scratch)
+
+
 class PullMoves(Improvement):
     """A chain that meets itself is first untangled. Then, again and again, a residue is pulled to a free
     place nearby, and drags its part of the chain after it. A move that raises the energy is kept only by
@@ -188,11 +207,14 @@ class PullMoves(Improvement):
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         hydrophobic = cast(Chain, task).hydrophobic
-        lattice, scratch = lattice_for(len(hydrophobic)), np.empty((3, len(hydrophobic)), np.int64)
         chances = exps(-np.arange(_WORST_STEP) / self.temperature)
-        with polled() as flag:
-            for child, genome in enumerate(offspring):
-                own = key ^ (child << 8)
-                _untangle(genome, lattice, own, scratch[0], scratch[1])
-                _search(genome, hydrophobic, lattice, self.steps, chances, own + 1, flag, scratch)
+
+        def fold(rows: slice) -> None:
+            lattice, scratch = lattice_for(len(hydrophobic)), np.empty((3, len(hydrophobic)), np.int64)
+            with polled() as flag:
+                _fold_all(
+                    offspring[rows], rows.start, hydrophobic, lattice, self.steps, chances, key, flag, scratch
+                )
+
+        split(fold, len(offspring), 2.5e-8 * (self.steps * len(offspring) + offspring.size))
         return self.steps * len(offspring)

@@ -10,6 +10,7 @@ from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.memory import copy
 from gadesk.core.spec import ADVANCED
+from gadesk.core.threads import split
 from gadesk.encodings.tree.encoding import Tree
 from gadesk.encodings.tree.nodes import (
     ADD,
@@ -255,9 +256,14 @@ class FitConstants(Improvement):
         data = cast(Fits, task).fitted_to
         length = offspring.shape[1]
         assert data is not None
-        bench = Bench.of(data[0][:, : self.rows], data[1][: self.rows], length)
-        scratch = np.empty((3, 3 * length + 3), np.int64)
-        with polled() as flag:
-            return _fit_all(
-                offspring, cast(Tree, task.encoding).deepest, self.smooth, self.steps, bench, scratch, flag
-            )
+        inputs, targets = np.ascontiguousarray(data[0][:, : self.rows]), data[1][: self.rows]
+        deepest = cast(Tree, task.encoding).deepest
+
+        def fit(trees: slice) -> int:
+            bench = Bench.of(inputs, targets, length)
+            scratch = np.empty((3, 3 * length + 3), np.int64)
+            with polled() as flag:
+                return _fit_all(offspring[trees], deepest, self.smooth, self.steps, bench, scratch, flag)
+
+        seconds = 1e-8 * len(offspring) * (100 + len(targets)) * min(1 + self.steps, 10)
+        return sum(split(fit, len(offspring), seconds))

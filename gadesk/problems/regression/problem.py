@@ -143,6 +143,8 @@ class SymbolicRegression(Learning):
 
 
 class RegressionTask(LearningTask):
+    scores_in_parts = True
+
     problem: SymbolicRegression
 
     @cached_property

@@ -15,8 +15,9 @@ from pydantic import Field
 from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
-from gadesk.core.random import Stream, first_state, next_below, next_uniform, stream_from_state
+from gadesk.core.random import Stream, first_state, next_below, next_uniform, next_word, stream_from_state
 from gadesk.core.spec import Probability
+from gadesk.core.threads import split
 from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
 from gadesk.problems.sorting_network.networks import BLANK, pairs_of
@@ -172,9 +173,12 @@ def _improve(
     tries: int,
     mirror: float,
     key: int,
+    first: int,
     halt: bytearray,
 ) -> None:
     stream = stream_from_state(first_state(key))
+    for _ in range(first * (3 + tries)):  # Each of the children before these has drawn that many.
+        next_word(stream)
     saved, draft, gains = scratch
     room = offspring.shape[1]
     for row in range(len(offspring)):
@@ -234,9 +238,24 @@ class Completion(Improvement):
         pairs = pairs_of(inputs)
         genes = np.zeros((inputs, inputs), np.int64)
         genes[pairs[:, 0], pairs[:, 1]] = np.arange(len(pairs))
-        strings, saved = np.empty((2, 1 << inputs), np.int32)
-        outputs = _Outputs(strings, np.zeros(1 << inputs, np.uint8), np.zeros(2, np.int64))
-        scratch = saved, np.empty_like(offspring[0]), np.empty_like(genes)
-        with polled() as halt:
-            _improve(offspring, pairs, genes, outputs, scratch, self.tries, self.mirror, key, halt)
+
+        def complete(rows: slice) -> None:
+            strings, saved = np.empty((2, 1 << inputs), np.int32)
+            outputs = _Outputs(strings, np.zeros(1 << inputs, np.uint8), np.zeros(2, np.int64))
+            scratch = saved, np.empty_like(offspring[0]), np.empty_like(genes)
+            with polled() as halt:
+                _improve(
+                    offspring[rows],
+                    pairs,
+                    genes,
+                    outputs,
+                    scratch,
+                    self.tries,
+                    self.mirror,
+                    key,
+                    rows.start,
+                    halt,
+                )
+
+        split(complete, len(offspring), 7e-9 * inputs * len(pairs) * 2 * (1 + self.tries) * len(offspring))
         return len(offspring) * self.tries

@@ -92,6 +92,8 @@ class _Sampled(KernelContest):
 
 
 class SortingTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: SortingNetwork
     goals = (Goal("Comparators"),)
 

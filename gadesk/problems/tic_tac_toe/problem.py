@@ -70,6 +70,8 @@ class TicTacToe(Problem):
 
 
 class TicTacToeTask(Task, Described, Drawn):
+    scores_in_parts = True
+
     problem: TicTacToe
     goals = (Goal("Games lost (%)"),)
 
