@@ -1,7 +1,7 @@
 """Puts an answer together: first what is known at once, and then what takes working out."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -85,14 +85,19 @@ def _heading(subject: Subject, feasible: bool) -> str:
     return "A compromise on the front" if subject.task.has_front else ""
 
 
+def _is_text(row: Sequence[Cell]) -> bool:
+    """Whether a row holds only a name and some words. In a table of two columns, they must be long."""
+    words = row[-1]
+    if not isinstance(words, str) or any(cell is not None for cell in row[1:-1]):
+        return False
+    return len(words) > _LONG_TEXT if len(row) == 2 else bool(words)
+
+
 def _add_table(answer: Answer, subject: Subject) -> None:
     """The problem's own table. A row that has nothing but a name and a long text becomes a sentence."""
     task = described(subject.task)
     header, rows = task.answer(subject.genome)
-    is_text = [
-        isinstance(row[-1], str) and len(row[-1]) > _LONG_TEXT * (len(row) == 2) and set(row[1:-1]) <= {None}
-        for row in rows[:_MOST_FIGURES]
-    ]
+    is_text = [_is_text(row) for row in rows[:_MOST_FIGURES]]
     if len(rows) <= _MOST_FIGURES and len(header) > 1:
         answer.remarks = [f"{_label(str(row[0]))}: {row[-1]}" for row in compress(rows, is_text)]
         rows = [row for row, is_words in zip(rows, is_text, strict=True) if not is_words]
@@ -235,7 +240,9 @@ def _add_from_model(answer: Answer, subject: Subject, probe: Probe, budget: Budg
     close = np.zeros(0, int) if program is not None else _close_constraints(probe)
     gradients = probe.gradients(close, budget)
     answer.responses = responses.responses_of(probe, gradients, budget)
-    note = responses.NOTE + responses.OF_SHARES * bool(probe.space.totals)
+    note = responses.NOTE
+    if probe.space.totals:
+        note += responses.OF_SHARES
     if probe.task.reported(subject.genome):
         note += " The changes are those of the goal's distance from the value that it is to reach."
     answer.notes["responses"] = note if answer.responses else "No variable can change by itself."

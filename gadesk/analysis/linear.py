@@ -180,7 +180,7 @@ def _solved_again(probe: Probe, program: LinearProgram, noise: float, budget: Bu
             continue
         way = max(gains, key=gains.__getitem__)
         prices += easing.priced(0.0 if abs(gains[way]) <= noise else gains[way], way, probe.sign)
-    return Priced(prices, f"{WHOLE_NUMBERS} The figures shown are exact." + OUT_OF_TIME * (not is_whole))
+    return Priced(prices, f"{WHOLE_NUMBERS} The figures shown are exact." + ("" if is_whole else OUT_OF_TIME))
 
 
 def _eased(probe: Probe, program: LinearProgram, easing: Easing, way: int) -> LinearProgram:

@@ -87,7 +87,8 @@ def prices_of(
 
 def remarks_on(prices: Sequence[Price]) -> str:
     is_lopsided = any(each.tightened is not None and each.eased != -each.tightened for each in prices)
-    return DEGENERATE * is_lopsided + OUT_OF_TIME * any(each.tightened is None for each in prices)
+    is_unfinished = any(each.tightened is None for each in prices)
+    return (DEGENERATE if is_lopsided else "") + (OUT_OF_TIME if is_unfinished else "")
 
 
 class Slopes(NamedTuple):

@@ -106,9 +106,12 @@ class Probe:
     def moved(self, variables: Integers, values: Floats, *, keep_totals: bool = False) -> Probed:
         """A point for each of these variables, in which it alone has its new value."""
         points = np.tile(self.point, (len(variables), 1))
-        for span in self.space.totals if keep_totals else ():
-            rows, total = (span.start <= variables) & (variables < span.stop), self.point[span].sum()
-            points[rows, span] *= ((total - values[rows]) / (total - self.point[variables[rows]]))[:, None]
+        if keep_totals:
+            for span in self.space.totals:
+                rows = (span.start <= variables) & (variables < span.stop)
+                total = self.point[span].sum()
+                factors = (total - values[rows]) / (total - self.point[variables[rows]])
+                points[rows, span] *= factors[:, None]
         points[np.arange(len(variables)), variables] = values
         return self(points)
 

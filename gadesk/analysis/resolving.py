@@ -129,7 +129,7 @@ def discrete_prices(probe: Probe, genome: Genomes, budget: Budget) -> Priced:
             gain = 0.0 if abs(gains[way]) <= 1e-12 * abs(cost) else float(gains[way])
             prices += easing.priced(gain, way, probe.sign, "" if are_all else "at least")
     how = "Every possibility was tried." if are_all else "Only solutions near the answer were tried."
-    return Priced(prices, f"{WHOLE_NUMBERS} {how}" + OUT_OF_TIME * (not is_whole))
+    return Priced(prices, f"{WHOLE_NUMBERS} {how}" + ("" if is_whole else OUT_OF_TIME))
 
 
 class _OutOfTime(Exception):
@@ -224,4 +224,4 @@ def descended_prices(probe: Probe, budget: Budget) -> Priced | None:
         "The model has a kink or a jump at the answer, so there is no price for each unit. Each limit was "
         "eased by the step shown, and a local search went on from the answer."
     )
-    return Priced(prices, note + OUT_OF_TIME * budget.is_spent)
+    return Priced(prices, note + (OUT_OF_TIME if budget.is_spent else ""))

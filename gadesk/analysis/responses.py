@@ -55,7 +55,9 @@ def _of_choices(probe: Probe, budget: Budget) -> dict[int, Response]:
     """The best other choice, among those that break nothing if there are any."""
     found = {}
     for variable, span in probe.model.layout.spans:
-        for place in range(span.start, span.stop) if probe.space.kinds[span.start] == CHOICE else ():
+        if probe.space.kinds[span.start] != CHOICE:
+            continue
+        for place in range(span.start, span.stop):
             _ = budget.seconds
             values = variable.values(np.arange(float(len(variable.choices))))
             values = values[values != probe.point[place]]

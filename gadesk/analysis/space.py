@@ -115,9 +115,10 @@ class Space:
         is_loose = ranges > 1e3 * np.maximum(own, usual)
         floor = np.where(is_loose, np.where(own > 1e-9 * usual, 0, usual), 0.1 * np.nan_to_num(ranges))
         sizes = np.minimum(np.maximum(own, floor), ranges)
-        for variable, span in self.layout.spans if self.layout else ():
-            if variable.scale == "log":
-                sizes[span] = own[span]
+        if self.layout:
+            for variable, span in self.layout.spans:
+                if variable.scale == "log":
+                    sizes[span] = own[span]
         return np.where(sizes > 0, sizes, 1.0)
 
     def at_bounds(self, point: Floats, share: float = _AT_BOUND) -> tuple[Array, Array]:

@@ -126,7 +126,7 @@ class _Planner:
             limits = any(path.startswith("stop.") for path in design.vary)
             base = base | {"stop": {} if limits else repeatable_stop(plain)}
             plain = self._recipe(base, {})
-        contests: dict[object, Variant] = {}
+        longest: dict[object, Variant] = {}  # For each problem, the variant with the largest budget.
         seen: set[tuple[str, ...]] = set()
         for changes in combinations(design):
             texts = {path: value_text(value) for path, value in changes.items()}
@@ -153,11 +153,13 @@ class _Planner:
             texts |= own
             label = label_of(own, recipe) or (AS_SET_UP if design.vary else recipe.algorithm.method.title)
             variant = Variant(label, recipe, texts)
-            rival = contests.setdefault(recipe.problem.subject, variant)
+            rival = longest.setdefault(recipe.problem.subject, variant)
             if (budget_of(recipe) or 0) > (budget_of(rival.recipe) or 0):
-                contests[recipe.problem.subject] = variant
+                longest[recipe.problem.subject] = variant
             yield variant
-        for rival in contests.values() if design.baselines else ():
+        if not design.baselines:
+            return
+        for rival in longest.values():
             usual = self._recipe(base, {"problem": rival.recipe.task})
             yield from self._baselines(
                 rival, plain if plain.problem.subject == usual.problem.subject else usual
@@ -238,7 +240,9 @@ def _idle(changes: Settings) -> list[str]:
         if stage in OWN_OPERATORS:
             offered.append(OWN_OPERATORS[stage])
             chosen = KIND if callable(chosen) or file_and_function(chosen) else chosen
-        for path in changes if isinstance(chosen, str) else ():
+        if not isinstance(chosen, str):
+            continue
+        for path in changes:
             name = path.removeprefix(f"algorithm.{stage}.")
             owners = [each.kind for each in offered if name in each.parameters()]
             if owners and plain_name(chosen) not in owners:

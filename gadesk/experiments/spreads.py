@@ -42,7 +42,8 @@ def _heat_maps(experiment: Experiment) -> dict[str, tuple[str, str]]:
 
 def spread_looks(experiment: Experiment, contest: Contest) -> list[str]:
     has_goal = any(each.success.value >= 0 for each in contest.summaries)
-    return [BOXES, *[SUCCESS] * has_goal, *_heat_maps(experiment)]
+    looks = [BOXES, SUCCESS] if has_goal else [BOXES]
+    return [*looks, *_heat_maps(experiment)]
 
 
 def spread_picture(

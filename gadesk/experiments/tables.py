@@ -100,7 +100,9 @@ def _summary_row(
     if other is not None and count:
         last = experiment.curves[summary.runs, -1, experiment.columns.index(other)]
         row[f"Mean {other} performance"] = float(last.mean())
-    for name in ("best",) * (contest.measure != "best") + ("held_out", "evaluations", "seconds"):
+    for name in ("best", "held_out", "evaluations", "seconds"):
+        if name == contest.measure == "best":
+            continue  # The column Mean has it.
         row[f"Mean {name.replace('_', ' ')}"] = float(summary.column(name).mean()) if count else None
     return row
 

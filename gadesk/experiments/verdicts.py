@@ -25,7 +25,7 @@ def verdict(contest: Contest) -> str:
     clauses = [_among_settings(contest, leader, others)] if others else []
     if baselines:
         clauses.append(
-            _against_baselines(contest, leader, baselines, "the leading setting" if others else _name(leader))
+            _against_baselines(contest, baselines, "the leading setting" if others else _name(leader))
         )
     text = "; ".join(clauses) or _alone(leader, digits_for(contest))
     return f"{text[0].upper()}{text[1:]}." if contest.complete else f"So far, {text}."
@@ -91,7 +91,7 @@ def _among_settings(contest: Contest, leader: Summary, others: Sequence[Summary]
     return text + (f", but the evidence cannot tell it from {_names(unsure, 'or')}" if unsure else "")
 
 
-def _against_baselines(contest: Contest, leader: Summary, baselines: Sequence[Summary], name: str) -> str:
+def _against_baselines(contest: Contest, baselines: Sequence[Summary], name: str) -> str:
     better = [each for each in baselines if each.p < ERROR_RATE and each.effect < 0.5]
     unsure = [each for each in baselines if not each.p < ERROR_RATE]
     if better:

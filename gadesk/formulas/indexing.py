@@ -238,8 +238,9 @@ class IndexCompiler(NameCompiler):
             source = source.made("set", "", source)
         members = self._members(source) if self._is_set(source) else None
         if word and members and members.labels:
-            for label in members.labels if source.kind != "name" and self._words_of(item) else ():
-                self._labelled(item, label, IndexSet.named(self._words_of(item)))
+            if source.kind != "name" and self._words_of(item):
+                for label in members.labels:
+                    self._labelled(item, label, IndexSet.named(self._words_of(item)))
             return literal(members.place_named(word) is not None)
         value = self._number(item)
         if isinstance(value, Term) or (members and members.labels):

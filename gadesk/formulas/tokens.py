@@ -211,8 +211,8 @@ def _with_decimal_commas(tokens: list[Node], *, sheet: bool) -> list[Node]:
                 result[-2:] = [Node("number", f"{whole.text}.{token.text}", whole.start, token.end)]
                 continue
         result.append(token)
-    for token in result if semicolons else ():
-        if token.kind == ",":
+    for token in result:
+        if semicolons and token.kind == ",":
             raise token.fault(
                 "both ; and a comma separate values here; use only one of them, and write each number "
                 "in the form 1500 or 1.5"

@@ -139,9 +139,11 @@ class QuadraticProgramming(LinearProgramming):
         tree = _Tree(cast(QuadraticProgram, _program_of(task)))
         box, is_complete = tree.search(_BRANCHES_A_NODE * effort.nodes, effort.deadline)
         status = OPTIMAL if is_complete else UNFINISHED if effort.nodes < _MOST_NODES else FAILED
+        if not box:
+            return np.array([FAILED, -math.inf])
         answer: list[float] = []
-        for margin in (0, 1e-15, 1e-13, 1e-11) if box else ():
-            point = tree.relaxed(cast(_Box, box), margin)
+        for margin in (0, 1e-15, 1e-13, 1e-11):
+            point = tree.relaxed(box, margin)
             if point is not None:
                 genomes = point[None, : task.encoding.length].clip(*cast(Values, task.encoding).bounds[:2])
                 answer = genomes[0].tolist()
@@ -150,7 +152,9 @@ class QuadraticProgramming(LinearProgramming):
         return np.array([FAILED, -math.inf, *answer])
 
     def proof(self, state: State, task: Task) -> str | None:
-        return super().proof(state, task) and (
+        if super().proof(state, task) is None:
+            return None
+        return (
             "Proven: no answer is better. The objective is a convex quadratic and the constraints are "
             "linear, so branch and bound solved it and no genetic algorithm was needed."
         )

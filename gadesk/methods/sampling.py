@@ -121,7 +121,8 @@ class Exhaustive(OneByOne):
         if task.noisy:
             return False
         if isinstance(task, OutsideTask):
-            return space + _NOISE_CHECKS * (task.noisy is None) <= (calls or _MOST_UNASKED_CALLS)
+            checks = _NOISE_CHECKS if task.noisy is None else 0
+            return space + checks <= (calls or _MOST_UNASKED_CALLS)
         return space <= (calls or math.inf) and space * task.effort <= _MOST_NANOSECONDS
 
     @classmethod

@@ -133,8 +133,8 @@ class PythonFitness(Declared):
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        for name in _OF_ARRAYS if self.variables else ():
-            if self.settings()[name] != self.parameters()[name].default:
+        for name in _OF_ARRAYS:
+            if self.variables and self.settings()[name] != self.parameters()[name].default:
                 raise InputError("cannot be used together with variables, which have their own", name)
         if self.coding in ("real", "integer"):
             low, high = self.limits

@@ -8,6 +8,8 @@ import zlib
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from gadesk.readers.workbooks.addresses import place_of
+
 _HIDDEN = rb"""\bhidden=["'](?:1|true)["']"""
 
 
@@ -36,7 +38,8 @@ def looks_of(content: bytes, sheet: str) -> Looks:
         widths = {}
         styled = rb"""<(?:\w+:)?c [^>]*\bs=["'](?:%s)["'][^>]*>""" % b"|".join(styles)
         for tag in re.findall(styled, page) if styles else []:
-            widths[_place_of(_attribute(tag, b"r"))] = styles[_attribute(tag, b"s")]
+            row, column = place_of(_attribute(tag, b"r").decode())
+            widths[row - 1, column - 1] = styles[_attribute(tag, b"s")]
     except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, ValueError):
         return Looks([], [], {})
     return Looks(rows, columns, widths)
@@ -45,12 +48,6 @@ def looks_of(content: bytes, sheet: str) -> Looks:
 def _attribute(tag: bytes, name: bytes) -> bytes:
     found = re.search(rb"""\s%s=["'](\w+)""" % name, tag)
     return found[1] if found else b""
-
-
-def _place_of(address: bytes) -> tuple[int, int]:
-    letters = address.rstrip(b"0123456789")
-    column = sum(26**power * (letter - ord("A") + 1) for power, letter in enumerate(reversed(letters)))
-    return int(address[len(letters) :]) - 1, column - 1
 
 
 def _member_of(archive: zipfile.ZipFile, sheet: str) -> str:

@@ -348,7 +348,9 @@ def _rises_from_zero(numbers: list[int]) -> bool:
 
 def _refuse_files(algorithm: object) -> None:
     """A session spells out each of its own functions. Any other way to name one would read a file."""
-    for name, value in algorithm.items() if isinstance(algorithm, dict) else ():
+    if not isinstance(algorithm, dict):
+        return
+    for name, value in algorithm.items():
         for each in value if isinstance(value, list) else [value]:
             is_attached = isinstance(each, dict) and isinstance(each.get("version"), Carrying)
             is_own = plain_name(name) == MEASURES or (

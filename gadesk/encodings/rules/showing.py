@@ -78,7 +78,9 @@ def page_of_rules(
     def react(gesture: Gesture) -> Reaction | None:
         if pages == 1 or gesture.y < foot:
             return None
-        step = (1 if gesture.x > 0.5 else -1) if gesture.kind == "click" else 0
+        if gesture.kind != "click":
+            return turn_to(page % pages)
+        step = 1 if gesture.x > 0.5 else -1
         return turn_to((page + step) % pages)
 
     return Panel(marks, Axis(0, 1), Axis(foot + 1, 0), cell, (foot + 1, 1), read=read, react=react)

@@ -50,7 +50,6 @@ class Calculation(Sheets):
         self._grids: dict[Area, Grid] = {}
         self._extents: dict[str, tuple[int, int]] = {}
         self._open: list[Address] = []
-        self._postponed: dict[Address, None] = {}
         self._cells_read = 0
 
     def value_of(self, address: Address) -> Scalar:
@@ -67,7 +66,7 @@ class Calculation(Sheets):
         return Evaluation(self, Site((sheet, 1, 1), (1, 1)), in_array=True)
 
     def _patiently(self, work: Callable[[], _Result]) -> _Result:
-        postponed = self._postponed = {}
+        postponed: dict[Address, None] = {}
         while True:
             self._open = []
             try:

@@ -259,13 +259,3 @@ def select(place: Number, values: Sequence[Scalar]) -> Scalar:
     if isinstance(place, Term):
         return Options(values).at(place)
     return values[int(place)] if 0 <= place < len(values) else CellError.VALUE
-
-
-def by_cases(value: Either, convert: Callable[[Scalar], Scalar]) -> Scalar:
-    results: list[Scalar] = []
-    for case in value.cases:
-        try:
-            results.append(convert(case))
-        except Failure as failure:
-            results.append(failure.error)
-    return select(value.place, results)

@@ -32,7 +32,7 @@ def write_page(answer: Answer, picture: Picture | None, path: Path) -> None:
     as_html = check_suffix(path, REPORT_FORMATS) == "html"
     size = _WIDTH / 96, _HEIGHT / 96
     figure = None if picture is None else FigureLayout([Part("The answer", picture)], *size, font_points=8)
-    rows = MOST_ROWS - _ROWS_FOR_A_PICTURE * bool(figure)
+    rows = MOST_ROWS - _ROWS_FOR_A_PICTURE if figure else MOST_ROWS
     if as_html:
         source = f"data:image/svg+xml;base64,{b64encode(figure.encoded('svg')).decode()}" if figure else None
         content = page(answer, rows, _image(source)).encode()

@@ -60,8 +60,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 plot.box.sigRangeChangedManually.connect(partial(self._follow_zoom, plot))
         for plot, panel in zip(self.plots, picture.panels, strict=True):
             plot.show(panel)
-        for plot, zoom in zip_longest(self.plots, zooms or ()) if zooms is not None else ():
-            plot.zoom = dict(zoom or {})
+        if zooms is not None:
+            for plot, zoom in zip_longest(self.plots, zooms):
+                plot.zoom = dict(zoom or {})
         self._arrange()
 
     def reset_zoom(self) -> None:

@@ -85,7 +85,8 @@ class FigureLayout:
             for index in range(len(self.parts))
         ]
         cells[-1].setRight(width)
-        return [cell.adjusted(0, _NAME_HEIGHT * (len(cells) > 1), 0, 0) for cell in cells]
+        name_height = _NAME_HEIGHT if len(cells) > 1 else 0
+        return [cell.adjusted(0, name_height, 0, 0) for cell in cells]
 
     def check(self) -> None:
         for name, value, low, high in (
@@ -118,14 +119,10 @@ class FigureLayout:
                     Qt.AlignmentFlag.AlignCenter,
                 )
             ]
-            for part, cell in zip(self.parts, self._cells(), strict=True) if len(self.parts) > 1 else ():
-                texts.append(
-                    (
-                        part.name,
-                        QRectF(cell.left() + 8, cell.top() - 16, cell.width() - 16, 16),
-                        Qt.AlignmentFlag.AlignLeft,
-                    )
-                )
+            if len(self.parts) > 1:
+                for part, cell in zip(self.parts, self._cells(), strict=True):
+                    above = QRectF(cell.left() + 8, cell.top() - 16, cell.width() - 16, 16)
+                    texts.append((part.name, above, Qt.AlignmentFlag.AlignLeft))
             for text, box, alignment in texts:
                 painter.drawText(
                     box,

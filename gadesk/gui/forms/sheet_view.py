@@ -118,8 +118,10 @@ class SheetView(QTableView):
         if column >= 0:
             self.resizeColumnToContents(column)
         selection = QItemSelection()
-        for place in (place for place, row in enumerate(model.order) if row in selected) if selected else ():
-            selection.select(model.index(place, 0), model.index(place, len(sheet.header) - 1))
+        if selected:
+            for place, row in enumerate(model.order):
+                if row in selected:
+                    selection.select(model.index(place, 0), model.index(place, len(sheet.header) - 1))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
         self.verticalScrollBar().setValue(0 if anew else scrolled)
         self._arranging = False

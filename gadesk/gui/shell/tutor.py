@@ -90,8 +90,9 @@ class Tutor:
         dock = self._window.desk.docks["fitness"]
         self._has_shaped_plot = bool(series) or logarithmic
         dock.view, dock.canvas.shapes = type(dock.view)(), {}  # A new view plots the usual series.
-        for option in dock.view.series(self._document.frame) if series else ():
-            dock.view.tick(option.value, option.value in series)
+        if series:
+            for option in dock.view.series(self._document.frame):
+                dock.view.tick(option.value, option.value in series)
         dock.canvas.reset_zoom()
         dock.refresh()
         if logarithmic:

@@ -112,11 +112,12 @@ class Family(View):
         def read(across: float, up: float) -> Reading | None:
             for index in np.flatnonzero((np.abs(x - across) < 0.43) & (np.abs(y - up) < 0.44)):
                 each = people[index]
-                origin = (
-                    "Alive in"
-                    if each.maker is None
-                    else f"Made by {MAKERS[each.maker]}{each.helper and ', then '}{each.helper} in"
-                )
+                if each.maker is None:
+                    origin = "Alive in"
+                elif each.helper:
+                    origin = f"Made by {MAKERS[each.maker]}, then {each.helper} in"
+                else:
+                    origin = f"Made by {MAKERS[each.maker]} in"
                 text = f"{frame.score_text(each.scores)}\n{origin} generation {each.generation:,}"
                 return Reading(
                     text + ("\nBetter than its parents" if each.improved else ""), each.row, each.generation

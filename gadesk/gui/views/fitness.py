@@ -36,7 +36,7 @@ from gadesk.pictures.plotted import columns
 from gadesk.workbench.frame import Frame, RunSnapshot
 from gadesk.workbench.settings import Option
 
-BEST, MEAN, WORST, VIOLATION = (COLUMN[name] for name in ("best", "mean", "worst", "violation"))
+BEST, WORST, VIOLATION = (COLUMN[name] for name in ("best", "worst", "violation"))
 RESTARTS, _MOST_RESTARTS = COLUMN["restarts"], 30
 _USUAL, _MOST_USUAL_MEASURES = ("best", "mean", "worst"), 2
 _COLOURS = {"best": Colour.BEST, "mean": Colour.POPULATION, "worst": Colour.MUTED, "best_ever": Colour.INK}

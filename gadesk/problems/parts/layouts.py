@@ -72,8 +72,10 @@ class Fit(NamedTuple):
 
 
 def fits_of(file: NumberFile, kind: str, layouts: Sequence[Layout]) -> list[Fit]:
+    if file.damage is not None:
+        return []
     fits = []
-    for layout in layouts if file.damage is None else ():
+    for layout in layouts:
         try:
             fits.append(Fit(kind, layout, layout.read(file)))
         except InputError:

@@ -240,8 +240,9 @@ def data_of(tables: Sequence[ModelTable]) -> dict[str, Named | str]:
     for each in tables:
         contents = each.contents
         rows, order = in_order(contents.rows)
-        for column in contents.columns if contents.has_header else ():
-            offers.setdefault(name_for(column.name), []).append((each.name, _column(column, rows, order)))
+        if contents.has_header:
+            for column in contents.columns:
+                offers.setdefault(name_for(column.name), []).append((each.name, _column(column, rows, order)))
         columns = _matrix_columns(contents)
         names = [column.name for column in columns]
         across, places = in_order(

@@ -170,7 +170,12 @@ def with_bounds(settings: Settings, usual: tuple[float, float], place: str) -> S
         # Beside bounds, a whole recipe holds the usual value. Any other replaces that side of them.
         is_given = name in lists or not pairs or settings.get(name, usual[side]) != usual[side]
         given = settings.pop(name, usual[side])
-        values = (given if name in lists else [given] * count) if is_given else [pair[side] for pair in pairs]
+        if not is_given:
+            values = [pair[side] for pair in pairs]
+        elif name in lists:
+            values = given
+        else:
+            values = [given] * count
         _check_side(values, dotted(place, name if is_given else "bounds"))
         sides.append(values)
     return settings | {"bounds": list(zip(*sides, strict=True))}

@@ -188,7 +188,9 @@ def _ground(food: Array, visited: Array, poses: Integers, colour: int) -> Panel:
         row, column = round(y), round(x)
         if not (0 <= row < height and 0 <= column < width):
             return None
-        content = ("eaten" if visited[row, column] else "food") if food[row, column] else "no food"
+        content = "no food"
+        if food[row, column]:
+            content = "eaten" if visited[row, column] else "food"
         return Reading(f"Row {row + 1}, column {column + 1}: {content}")
 
     places = poses[:, 1::-1].astype(float)

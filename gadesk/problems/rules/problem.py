@@ -245,7 +245,7 @@ class BredLists(TableRules, Classifying):
                 tests += [test for cut in range(top) for test in ((place, 0, cut), (place, cut + 1, top))]
             else:
                 tests += [(place, level, level) for level in range(top + 1)]
-        return np.array(tests + tests[:1] * (len(tests) == 1))
+        return np.array(tests * 2 if len(tests) == 1 else tests)
 
     @cached_property
     def encoding(self) -> Symbols:

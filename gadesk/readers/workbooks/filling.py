@@ -46,8 +46,9 @@ def filled_copy(
             edited[package.sheets[sheet]] = editor.edited(rows)
             if editor.lost_formula:  # Excel calls a file damaged if its list of formulas names other cells.
                 dropped = package.parts("calcChain")
-        for listing in ("[Content_Types].xml", links_part(package.main)) if dropped else ():
-            edited[listing] = re.sub(r"<[^<>]*calcChain[^<>]*/>", "", package.read(listing).decode())
+        if dropped:
+            for listing in ("[Content_Types].xml", links_part(package.main)):
+                edited[listing] = re.sub(r"<[^<>]*calcChain[^<>]*/>", "", package.read(listing).decode())
         copy = io.BytesIO()
         with zipfile.ZipFile(copy, "w") as archive:
             for member in package.archive.infolist():

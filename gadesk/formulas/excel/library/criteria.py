@@ -127,7 +127,9 @@ class _WithCriteria(Function):
 
     def __init__(self, summary: Callable[[Sample], Number], *, has_values: bool) -> None:
         def work(*arguments: Grid) -> Number:
-            return summary(_picked(arguments[0] if has_values else None, arguments[has_values:]))
+            if has_values:
+                return summary(_picked(arguments[0], arguments[1:]))
+            return summary(_picked(None, arguments))
 
         super().__init__(work, makes_arrays=True)
         self._has_values = has_values
