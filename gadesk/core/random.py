@@ -92,11 +92,17 @@ def _fill_words(key: int, drawn: Array) -> None:
         drawn[index] = word_at(state, index)
 
 
-@kernel
-def _fill_below(key: int, limit: int, drawn: Array) -> None:
+@helper
+def fill_below(key: int, limit: int, drawn: Array) -> None:
+    """In a kernel, what `integers` gives or, with a limit of 1, `uniforms`."""
     state = first_state(key)
     for index in range(len(drawn)):
         drawn[index] = to_uniform(word_at(state, index)) * limit
+
+
+@kernel
+def _fill_below(key: int, limit: int, drawn: Array) -> None:
+    fill_below(key, limit, drawn)
 
 
 @kernel

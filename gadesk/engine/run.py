@@ -73,9 +73,9 @@ class Run(Past):
     def _advance(self) -> Generation:
         start, recipe, log = self.edits[-1]
         evaluate, stop, current = self._evaluator or self._open_evaluator(), recipe.stop, self.current
-        evaluate.most_calls = stop.calls or math.inf
-        began, seconds = clock(), stop.seconds
-        evaluate.deadline = began + seconds - self.seconds if seconds and self.seconds < seconds else math.inf
+        _, _, evaluate.most_calls, most_seconds = stop.limits
+        began = clock()
+        evaluate.deadline = began + most_seconds - self.seconds if self.seconds < most_seconds else math.inf
         try:
             if current is None:
                 generation = first_generation(recipe, evaluate)

@@ -96,7 +96,7 @@ class Stop(Spec):
 
     def spent(self, generation: Generation | None, calls: int, seconds: float) -> str | None:
         """The name of the limit on effort that ends the run here, if any does."""
-        most_generations, most_evaluations, most_calls, most_seconds = self._limits
+        most_generations, most_evaluations, most_calls, most_seconds = self.limits
         if generation is not None and generation.number >= most_generations:
             return "generations"
         if generation is not None and generation.evaluations >= most_evaluations:
@@ -106,7 +106,8 @@ class Stop(Spec):
         return "seconds" if seconds >= most_seconds else None
 
     @cached_property
-    def _limits(self) -> list[float]:
+    def limits(self) -> list[float]:
+        """The most generations, evaluations, calls and seconds."""
         limits = (self.generations, self.evaluations, self.calls, self.seconds)
         return [math.inf if limit is None else limit for limit in limits]
 

@@ -1,8 +1,12 @@
 """The genetic algorithm."""
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
 import numpy as np
 
-from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.random import KEYS_PER_STAGE
 from gadesk.core.spec import Hidden, Settings
 from gadesk.core.text import counted, in_a_sentence
@@ -13,11 +17,11 @@ from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, ListedMethod, OutlineStep, first_genomes
 from gadesk.methods.records import ACCEPT, CROSS, EVALUATE, MUTATE, SELECT, Brood
 from gadesk.methods.state import State
-from gadesk.operators.crossover.base import Crossover
+from gadesk.operators.crossover.base import Crossed, Crossover
 from gadesk.operators.improvement.base import Improvement
 from gadesk.operators.mutation.base import Mutation
 from gadesk.operators.niches import shared
-from gadesk.operators.replacement.base import Births, Replacement
+from gadesk.operators.replacement.base import Births, Replacement, Replacer
 from gadesk.operators.replacement.steady_state import SteadyState
 from gadesk.operators.selection.base import Selection, Selector
 
@@ -25,6 +29,20 @@ CREATE_KEYS, SELECT_KEYS, CROSS_KEYS, MUTATE_KEYS, IMPROVE_KEYS, SCORE_KEYS = ra
     0, 6 * KEYS_PER_STAGE, KEYS_PER_STAGE
 )
 """Where each stage's keys start within the block of one round of births."""
+
+
+class _Stages(NamedTuple):
+    """What each step needs of the settings. Reading those anew would slow a small generation by 3%."""
+
+    size: int
+    elites: int
+    selector: Selector
+    cross: Callable[[Genomes, Task, int], Crossed]
+    mutate: Callable[[Genomes, Task, int], Integers]
+    improves: bool
+    rounds: Callable[[int, int], Sequence[int]]
+    replacer: Callable[[], Replacer]
+    shares: bool
 
 
 class Genetic(ListedMethod):
@@ -50,6 +68,25 @@ class Genetic(ListedMethod):
     def preset(cls, task: Task, calls: int | None) -> Settings:
         return {}
 
+    def configured(self, settings: Mapping[str, Any]) -> Self:
+        method = super().configured(settings)
+        vars(method).pop("_stages", None)
+        return method
+
+    @cached_property
+    def _stages(self) -> _Stages:
+        return _Stages(
+            self.population,
+            self.elites,
+            self.selection,
+            self.crossover.cross,
+            self.mutation.mutate,
+            not self.improvement.idle,
+            self.replacement.rounds,
+            self.replacement.replacer,
+            self.sharing is not None,
+        )
+
     def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         key = keys.next()
         genomes = first_genomes(task, self.population, key + CREATE_KEYS)
@@ -68,27 +105,26 @@ class Genetic(ListedMethod):
         return State(population._replace(ranks=ranked[:, FITNESS].copy()))
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
-        population, replacement, size = state.population, self.replacement, self.population
-        genomes = population.genomes
-        scores = population.scores if population.ranks is None else population.ranked_scores
-        elites, trials = self.elites, 0
+        size, elites, selector, cross, mutate, improves, rounds, replacer, shares = self._stages
+        genomes, scores, ranks = state.population
+        if ranks is not None:
+            scores = state.population.ranked_scores
         if elites >= size or elites > len(genomes):
             elites = min(len(genomes), size - 1)
-        improves = not self.improvement.idle
+        trials = 0
         broods: list[Brood] = []
-        selector: Selector = self.selection
-        replace = replacement.replacer()
-        for births in replacement.rounds(size, elites):
+        replace = replacer()
+        for births in rounds(size, elites):
             key, pool = keys.next(), slice(0, len(genomes))
-            merits = scores if self.sharing is None else self._shared(genomes, scores, task)
+            merits = self._shared(genomes, scores, task) if shares else scores
             selected = selector.select(
                 merits, task, keys.generation - 1, births + births % 2, key + SELECT_KEYS
             )
             offspring = genomes.take(selected.parents, 0)
-            crossed = self.crossover.cross(offspring, task, key + CROSS_KEYS)
+            crossed = cross(offspring, task, key + CROSS_KEYS)
             if births % 2:  # With an odd number of places the last child is dropped.
                 offspring = offspring[:births]
-            mutated = self.mutation.mutate(offspring, task, key + MUTATE_KEYS)
+            mutated = mutate(offspring, task, key + MUTATE_KEYS)
             trials += crossed.trials
             if improves:
                 trials += self.improvement.improve(offspring, task, key + IMPROVE_KEYS)
@@ -99,11 +135,10 @@ class Genetic(ListedMethod):
                 )
             # After the first round the arrays are this generation's own, and may be overwritten.
             genomes, scores, placed = replace(genomes, scores, children, task, size, bool(broods))
-            if placed.rows is not None and self.sharing is None:
+            if placed.rows is not None and not shares:
                 selector = selector.following(scores, placed.rows)
             broods.append(Brood(key, selected, crossed, mutated, offspring, children.scores, placed, pool))
-        population = _with_ranks_apart(genomes, scores) if task.has_front else Population(genomes, scores)
-        made = State(population)
+        made = State(_with_ranks_apart(genomes, scores) if task.has_front else Population(genomes, scores))
         made.trials, made.broods = trials, broods
         return made
 

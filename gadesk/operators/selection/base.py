@@ -3,13 +3,13 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from gadesk.core.arrays import INTEGER, Floats, Integers
 from gadesk.core.jit import helper, kernel
-from gadesk.core.random import uniforms
+from gadesk.core.random import fill_below, shuffled, uniforms
 from gadesk.evaluation.scores import FITNESS, VIOLATION
 from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
@@ -73,8 +73,12 @@ def fill_merits(scores: Floats, merits: Floats) -> tuple[float, float, bool]:
 
 
 @kernel
-def _land(weights: Floats, marbles: Floats, parents: Integers) -> None:
-    """Finds the segment under each marble. The weights become their running sums."""
+def _land(weights: Floats, throws: bool, key: int, marbles: Floats, parents: Integers) -> None:
+    """Finds the segment under each marble, after throwing it if asked. The weights become running sums."""
+    if throws:
+        fill_below(key, 1, marbles)
+    for draw in range(len(parents)):
+        parents[draw] = 0
     for individual in range(1, len(weights)):
         weights[individual] += weights[individual - 1]
     # One binary search for all marbles together: without a branch to mispredict it is five times faster.
@@ -90,21 +94,27 @@ def _land(weights: Floats, marbles: Floats, parents: Integers) -> None:
 class WheelSelection(Selection):
     """A selection that gives each individual a weight and throws marbles."""
 
+    evenly_spaced: ClassVar[bool] = False
+    """Whether the marbles are the pointers of one spin."""
+
     @abstractmethod
     def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         """A new array, with nothing negative and a positive sum."""
 
     def throw(self, count: int, key: int) -> Floats:
-        return uniforms(key, count)
+        if not self.evenly_spaced:
+            return uniforms(key, count)
+        # Shuffled, or neighbours on the wheel would always be each other's mates.
+        return np.asarray((shuffled(key, count) + uniforms(key + 1, 1)) / count) % 1
 
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
         return self.spin(self.weights(scores, task, generation), count, key)
 
     def spin(self, weights: Floats, count: int, key: int) -> Selected:
         """It overwrites the weights."""
-        marbles = self.throw(count, key)
-        parents = np.zeros(count, INTEGER)
-        _land(weights, marbles, parents)
+        spaced = self.evenly_spaced
+        marbles, parents = self.throw(count, key) if spaced else np.empty(count), np.empty(count, INTEGER)
+        _land(weights, not spaced, key, marbles, parents)
         return Selected(parents, marbles)
 
     def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:

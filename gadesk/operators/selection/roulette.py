@@ -8,7 +8,6 @@ from pydantic import Field
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import helper, kernel
-from gadesk.core.random import shuffled, uniforms
 from gadesk.core.spec import ADVANCED
 from gadesk.evaluation.scores import VIOLATION
 from gadesk.evaluation.task import Task
@@ -148,7 +147,4 @@ class Universal(Roulette):
     kind = "universal"
     title = "Universal sampling (SUS)"
     order = 5
-
-    def throw(self, count: int, key: int) -> Floats:
-        # Shuffled, or neighbours on the wheel would always be each other's mates.
-        return np.asarray((shuffled(key, count) + uniforms(key + 1, 1)) / count) % 1
+    evenly_spaced = True

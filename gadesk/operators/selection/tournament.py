@@ -1,6 +1,6 @@
 """Selection by contest."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -23,9 +23,9 @@ def _hold(scores: Floats, contestants: Integers, probability: float, key: int, p
     size = contestants.shape[1]
     for draw in range(len(parents)):
         for place in range(size):
-            leader = np.uint64(contestants[draw, place])
+            leader: Any = np.uint64(contestants[draw, place])
             for seat in range(place + 1, size):
-                rival = np.uint64(contestants[draw, seat])
+                rival: Any = np.uint64(contestants[draw, seat])
                 # They swap by arithmetic, since mispredicted branches would triple the time.
                 swap = (leader ^ rival) * np.uint64(beats(scores, rival, scores, leader))
                 contestants[draw, seat] = rival ^ swap
