@@ -159,7 +159,8 @@ class Choice(_LeavesSpaceAndWheel, QComboBox):
         """Qt would cut a long text off in the middle of a letter, with no sign that there is more."""
         look = self._look()
         look.currentText = self.shown_text()
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, look)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look)
 

@@ -223,7 +223,8 @@ class DeclaredTask(OutsideTask, Described, Drawn):
         return dict(zip(self.problem.layout.names(), cells, strict=True))
 
     def named_values(self, genome: Genomes) -> list[tuple[str, str | float]]:
-        return list(self._cells(genome).items()) if self.problem.variables else []
+        cells = self._cells(genome) if self.problem.variables else {}
+        return [(name, "" if cell is None else cell) for name, cell in cells.items()]
 
     def _assignments(self, genome: Genomes) -> list[str]:
         return [
