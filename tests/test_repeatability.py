@@ -73,7 +73,7 @@ def report():
 
 
 def is_helper(function):
-    return function.targetoptions.get("forceinline") or not function.__module__.startswith("gadesk")
+    return function.targetoptions.get("no_cpython_wrapper") or not function.__module__.startswith("gadesk")
 
 
 @pytest.fixture(scope="module")

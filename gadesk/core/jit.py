@@ -7,37 +7,28 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 from numba.core import event
 from platformdirs import user_cache_path
 
+from gadesk.core.compiler import Helper, Kernel
 from gadesk.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("gadesk", appauthor=False))
 _CACHE_FOLDERS = (CACHE_ROOT / "kernels", Path(__file__).with_name("__pycache__"))
-_OPTIONS = {
-    "nogil": True,
-    # Kernels never allocate, so they do without reference counts: calls are cheaper and compiling is quicker.
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    # Arithmetic rounds as it is written, or each processor would give another run. See `core.maths`.
-    "fastmath": False,
-}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, checks no bounds and makes no arrays."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher = Kernel(function)
     dispatcher._cache = KernelCache(dispatcher, _CACHE_FOLDERS)
     return cast(Function, dispatcher)
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It becomes part of each caller."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, Helper(function, options={"forceinline": True}))
 
 
 class _Compiling(threading.local):

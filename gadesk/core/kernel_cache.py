@@ -104,7 +104,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return f"{self._dispatcher.__name__}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        context.load_runtime()
         name = self._file_name(signature, context.codegen())
         for folder in self._folders:
             with suppress(Exception):  # Whatever is wrong with a file, compiling is the remedy.

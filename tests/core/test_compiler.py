@@ -1,0 +1,56 @@
+"""Kernels compile by a shorter way than numba's, which changes no result and leaves a user's numba alone."""
+
+import pickle
+
+import numba
+import numpy as np
+import pytest
+
+from gadesk.core import jit
+from gadesk.core.jit import helper, kernel
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "_CACHE_FOLDERS", [tmp_path])
+
+
+def defined_in(function):
+    (compiled,) = function.overloads.values()
+    return [each.name for each in compiled.library.get_defined_functions()]
+
+
+def test_only_what_python_calls_gets_machine_code():
+    @helper
+    def capped(value, most):
+        return min(value, most)
+
+    @kernel
+    def inner(values):
+        return capped(values[0], 3) + capped(values[1], 4)
+
+    @kernel
+    def outer(values):
+        return 2 * inner(values)
+
+    values = np.array([9, 1])
+    assert outer(values) == 8
+    (part,) = capped.overloads.values()  # One version serves both constants.
+    assert not part.library.is_kernel and not inner.overloads
+    assert not any("capped" in name for name in defined_in(outer))
+    assert inner(values) == 4
+    with pytest.raises(IndexError):  # The tests' bounds checks reach into the parts.
+        outer(values[:1])
+    assert pickle.loads(pickle.dumps(inner))(values) == 4
+
+
+def test_a_users_numba_code_may_compile_in_between():
+    def smaller(one, other):
+        return min(one, int(other))
+
+    def padded(one, other):
+        return np.full(2, min(one, int(other)))
+
+    assert kernel(smaller)(5, 2.5) == 2
+    assert numba.njit(padded)(5, 3.5).tolist() == [3, 3]
+    assert kernel(lambda one, other: 1 + min(one, int(other)))(5, 2.5) == 3
