@@ -140,11 +140,11 @@ def _conduct(
 
 def _results(comparison: Comparison) -> str:
     experiment, lines = comparison.experiment, []
-    for contest in comparison.contests:
-        header, rows = summary_sheet(experiment, [contest])
-        lines.append(f"{contest.subject}. The measure: {contest.quantity}")
+    for ranking in comparison.rankings:
+        header, rows = summary_sheet(experiment, [ranking])
+        lines.append(f"{ranking.subject}. The measure: {ranking.quantity}")
         lines += aligned(Sheet(header, rows[:_MOST_ROWS]), _SHOWN, digits=5)
         if len(rows) > _MOST_ROWS:
             lines.append(f"… and {len(rows) - _MOST_ROWS:,} more; --table writes them all")
-        lines += [verdict(contest), *cautions(experiment, contest), ""]
+        lines += [verdict(ranking), *cautions(experiment, ranking), ""]
     return "\n".join(lines).strip()

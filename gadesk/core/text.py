@@ -1,7 +1,19 @@
-"""Numbers as people read them."""
+"""Numbers as people read them, and other helpers for text."""
 
 import math
 from collections.abc import Sequence
+from typing import Self
+
+
+class TextWithExtras(str):
+    """A setting that is text, but has attributes too while it stays in memory. A copy of the settings keeps
+    them; JSON and pickle have the plain text."""
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        return str, (self[:],)
 
 
 def number(value: float, digits: int = 7) -> str:

@@ -11,7 +11,7 @@ from gadesk.core.text import listed, number
 from gadesk.engine.history import COLUMN
 from gadesk.engine.naming import setting_name
 from gadesk.experiments.experiment import Experiment
-from gadesk.experiments.statistics import Contest, Summary
+from gadesk.experiments.statistics import Ranking, Summary
 from gadesk.pictures.colours import CATEGORIES, category
 from gadesk.pictures.picture import Axis, Key, Line, Mark, Panel, Picture, Polygons, Reading, nearest
 
@@ -26,9 +26,9 @@ class Look(NamedTuple):
     style: str = "median"
 
 
-def shown(contest: Contest, chosen: Sequence[int], most: int) -> tuple[list[tuple[Summary, int]], str]:
+def shown(ranking: Ranking, chosen: Sequence[int], most: int) -> tuple[list[tuple[Summary, int]], str]:
     """The chosen variants, or else the best, each with its colour; and a note if some are left out."""
-    summaries = contest.summaries
+    summaries = ranking.summaries
     wanted = [place for place in chosen or range(len(summaries)) if len(summaries[place].runs)]
     best = sorted(wanted, key=lambda place: summaries[place].standing)[:most]
     note = f"The best {most} of {len(wanted):,} are shown. " if len(wanted) > most else ""
@@ -73,9 +73,9 @@ def _band(values: Floats, style: str, worst: float) -> tuple[Floats, Floats, Flo
 
 
 def curves_picture(
-    experiment: Experiment, contest: Contest, look: Look, chosen: Sequence[int] = ()
+    experiment: Experiment, ranking: Ranking, look: Look, chosen: Sequence[int] = ()
 ) -> Picture:
-    drawn, caption = shown(contest, chosen, _MOST_CURVES)
+    drawn, caption = shown(ranking, chosen, _MOST_CURVES)
     if not drawn:
         return Picture(caption="The course of the runs will appear here.", waiting=True)
     task, across, up = (

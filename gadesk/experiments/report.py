@@ -11,7 +11,7 @@ from gadesk.experiments.criteria import automatic_measure
 from gadesk.experiments.curves import Look, curves_picture
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.spreads import spread_looks, spread_picture
-from gadesk.experiments.statistics import Contest, analyse
+from gadesk.experiments.statistics import Ranking, analyse
 from gadesk.experiments.tables import COUNTERPARTS, EXPLANATION, settings_sheets, summary_sheet
 from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.pictures.picture import Picture
@@ -59,7 +59,7 @@ def _narrow(sheet: Sheet) -> list[Sheet]:
 
 
 class Section(NamedTuple):
-    contest: Contest
+    ranking: Ranking
     verdict: str
     cautions: list[str]
     pictures: list[Picture]
@@ -73,24 +73,24 @@ class Report(NamedTuple):
 
     @staticmethod
     def of(experiment: Experiment, look: Look | None = None) -> "Report":
-        contests, sections = analyse(experiment), []
+        rankings, sections = analyse(experiment), []
         looks = [look or usual_look(experiment)]
         if looks[0].column in COUNTERPARTS:
             looks.append(looks[0]._replace(column=COUNTERPARTS[looks[0].column]))
-        for place, contest in enumerate(contests):
+        for place, ranking in enumerate(rankings):
             pictures = []
             if place < _MOST_PICTURED:
-                pictures += [curves_picture(experiment, contest, each) for each in looks]
+                pictures += [curves_picture(experiment, ranking, each) for each in looks]
                 pictures += [
-                    spread_picture(experiment, contests, contest, name)
-                    for name in spread_looks(experiment, contest)
+                    spread_picture(experiment, rankings, ranking, name)
+                    for name in spread_looks(experiment, ranking)
                 ]
-            tables = _narrow(summary_sheet(experiment, [contest]))
+            tables = _narrow(summary_sheet(experiment, [ranking]))
             sections.append(
                 Section(
-                    contest,
-                    verdict(contest),
-                    list(cautions(experiment, contest)),
+                    ranking,
+                    verdict(ranking),
+                    list(cautions(experiment, ranking)),
                     [each for each in pictures if each.panels],
                     tables,
                 )

@@ -10,7 +10,7 @@ from gadesk.core.text import number, percent, shorten
 from gadesk.engine.naming import setting_name
 from gadesk.experiments.curves import shown
 from gadesk.experiments.experiment import Experiment
-from gadesk.experiments.statistics import Contest, Summary
+from gadesk.experiments.statistics import Ranking, Summary
 from gadesk.experiments.tables import runs_sheet
 from gadesk.pictures.colours import Colour, Scale, shade
 from gadesk.pictures.picture import (
@@ -40,33 +40,33 @@ def _heat_maps(experiment: Experiment) -> dict[str, tuple[str, str]]:
     return {f"Heat map: {names[one]} × {names[other]}": (one, other) for one, other in pairs}
 
 
-def spread_looks(experiment: Experiment, contest: Contest) -> list[str]:
-    has_goal = any(each.success.value >= 0 for each in contest.summaries)
+def spread_looks(experiment: Experiment, ranking: Ranking) -> list[str]:
+    has_goal = any(each.success.value >= 0 for each in ranking.summaries)
     looks = [BOXES, SUCCESS] if has_goal else [BOXES]
     return [*looks, *_heat_maps(experiment)]
 
 
 def spread_picture(
     experiment: Experiment,
-    contests: Sequence[Contest],
-    contest: Contest,
+    rankings: Sequence[Ranking],
+    ranking: Ranking,
     look: str,
     chosen: Sequence[int] = (),
 ) -> Picture:
-    if not contest.ranked:
+    if not ranking.ranked:
         return Picture(caption="How the runs ended will appear here.", waiting=True)
     paths = _heat_maps(experiment).get(look)
     if paths:
-        return _heat_map(contests, contest, paths)
-    return _success(contest, chosen) if look == SUCCESS else _boxes(experiment, contest, chosen)
+        return _heat_map(rankings, ranking, paths)
+    return _success(ranking, chosen) if look == SUCCESS else _boxes(experiment, ranking, chosen)
 
 
-def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> Picture:
-    drawn, caption = shown(contest, chosen, _MOST_BOXES)
+def _boxes(experiment: Experiment, ranking: Ranking, chosen: Sequence[int]) -> Picture:
+    drawn, caption = shown(ranking, chosen, _MOST_BOXES)
     everything = np.concatenate([summary.values for summary, _ in drawn])
     valid = everything[~np.isnan(everything)]
     low, high = (valid.min(), valid.max()) if len(valid) else (0, 1)
-    across = Axis.around(low, high, contest.quantity)
+    across = Axis.around(low, high, ranking.quantity)
     marks: list[Mark] = []
     x, y, runs = [], [], []
     for row, (summary, colour) in enumerate(drawn):
@@ -98,7 +98,7 @@ def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> P
             return None
         run = runs[dot]
         name, value = experiment.variant_of(run).label, np.concatenate(x)[dot]
-        return Reading(f"{name}, seed {experiment.seed_of(run)}\n{contest.quantity}: {number(value)}", run)
+        return Reading(f"{name}, seed {experiment.seed_of(run)}\n{ranking.quantity}: {number(value)}", run)
 
     panels = [Panel(marks, across, up, stretch=(1, 4), read=read)]
     if len(valid) < len(everything):
@@ -106,8 +106,8 @@ def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> P
         texts = [f"{count:,} failed" if count else "" for count in failures]
         tally = Labels(0, range(len(drawn)), texts, Colour.FAULT, anchor=(0, 0.5))
         panels.append(Panel([tally], Axis(0, 1), Axis(up.start, up.end), (0, 1)))
-    if contest.criterion.better != "neither":
-        caption += "Higher is better. " if contest.sign < 0 else "Lower is better. "
+    if ranking.criterion.better != "neither":
+        caption += "Higher is better. " if ranking.sign < 0 else "Lower is better. "
     return Picture(
         panels,
         f"{caption}Dots are runs, boxes hold the middle half, and bars mark the medians.",
@@ -115,8 +115,8 @@ def _boxes(experiment: Experiment, contest: Contest, chosen: Sequence[int]) -> P
     )
 
 
-def _success(contest: Contest, chosen: Sequence[int]) -> Picture:
-    drawn, caption = shown(contest, chosen, _MOST_CURVES)
+def _success(ranking: Ranking, chosen: Sequence[int]) -> Picture:
+    drawn, caption = shown(ranking, chosen, _MOST_CURVES)
     end = max((summary.column("evaluations").max() for summary, _ in drawn), default=1)
     grid = np.linspace(0, end, 600)
     shares = [
@@ -133,7 +133,7 @@ def _success(contest: Contest, chosen: Sequence[int]) -> Picture:
         return Reading("\n".join([f"Within {grid[place]:,.0f} evaluations", *lines]))
 
     marks = [Line(grid, 100 * own, colour, 2) for (_, colour), own in zip(drawn, shares, strict=True)]
-    aim = "optimum" if contest.summaries[0].variant.recipe.stop.target is None else "target"
+    aim = "optimum" if ranking.summaries[0].variant.recipe.stop.target is None else "target"
     panel = Panel(
         marks,
         Axis(-end / 100, 1.01 * end, "Evaluations", True),
@@ -144,11 +144,11 @@ def _success(contest: Contest, chosen: Sequence[int]) -> Picture:
     return Picture([panel], f"{caption}Runs that never got there count too.", legend)
 
 
-def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, str]) -> Picture:
-    family = contest.summaries[0].variant.family
-    titles = [setting_name(path, contest.summaries[0].variant.recipe) for path in paths]
+def _heat_map(rankings: Sequence[Ranking], ranking: Ranking, paths: tuple[str, str]) -> Picture:
+    family = ranking.summaries[0].variant.family
+    titles = [setting_name(path, ranking.summaries[0].variant.recipe) for path in paths]
     cells: dict[tuple[str, ...], list[Summary]] = {}
-    for summary in (each for other in contests for each in other.summaries if each.variant.family == family):
+    for summary in (each for other in rankings for each in other.summaries if each.variant.family == family):
         if not summary.variant.baseline:
             cells.setdefault(tuple(summary.variant.changes[path] for path in paths), []).append(summary)
     columns, rows = (list(dict.fromkeys(key[side] for key in cells)) for side in (0, 1))
@@ -161,7 +161,7 @@ def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, s
             for row in rows
         ]
     )
-    known, merit = np.isfinite(means), -contest.sign * means
+    known, merit = np.isfinite(means), -ranking.sign * means
     # By rank, since one hopeless corner would give all other cells the same colour.
     levels = np.unique(merit[known])
     colours = shade(Scale.FITNESS, np.searchsorted(levels, merit) / max(len(levels) - 1, 1))
@@ -185,17 +185,17 @@ def _heat_map(contests: Sequence[Contest], contest: Contest, paths: tuple[str, s
         if not (0 <= column < len(columns) and 0 <= row < len(rows)):
             return None
         where = f"{titles[0]} {columns[column]}, {titles[1]} {rows[row]}"
-        return Reading(f"{where}\n{contest.quantity}: {texts[row * len(columns) + column]}")
+        return Reading(f"{where}\n{ranking.quantity}: {texts[row * len(columns) + column]}")
 
     pooled = ", over all values of the other settings" if len(next(iter(cells.values()))) > 1 else ""
-    first, last = ("higher", "lower") if contest.criterion.better == "neither" else ("better", "worse")
+    first, last = ("higher", "lower") if ranking.criterion.better == "neither" else ("better", "worse")
     legend = [Key(first, Scale.FITNESS + 60), Key(last, Scale.FITNESS + 3)]
     return Picture(
         [Panel(marks, axis(0, columns), axis(1, rows), read=read)],
-        f"{contest.quantity}: the mean{pooled}.",
+        f"{ranking.quantity}: the mean{pooled}.",
         legend,
         data=lambda: Sheet(
-            [*paths, contest.quantity],
+            [*paths, ranking.quantity],
             [[columns[column], rows[row], means[row, column]] for row, column in zip(y, x, strict=True)],
         ),
     )

@@ -47,8 +47,8 @@ class Summary:
 
 
 @dataclass
-class Contest:
-    """The variants on one problem."""
+class Ranking:
+    """How the variants compare on one problem."""
 
     subject: str
     measure: str
@@ -89,8 +89,8 @@ class Contest:
         return next(iter(self.settings or self.ranked), None)
 
 
-def _contests(experiment: Experiment, done: Array) -> list[Contest]:
-    contests, count = [], len(experiment.variants)
+def _rankings(experiment: Experiment, done: Array) -> list[Ranking]:
+    rankings, count = [], len(experiment.variants)
     for subject, members in experiment.subjects.items():
         variants, measure = [experiment.variants[each] for each in members], str(experiment.design.measure)
         if measure == "auto":
@@ -109,18 +109,18 @@ def _contests(experiment: Experiment, done: Array) -> list[Contest]:
             if measure == "takeover":
                 values = np.where(figures[:, FIGURE["took_over"]] == 1, values, np.nan)
             summaries.append(Summary(variant, runs, figures, values))
-        contests.append(Contest(subject, measure, criterion, summaries, bool(done.all())))
-    return contests
+        rankings.append(Ranking(subject, measure, criterion, summaries, bool(done.all())))
+    return rankings
 
 
-def _ranks(contest: Contest) -> list[Floats]:
+def _ranks(ranking: Ranking) -> list[Floats]:
     """Each run's rank among all on the problem. Failures come last, and among them the nearest first."""
-    summaries = contest.summaries
+    summaries = ranking.summaries
     figures, values = (
         np.concatenate([getattr(each, name) for each in summaries]) for name in ("figures", "values")
     )
     sign, failed = -1 if summaries[0].variant.recipe.task.maximises else 1, np.isnan(values)
-    keys = [contest.sign * values, failed * figures[:, FIGURE["violation"]].clip(max=1e300)]
+    keys = [ranking.sign * values, failed * figures[:, FIGURE["violation"]].clip(max=1e300)]
     keys.append(failed * sign * figures[:, FIGURE["best"]])
     _, groups, sizes = np.unique(
         np.nan_to_num(np.stack(keys, axis=1), nan=np.inf, posinf=np.inf),
@@ -130,7 +130,7 @@ def _ranks(contest: Contest) -> list[Floats]:
     )
     ranks = (np.cumsum(sizes) - sizes / 2)[groups.ravel()]
     parts = np.split(ranks, np.cumsum([len(each.runs) for each in summaries])[:-1])
-    if contest.measure == "takeover":  # A run that lost its best has no takeover time, long or short.
+    if ranking.measure == "takeover":  # A run that lost its best has no takeover time, long or short.
         parts = [part[~np.isnan(each.values)] for part, each in zip(parts, summaries, strict=True)]
     for summary, part in zip(summaries, parts, strict=True):
         summary.standing = float(part.mean()) if len(part) else math.inf
@@ -139,34 +139,34 @@ def _ranks(contest: Contest) -> list[Floats]:
 
 def standings(experiment: Experiment) -> list[int]:
     """Of an experiment on one problem, the variants that have runs, best first."""
-    (contest,) = _contests(experiment, experiment.done)
-    _ranks(contest)
-    places = [place for place, each in enumerate(contest.summaries) if len(each.runs)]
-    return sorted(places, key=lambda place: contest.summaries[place].standing)
+    (ranking,) = _rankings(experiment, experiment.done)
+    _ranks(ranking)
+    places = [place for place, each in enumerate(ranking.summaries) if len(each.runs)]
+    return sorted(places, key=lambda place: ranking.summaries[place].standing)
 
 
-def analyse(experiment: Experiment) -> list[Contest]:
-    contests, tested, pairs = _contests(experiment, experiment.done.copy()), [], 0
-    for contest in contests:
-        reached = any((each.column("to_target") >= 0).any() for each in contest.summaries)
-        for summary in contest.summaries:
+def analyse(experiment: Experiment) -> list[Ranking]:
+    rankings, tested, pairs = _rankings(experiment, experiment.done.copy()), [], 0
+    for ranking in rankings:
+        reached = any((each.column("to_target") >= 0).any() for each in ranking.summaries)
+        for summary in ranking.summaries:
             _describe(
-                summary, contest, contest.measure == "evaluations" or (contest.measure == "best" and reached)
+                summary, ranking, ranking.measure == "evaluations" or (ranking.measure == "best" and reached)
             )
-        tested += _test(contest, _ranks(contest))
-        pairs += math.comb(len(contest.summaries), 2)
+        tested += _test(ranking, _ranks(ranking))
+        pairs += math.comb(len(ranking.summaries), 2)
     # Holm's correction counts every pair, because the runs themselves chose the leader.
     adjusted = 0.0
     for place, summary in enumerate(sorted(tested, key=lambda each: each.p)):
         summary.p = adjusted = min(1.0, max(adjusted, (pairs - place) * summary.p))
-    return contests
+    return rankings
 
 
-def _test(contest: Contest, ranks: Sequence[Floats]) -> list[Summary]:
+def _test(ranking: Ranking, ranks: Sequence[Floats]) -> list[Summary]:
     """Compares each with the leader by Mann and Whitney's test, and returns those that it compared."""
     from scipy.stats import mannwhitneyu
 
-    summaries, first = contest.summaries, contest.leader
+    summaries, first = ranking.summaries, ranking.leader
     leader = next((place for place, each in enumerate(summaries) if each is first), 0)
     by_size: dict[int, list[int]] = {}
     for place, own in enumerate(ranks):
@@ -180,7 +180,7 @@ def _test(contest: Contest, ranks: Sequence[Floats]) -> list[Summary]:
     return [summaries[place] for places in by_size.values() for place in places]
 
 
-def _describe(summary: Summary, contest: Contest, optimum_matters: bool) -> None:
+def _describe(summary: Summary, ranking: Ranking, optimum_matters: bool) -> None:
     from scipy.special import betaincinv
 
     values, count = summary.values, len(summary.runs)
@@ -197,15 +197,15 @@ def _describe(summary: Summary, contest: Contest, optimum_matters: bool) -> None
         summary.to_target = _ratio(spent, reached)
     valid = values[~np.isnan(values)]
     summary.mean = (
-        summary.to_target if contest.measure == "evaluations" else _ratio(valid, np.ones(len(valid)))
+        summary.to_target if ranking.measure == "evaluations" else _ratio(valid, np.ones(len(valid)))
     )
-    if contest.criterion.better == "lower":  # Counts and times are never negative.
+    if ranking.criterion.better == "lower":  # Counts and times are never negative.
         summary.mean = summary.mean._replace(low=float(np.maximum(summary.mean.low, 0)))
     if len(valid) > 1:
         with np.errstate(over="ignore", invalid="ignore"):
             summary.deviation = float(valid.std(ddof=1))
     counted_in = (
-        valid if contest.measure == "takeover" else np.where(np.isnan(values), contest.sign * np.inf, values)
+        valid if ranking.measure == "takeover" else np.where(np.isnan(values), ranking.sign * np.inf, values)
     )
     if 2 * len(valid) > len(counted_in):
         summary.median = float(np.median(counted_in))

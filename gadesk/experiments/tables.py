@@ -9,7 +9,7 @@ from gadesk.core.sheets import Cell, Sheet, Shown
 from gadesk.core.text import number
 from gadesk.engine.resolve import flatten
 from gadesk.experiments.experiment import FIGURE, Experiment
-from gadesk.experiments.statistics import ERROR_RATE, Contest, Summary
+from gadesk.experiments.statistics import ERROR_RATE, Ranking, Summary
 
 COUNTERPARTS = {"online": "offline", "offline": "online"}
 """De Jong's two measures are reported together."""
@@ -24,12 +24,12 @@ EXPLANATION = (
 )
 
 
-def _standings(contest: Contest) -> dict[Summary, str]:
+def _standings(ranking: Ranking) -> dict[Summary, str]:
     """Each is set against the best setting, which leads unless a baseline is ahead of it."""
-    reference, ranked = contest.leader, contest.ranked
+    reference, ranked = ranking.leader, ranking.ranked
     if reference is None or len(ranked) < 2:
         return {}
-    neutral = contest.criterion.better == "neither"
+    neutral = ranking.criterion.better == "neither"
     first, ahead, behind = ("highest", "higher", "lower") if neutral else ("leader", "better", "worse")
     found = {}
     for each in ranked:
@@ -48,14 +48,14 @@ def _standings(contest: Contest) -> dict[Summary, str]:
     return found | {reference: "best setting"}
 
 
-def digits_for(contest: Contest) -> int:
+def digits_for(ranking: Ranking) -> int:
     """Enough to tell the ends of each interval apart, and the best setting from those that differ from it."""
-    leader = contest.leader
+    leader = ranking.leader
     # Runs that agree in nearly every digit are no reason to show them all.
     needed = [
-        min(_digits_between(each.mean.low, each.mean.high), _MOST_FOR_INTERVALS) for each in contest.summaries
+        min(_digits_between(each.mean.low, each.mean.high), _MOST_FOR_INTERVALS) for each in ranking.summaries
     ]
-    for each in contest.summaries:
+    for each in ranking.summaries:
         if leader is not None and each.p < ERROR_RATE:
             needed.append(_digits_between(each.mean.value, leader.mean.value))
             needed.append(_digits_between(each.median, leader.median))
@@ -71,7 +71,7 @@ def _digits_between(one: float, other: float) -> int:
 
 
 def _summary_row(
-    experiment: Experiment, contest: Contest, summary: Summary, standing: str | None, digits: int
+    experiment: Experiment, ranking: Ranking, summary: Summary, standing: str | None, digits: int
 ) -> dict[str, Cell]:
     def precise(value: float) -> Shown:
         return Shown.of(value, number(value, digits))
@@ -94,14 +94,14 @@ def _summary_row(
             ("Success %", "Success CI from", "Success CI to"), summary.success, strict=True
         )
     }
-    if contest.measure != "evaluations":
+    if ranking.measure != "evaluations":
         row["Evaluations to target"] = summary.to_target.value
-    other = COUNTERPARTS.get(contest.measure)
+    other = COUNTERPARTS.get(ranking.measure)
     if other is not None and count:
         last = experiment.curves[summary.runs, -1, experiment.columns.index(other)]
         row[f"Mean {other} performance"] = float(last.mean())
     for name in ("best", "held_out", "evaluations", "seconds"):
-        if name == contest.measure == "best":
+        if name == ranking.measure == "best":
             continue  # The column Mean has it.
         row[f"Mean {name.replace('_', ' ')}"] = float(summary.column(name).mean()) if count else None
     return row
@@ -116,14 +116,14 @@ def _sheet(rows: Sequence[dict[str, Cell]]) -> Sheet:
     return Sheet(header, [[row.get(name) for name in header] for row in rows])
 
 
-def summary_sheet(experiment: Experiment, contests: Sequence[Contest], *, paths: bool = False) -> Sheet:
+def summary_sheet(experiment: Experiment, rankings: Sequence[Ranking], *, paths: bool = False) -> Sheet:
     """With `paths` it is for programs: numbers are plain, and each varied setting has a column too."""
     rows = []
-    for contest in contests:
-        standings, digits = _standings(contest), digits_for(contest)
-        for summary in contest.summaries:
-            row = _summary_row(experiment, contest, summary, standings.get(summary), digits)
-            row = {"Problem": contest.subject, **row} if len(contests) > 1 else row
+    for ranking in rankings:
+        standings, digits = _standings(ranking), digits_for(ranking)
+        for summary in ranking.summaries:
+            row = _summary_row(experiment, ranking, summary, standings.get(summary), digits)
+            row = {"Problem": ranking.subject, **row} if len(rankings) > 1 else row
             plain = {name: float(cell) if isinstance(cell, Shown) else cell for name, cell in row.items()}
             rows.append(plain | _changes(summary) if paths else row)
     return _sheet(rows)

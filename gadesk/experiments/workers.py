@@ -14,6 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from gadesk.core.cores import usable_cores
 from gadesk.core.errors import InputError
 from gadesk.core.loading import quick_loading
 from gadesk.evaluation.processes import start_processes
@@ -95,12 +96,10 @@ def _prepare_process() -> None:
 
 class Processes(Workers):
     def __init__(self, count: int | None) -> None:
-        from loky import cpu_count
-
         super().__init__()
         if count is not None and not 1 <= count <= MOST_WORKERS:
             raise InputError(f"must be from 1 to {MOST_WORKERS:,}, not {count}", "workers")
-        self.count = count or cpu_count()
+        self.count = count or usable_cores()
 
     def _open(self) -> Executor:
         self._folder = Path(

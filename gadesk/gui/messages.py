@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QPalette
-from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QPushButton, QWidget
 
 from gadesk.core.errors import InputError
 
@@ -32,6 +32,13 @@ def heading(text: str) -> QLabel:
     label.setFont(bold)
     label.setContentsMargins(0, 3, 0, 2)
     return label
+
+
+def dialog_button(text: str, act: Callable[[], object]) -> QPushButton:
+    """Enter does not press it, so that key still accepts the dialog."""
+    button = QPushButton(text, autoDefault=False)
+    button.clicked.connect(lambda: act())
+    return button
 
 
 def sentence(text: str) -> str:

@@ -250,8 +250,8 @@ class _Space:
         )
         promises = np.empty((len(_DARING), 0))
         for _ in range(_REFINEMENTS):
-            outlook = models.outlook(self.points(newest))
-            promises = np.hstack([promises, [outlook.promise(daring) for daring in _DARING]])
+            acquisition = models.acquisition(self.points(newest))
+            promises = np.hstack([promises, [acquisition.promise(daring) for daring in _DARING]])
             orders = np.argsort(-promises, kind="stable")
             nearby = self._around(candidates[orders[:, :2].ravel()], _CANDIDATES // 8, keys)
             newest = np.concatenate([nearby, self._along(candidates[orders[0, :_GUIDES]], keys)])
@@ -261,19 +261,22 @@ class _Space:
         settled = np.concatenate(
             [tried.genomes[tried.scores[:, VIOLATION] == np.inf][-_MOST_MODELLED:], pending]
         )
-        outlook, chosen = models.outlook(self.points(np.concatenate([candidates, settled]))), list[int]()
+        acquisition, chosen = (
+            models.acquisition(self.points(np.concatenate([candidates, settled]))),
+            list[int](),
+        )
         for place in range(len(settled)):
-            outlook.believe(len(candidates) + place, as_score=False)
+            acquisition.believe(len(candidates) + place, as_score=False)
         points, known = self.points(candidates), self.points(tried.genomes)
         crowded = np.zeros(len(candidates), bool)
         for turn in range(min(count, len(candidates))):
             daring = _DARING[(turn + keys.generation * (count < len(_DARING))) % len(_DARING)]
-            promise = outlook.promise(daring)[: len(candidates)]
+            promise = acquisition.promise(daring)[: len(candidates)]
             promise[chosen] = -np.inf
             if not crowded.all():
                 promise[crowded] = -np.inf
             chosen.append(int(promise.argmax()))
-            outlook.believe(chosen[-1])
+            acquisition.believe(chosen[-1])
             # Two trials that are far nearer to each other than to any known one would tell the same.
             gap = np.square(known - points[chosen[-1]]).sum(axis=1).min()
             crowded |= np.square(points - points[chosen[-1]]).sum(axis=1) <= _CROWDING * gap

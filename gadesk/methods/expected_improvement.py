@@ -102,7 +102,7 @@ class Models:
     def parameters(self) -> Floats:
         return np.array(self._fitted)
 
-    def outlook(self, points: Floats) -> "Outlook":
+    def acquisition(self, points: Floats) -> "Acquisition":
         chances = np.zeros(len(points))
         if self._failures is not None:
             chances = 2 * _log_sigmoid(12 * (0.5 - self._failures.forecast(points).means))
@@ -113,7 +113,7 @@ class Models:
         objectives, limits = (
             [each.forecast(points) for each in part] for part in (self._objectives, self._limits)
         )
-        return Outlook(objectives, limits, chances, self._front)
+        return Acquisition(objectives, limits, chances, self._front)
 
 
 def _front_of(costs: Floats) -> Floats:
@@ -121,7 +121,7 @@ def _front_of(costs: Floats) -> Floats:
     return np.asarray(costs[~beaten])
 
 
-class Outlook:
+class Acquisition:
     """How much some points promise, as the logarithm of their expected improvement."""
 
     def __init__(

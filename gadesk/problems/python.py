@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter, ValidationError, model_validator
 from gadesk.core.arrays import Data, Floats, Genomes
 from gadesk.core.errors import InputError
 from gadesk.core.spec import ADVANCED, IN_EDITOR, Hidden, Settings, Unset, dotted
-from gadesk.core.text import number
+from gadesk.core.text import TextWithExtras, number
 from gadesk.encodings.base import Encoding
 from gadesk.encodings.binary import Binary
 from gadesk.encodings.permutation import Permutation
@@ -56,9 +56,8 @@ _OF_ARRAYS = ("encoding", "length", "low", "high", "bounds", "words")
 """The settings whose place `variables` takes."""
 
 
-class PassedFunction(str):
-    """What a recipe's `function` is when the fitness was passed in. It is plain text in JSON, and while it
-    stays in memory it also carries the function."""
+class PassedFunction(TextWithExtras):
+    """What a recipe's `function` is when the fitness was passed in. It also carries the function."""
 
     function: Callable[..., Any]
 
@@ -67,12 +66,6 @@ class PassedFunction(str):
         text = PassedFunction(f"{_PASSED} {getattr(function, '__name__', type(function).__name__)}")
         text.function = function
         return text
-
-    def __deepcopy__(self, _: object) -> Self:
-        return self
-
-    def __reduce__(self) -> tuple[type[str], tuple[str]]:
-        return str, (self[:],)
 
 
 class PythonFitness(Declared):

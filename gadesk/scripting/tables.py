@@ -11,13 +11,13 @@ import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 import numpy as np
 
 from gadesk.core.arrays import Data
 from gadesk.core.errors import InputError, excerpt
-from gadesk.core.text import counted, listed
+from gadesk.core.text import TextWithExtras, counted, listed
 from gadesk.readers.table_header import column_names
 
 NAME = "passed table.csv"
@@ -35,7 +35,7 @@ class Frame(Protocol):
 Table = Frame | Mapping[str, Any] | Sequence[Any]
 
 
-class PassedTable(str):
+class PassedTable(TextWithExtras):
     """The path of the file, which lasts for as long as this string does."""
 
     has_header: bool
@@ -48,12 +48,6 @@ class PassedTable(str):
         path = PassedTable(Path(folder, NAME))
         weakref.finalize(path, shutil.rmtree, folder, ignore_errors=True)
         return path
-
-    def __deepcopy__(self, _: object) -> Self:
-        return self
-
-    def __reduce__(self) -> tuple[type[str], tuple[str]]:
-        return str, (self[:],)
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:

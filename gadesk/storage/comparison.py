@@ -15,7 +15,7 @@ from gadesk.core.spec import Settings, plain_name
 from gadesk.engine.history import by_column
 from gadesk.experiments.design import Design
 from gadesk.experiments.planning import plan, plan_around
-from gadesk.experiments.statistics import Contest, analyse
+from gadesk.experiments.statistics import Ranking, analyse
 from gadesk.experiments.tables import runs_sheet, summary_sheet
 from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.storage.answers import write_sheet
@@ -83,19 +83,19 @@ class Comparison:
         return f"<Comparison: {self.verdict}>"
 
     @cached_property
-    def contests(self) -> list[Contest]:
+    def rankings(self) -> list[Ranking]:
         return analyse(self.experiment)
 
     @property
     def verdict(self) -> str:
         """A sentence for each problem."""
-        several = len(self.contests) > 1
-        return "\n".join((f"{each.subject}: " if several else "") + verdict(each) for each in self.contests)
+        several = len(self.rankings) > 1
+        return "\n".join((f"{each.subject}: " if several else "") + verdict(each) for each in self.rankings)
 
     @property
     def cautions(self) -> list[str]:
         """What to know before trusting the verdict."""
-        return list(dict.fromkeys(text for each in self.contests for text in cautions(self.experiment, each)))
+        return list(dict.fromkeys(text for each in self.rankings for text in cautions(self.experiment, each)))
 
     @property
     def _finished(self) -> list[int]:
@@ -104,7 +104,7 @@ class Comparison:
     @property
     def table(self) -> list[dict[str, Cell]]:
         """A row for each setting on each problem."""
-        return _records(summary_sheet(self.experiment, self.contests, paths=True))
+        return _records(summary_sheet(self.experiment, self.rankings, paths=True))
 
     @property
     def runs(self) -> list[dict[str, Cell]]:
@@ -126,7 +126,7 @@ class Comparison:
     def winner(self) -> dict[str, Any]:
         """The recipe of the leading setting on the first problem. The verdict says whether its lead is
         real."""
-        return (self.contests[0].leader or self.contests[0].summaries[0]).variant.recipe.dump()
+        return (self.rankings[0].leader or self.rankings[0].summaries[0]).variant.recipe.dump()
 
     def _output(self, path: _Path) -> Path:
         self._inputs.protect(Path(path))
@@ -135,7 +135,7 @@ class Comparison:
     def write_table(self, path: _Path) -> None:
         """As .csv, .md, .tex or .xlsx."""
         typeset = Path(path).suffix.lower() in (".md", ".tex")
-        write_sheet(self._output(path), summary_sheet(self.experiment, self.contests, paths=not typeset))
+        write_sheet(self._output(path), summary_sheet(self.experiment, self.rankings, paths=not typeset))
 
     def write_runs(self, path: _Path) -> None:
         write_sheet(self._output(path), runs_sheet(self.experiment, self._finished))

@@ -18,7 +18,7 @@ class Ancestor(NamedTuple):
     """None if it is older than the records at hand."""
     improved: bool = False
     parents: Sequence["Ancestor"] = ()
-    helper: str = ""
+    improved_by: str = ""
     """The improvement step, if it changed this child too."""
 
 
@@ -63,6 +63,6 @@ def _trace_back(
         scores=transition.scores[who],
         maker=maker,
         improved=bool(transition.improved[birth]),
-        helper=transition.helper(birth),
+        improved_by=transition.improved_by(birth),
         parents=[_trace_back(recent, index, parent, depth - 1, every_change) for parent in parents],
     )

@@ -135,7 +135,7 @@ class Transition:
     def _mating_that_bore(self, who: int) -> int:
         return bisect_right(self._matings, who, key=lambda mating: mating[2]) - 1
 
-    def helper(self, birth: int) -> str:
+    def improved_by(self, birth: int) -> str:
         """The name of the improvement step, if it changed this birth."""
         improvement = self.recipe.algorithm.improvement
         if improvement.idle:

@@ -48,7 +48,7 @@ def has_only_operators(path: Path) -> bool:
     return script is not None and not has_fitness and any(functions_in(script).values())
 
 
-class Shelf:
+class OfferedFunctions:
     """Functions stay on offer after the recipe has turned to another operator."""
 
     def __init__(self) -> None:
@@ -102,7 +102,7 @@ class Shelf:
         return list({script.path: None for script in scripts if changed & script.sources.keys()})
 
 
-shelf = Shelf()
+shelf = OfferedFunctions()
 
 
 def choosing(found: dict[str, list[OwnCode]], roles: Iterable[str], recipe: Recipe) -> Settings:

@@ -53,7 +53,7 @@ def leaf_depths(tree):
     )
 
 
-def test_the_slides_tree():
+def test_a_worked_example_of_a_tree():
     five = int(np.float64(5).view(np.int64)) | CONSTANT
     tree = np.array([X, five, Y, DIVIDE, ADD, 0])
     assert (lisp(tree, "xy"), ordinary(tree, "xy")) == ("(+ x (/ 5 y))", "x + 5 / y")

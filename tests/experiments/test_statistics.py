@@ -20,7 +20,7 @@ def blank(count, repeats, stop=None):
     return plan(settings("knapsack", stop=stop or {"generations": 10}), design)
 
 
-def contest_of(experiment, bests, **figures):
+def ranking_of(experiment, bests, **figures):
     """A column of `bests` a variant."""
     for name, values in {"best": bests, **figures}.items():
         experiment.figures[:, FIGURE[name]] = np.ravel(values)
@@ -28,14 +28,14 @@ def contest_of(experiment, bests, **figures):
     return analyse(experiment)[0]
 
 
-def claims(contest):
-    return "evidence cannot tell which" not in verdict(contest)
+def claims(ranking):
+    return "evidence cannot tell which" not in verdict(ranking)
 
 
 @pytest.mark.parametrize("count", [2, 6])
 def test_equal_settings_are_told_apart_no_more_often_than_the_error_rate(count):
     chance, experiment, trials = np.random.default_rng(1), blank(count, 30), 1000
-    false = sum(claims(contest_of(experiment, chance.normal(size=(30, count)))) for _ in range(trials))
+    false = sum(claims(ranking_of(experiment, chance.normal(size=(30, count)))) for _ in range(trials))
     assert false <= stats.binom.ppf(0.99, trials, ERROR_RATE)
 
 
@@ -46,19 +46,19 @@ def test_a_setting_does_not_differ_from_itself_on_other_seeds():
         experiment = plan(settings(stop={"generations": 10}), design)
         assert len({experiment.seed_of(run) for run in range(20)}) == 20
         figures = np.array([outcome(Run.of(experiment.recipe_of(run)), 2)[0] for run in range(20)])
-        false += claims(contest_of(experiment, figures[:, FIGURE["best"]]))
+        false += claims(ranking_of(experiment, figures[:, FIGURE["best"]]))
     assert false <= ERROR_RATE * trials
 
 
 def test_one_standard_deviation_is_found_nine_times_in_ten():
     chance, experiment = np.random.default_rng(2), blank(2, 30)
-    verdicts = [verdict(contest_of(experiment, chance.normal([0, 1], size=(30, 2)))) for _ in range(500)]
+    verdicts = [verdict(ranking_of(experiment, chance.normal([0, 1], size=(30, 2)))) for _ in range(500)]
     assert sum(each.startswith("“Elites 1” finds better") for each in verdicts) >= 450
 
 
 def test_intervals_tests_and_effects_against_the_definitions():
     bests = np.random.default_rng(3).normal([0, 1.5, 0.9], size=(20, 3)).round(1)
-    worst, leader, middle = contest_of(blank(3, 20), bests).summaries
+    worst, leader, middle = ranking_of(blank(3, 20), bests).summaries
     assert leader.mean[1:] == pytest.approx(stats.ttest_1samp(bests[:, 1], 0).confidence_interval())
     raw = [stats.mannwhitneyu(bests[:, place], bests[:, 1]).pvalue for place in (0, 2)]
     assert (worst.p, middle.p) == pytest.approx((3 * raw[0], min(1, 2 * raw[1])))
@@ -69,19 +69,19 @@ def test_intervals_tests_and_effects_against_the_definitions():
 def test_a_few_quick_successes_do_not_beat_a_setting_that_always_succeeds():
     to_target = np.array([[10 if run < 3 else np.nan, 200 + run] for run in range(20)])
     spent = np.nan_to_num(to_target, nan=1000)
-    contest = contest_of(
+    ranking = ranking_of(
         blank(2, 20, {"target": 5}), np.ones((20, 2)), to_target=to_target, evaluations=spent
     )
-    lucky = contest.summaries[0]
-    assert verdict(contest).startswith("“Elites 1” gets to the target sooner")
+    lucky = ranking.summaries[0]
+    assert verdict(ranking).startswith("“Elites 1” gets to the target sooner")
     assert lucky.mean.value == pytest.approx(17_030 / 3) and np.isnan(lucky.median)
     assert lucky.success[1:] == pytest.approx(stats.binomtest(3, 20).proportion_ci())
 
 
 def test_infeasible_runs_rank_last():
     bests = np.array([[np.nan if run else 900, run] for run in range(20)])
-    contest = contest_of(blank(2, 20), bests, violation=np.isnan(bests))
-    assert verdict(contest).startswith("“Elites 1”")
+    ranking = ranking_of(blank(2, 20), bests, violation=np.isnan(bests))
+    assert verdict(ranking).startswith("“Elites 1”")
 
 
 @pytest.mark.parametrize(("style", "middle"), [("mean", np.mean), ("median", np.median)])
@@ -108,8 +108,8 @@ def test_baselines_do_not_hide_which_setting_is_best():
         {"repeats": 20, "vary": {"algorithm.population": [10, 40]}, "baselines": "annealing"}
     )
     experiment = plan(settings("knapsack", stop={"generations": 10}), design)
-    contest = contest_of(experiment, np.random.default_rng(4).normal([0, 5, 10], size=(20, 3)))
-    assert verdict(contest) == (
+    ranking = ranking_of(experiment, np.random.default_rng(4).normal([0, 5, 10], size=(20, 3)))
+    assert verdict(ranking) == (
         "“Population 40” finds better answers than “Population 10” (p < 0.001), though on up to 4 times the "
         "evaluations; “Simulated annealing” finds better answers than the leading setting (p < 0.001)."
     )
@@ -117,7 +117,7 @@ def test_baselines_do_not_hide_which_setting_is_best():
 
 def test_too_few_repeats_are_pointed_out():
     experiment = blank(7, 5)
-    assert "at least 6 repeats" in next(cautions(experiment, contest_of(experiment, np.zeros((5, 7)))))
+    assert "at least 6 repeats" in next(cautions(experiment, ranking_of(experiment, np.zeros((5, 7)))))
 
 
 def test_a_run_that_never_converges_has_not_taken_over():

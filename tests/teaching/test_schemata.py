@@ -8,7 +8,7 @@ from gadesk.teaching.worksheet import Worksheet, work_out
 from tests.support import bits, evaluator, recipe, run_to
 
 
-def test_the_slides_schema():
+def test_a_worked_example_of_a_schema():
     schema = Schema.parse("1****1", 6)
     assert (schema.order, schema.defining_length) == (2, 5)
     assert schema.members(bits("100001", "111111", "011111", "111110")).tolist() == [True, True, False, False]

@@ -44,7 +44,7 @@ class Reply(NamedTuple):
     fault: InputError | None = None
 
 
-class Strange(NamedTuple):
+class OtherValue(NamedTuple):
     """Stands for a returned value that is no number, text, array or list."""
 
     text: str
@@ -163,7 +163,7 @@ def _plain(value: Any, depth: int = 0) -> Any:
         return [_plain(each, depth + 1) for each in value]
     if hasattr(value, "__array__"):
         return _plain(np.asarray(value).tolist(), depth + 1)
-    return Strange(excerpt(value))
+    return OtherValue(excerpt(value))
 
 
 _callers: dict[str, Caller] = {}

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from gadesk.core.arrays import Array
 from gadesk.core.errors import InputError
+from gadesk.core.text import TextWithExtras
 from gadesk.evaluation.python.calling import fault_at
 from gadesk.evaluation.python.consent import PermissionWanted, allow_script, is_allowed
 from gadesk.evaluation.python.fingerprint import fingerprint
@@ -132,8 +133,8 @@ class OwnCode:
         return OwnCode.of_script(Script(path, "", source, modules), name)
 
 
-class Carrying(str):
-    """A setting that is plain text in JSON, and that also carries the code while it stays in memory."""
+class Carrying(TextWithExtras):
+    """A setting that also carries the code."""
 
     code: OwnCode
 
@@ -142,12 +143,6 @@ class Carrying(str):
         carrying = Carrying(text)
         carrying.code = code
         return carrying
-
-    def __deepcopy__(self, _: object) -> Self:
-        return self
-
-    def __reduce__(self) -> tuple[type[str], tuple[str]]:
-        return str, (self[:],)
 
 
 def read_script(path: Path) -> Script:

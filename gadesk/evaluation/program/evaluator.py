@@ -11,6 +11,7 @@ import numpy as np
 
 from gadesk.core import interruption
 from gadesk.core.arrays import Array, Genomes
+from gadesk.core.cores import usable_cores
 from gadesk.core.errors import InputError
 from gadesk.core.jit import clock
 from gadesk.evaluation.calls import STOPPED, Calls, UnderWay
@@ -66,7 +67,7 @@ class ProgramEvaluator(LoggedEvaluator):
         workers: int | None,
     ) -> None:
         super().__init__(task, log)
-        self._prepare, self._values, self._workers = prepare, values, workers or _cores()
+        self._prepare, self._values, self._workers = prepare, values, workers or usable_cores()
         self._ready: tuple[Setup, _Files, Path] | None = None
         self._trees, self._started = Trees(), 0
 
@@ -139,12 +140,6 @@ class ProgramEvaluator(LoggedEvaluator):
             with suppress(OSError):  # It stays if any call's files were kept.
                 self._ready[2].rmdir()
         self._ready = None
-
-
-def _cores() -> int:
-    from loky import cpu_count
-
-    return int(cpu_count())
 
 
 def try_once(

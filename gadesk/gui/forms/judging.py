@@ -56,7 +56,7 @@ class Card(QWidget):
         self.setMaximumWidth(140)
 
 
-class Judging(QWidget):
+class ScoringStrip(QWidget):
     def __init__(self, document: Document, appearance: Appearance) -> None:
         super().__init__()
         self._document = document

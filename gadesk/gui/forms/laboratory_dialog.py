@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
@@ -12,7 +12,7 @@ from gadesk.gui.dialogs import ask_to_open
 from gadesk.gui.document import Document
 from gadesk.gui.forms.cells import Cells, copied_rows
 from gadesk.gui.forms.model_dialog import ModelDialog
-from gadesk.gui.messages import plain_label
+from gadesk.gui.messages import dialog_button, plain_label
 from gadesk.problems.answers import described
 from gadesk.problems.laboratory import Laboratory
 from gadesk.problems.parts.trials import Trial, heading_for, read_trials
@@ -44,9 +44,7 @@ class LaboratoryDialog(ModelDialog):
         )
         tools.addWidget(plain_label(_ABOUT, wrap=True), 1)
         for text, act in (("Paste", self._paste), ("Load a table…", self._ask_for_table)):
-            button = QPushButton(text, autoDefault=False)
-            button.clicked.connect(act)
-            tools.addWidget(button)
+            tools.addWidget(dialog_button(text, act))
 
         first, second = QWidget(), QWidget()
         model, trials, layout = QVBoxLayout(first), QVBoxLayout(second), QVBoxLayout(self)

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QPlainTextEdit,
-    QPushButton,
     QWidget,
 )
 
@@ -23,7 +22,7 @@ from gadesk.core.spec import Settings
 from gadesk.gui.dialogs import ask_to_open
 from gadesk.gui.document import Document
 from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
-from gadesk.gui.messages import plain_label, sentence, show_error
+from gadesk.gui.messages import dialog_button, plain_label, sentence, show_error
 from gadesk.problems.parts.model_tables import ModelTable
 
 _ABOUT = (
@@ -93,9 +92,8 @@ class ModelTables(QWidget):
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.list, 0, 0, 1, 2)
-        self._buttons = [QPushButton(text, autoDefault=False) for text in actions]
-        for place, (button, act) in enumerate(zip(self._buttons, actions.values(), strict=True)):
-            button.clicked.connect(act)
+        self._buttons = [dialog_button(text, act) for text, act in actions.items()]
+        for place, button in enumerate(self._buttons):
             layout.addWidget(button, 1 + place // 2, place % 2)
 
     def show_tables(self, tables: Sequence[ModelTable], current: int = 0) -> None:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QHBoxLayout,
     QPlainTextEdit,
-    QPushButton,
     QTabWidget,
     QVBoxLayout,
     QWidget,
@@ -26,7 +25,7 @@ from gadesk.gui.background import BackgroundJobs
 from gadesk.gui.dialogs import ask_to_open
 from gadesk.gui.document import Document
 from gadesk.gui.forms.model_dialog import ModelDialog
-from gadesk.gui.messages import plain_label, show_error
+from gadesk.gui.messages import dialog_button, plain_label, show_error
 from gadesk.problems.program import Program
 from gadesk.readers.text import read_text
 from gadesk.workbench import programs
@@ -43,12 +42,6 @@ def _page(*parts: QWidget | QHBoxLayout) -> QWidget:
     for part in parts:
         layout.addLayout(part) if isinstance(part, QHBoxLayout) else layout.addWidget(part, 1)
     return page
-
-
-def _button(text: str, line: QHBoxLayout, act: Callable[[], object]) -> None:
-    button = QPushButton(text, autoDefault=False)
-    button.clicked.connect(lambda: act())
-    line.addWidget(button)
 
 
 def _text_area(name: str, text: str, hint: str) -> QPlainTextEdit:
@@ -80,17 +73,23 @@ class ProgramDialog(ModelDialog):
             )
 
         field(command, "command", "Command", _EXAMPLE)
-        _button(
-            "Choose the program…", command, partial(self._choose, "Choose the program", self._take_program)
+        command.addWidget(
+            dialog_button(
+                "Choose the program…", partial(self._choose, "Choose the program", self._take_program)
+            )
         )
         field(folder, "folder", "Folder of its files", "where the files lie that the command names")
         field(inputs, "input", "Name of the input file", "input.txt")
-        _button(
-            "Load a template…", inputs, partial(self._choose, "Choose an input file", self._take_template)
+        inputs.addWidget(
+            dialog_button(
+                "Load a template…", partial(self._choose, "Choose an input file", self._take_template)
+            )
         )
         field(outputs, "output", "File with the results", "none: they are in what it prints")
         field(copies, "copies", "Copy for each call", "files that the program expects beside it")
-        _button("Add a file…", copies, partial(self._choose, "Choose a file to copy", self._take_copy))
+        copies.addWidget(
+            dialog_button("Add a file…", partial(self._choose, "Choose a file to copy", self._take_copy))
+        )
         field(limits, "timeout", "Time limit of a call, in seconds")
         field(limits, "workers", "Calls at once", "all cores")
         self.field(

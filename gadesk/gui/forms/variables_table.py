@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
-from gadesk.gui.messages import attempt, plain_label, plain_tooltip
+from gadesk.gui.messages import attempt, dialog_button, plain_label, plain_tooltip
 from gadesk.problems.parts.variables import Variable
 from gadesk.readers.numbers import parse_number
 from gadesk.workbench.pasted_variables import pasted_variables
@@ -62,13 +62,10 @@ class RowsTable(QTableWidget):
         raise NotImplementedError
 
     def heading(self, text: str, adding: str) -> QHBoxLayout:
-        add, remove = QPushButton(adding, autoDefault=False), QPushButton("Remove", autoDefault=False)
-        add.clicked.connect(self._add)
-        remove.clicked.connect(self._remove)
         line = QHBoxLayout()
         line.addWidget(plain_label(text), 1)
-        line.addWidget(add)
-        line.addWidget(remove)
+        line.addWidget(dialog_button(adding, self._add))
+        line.addWidget(dialog_button("Remove", self._remove))
         return line
 
     def _add(self) -> None:

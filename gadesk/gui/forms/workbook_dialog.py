@@ -1,6 +1,5 @@
 """Shows a workbook with its model, in which the user can pick the goal and the other cells."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -27,7 +26,7 @@ from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.theme import Theme
 from gadesk.gui.forms.workbook_sheet import WorkbookSheet
-from gadesk.gui.messages import heading, plain_label, sentence, show_error
+from gadesk.gui.messages import dialog_button, heading, plain_label, sentence, show_error
 from gadesk.pictures.colours import Colour
 from gadesk.problems.workbook.statement import RELATIONS, Aim, Rule, Statement
 from gadesk.readers.numbers import parse_number
@@ -70,7 +69,7 @@ def copy_button(parent: QWidget, document: Document, copy: Copy) -> QPushButton:
         document.send(lambda _: copy.write(path), activity=f"Writing {path.name}…")
 
     title = "Save the answer in a copy of the workbook"
-    return _button(
+    return dialog_button(
         "Save in a copy of the &workbook…", lambda: ask_to_save(parent, title, copy.name, copy.formats, write)
     )
 
@@ -171,7 +170,10 @@ class WorkbookDialog(QDialog):
         line(self.non_negative)
         line(self._heading("Constraints", _LIMITED))
         lines.addWidget(self.rules, 1)
-        line(_button("&Add one for the selection", self._add_for_selection), _button("&Remove", self._remove))
+        line(
+            dialog_button("&Add one for the selection", self._add_for_selection),
+            dialog_button("&Remove", self._remove),
+        )
         line(
             plain_label(
                 "After adding one, select its limit on the sheet, or type it.",
@@ -208,7 +210,7 @@ class WorkbookDialog(QDialog):
             self._stop_following()
             field.setText(self._selection())
 
-        button = _button("Use the selection", pick)
+        button = dialog_button("Use the selection", pick)
         button.setAccessibleName(f"Use the selection as the {field.accessibleName().lower()}")
         return button
 
@@ -343,10 +345,3 @@ class WorkbookDialog(QDialog):
         cell = self._opened.cell_at_fault(error)
         if cell is not None:
             self.sheet.reveal(cell, select=True)
-
-
-def _button(text: str, act: Callable[[], None]) -> QPushButton:
-    button = QPushButton(text)
-    button.setAutoDefault(False)
-    button.clicked.connect(lambda: act())
-    return button

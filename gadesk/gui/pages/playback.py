@@ -44,10 +44,7 @@ class Playback(QWidget):
     def _button(self, text: str, icon: str, act: Callable[[], None]) -> QToolButton:
         action = QAction(text, self)
         action.triggered.connect(lambda: act())
-        self._appearance.decorate(action, icon)
-        button = QToolButton(autoRaise=True)
-        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        button.setDefaultAction(action)
+        button = self._appearance.tool_button(action, icon)
         self._row.addWidget(button)
         return button
 

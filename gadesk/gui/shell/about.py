@@ -21,7 +21,7 @@ def show_about(parent: QWidget) -> None:
     )
     text = (
         f"gadesk {version('gadesk')}\nA workbench for genetic algorithms.\n\n"
-        "It follows the lecture texts of B. MacLennan (after D. Mutchler) and A. Bonarini.\n\n"
+        "Its genetic algorithm follows B. MacLennan (after D. Mutchler) and A. Bonarini.\n\n"
         f"Session format {FORMAT}. "
         f"Python {platform.python_version()} on {platform.system()}, with {libraries}."
     )

@@ -3,7 +3,7 @@
 import qtawesome
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QFont
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QToolButton, QToolTip
 
 from gadesk.gui.drawing.theme import PROJECTOR_SCALE, Theme
 from gadesk.pictures.colours import Colour
@@ -37,6 +37,14 @@ class Appearance(QObject):
         """Gives an action a Material Design icon that follows the theme."""
         self._icons[action] = icon
         action.setIcon(qtawesome.icon(f"mdi6.{icon}", color=self.theme.colours[Colour.EDIT]))
+
+    def tool_button(self, action: QAction, icon: str) -> QToolButton:
+        """A flat button that shows only the action's icon. A click leaves the focus where it is."""
+        self.decorate(action, icon)
+        button = QToolButton(autoRaise=True)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.setDefaultAction(action)
+        return button
 
     def _apply(self) -> None:
         system_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -22,7 +22,7 @@ from gadesk.evaluation.python.consent import PermissionWanted
 from gadesk.gui.document import Document
 from gadesk.gui.forms.calls import CallStrip
 from gadesk.gui.forms.form import Form
-from gadesk.gui.forms.judging import Judging
+from gadesk.gui.forms.judging import ScoringStrip
 from gadesk.gui.forms.own_code import OwnCodeCommands
 from gadesk.gui.forms.own_problems import OwnProblems
 from gadesk.gui.forms.trials import Trials
@@ -61,7 +61,7 @@ class Window(QMainWindow):
         self.inside = Inside(self.document, self.appearance)
         self.notes, self.hints = Notes(self.document), HintLine(self.document)
         self.lesson = LessonPanel(self.document)
-        self.judging = Judging(self.document, self.appearance)
+        self.judging = ScoringStrip(self.document, self.appearance)
         self.trials, self.calls = Trials(self.document), CallStrip(self.document)
         self.own = OwnProblems(self, self.document)
         self.form.edit.clicked.connect(self.own.edit)

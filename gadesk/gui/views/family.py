@@ -97,7 +97,10 @@ class Family(View):
         place(pedigree(frame.recent, row, _DEPTH, every_change=self.look == _EVERY_CHANGE), 0, 0, 2**_DEPTH)
         (x, y), ends = np.array(places).T, np.array(links).reshape(-1, 4)
         made = np.array(
-            [Colour.GOAL if each.helper else _COLOURS.get(each.maker or 0, Colour.FAINT) for each in people],
+            [
+                Colour.GOAL if each.improved_by else _COLOURS.get(each.maker or 0, Colour.FAINT)
+                for each in people
+            ],
             np.uint8,
         )
         colours = either([each.improved for each in people], made, Colour.FAINT)
@@ -114,8 +117,8 @@ class Family(View):
                 each = people[index]
                 if each.maker is None:
                     origin = "Alive in"
-                elif each.helper:
-                    origin = f"Made by {MAKERS[each.maker]}, then {each.helper} in"
+                elif each.improved_by:
+                    origin = f"Made by {MAKERS[each.maker]}, then {each.improved_by} in"
                 else:
                     origin = f"Made by {MAKERS[each.maker]} in"
                 text = f"{frame.score_text(each.scores)}\n{origin} generation {each.generation:,}"
@@ -126,7 +129,8 @@ class Family(View):
 
         legend = [Key(f"made by {MAKERS[maker]}", colour) for maker, colour in _COLOURS.items()]
         legend += [
-            Key(f"changed by {helper}", Colour.GOAL) for helper in {each.helper for each in people} - {""}
+            Key(f"changed by {improved_by}", Colour.GOAL)
+            for improved_by in {each.improved_by for each in people} - {""}
         ]
         who = "best" if frame.selected is None else "selected"
         caption = f"The {who} individual is on the right. A box is filled if it beat its parents."

@@ -17,7 +17,7 @@ from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import BOTH, OWN, Crossover
 from gadesk.operators.mutation.base import ChildMutation
 from gadesk.operators.own.base import OwnFunction
-from gadesk.operators.own.genomes import Unfit, forms_of, in_words
+from gadesk.operators.own.genomes import InvalidChild, forms_of, in_words
 
 
 class OwnCrossover(OwnFunction, Crossover):
@@ -119,8 +119,8 @@ def _called(own: OwnFunction, names: Sequence[str], parents: Genomes, task: Task
         children.extend(value if count > 1 else [value])
     try:
         return forms.taken(children, parents)
-    except Unfit as unfit:
-        place, fault = unfit.args
+    except InvalidChild as error:
+        place, fault = error.args
         given_text = f"{describe(place // count)}\nchild = {forms.text(children[place])}"
         cause = f"{own.code.name} returned a child that {fault}"
         raise source.refusal(own.code, request, place // count, cause, given_text) from None

@@ -19,7 +19,7 @@ _ROUNDING = 1e-12
 _SHOWN_LETTERS = 300
 
 
-class Unfit(Exception):
+class InvalidChild(Exception):
     """Carries the place of a child, and what is wrong with it."""
 
 
@@ -49,18 +49,18 @@ class Rows:
         return shorten(str(values), _SHOWN_LETTERS)
 
     def taken(self, children: list[Any], parents: Genomes) -> Genomes:
-        """Raises Unfit."""
+        """Raises InvalidChild."""
         genes = np.array([self._row(place, child) for place, child in enumerate(children)], float)
         low, high, whole = self._bounds
         slack = _ROUNDING * np.maximum(np.abs(low), np.abs(high))
         legal = (low - slack <= genes) & (genes <= high + slack) & (~whole | (genes == np.rint(genes)))
         if not legal.all():
             place, gene = np.argwhere(~legal)[0].tolist()
-            raise Unfit(place, self._illegal(gene, genes[place, gene]))
+            raise InvalidChild(place, self._illegal(gene, genes[place, gene]))
         genomes: Genomes = np.clip(genes, low, high).astype(self._encoding.dtype)
         if not self._encoding.holds(genomes):
             place = next(row for row in range(len(genomes)) if not self._encoding.holds(genomes[row, None]))
-            raise Unfit(place, self._unheld(genomes[place]))
+            raise InvalidChild(place, self._unheld(genomes[place]))
         return genomes
 
     def _row(self, place: int, child: Any) -> Array:
@@ -71,9 +71,11 @@ class Rows:
         if row.ndim == 2 and len(row) == 1:  # DEAP's mutations return a tuple of one.
             row = row[0]
         if row.ndim != 1 or row.dtype.kind not in "biuf":
-            raise Unfit(place, "is not a list of numbers")
+            raise InvalidChild(place, "is not a list of numbers")
         if len(row) != self._encoding.length:
-            raise Unfit(place, f"has {counted(len(row), 'gene')} in place of {self._encoding.length:,}")
+            raise InvalidChild(
+                place, f"has {counted(len(row), 'gene')} in place of {self._encoding.length:,}"
+            )
         return row
 
     def _illegal(self, gene: int, value: float) -> str:
@@ -111,7 +113,7 @@ class Trees:
             try:
                 genome = self._nesting.genome(child)
             except InputError as error:
-                raise Unfit(place, error.cause) from None
+                raise InvalidChild(place, error.cause) from None
             if genome is not None:
                 genomes[place] = genome
         return genomes

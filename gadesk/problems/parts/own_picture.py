@@ -23,7 +23,7 @@ _UNNOTICED_SECONDS = 0.04
 _lock = threading.Lock()
 
 
-class _Studio:
+class _PictureThread:
     """It draws one picture at a time, on a thread of its own."""
 
     def __init__(self, code: OwnCode) -> None:
@@ -63,15 +63,15 @@ class _Studio:
         self._thread.shutdown(wait=not self.is_busy)
 
 
-_studios: dict[Script, _Studio] = {}
+_studios: dict[Script, _PictureThread] = {}
 
 
-def _studio(script: Script) -> _Studio:
+def _studio(script: Script) -> _PictureThread:
     """Two are kept, since the window may show a past generation beside the file as it is now."""
     if script not in _studios:
         if len(_studios) >= 2:
             _studios.pop(next(iter(_studios))).close()
-        _studios[script] = _Studio(OwnCode.of_script(script, "picture"))
+        _studios[script] = _PictureThread(OwnCode.of_script(script, "picture"))
     return _studios[script]
 
 

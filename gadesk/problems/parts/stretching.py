@@ -65,7 +65,7 @@ def _heavy_tailed(draws: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Leaning(Values):
+class StretchedValues(Values):
     """Numbers of which some have a vast range, where an even draw would hardly ever be of any use."""
 
     scales: tuple[float, ...]

@@ -19,7 +19,7 @@ from gadesk.formulas.functions import FUNCTION_NAMES
 from gadesk.formulas.sets import names_at, part_name, places_in
 from gadesk.problems.parts.declaration import LARGEST_WHOLE, MOST_GENES, check_exact
 from gadesk.problems.parts.grids import Search
-from gadesk.problems.parts.stretching import Leaning, leverage, stretched
+from gadesk.problems.parts.stretching import StretchedValues, leverage, stretched
 from gadesk.problems.parts.variable import Variable
 
 __all__ = ["LARGEST_WHOLE", "MOST_GENES", "Layout", "Variable", "check_exact"]
@@ -80,7 +80,7 @@ class Layout:
         low, high, whole = zip(*self.gene_bounds, strict=True)
         scales = tuple(variable.leaning for variable, _ in self.spans for _ in range(variable.size))
         return (
-            Leaning(self.length, low, high, whole, scales)
+            StretchedValues(self.length, low, high, whole, scales)
             if any(scales)
             else Values(self.length, low, high, whole)
         )

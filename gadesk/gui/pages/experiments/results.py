@@ -15,7 +15,7 @@ from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import Experiment
 from gadesk.experiments.report import usual_look
 from gadesk.experiments.spreads import BOXES, spread_looks, spread_picture
-from gadesk.experiments.statistics import Contest, Summary, analyse
+from gadesk.experiments.statistics import Ranking, Summary, analyse
 from gadesk.experiments.tables import EXPLANATION, runs_sheet, summary_sheet
 from gadesk.experiments.verdicts import cautions, verdict
 from gadesk.gui.background import BackgroundJobs
@@ -30,8 +30,8 @@ _WELCOME = "One run proves nothing. Choose what to compare and press Start, or t
 
 
 class _Findings(NamedTuple):
-    contests: Sequence[Contest]
-    contest: Contest
+    rankings: Sequence[Ranking]
+    ranking: Ranking
     verdict: str
     cautions: list[str]
     looks: list[str]
@@ -125,8 +125,8 @@ class Results(QWidget):
         """The selected setting, or else the leader."""
         if self._findings is None:
             return None
-        contest, selected = self._findings.contest, self.summary.selected_rows()
-        return contest.summaries[selected[0]] if selected else contest.leader
+        ranking, selected = self._findings.ranking, self.summary.selected_rows()
+        return ranking.summaries[selected[0]] if selected else ranking.leader
 
     def show_experiment(self, experiment: Experiment | None, subject: int = 0) -> None:
         if experiment is not None and experiment is not self.experiment:
@@ -168,7 +168,7 @@ class Results(QWidget):
             finished == self._analysed or (began < self._next and not experiment.complete)
         ):
             return
-        known = self._findings.contests if self._findings and finished == self._analysed else None
+        known = self._findings.rankings if self._findings and finished == self._analysed else None
         self._stale, self._analysed = False, finished
         look, kind, subject, chosen = (
             self.look,
@@ -179,24 +179,24 @@ class Results(QWidget):
         lists_runs = self.tables.currentWidget() is self.runs
 
         def job() -> _Findings:
-            contests = known or analyse(experiment)
-            contest = contests[subject]
+            rankings = known or analyse(experiment)
+            ranking = rankings[subject]
             runs = np.concatenate(
-                [contest.summaries[place].runs for place in chosen or range(len(contest.summaries))]
+                [ranking.summaries[place].runs for place in chosen or range(len(ranking.summaries))]
             ).tolist()
             pictures = (
-                curves_picture(experiment, contest, look, chosen),
-                spread_picture(experiment, contests, contest, kind, chosen),
+                curves_picture(experiment, ranking, look, chosen),
+                spread_picture(experiment, rankings, ranking, kind, chosen),
             )
             listed = runs_sheet(experiment, runs) if lists_runs else None
             return _Findings(
-                contests,
-                contest,
-                verdict(contest),
-                list(cautions(experiment, contest)),
-                spread_looks(experiment, contest),
+                rankings,
+                ranking,
+                verdict(ranking),
+                list(cautions(experiment, ranking)),
+                spread_looks(experiment, ranking),
                 pictures,
-                summary_sheet(experiment, [contest]),
+                summary_sheet(experiment, [ranking]),
                 runs,
                 listed,
             )

@@ -87,7 +87,7 @@ class Tile(_Button):
         painter.drawText(frame, _Align.AlignCenter, self._title[:1].upper())
 
 
-class Way(_Button):
+class StartButton(_Button):
     """An icon and a title, with an optional line of explanation below."""
 
     def __init__(self, title: str, about: str, icon: str, appearance: Appearance) -> None:

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from gadesk.gui.forms.form import SideScroll
 from gadesk.gui.messages import heading, plain_label, plain_tooltip
-from gadesk.gui.pages.start.buttons import Tile, Way
+from gadesk.gui.pages.start.buttons import StartButton, Tile
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.workbench.gallery import demonstrations
 
@@ -51,8 +51,8 @@ class _Column(SideScroll):
         font.setPixelSize(round(20 * self._appearance.theme.scale))
         self._title.setFont(font)
 
-    def add_way(self, title: str, about: str, icon: str, act: Callable[[], object]) -> Way:
-        way = Way(title, about, icon, self._appearance)
+    def add_way(self, title: str, about: str, icon: str, act: Callable[[], object]) -> StartButton:
+        way = StartButton(title, about, icon, self._appearance)
         way.clicked.connect(lambda: act())
         self.lines.addWidget(way)
         return way
