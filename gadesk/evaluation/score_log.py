@@ -101,6 +101,14 @@ def _enter(
     return count, unscored
 
 
+@kernel
+def _record(entries: Integers, values: Floats, table: Floats, marks: Integers) -> None:
+    for place in range(len(entries)):
+        for column in range(values.shape[1]):
+            table[entries[place], column] = values[place, column]
+        marks[entries[place]] = _SCORED
+
+
 class ScoreLog:
     """The objectives and constraint values that one version of a fitness gave, by the genomes' digests.
 
@@ -134,9 +142,11 @@ class ScoreLog:
             return self._enter(digests)
 
     def record(self, entries: Integers, values: Floats) -> None:
+        values = np.ascontiguousarray(values, float)
+        if values.shape != (len(entries), self._values.shape[1]):
+            raise ValueError(f"cannot record the shape {values.shape} for {len(entries)} entries")
         with self._lock:
-            self._values[entries] = values
-            self._marks[entries] = _SCORED
+            _record(entries, values, self._values, self._marks)
 
     def is_scored(self, entries: Integers) -> Array:
         return np.asarray(self._marks[entries] == _SCORED)

@@ -13,7 +13,7 @@ _FORWARD, _CENTRAL = 2e-8, 4e-6
 
 def free_genes(bounds: Bounds) -> Integers:
     """Those that can change by as little as one likes."""
-    return np.flatnonzero(~bounds.whole & (bounds.high > bounds.low))
+    return (~bounds.whole & (bounds.high > bounds.low)).nonzero()[0]
 
 
 def measure_slopes(
@@ -35,9 +35,10 @@ def measure_slopes(
     sizes = np.where(genes + sizes > high, -sizes, sizes)
 
     def slopes_over(steps: Floats, which: Integers) -> Floats:
-        genomes = np.repeat(point.genomes, len(which), axis=0)
+        genomes = point.genomes.repeat(len(which), axis=0)
         moved = genomes[np.arange(len(which)), free[which]] = (genes + steps).clip(low, high)[which]
-        taken = np.where(moved == genes[which], np.nan, (moved - genes[which]) / ranges[which])
+        change = moved - genes[which]
+        taken = np.where(change, change / ranges[which], np.nan)
         return np.asarray((trials.values(trials.score(genomes)) - own) / taken[:, None])
 
     slopes, bias = slopes_over(sizes, np.arange(len(free))), sizes / ranges

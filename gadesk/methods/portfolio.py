@@ -1,5 +1,6 @@
 """Several methods share the calls and the best point, since no one of them suits every model."""
 
+import weakref
 from functools import lru_cache
 from typing import Annotated, Self, cast
 
@@ -122,15 +123,24 @@ class Portfolio(ListedMethod):
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         turns = Turns(state, task, evaluate, keys)
-        made = turns.account.ledger[:, EVALUATIONS].sum()
-        members = self._members(task, made, noisy=evaluate.fresh)
+        made = sum(turns.account.ledger[:, EVALUATIONS].tolist())
+        members = self._members(task, is_early=made < self.surrogate, noisy=evaluate.fresh)
         # Under noise each generation ends with calls that confirm the best, so generations grow with the run.
         wanted = max(self.population, min(made / 4, _MOST_UNDER_NOISE)) if evaluate.fresh else self.population
         while turns.evaluations < wanted:
             turns.take(members)
         return turns.state()
 
-    def _members(self, task: Task, evaluations: float, *, noisy: bool) -> dict[int, Member]:
+    def _members(self, task: Task, *, is_early: bool, noisy: bool) -> dict[int, Member]:
+        """The last choice is kept, since choosing takes longer than many calls of a cheap fitness."""
+        global _last_choice
+        occasion, (last, members) = (self, weakref.ref(task), is_early, noisy), _last_choice
+        if occasion != last:
+            members = self._choose(task, is_early=is_early, noisy=noisy)
+            _last_choice = occasion, members
+        return members
+
+    def _choose(self, task: Task, *, is_early: bool, noisy: bool) -> dict[int, Member]:
         length, constrained = task.encoding.length, task.constraints.count > 0
         usual, members = usual_population(length), dict[int, Member]()
         if noisy and self.cma_es:  # It alone goes by the mean of many points, and keeps no lucky score.
@@ -143,7 +153,7 @@ class Portfolio(ListedMethod):
             if exchanges_of(task):  # Each exchange takes a descent of its own, and there are many to try.
                 members[SQP] = members[SQP]._replace(share=6, step_effort=100)
         if self.cma_es:
-            modelled = evaluations < self.surrogate and SurrogateCmaEs.suits(task)
+            modelled = is_early and SurrogateCmaEs.suits(task)
             method = _sized(SurrogateCmaEs if modelled else CmaEs, usual if self.frugal else 3 * usual)
             members[CMA_ES] = Member(method, 1 if constrained else 8 if self.frugal else 4, step_effort=600)
         if self.whole_steps and WholeSteps.suits(task):
@@ -200,6 +210,7 @@ class Portfolio(ListedMethod):
 
 
 _SEPARABLE, _SQP = Separable.build({}), Sqp.build({})
+_last_choice: tuple[object, dict[int, Member]] = None, {}
 
 
 @lru_cache(16)

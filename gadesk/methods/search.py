@@ -11,7 +11,7 @@ from gadesk.core.random import KEYS_PER_STAGE
 from gadesk.core.spec import Settings
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator, OutsideTask
-from gadesk.evaluation.scores import OBJECTIVE, VIOLATION, Population
+from gadesk.evaluation.scores import OBJECTIVE, Population
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, ListedMethod, first_genomes
 from gadesk.methods.state import State
@@ -88,9 +88,9 @@ class Trials:
 
     def values(self, points: Population) -> Floats:
         """A row a point: its cost, which is to be lowered, and each constraint's value. NaN if invalid."""
-        values = points.scores[:, OBJECTIVE:].copy()
-        values[:, 0] *= self._sign
-        values[points.scores[:, VIOLATION] == np.inf] = np.nan
+        values = points.scores[:, OBJECTIVE:].copy()  # The table has NaN for the invalid.
+        if self._sign < 0:
+            values[:, 0] *= -1
         return values
 
     def state(self, *known: Population) -> State:

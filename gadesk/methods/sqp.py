@@ -10,13 +10,14 @@ from typing import cast
 
 import numpy as np
 
-from gadesk.core.arrays import Floats, Genomes
+from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.jit import kernel
 from gadesk.core.maths.cholesky import cholesky
 from gadesk.core.maths.exponential import powers
-from gadesk.core.maths.matrices import matmul
+from gadesk.core.maths.matrices import is_finite, matmul
 from gadesk.core.maths.quadratic import Linear, Solved, solve_quadratic
 from gadesk.core.random import uniforms
-from gadesk.encodings.values import Bounds, Values
+from gadesk.encodings.values import Bounds, Values, settle
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population
 from gadesk.evaluation.task import Task
@@ -39,7 +40,23 @@ too small a guess in one step, but too large a one only in many."""
 
 
 def _dot(one: Floats, other: Floats) -> float:
-    return float((one * other).sum())
+    return float(np.add.reduce(one * other))
+
+
+@kernel
+def _move(
+    genome: Floats, free: Integers, step: Floats, below: Floats, above: Floats, low: Floats, high: Floats
+) -> None:
+    """`below` and `above` are the steps that lead to the bounds, which rounding must not miss."""
+    for place in range(len(free)):
+        gene = free[place]
+        genome[gene] += step[place] * (high[gene] - low[gene])
+        if abs(step[place] - below[place]) <= 1e-10 * abs(below[place]):
+            genome[gene] = low[gene]
+        if abs(step[place] - above[place]) <= 1e-10 * abs(above[place]):
+            genome[gene] = high[gene]
+    for gene in range(len(genome)):
+        genome[gene] = settle(genome[gene], low[gene], high[gene], False)
 
 
 @dataclass
@@ -61,7 +78,7 @@ class _Memory:
             _COUNTERS: (_COUNT,),
         }
         arrays = [None if state is None else state.recall(name, *shape) for name, shape in shapes.items()]
-        if any(array is None or not np.isfinite(array).all() for array in arrays):
+        if any(array is None or not is_finite(array) for array in arrays):
             return _Memory(*(np.zeros(shape) for shape in shapes.values()))
         return _Memory(*(cast(Floats, array).copy() for array in arrays))
 
@@ -80,7 +97,7 @@ class _Memory:
             # Powell's damping keeps the estimate positive definite.
             share = 0.8 * expected_rise / (expected_rise - rise)
             change, rise = share * change + (1 - share) * expected, 0.2 * expected_rise
-        self.curvature += np.outer(change / rise, change) - np.outer(expected / expected_rise, expected)
+        self.curvature += (change / rise)[:, None] * change - (expected / expected_rise)[:, None] * expected
         self.counters[_UPDATES] += 1
 
     def factor(self, gradient: Floats, first_step: float) -> Floats:
@@ -143,24 +160,23 @@ class _Iteration:
 
     def _merit(self, values: Floats) -> float:
         """The cost with penalties or, where the constraints seem to contradict each other, their excess."""
-        excess = self._linear.excess(values[1:] + self._margins)
-        if self._solved.consistent:
-            merit = values[0] + _dot(self._memory.prices[1], excess)
-        else:
-            merit = math.sqrt(np.square(self._solved.weights * excess).sum())
+        merit = values[0]
+        if len(values) > 1:
+            excess = self._linear.excess(values[1:] + self._margins)
+            if self._solved.consistent:
+                merit += _dot(self._memory.prices[1], excess)
+            else:
+                merit = math.sqrt(np.square(self._solved.weights * excess).sum())
         return math.inf if math.isnan(merit) else float(merit)
 
     def _linearised(self, step: Floats) -> Floats:
         changes = matmul(self._linear.slopes, step[:, None])[:, 0]
-        return np.asarray(self._values + np.append(_dot(self._gradient, step), changes))
+        return np.asarray(self._values + np.concatenate([[_dot(self._gradient, step)], changes]))
 
     def _try(self, step: Floats) -> tuple[Population, Floats]:
         genomes, (low, high, _) = self.point.genomes.copy(), self._bounds
-        genomes[0, self._free] += step * self._ranges
-        for room, bound in zip(self._room, (low, high), strict=True):  # Rounding must not miss a bound.
-            reached = self._free[np.abs(step - room) <= 1e-10 * np.abs(room)]
-            genomes[0, reached] = bound[reached]
-        tried = self._trials.score(genomes.clip(low, high))
+        _move(genomes[0], self._free, step, *self._room, low, high)
+        tried = self._trials.score(genomes)
         return tried, self._trials.values(tried)[0]
 
     def descend(self) -> float:

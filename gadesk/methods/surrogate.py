@@ -12,7 +12,8 @@ from gadesk.encodings.values import Values
 from gadesk.evaluation.scores import FITNESS
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import OutlineStep
-from gadesk.methods.cma_es import CmaEs, Distribution, genomes_at
+from gadesk.methods.cma_es import CmaEs, genomes_at
+from gadesk.methods.distribution import Distribution
 from gadesk.methods.search import Trials
 from gadesk.methods.state import State
 

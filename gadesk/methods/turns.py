@@ -1,6 +1,7 @@
 """Whose turn it is among the members of a portfolio, and where each of their starts begins."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple, Protocol, cast
 
@@ -9,7 +10,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.encodings.values import Bounds, Values
 from gadesk.evaluation.evaluator import Evaluator, OutsideTask
-from gadesk.evaluation.scores import FITNESS, VIOLATION, Population, best_of
+from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION, Population, best_of
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, Method
 from gadesk.methods.cma_es import shaped_like
@@ -17,7 +18,7 @@ from gadesk.methods.differences import free_genes
 from gadesk.methods.search import NumericSearch, Trials
 from gadesk.methods.separable import acts_apart
 from gadesk.methods.sqp import PINNED, POINT, learned_curvature
-from gadesk.methods.state import Best, State, prefixed, unprefixed
+from gadesk.methods.state import Best, Part, State, prefixed
 from gadesk.methods.tally import Tally, spread_of
 from gadesk.methods.whole_steps import neighbours
 
@@ -64,14 +65,13 @@ class Account(NamedTuple):
 
     @staticmethod
     def of(state: State) -> "Account | None":
-        arrays = [
-            state.recall(_LEDGER, len(NAMES), _COLUMNS),
-            state.recall(_LEAD, 2),
-            state.recall(_TALLY, 4),
-        ]
-        if any(array is None or np.isnan(array).any() for array in arrays):
+        ledger = state.recall(_LEDGER, len(NAMES), _COLUMNS)
+        lead, tally = state.recall(_LEAD, 2), state.recall(_TALLY, 4)
+        if ledger is None or lead is None or tally is None:
             return None
-        return Account(*(cast(Floats, array).copy() for array in arrays))
+        if any(map(math.isnan, [*ledger.ravel().tolist(), *lead.tolist(), *tally.tolist()])):
+            return None
+        return Account(ledger.copy(), lead.copy(), tally.copy())
 
     @property
     def finder(self) -> float:
@@ -89,16 +89,20 @@ class Turns:
 
     def __init__(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> None:
         self._task, self._evaluate, self._keys, self._first = task, evaluate, keys, state.population
-        self._leader = state.leader()
+        self._follow(state.leader())
         # The best point stays on show, as an elite does. Under noise its score would be out of date.
         self._scored = [] if evaluate.fresh else [self._leader]
-        self._states = [_members_state(state, name) for name in NAMES]
+        self._states = _members_states(state)
         self.evaluations = 0
         self.account = Account.of(state) or Account(
             np.zeros((len(NAMES), _COLUMNS)),
             np.array([-1.0, 0]),
             np.array(Tally(spread=spread_of(state.population.scores)), float),
         )
+
+    def _follow(self, leader: Population) -> None:
+        self._leader = leader
+        self._best = Best(leader.genomes[0], leader.scores, float(leader.scores[0, OBJECTIVE]), 0)
 
     def take(self, members: Mapping[int, Member]) -> None:
         """One step of the member whose turn it is."""
@@ -113,7 +117,7 @@ class Turns:
         if state is None:
             following = method.start(self._task, self._evaluate, self._keys)
         else:
-            state.best = Best.of(self._leader, 0, 0)
+            state.best = self._best
             following = method.step(state, self._task, self._evaluate, self._keys)
 
         if begins or following.restarts:
@@ -123,21 +127,21 @@ class Turns:
             row[_INDEPENDENT], row[_REACHED] = independent, -np.inf
         row[_STEPS] += 1
         self._states[member] = following
-        best = self._note(member, following)
-        if best[VIOLATION] == 0:
-            row[_REACHED] = max(row[_REACHED], best[FITNESS])
-        elif begins and best[VIOLATION] == np.inf:  # A start where the model is undefined tells nothing.
+        fitness, violation = self._note(member, following)
+        if violation == 0:
+            row[_REACHED] = max(row[_REACHED], fitness)
+        elif begins and violation == np.inf:  # A start where the model is undefined tells nothing.
             row[_INDEPENDENT] = False
 
     def _whose_turn(self, members: Mapping[int, Member]) -> int:
-        ledger, waits = self.account.ledger.tolist(), {}
+        ledger, finder, waits = self.account.ledger.tolist(), self.account.finder, {}
         for index, member in members.items():
             evaluations, starts, steps = ledger[index][:3]
             if starts <= 1 and evaluations < member.head_start and not self._has_ended(index, member.method):
                 return index
             effort = member.delay + evaluations + steps * member.step_effort
             share = member.share
-            if index == self.account.finder:  # A first descent that still leads is the best bet of all.
+            if index == finder:  # A first descent that still leads is the best bet of all.
                 share *= 6 if index == SQP and starts == 1 else 2
             waits[index] = effort / share if share else math.inf
         return min(waits, key=waits.__getitem__)
@@ -195,22 +199,20 @@ class Turns:
         self._note(SQP, trials.state())
         return State(point, others={POINT: point})
 
-    def _note(self, member: int, following: State) -> Floats:
-        """Counts what a member has scored. Returns the best row of it."""
-        population = following.population
+    def _note(self, member: int, following: State) -> tuple[float, float]:
+        """Counts what a member has scored. Returns the fitness and violation of the best of it."""
+        population, evaluations = following.population, following.evaluations_made
         self._scored.append(population)
-        self.evaluations += following.evaluations_made
-        self.account.ledger[member, EVALUATIONS] += following.evaluations_made
-        row = best_of(population.scores)
-        (fitness, violation), (record, least) = (
-            population.scores[row, :2].tolist(),
-            self._leader.scores[0, :2],
-        )
+        self.evaluations += evaluations
+        self.account.ledger[member, EVALUATIONS] += evaluations
+        row, scores = best_of(population.scores), self._leader.scores
+        fitness, violation = population.scores.item(row, FITNESS), population.scores.item(row, VIOLATION)
+        record, least = scores.item(0, FITNESS), scores.item(0, VIOLATION)
         if (-violation, fitness) > (-least, record):
             if violation < least or fitness - record > 1e-9 * abs(fitness):
                 self.account.lead[:] = member, member == SQP
-            self._leader = population.take(slice(row, row + 1))
-        return np.asarray(population.scores[row])
+            self._follow(population.take(slice(row, row + 1)))
+        return fitness, violation
 
     def state(self) -> State:
         arrays = dict(zip((_LEDGER, _LEAD, _TALLY), self.account, strict=True))
@@ -228,8 +230,20 @@ def _without_traces(genomes: Genomes, bounds: Bounds) -> Genomes:
     return np.where(is_trace & ~bounds.whole, bounds.low, genomes)
 
 
-def _members_state(state: State, name: str) -> State | None:
-    others = unprefixed(state.others, name)
-    if _POPULATION not in others:
-        return None
-    return State(others.pop(_POPULATION), unprefixed(state.arrays, name), others)
+def _members_states(state: State) -> list[State | None]:
+    arrays, others = _by_member(state.arrays), _by_member(state.others)
+    return [
+        State(others[name].pop(_POPULATION), arrays[name], others[name])
+        if _POPULATION in others[name]
+        else None
+        for name in NAMES
+    ]
+
+
+def _by_member(parts: Mapping[str, Part]) -> dict[str, dict[str, Part]]:
+    """What `unprefixed` gives for every member, in one pass."""
+    found: dict[str, dict[str, Part]] = defaultdict(dict)
+    for name, part in parts.items():
+        member, _, own = name.partition("/")
+        found[member][own] = part
+    return found

@@ -10,6 +10,19 @@ from gadesk.core.maths.lanes import LANES, broadcast, dot, fma, load, store
 
 
 @kernel
+def _is_finite(values: Floats) -> bool:
+    finite = True
+    for place in range(len(values)):
+        finite &= abs(values[place]) < math.inf
+    return finite
+
+
+def is_finite(values: Floats) -> bool:
+    """Whether every number is. It is quicker than NumPy on few of them."""
+    return _is_finite(values.ravel())
+
+
+@kernel
 def _sum_rows(terms: Floats, ones: Floats, sums: Floats) -> None:
     for row in range(len(terms)):
         sums[row] = dot(terms[row], ones)

@@ -9,7 +9,7 @@ from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.cholesky import solve_lower, substitute_back, substitute_forward
 from gadesk.core.maths.lanes import dot
-from gadesk.core.maths.matrices import matmul
+from gadesk.core.maths.matrices import is_finite, matmul
 
 # Each constraint gives way a little. Repeated ones then do no harm, and contradictory ones get a compromise.
 _SOFTNESS, _BOUND_SOFTNESS = 1e-10, 1e-14
@@ -122,24 +122,28 @@ def solve_quadratic(factor: Floats, gradient: Floats, linear: Linear, low: Float
         return Solved(step, np.zeros(0), True, np.zeros(0))
 
     # In these coordinates H is the unit matrix, so the answer is the nearest point that is allowed.
-    general, axes = np.split(solve_lower(factor, np.vstack([linear.slopes, np.eye(length)])), [count])
-    rows = np.vstack([general, axes, -axes])
-    norms = np.sqrt(np.square(rows).sum(axis=1))
-    weights = np.divide(1, norms, out=np.zeros(len(rows)), where=norms > 0)
+    turned = solve_lower(factor, np.concatenate([linear.slopes, np.eye(length)]))
+    norms = np.sqrt(np.square(turned).sum(axis=1))
+    weights = np.divide(1, norms, out=np.zeros(len(norms)), where=norms > 0)
+    turned *= weights[:, None]
+    rows, weights = np.concatenate([turned, -turned[count:]]), np.concatenate([weights, weights[count:]])
+    equal, softness = np.zeros(len(rows), bool), np.full(len(rows), _BOUND_SOFTNESS)
+    equal[:count], softness[:count] = linear.equal, _SOFTNESS
     room = min(len(rows), count + length + 1)
     multipliers = np.zeros(len(rows))
     _project(
-        rows * weights[:, None],
+        rows,
         np.concatenate([linear.values, -high, low]) * weights,
-        np.append(linear.equal, np.zeros(2 * length, bool)),
-        np.repeat([_SOFTNESS, _BOUND_SOFTNESS], [count, 2 * length]),
+        equal,
+        softness,
         point,
         multipliers,
         np.empty(room, np.int64),
         np.empty((room, room)),
         np.empty(room),
     )
-    step = np.nan_to_num(solve_lower(factor, point, transposed=True)).clip(low, high)
+    step = solve_lower(factor, point, transposed=True)
+    step = (step if is_finite(step) else np.nan_to_num(step)).clip(low, high)
     weights = weights[:count]
     before = (linear.excess(linear.values) * weights).max(initial=0)
     after = linear.excess(linear.values + matmul(linear.slopes, step[:, None])[:, 0]) * weights

@@ -1,37 +1,56 @@
 """The variation of Storn and Price's differential evolution. Its choices are a step for each gene of each
 child, or NaN where the child keeps its own."""
 
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
 from pydantic import Field
 
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
-from gadesk.core.jit import kernel
-from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
+from gadesk.core.jit import helper, kernel
+from gadesk.core.random import first_state, to_uniform, word_at
 from gadesk.core.spec import Settings, Unset
 from gadesk.encodings.values import Values, settle
 from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import Crossover
 
+_DRAWS_A_CHILD = 5
+"""Besides one for each gene."""
+
+
+@helper
+def _uniform_at(state: Any, index: int) -> float:
+    return to_uniform(word_at(state, index))
+
 
 @kernel
 def _draw_steps(parents: Genomes, key: int, set_scale: float, set_share: float, steps: Floats) -> None:
     """A scale or share that is negative is drawn for each child."""
-    stream = stream_from_state(first_state(key))
+    state, length = first_state(key), steps.shape[1]
     for child in range(len(steps)):
-        first = next_below(stream, len(parents))
+        start = child * (_DRAWS_A_CHILD + length)
+        first = int(_uniform_at(state, start) * len(parents))
         one = parents[first]
-        other = parents[(first + 1 + next_below(stream, len(parents) - 1)) % len(parents)]
+        other = parents[(first + 1 + int(_uniform_at(state, start + 1) * (len(parents) - 1))) % len(parents)]
         # Changing all genes follows a slanting valley; changing few suits genes that act apart.
-        scale = 0.3 + 0.6 * next_uniform(stream)
-        share = 1.0 if next_uniform(stream) < 0.6 else 0.05
+        scale = 0.3 + 0.6 * _uniform_at(state, start + 2)
+        share = 1.0 if _uniform_at(state, start + 3) < 0.6 else 0.05
         scale = scale if set_scale < 0 else set_scale
         share = share if set_share < 0 else set_share
-        certain = next_below(stream, len(one))
-        for gene in range(len(one)):
-            changes = next_uniform(stream) < share or gene == certain
-            steps[child, gene] = scale * (one[gene] - other[gene]) if changes else np.nan
+        certain, own = int(_uniform_at(state, start + 4) * length), steps[child]
+        for gene in range(length):
+            own[gene] = scale * (one[gene] - other[gene])
+        for gene in range(length if share < 1 else 0):
+            changes = (_uniform_at(state, start + _DRAWS_A_CHILD + gene) < share) | (gene == certain)
+            own[gene] = own[gene] if changes else np.nan
+
+
+@helper
+def _stepped(own: float, value: float, low: float, high: float, whole: bool) -> float:
+    """Halfway to a bound that the value would pass, or the population would pile up on it."""
+    inside = settle(value, low, high, False)
+    moved = settle(value if inside == value else (own + inside) / 2, low, high, whole)
+    return own if np.isnan(value) else moved
 
 
 @kernel
@@ -39,16 +58,12 @@ def _take_steps(
     offspring: Genomes, pairs: Integers, steps: Floats, low: Floats, high: Floats, whole: Array
 ) -> None:
     for index in range(len(pairs)):
-        row = 2 * pairs[index]
+        first, second = offspring[2 * pairs[index]], offspring[2 * pairs[index] + 1]
+        first_steps, second_steps = steps[index, 0], steps[index, 1]
         for gene in range(len(low)):
-            own = (offspring[row, gene], offspring[row + 1, gene])
-            for side in range(2):
-                value = own[1 - side] + steps[index, side, gene]
-                if not np.isnan(value):
-                    # Halfway to a bound that it would pass, or the population would pile up on it.
-                    inside = settle(value, low[gene], high[gene], False)
-                    value = value if inside == value else (own[side] + inside) / 2
-                    offspring[row + side, gene] = settle(value, low[gene], high[gene], whole[gene])
+            one, other = first[gene], second[gene]
+            first[gene] = _stepped(one, other + first_steps[gene], low[gene], high[gene], whole[gene])
+            second[gene] = _stepped(other, one + second_steps[gene], low[gene], high[gene], whole[gene])
 
 
 class Differential(Crossover):
