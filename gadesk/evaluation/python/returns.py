@@ -89,7 +89,7 @@ def _plain_row(parts: Sequence[Any], signature: Signature) -> list[float] | None
     return row if len(row) == goals + inequalities + equalities else None
 
 
-def rows_of(values: Sequence[float], width: int) -> Floats:
+def rows_of(values: Sequence[float] | Array, width: int) -> Floats:
     """From the values of one individual after another."""
     return np.fromiter(values, float, len(values)).reshape(-1, width)
 
