@@ -17,7 +17,7 @@ from gadesk.core.maths.exponential import powers
 from gadesk.core.maths.matrices import is_finite, matmul
 from gadesk.core.maths.quadratic import Linear, Solved, solve_quadratic
 from gadesk.core.random import uniforms
-from gadesk.encodings.values import Bounds, Values, settle
+from gadesk.encodings.values import Bounds, Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.scores import FITNESS, VIOLATION, Population
 from gadesk.evaluation.task import Task
@@ -56,7 +56,8 @@ def _move(
         if abs(step[place] - above[place]) <= 1e-10 * abs(above[place]):
             genome[gene] = high[gene]
     for gene in range(len(genome)):
-        genome[gene] = settle(genome[gene], low[gene], high[gene], False)
+        if genome[gene] <= low[gene] or genome[gene] >= high[gene]:
+            genome[gene] = low[gene] if genome[gene] <= low[gene] else high[gene]
 
 
 @dataclass
@@ -161,7 +162,7 @@ class _Iteration:
     def _merit(self, values: Floats) -> float:
         """The cost with penalties or, where the constraints seem to contradict each other, their excess."""
         merit = values[0]
-        if len(values) > 1:
+        if len(values) > 1 or not self._solved.consistent:
             excess = self._linear.excess(values[1:] + self._margins)
             if self._solved.consistent:
                 merit += _dot(self._memory.prices[1], excess)
