@@ -39,13 +39,13 @@ class Algorithm(Spec):
     """How one generation becomes the next."""
 
     preset: Preset = "recommended"
-    """Fills in what is not given. Textbook is the plain genetic algorithm, with no elites, scaling, repair
-    or local search. Demonstration makes a few plain changes to that, with which the example is solved.
-    Recommended is the best that gadesk knows for this problem at this size."""
+    """Fills in what is not given. Textbook is the plain genetic algorithm, with no elites, scaling, repair or
+    local search. Demonstration changes a few of those settings, so that the example is solved. Recommended is
+    the best that gadesk knows for this problem at this size."""
 
     method: Annotated[ListedMethod, ADVANCED]
-    """The genetic algorithm, or another way to search. For one without a population, a generation
-    is as many candidates as the population holds."""
+    """The genetic algorithm, or another way to search. If a method has no population, its generation is as
+    many candidates as the population would hold."""
 
     population: int = Field(ge=2, le=1_000_000)
     """How many individuals live at once. The rule of thumb is 20 to 30, sometimes 50 to 100. More keep
@@ -65,26 +65,27 @@ class Algorithm(Spec):
     """How children are changed at random."""
 
     improvement: Improvement
-    """A step that uses knowledge of the problem to better each child before it is scored."""
+    """A step that uses knowledge of the problem to improve each child before it is scored."""
 
     replacement: Annotated[Replacement, ADVANCED]
     """Who lives on into the next generation."""
 
     islands: Annotated[int, ADVANCED] = Field(1, ge=1, le=1000)
-    """Into how many groups the population is divided. Each evolves apart, with elites of its own, so they can
-    explore different regions."""
+    """The number of groups into which the population is divided. Each evolves apart, with elites of its own,
+    so they can explore different regions."""
 
     migration: int = Field(10, ge=1, title="Migrate every")
-    """Every so many generations, copies of each island's best replace the worst of the next island."""
+    """The generations between migrations. In each, copies of an island's best individuals replace the worst
+    of the next island."""
 
     migrants: int = Field(1, ge=0)
-    """How many leave each island, up to half of it. With 0, the islands never meet."""
+    """How many individuals migrate from each island, up to half of it. With 0, the islands never meet."""
 
     sharing: Annotated[float | None, Unset("none"), ADVANCED] = Field(
         None, gt=0, le=1, examples=[0.1], title="Sharing radius"
     )
-    """Individuals that are nearer to each other than this share their fitness when parents are chosen, so a
-    crowded peak loses its appeal. 0.1 is a tenth of a variable's range, or of the genes."""
+    """The distance within which individuals share their fitness when parents are chosen, so that a crowded
+    peak loses its appeal. 0.1 is a tenth of a variable's range, or of the genes."""
 
     restart: Annotated[int | None, Unset("never"), ADVANCED] = Field(
         None, ge=1, examples=[50], title="Restart after"

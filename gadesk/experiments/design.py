@@ -53,9 +53,10 @@ class Design(Spec):
 
     measure: str = Field("auto", title="Judge by")
     """What makes a run good: its best answer (best), its evaluations to the target (evaluations), its last
-    mean (mean), its generations or its seconds. Takeover is the generations of those runs that kept their
-    best individual. Any measure of the history, such as online, is taken at the end of each run. Auto means
-    evaluations if there is a target, and otherwise the best answer."""
+    mean (mean), its generations or its seconds. Takeover is the number of generations until the best
+    individual fills the population, in the runs where it does. Any measure of the history, such as online, is
+    taken at the end of each run. Auto means evaluations if there is a target, and otherwise the best
+    answer."""
 
     tune: float | None = Field(None, ge=1, le=1e6, examples=[30])
     """Race candidate settings for this many seconds, then compare the winner with the recipe."""

@@ -59,7 +59,7 @@ class Portfolio(ListedMethod):
     """Gradient search, CMA-ES and differential evolution take turns, and share the best point so far.
 
     The quickest goes first. The others then look for better valleys, and whichever finds one gets more turns.
-    A generation is the best point so far and the next so many that they score.
+    A generation consists of the best point so far and the points that they score next.
     """
 
     kind = "portfolio"
@@ -69,9 +69,9 @@ class Portfolio(ListedMethod):
     needs = NumericSearch.needs
 
     sqp: bool = Field(True, title="Gradient search")
-    """It goes first, then starts again at random places, and polishes what the others find."""
+    """Gradient search goes first, then starts again at random places, and polishes what the others find."""
     cma_es: bool = Field(True, title="CMA-ES")
-    """It copes with kinks, steps and small dips, where slopes mislead."""
+    """CMA-ES copes with kinks, steps and small dips, where slopes mislead."""
     differential: bool = Field(True, title="Evolution (DE)")
     """Differential evolution is a genetic algorithm that keeps many valleys in view at once."""
     separable: Annotated[bool, ADVANCED] = Field(True, title="One at a time")
@@ -82,7 +82,8 @@ class Portfolio(ListedMethod):
     surrogate: Annotated[int, ADVANCED] = Field(0, ge=0, title="Surrogate until")
     """Until so many points have been scored, CMA-ES saves calls with a fitted quadratic."""
     frugal: Annotated[bool, ADVANCED] = Field(False, title="Save calls")
-    """Whether the methods share out the calls, as suits a costly function, and not the time."""
+    """Whether the methods take turns by the calls that they have made, which suits a costly function.
+    Otherwise they take turns by time."""
 
     @model_validator(mode="after")
     def _have_a_member(self) -> Self:

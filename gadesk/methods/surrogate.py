@@ -85,8 +85,8 @@ def rank_agreement(one: Floats, other: Floats) -> float:
 class SurrogateCmaEs(CmaEs):
     """CMA-ES that saves calls of a costly function, by fitting a quadratic to the points that it has scored.
 
-    It scores the draws that the quadratic likes best, and trusts it about the rest for as long as it puts the
-    latest points in the right order.
+    It scores only the points that the quadratic predicts to be best. It uses the predictions for the rest, as
+    long as the quadratic ranks the latest points correctly.
     """
 
     kind = "surrogate_cma_es"

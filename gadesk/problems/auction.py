@@ -99,8 +99,8 @@ class Auction(Problem):
     """What the winner pays: the highest bid, which is the winner's own, or the second highest."""
 
     points: Annotated[int, ADVANCED] = Field(1, ge=1, le=20)
-    """At how many evenly spaced values a bidder has a share of its own. With more than one, bids can follow a
-    curve. Low values seldom win among many bidders, so their shares are learnt poorly."""
+    """The number of evenly spaced values for which a bidder has a separate share. With more than one, bids
+    can follow a curve. Low values seldom win among many bidders, so their shares are learnt poorly."""
 
     def task_for(self, data: Data) -> Task:
         return AuctionTask(self, data)

@@ -23,7 +23,7 @@ _ROWS, _HALF = 6, 3
 
 class Box(Problem):
     """You are the fitness function. Think of a mirrored shape, such as a face or a T, and score each answer
-    by how like it it is. The box never learns what you want, and still gets closer."""
+    by how close it comes. The box never learns what you want, and still gets closer."""
 
     kind = "box"
     title = "The box: you are the judge"

@@ -96,7 +96,7 @@ class Formula(Problem):
     """Whether to minimise or maximise: one word for all objectives, or a list with one for each."""
 
     variables: Annotated[tuple[Variable, ...], IN_EDITOR] = Field(min_length=1)
-    """A list of tables with a name, a type and, as that needs, low, high, step, choices, count, choose,
+    """A list of tables, each with a name, a type and, as needed, low, high, step, choices, count, choose,
     total, scale, label and present."""
 
     constraints: Annotated[tuple[str, ...], IN_EDITOR] = Field((), max_length=1000)
@@ -119,7 +119,7 @@ class Formula(Problem):
     """The bits of each variable."""
 
     tolerance: Annotated[float | None, Unset("automatic"), ADVANCED] = Field(None, ge=0, examples=[1e-4])
-    """How far apart the two sides of an equality may be. By default they must agree but for rounding,
+    """How far apart the two sides of an equality may be. By default they must agree apart from rounding,
     whatever the units."""
 
     @classmethod

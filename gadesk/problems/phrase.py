@@ -31,7 +31,7 @@ class Phrase(Problem):
     live_settings = ("phrase",)
 
     phrase: str = Field("small steps add up", min_length=1, max_length=10_000)
-    """The text to be found. A gene can be a space, a small letter or any other character that this has."""
+    """The text to be found. A gene can be a space, a small letter or any other character in this text."""
 
     def task_for(self, data: Data) -> Task:
         return PhraseTask(self, data)

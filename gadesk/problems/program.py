@@ -57,7 +57,7 @@ class Program(Measured):
     """The program and its arguments, as one line or as a list. {x} stands for the value of x, and {x:.3f}
     gives it a format. If no variable is placed anywhere, all follow the command. No shell reads it."""
     folder: Annotated[str, IN_EDITOR] = ""
-    """Where the files lie that the command names. By default, that is the recipe's folder."""
+    """The folder of the files that the command names. By default, that is the recipe's folder."""
     template: Annotated[str, IN_EDITOR] = ""
     """The text of an input file, with {x} where the value of x belongs."""
     file: Annotated[Path | None, IN_EDITOR] = None
@@ -78,7 +78,7 @@ class Program(Measured):
     decimal: Annotated[Literal["auto", "point", "comma"], ADVANCED] = Field("auto", title="Decimal mark")
     """What the program prints before the decimals. It matters only for a number such as 1,234."""
     keep: Annotated[Literal["failed", "all"], ADVANCED] = Field("failed", title="Keep files of")
-    """The calls whose folders are kept, for a month."""
+    """Which calls have their folders kept, for a month."""
 
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:

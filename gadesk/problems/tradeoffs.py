@@ -27,7 +27,7 @@ from gadesk.problems.parts.front import front_picture
 
 class Tradeoffs(Problem):
     """Minimise several objectives that conflict. There is no one best answer, but a front of those that
-    cannot be bettered in one objective without losing in another."""
+    cannot gain in one objective without losing in another."""
 
     kind = "tradeoffs"
     title = "Trade-offs (ZDT, DTLZ)"
@@ -35,8 +35,9 @@ class Tradeoffs(Problem):
     leading_setting = "name"
 
     name: Literal["zdt1", "zdt2", "zdt3", "dtlz1", "dtlz2"] = Field("zdt1", title="Example")
-    """Zitzler, Deb and Thiele's fronts are convex, concave and in pieces. Deb, Thiele, Laumanns and Zitzler's
-    are a plane behind many false fronts, and a sphere."""
+    """The fronts of ZDT1, ZDT2 and ZDT3 (Zitzler, Deb and Thiele) are convex, concave and in pieces. That of
+    DTLZ1 (Deb, Thiele, Laumanns and Zitzler) is a plane behind many false fronts, and that of DTLZ2 is part
+    of a sphere."""
 
     objectives: int = Field(2, ge=2, le=MOST_OBJECTIVES)
     """How many objectives there are. The ZDT examples have two."""

@@ -74,7 +74,7 @@ class Xcs(ListedMethod):
 
     parents: Annotated[Literal["roulette", "tournament"], ADVANCED] = "roulette"
     """How parents are drawn from the rules that acted: in proportion to fitness, or as the fittest of a
-    random 40% of them, which stands noisy data better."""
+    random 40% of them, which copes better with noisy data."""
 
     learning_rate: Annotated[float, ADVANCED] = Field(0.2, ge=0.001, le=1)
     """How far each trial moves a rule's prediction, error and fitness towards what it saw, written beta."""

@@ -10,7 +10,7 @@ from gadesk.operators.replacement.base import Births, Placed
 
 
 class Crowding(AgainstParent):
-    """Each child competes with the one of its two parents that it is more like (deterministic crowding).
+    """Each child competes with whichever of its two parents it is more like (deterministic crowding).
 
     A child on one peak does not replace a parent on another, so the population can hold several. It works
     best when everyone breeds once.

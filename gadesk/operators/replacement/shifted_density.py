@@ -10,8 +10,8 @@ from gadesk.operators.replacement.by_fronts import ByFronts
 
 
 class ShiftedDensity(ByFronts):
-    """The best fronts of parents and children live on. From the last one that finds room, whoever is least
-    ahead of its nearest rival leaves, one at a time.
+    """The best fronts of parents and children live on. If the last of them is too large, the individuals that
+    are least ahead of their nearest rivals are removed, one at a time.
 
     That removes both the crowded and those that lag behind, so it works even with many objectives, where
     nearly everyone is on the first front. The front may have any shape. It is known as SDE.

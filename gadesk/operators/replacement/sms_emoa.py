@@ -74,8 +74,9 @@ def _rank(
 
 
 class SmsEmoa(ByFronts):
-    """For two objectives. The best fronts of parents and children live on. From the last one that finds room,
-    whoever adds least to the hypervolume leaves, one at a time. The two ends stay."""
+    """For two objectives. The best fronts of parents and children live on. If the last of them is too large,
+    the individuals that add least to the hypervolume are removed, one at a time. The two ends of the front
+    stay."""
 
     kind = "sms_emoa"
     title = "SMS-EMOA"

@@ -66,9 +66,9 @@ class Function(Problem):
         "ellipsoid",
         "peaks",
     ] = Field("michalewicz", title="Function")
-    """Michalewicz's x sin(10 pi x) + 1 and the power (x / 2^l)^10 have one variable. The next five are De
-    Jong's, and the four after them have a great many local minima. The ellipsoid is one very narrow valley.
-    Peaks has five of equal height."""
+    """Michalewicz's x sin(10 pi x) + 1 and the power (x / 2^l)^10 have one variable. Sphere, Rosenbrock,
+    step, quartic and foxholes are De Jong's five. Rastrigin, Ackley, Schwefel and Griewank have a great many
+    local minima. The ellipsoid is one very narrow valley. Peaks has five peaks of equal height."""
 
     dimensions: int = Field(1, ge=1, le=100_000, title="Variables")
     """The number of variables. With two, the landscape is drawn."""

@@ -77,7 +77,7 @@ class JobShop(Tabular):
 
     file: Path | None = None
     """A file with the numbers of jobs and machines, then a line of machine and duration pairs for each job;
-    or a table with an operation a row. Without one, jobs are generated."""
+    or a table with a row for each operation. Without one, jobs are generated."""
 
     layout: Annotated[Literal["auto", "job_lines", "taillard"], IN_EDITOR] = "auto"
     """How a file of bare numbers is laid out. By default, in the only way that its lines fit."""

@@ -214,7 +214,7 @@ class Exchange(Improvement):
     order = 52
 
     items: int = Field(24, ge=2, le=200, title="Items at a time")
-    """How many are chosen among in each round."""
+    """The number of items among which each round chooses."""
 
     @classmethod
     def suits(cls, task: Task) -> bool:

@@ -37,8 +37,8 @@ class Knapsack(Tabular):
     live_settings = ("room",)
 
     file: Path | None = None
-    """A file with the number of items and the capacity, then each item's value and weight; or a table with an
-    item a row. Without one, items are generated."""
+    """A file with the number of items and the capacity, then each item's value and weight; or a table with a
+    row for each item. Without one, items are generated."""
 
     layout: Annotated[
         Literal[

@@ -154,7 +154,7 @@ class Repack(Repair):
     order = 51
 
     items: int = Field(24, ge=2, le=200, title="Items at a time")
-    """How many are chosen among in each round."""
+    """The number of items among which each round chooses."""
 
     def improve(self, offspring: Genomes, task: Task, key: int) -> int:
         packing = cast(Packs, task).packing

@@ -41,7 +41,7 @@ class PrisonersDilemma(Problem):
     a lone defector gets 5 and the other 0. A strategy has a bit for each of the 64 ways in which the last
     three moves can have gone, and 6 for the moves that it assumes came before the game.
 
-    The score is the mean payoff a move, against well-known strategies or against the population.
+    The score is the mean payoff per move, against well-known strategies or against the population.
     """
 
     kind = "prisoners_dilemma"

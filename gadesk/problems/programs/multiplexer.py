@@ -17,8 +17,8 @@ class _Address(Spec):
     """A base of its own puts this setting first in the form."""
 
     address_bits: int = Field(2, ge=1, le=4)
-    """With 2 address bits there are 4 data bits, which makes the 6-bit multiplexer. 3 make the 11-bit one,
-    with 2,048 cases, and 4 the 20-bit one, with a million."""
+    """With 2 address bits there are 4 data bits, which makes the 6-bit multiplexer. With 3 it has 11 bits and
+    2,048 cases, and with 4 it has 20 bits and a million cases."""
 
 
 class Multiplexer(BooleanProblem, _Address):

@@ -50,7 +50,7 @@ class SortingNetwork(Problem):
 
     tested_on: Literal["all", "random", "parasites"] = "all"
     """The strings that decide a network's score: all of them, random ones that are drawn anew in each
-    generation, or parasites, which are the fitter the more networks fail to sort them."""
+    generation, or parasites, which breed more when more networks fail to sort them."""
 
     cases: int = Field(128, ge=2, le=10_000, title="Test cases")
     """How many random strings or parasites each network meets in a generation."""

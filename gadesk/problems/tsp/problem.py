@@ -57,8 +57,8 @@ class Salesman(Tabular):
     """How a file of bare numbers is laid out. By default, in the only way that its lines fit."""
 
     distances: Annotated[Literal["auto", "flat", "earth", "matrix", "roads"], IN_EDITOR] = "auto"
-    """What a table holds: x and y; longitude and latitude in degrees; distances from each row to each
-    column; or a road a row. By default its header and shape decide."""
+    """What a table holds: x and y; longitude and latitude in degrees; distances from each row to each column;
+    or one road in each row. By default its header and shape decide."""
 
     x: Annotated[str, IN_EDITOR] = ""
     """A table's column of x or longitude."""
