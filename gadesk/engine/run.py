@@ -35,7 +35,7 @@ from gadesk.evaluation.evaluator import (
 )
 from gadesk.evaluation.own.running import close_beside
 from gadesk.evaluation.score_log import ScoreLog, digests_of
-from gadesk.evaluation.scores import Population, ranking
+from gadesk.evaluation.scores import Population, best_of, ranking
 from gadesk.methods.state import Best, State
 
 _CALLS = COLUMN["calls"]
@@ -138,9 +138,11 @@ class Run(Past):
         parts = [part for part in (self.unfinished, *scored) if part is not None and len(part.genomes)]
         if parts and not self.edits[-1].log.outdated:
             joined = Population.joined(parts)
-            rows = np.sort(np.unique(digests_of(joined.genomes), axis=0, return_index=True)[1])
-            whole = self.current is None or self.recipe.task.has_front
-            self.unfinished = joined.take(rows if whole else ranking(joined.scores)[:1])
+            if self.current is None or self.recipe.task.has_front:
+                rows = np.sort(np.unique(digests_of(joined.genomes), axis=0, return_index=True)[1])
+            else:
+                rows = np.array([best_of(joined.scores)])
+            self.unfinished = joined.take(rows)
 
     def outcome(self) -> Generation | None:
         """The newest generation, with the best of everything that has been scored as its answer."""
