@@ -32,8 +32,6 @@ UNUSED = [
     "Lib/turtledemo",
 ]
 UNUSED_IN_PACKAGES = [
-    "_polars_runtime_32",  # The other build of polars runs on processors without AVX2 too.
-    "polars_runtime_32-*",
     "bin",
     "numba/tests",
     "numpy/**/tests",
@@ -137,7 +135,7 @@ def build(folder: Path) -> Path:
 
     wheels = work / "staged" / "wheels"
     subprocess.run(["uv", "build", "--quiet", "--wheel", "--out-dir", wheels, ROOT], check=True)
-    install(top / PACKAGES, *wheels.glob("*.whl"), "polars[rtcompat]")
+    install(top / PACKAGES, *wheels.glob("*.whl"))
     remove(python, [*UNUSED, "**/__pycache__"])
     remove(top / PACKAGES, [*UNUSED_IN_PACKAGES, "gadesk-*/direct_url.json", "gadesk-*/uv_*.json"])
     # The folder may be read-only, and unpacking changes the times by which Python judges compiled files.

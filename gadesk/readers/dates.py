@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats
-from gadesk.readers.frames import pl
+from gadesk.readers.cells import SPACES, Cells
 
 DATE, TIME = "date", "time"
 """The units of such columns."""
@@ -70,7 +70,9 @@ _NAMED_AS_DATE = (
     r"(?i)(\b|_)(date|day|month|period|time|tag|mois|mes|fecha|ym|y+mm(d+)?)(\b|_)|datum|monat|periode"
 )
 _A_YEAR_OF_MONTHS = 12
-_STANDARD = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S")
+_STANDARD = re.compile(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d:\d\d)?")
+_PADDED = f"[{SPACES}]*[0-9]{{1,2}}"
+"""Some programs pad a part of such a date with a space, and not with 0."""
 
 
 class Dates(NamedTuple):
@@ -88,7 +90,7 @@ def layout_of(text: str) -> str | None:
 
 
 def parse_dates(
-    cells: pl.Series, missing: Array, sample: list[str], order: str, usual_order: str
+    cells: Cells, missing: Array, sample: list[str], order: str, usual_order: str
 ) -> Dates | None:
     """None unless most of the `sample` are dates or times. `usual_order` settles what the cells do not."""
     found = list(filter(None, map(layout_of, sample)))
@@ -100,12 +102,12 @@ def parse_dates(
     dates = Dates(_standard(cells, sample[-1]), DATE)
     for layout in dict.fromkeys([commonest, *_LAYOUTS[:-1]]):
         rest = np.flatnonzero(np.isnan(dates.values) & ~missing)
-        rest = rest[cells.gather(rest).str.contains(layout).to_numpy()]
+        rest = rest[cells[rest].matches(layout)]
         if not len(rest):
             continue
-        parts = _parts(cells.gather(rest), layout)
+        parts = _parts(cells[rest], layout)
         if "first" in parts:
-            two_digits = bool(cells.gather(rest).str.contains(r"^\d\d-\d\d-\d\d\b").all())
+            two_digits = bool(cells[rest].fits(r"^\d\d-\d\d-\d\d\b").all())
             used, doubtful = _order_of(parts, order, usual_order, may_start_with_year=two_digits)
             dates = dates._replace(order=used, doubtful=None if doubtful is None else int(rest[doubtful]))
             parts = _in_order(parts, used)
@@ -115,13 +117,11 @@ def parse_dates(
     return dates if 2 * np.isfinite(dates.values).sum() >= (~missing).sum() else None
 
 
-def parse_number_dates(
-    cells: pl.Series, sample: list[str], *, is_known: bool, is_first: bool
-) -> Dates | None:
+def parse_number_dates(cells: Cells, sample: list[str], *, is_known: bool, is_first: bool) -> Dates | None:
     """Such as 202001, 20240131 and 01.2020, under a name such as Date, or throughout a long first column."""
     figures = [text for text in sample if text[0].isdigit()]
     layout = next((each for each in _LIKE_NUMBERS if all(re.match(each, text) for text in figures)), None)
-    name = re.sub("(?<=[a-z])(?=[A-Z])", " ", cells[0] or "")
+    name = re.sub("(?<=[a-z])(?=[A-Z])", " ", cells[0])
     is_named = is_known or re.search(_NAMED_AS_DATE, name)
     if (
         not figures
@@ -130,22 +130,22 @@ def parse_number_dates(
     ):
         return None
     # Dates repeat in a long table, so each spelling is taken apart only once.
-    texts = cells.drop_nulls().unique()
-    fitting = texts.filter(texts.str.contains(layout))
+    texts = Cells.of(cells.tally())
+    fitting = texts[texts.matches(layout)]
     parts = {
-        part: fitting.str.zfill(7 * (start < 0)).str.slice(start, length).cast(pl.Float64).to_numpy()
+        part: np.array([text.zfill(7 * (start < 0))[start:][:length] for text in fitting], float)
         for part, (start, length) in _LIKE_NUMBERS[layout].items()
     }
     days = days_of(parts)
-    if not is_known and np.isfinite(days).sum() < texts.str.contains(r"^[0-9.,]+$").sum():
+    if not is_known and np.isfinite(days).sum() < texts.fits(r"^[0-9.,]+$").sum():
         return None
-    return Dates(cells.replace_strict(fitting, days, default=None, return_dtype=pl.Float64).to_numpy(), DATE)
+    known = dict(zip(fitting, days.tolist(), strict=True))
+    return Dates(cells.converted(lambda text: known.get(text, np.nan), float), DATE)
 
 
-def month_numbers(cells: pl.Series) -> Floats:
+def month_numbers(cells: Cells) -> Floats:
     """From 1 for January; NaN where a cell names no month."""
-    names = cells.str.to_lowercase().str.strip_suffix(".")
-    return names.replace_strict(_MONTHS, default=None, return_dtype=pl.Float64).to_numpy()
+    return cells.converted(lambda text: _MONTHS.get(text.lower().removesuffix("."), np.nan), float)
 
 
 def date_text(days: float) -> str:
@@ -163,27 +163,38 @@ def first_days(months: Floats) -> Floats:
     return np.asarray(months.astype("datetime64[M]").astype("datetime64[D]").astype(float) + _UNIX_DAY)
 
 
-def _standard(cells: pl.Series, example: str) -> Floats:
-    """The library reads ISO 8601, the usual spelling in large files, far faster than a pattern does."""
-    for layout in _STANDARD:
-        if re.fullmatch(re.sub("%[mdHMS]", r"\\d\\d", layout).replace("%Y", r"\d{4}"), example):
-            moments = cells.str.to_datetime(layout, time_unit="ms", strict=False, cache=False)
-            days, rest = np.divmod(moments.cast(pl.Int64).cast(pl.Float64).to_numpy(), 86_400_000)
-            whole = (cells.str.len_bytes() == len(example)).fill_null(False).to_numpy()
-            return np.where(whole, days + _UNIX_DAY + rest / 86_400_000, np.nan)
-    return np.full(len(cells), np.nan)
+def _standard(cells: Cells, example: str) -> Floats:
+    """ISO 8601, which large files usually have, is cut at its marks. That is far faster than a pattern."""
+    values = np.full(len(cells), np.nan)
+    found = _STANDARD.fullmatch(example)
+    if not found:
+        return values
+    clock = f"{found[1].strip()}{_PADDED}:{_PADDED}:{_PADDED}" if found[1] else ""
+    chosen = cells.fits(rf"^\+?[0-9]{{4}}-{_PADDED}-{_PADDED}{clock}\Z", cells.lengths() == len(example))
+    figures = np.concatenate([piece.parted(f"+-:T{SPACES}").floats() for piece in cells[chosen].pieces])
+    year, month, day, *time = figures.reshape(-1, 6 if clock else 3).T
+    days = days_of({"year": year, "month": month, "day": day})
+    days[year < 100] = -np.inf  # Such a year has four digits here, and lacks no century.
+    if time:
+        hour, minute, second = time
+        carried, seconds = np.divmod(3600 * hour + 60 * minute + second, 86_400)
+        days = np.where(
+            (hour < 24) & (minute < 60) & (second <= 60), days + carried + seconds / 86_400, np.nan
+        )
+    values[chosen] = days
+    return values
 
 
-def _parts(cells: pl.Series, layout: str) -> dict[str, Floats]:
+def _parts(cells: Cells, layout: str) -> dict[str, Floats]:
     """Each named part of the layout as numbers, with NaN where a cell lacks it."""
     parts = {}
-    for texts in cells.str.extract_groups(layout).struct.unnest():
-        if texts.name in ("name", "half"):
-            meanings = _MONTHS if texts.name == "name" else {"am": 0, "pm": 12}
-            numbers = texts.str.to_lowercase().replace_strict(meanings, default=None, return_dtype=pl.Float64)
+    for name, texts in zip(re.compile(layout).groupindex, cells.groups(layout), strict=True):
+        if name == "name":
+            parts["month"] = month_numbers(texts)
+        elif name == "half":
+            parts[name] = np.where(texts.filled(), 12 * texts.is_among(["pm"]), np.nan)
         else:
-            numbers = texts.str.replace(",", ".", literal=True).cast(pl.Float64)
-        parts["month" if texts.name == "name" else texts.name] = numbers.to_numpy()
+            parts[name] = texts.replaced(",", ".").floats()
     return parts
 
 

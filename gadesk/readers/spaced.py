@@ -1,27 +1,36 @@
-"""Names of several words, in text whose columns are parted by spaces."""
+"""Text whose columns are parted by spaces, and names of several words in it."""
 
 import re
+from collections.abc import Iterable
 from statistics import median_low
 
-from gadesk.readers.frames import pl
+from gadesk.readers.cells import SPACES
+from gadesk.readers.text import blocks_of
 
 _MOST_LINES = 20_000
+_CELL = re.compile(rf'"[^"]*"|^#[{SPACES}]+[^{SPACES}]+|[^{SPACES}]+')
 _WORD = re.compile(r'[^\W\d_][^\s"]*')
 _MISSING = {"na", "n/a", "nan", "null", "inf", "x"}
 
 
-def joined_words(lines: list[str], cells: pl.Series) -> pl.Series:
-    """`cells` has each line's words. New York becomes one cell if that gives all rows the same length."""
-    if len(lines) > _MOST_LINES:
-        return cells
-    rows: list[list[str]] = cells.to_list()
+def spaced_rows(text: str) -> Iterable[list[str]]:
+    """The cells of each line, with any quotation marks around them."""
+    if text.count("\n") < _MOST_LINES:
+        return _joined_words(text.split("\n"))
+    lines = (line for block in blocks_of(text + "\n") for line in block.split("\n")[:-1])
+    return map(_CELL.findall, lines)
+
+
+def _joined_words(lines: list[str]) -> list[list[str]]:
+    """New York becomes one cell if that gives all rows the same length."""
+    rows: list[list[str]] = [_CELL.findall(line) for line in lines]
     data = [
         place
         for place, row in enumerate(rows)
         if len(row) > 1 and not row[0].startswith(("#", "//", "%")) and any(map(_is_figure, row))
     ]
     if len({len(rows[place]) for place in data}) < 2:
-        return cells
+        return rows
     usual = median_low(len(rows[place]) for place in data)
     for split in (_at_wide_gaps, _between_figures):
         parted = {place: split(lines[place], rows[place]) for place in data}
@@ -34,8 +43,8 @@ def joined_words(lines: list[str], cells: pl.Series) -> pl.Series:
                 names = _at_wide_gaps(lines[place], rows[place])
                 if len(rows[place]) != width and width - len(names) in (0, 1):
                     parted[place] = names
-            return pl.Series([parted.get(place, row) for place, row in enumerate(rows)], dtype=cells.dtype)
-    return cells
+            return [parted.get(place, row) for place, row in enumerate(rows)]
+    return rows
 
 
 def _is_figure(word: str) -> bool:

@@ -20,8 +20,9 @@ from gadesk.readers.amounts import (
     parse_amounts,
     without_unit,
 )
+from gadesk.readers.cells import Cells
 from gadesk.readers.dates import DATE, TIME, Dates, date_text, parse_dates, parse_number_dates
-from gadesk.readers.frames import pl
+from gadesk.readers.grid import Grid
 from gadesk.readers.table_cells import text_cells, workbook_cells
 from gadesk.readers.table_decimals import decimal_mark
 from gadesk.readers.table_header import column_names, has_units_row, starts_with_names
@@ -30,8 +31,7 @@ from gadesk.readers.table_summaries import find_summaries
 from gadesk.readers.text import WORKBOOKS, read_bytes, stamp_of
 from gadesk.readers.workbook_looks import Looks
 
-_MISSING = ["", "?", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null"]
-_MISSING += ["#div/0!", "#value!", "#ref!", "#num!"]
+_MISSING = r"(?ai)^([?–—]|--?|na|#?n/a|nan|null|#(div/0|value|ref|num)!)\Z"
 _DATES_SAMPLED = 20
 _TOTAL = "a total or average"
 
@@ -46,8 +46,8 @@ class Spelling(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    cells: pl.Series
-    """As they were written; null where a cell is empty."""
+    cells: Cells
+    """As they were written; "" where a cell is empty."""
     missing: Array
     parsed: Floats
     """NaN where a cell is missing or no number."""
@@ -73,10 +73,10 @@ class Column:
         return "mixed" if 2 * words <= np.count_nonzero(~self.missing) else "text"
 
     def _amounts_among_strays(self) -> int:
-        strays = self.cells.gather(self.strays)
-        if not strays.str.contains(r"\d").any():
+        strays = self.cells[self.strays]
+        if not strays.fits(r"\d").any():
             return 0
-        return int((looks_like_amount(strays) & ~strays.str.contains(LETTERED)).sum())
+        return int((looks_like_amount(strays) & ~strays.fits(LETTERED)).sum())
 
     def fault(self, index: int, cause: str) -> InputError:
         return InputError(cause, f"{self.path}, row {self.rows[index]}, column {excerpt(self.name)}")
@@ -100,19 +100,16 @@ class Column:
             raise self.fault(self.doubtful, f"{cause}; set dates to {orders}")
         return self.parsed
 
-    def texts(self) -> Array:
-        return np.array(self.cells.fill_null("").str.head(200).to_list(), str)
+    def texts(self, longest: int = 200) -> Array:
+        pieces = [np.array([text[:longest] for text in piece], str) for piece in self.cells.pieces]
+        return np.concatenate(pieces)
 
     @cached_property
     def spellings(self) -> dict[str, str]:
         """For each text, the commonest of those that differ from it only in letter case."""
-        texts = self.cells.filter(~self.missing)
-        tally = zip(texts.unique(maintain_order=True), texts.unique_counts(), strict=True)
+        tally = self.cells[~self.missing].tally()
         commonest: dict[str, str] = {}
-        return {
-            text: commonest.setdefault(text.casefold(), text)
-            for text, _ in sorted(tally, key=lambda pair: -pair[1])
-        }
+        return {text: commonest.setdefault(text.casefold(), text) for text, _ in tally.most_common()}
 
     def levels(self) -> list[str]:
         """Its categories."""
@@ -123,7 +120,7 @@ class Column:
         exact = {level: place for place, level in enumerate(levels)}
         folded = {level.casefold(): place for level, place in exact.items()}
         places = {text: exact.get(text, folded.get(text.casefold(), -1)) for text in self.spellings}
-        return self.cells.replace_strict(places, default=-1, return_dtype=pl.Int64).to_numpy()
+        return self.cells.converted(lambda text: places.get(text, -1), np.int64)
 
     @property
     def holds(self) -> str:
@@ -134,7 +131,7 @@ class Column:
     def preview(self, count: int) -> Sequence[str | float | None]:
         """Its first cells as they were understood."""
         if self.kind != "numbers" or self.doubtful is not None:
-            return self.cells[:count].to_list()
+            return [cell or None for cell in self.cells[:count]]
         values: list[float] = self.parsed[:count].tolist()
         return [date_text(each) if self.unit == DATE and each == each else each for each in values]
 
@@ -144,7 +141,7 @@ class Table:
     path: Path
     columns: Sequence[Column]
     has_header: bool
-    grid: pl.DataFrame
+    grid: Grid
     """Every cell of the file or sheet, as it was written."""
     header_row: int
     """The number of the row that has the names, or 0."""
@@ -196,7 +193,7 @@ class Table:
                     return column
         if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
-        if wanted and (self.columns[0].cells.head(100).str.to_lowercase() == wanted.lower()).any():
+        if wanted and self.columns[0].cells[:100].is_among([wanted.lower()]).any():
             cause = f"{excerpt(name)} names a row; transpose the table, so that its rows become columns"
             raise InputError(cause, place)
         raise unknown("column", name, [column.name for column in self.columns[:30]], place)
@@ -245,14 +242,13 @@ def _read(
         separator = ""
     else:
         grid, separator = text_cells(path, separator)
-    grid.columns = list(map(str, range(grid.width)))
     body = find_body(grid, path, keep_totals=like is not None)
     columns, spelling = _parse(body, path, separator, decimal, dates, like, dated)
 
     skip = int(starts_with_names(columns) if header == "auto" else header == "yes")
     if len(body.rows) <= skip:
         raise InputError("has no rows below its header", str(path))
-    names = column_names(body.cells.row(0) if skip else [None] * len(columns))
+    names = column_names([column.cells[0] if skip else "" for column in columns])
     skipped = dict(body.skipped)
     if skip and has_units_row(columns):
         skip = 2
@@ -303,7 +299,7 @@ def _without(column: Column, places: list[int]) -> Column:
     kept = np.delete(np.arange(len(column.rows)), places)
     doubtful = column.doubtful and min(len(kept) - 1, int(np.searchsorted(kept, column.doubtful)))
     missing, parsed, rows = column.missing[kept], column.parsed[kept], column.rows[kept]
-    cells = column.cells.gather(kept)
+    cells = column.cells[kept]
     return replace(column, cells=cells, missing=missing, parsed=parsed, rows=rows, doubtful=doubtful)
 
 
@@ -332,28 +328,32 @@ def _parse(
     usual = like or Spelling()
     gaps: list[Array] = []
     contents: list[Amounts | Dates] = []
-    for cells in body.cells:
-        missing = cells.is_null().to_numpy().copy()
-        unread = np.flatnonzero(~np.isfinite(cells.cast(pl.Float64, strict=False).to_numpy()) & ~missing)
-        missing[unread] = cells.gather(unread).str.to_lowercase().is_in(_MISSING).to_numpy()
+    simplest: list[Floats | None] = []
+    for cells in body.columns:
+        floats = cells.floats()
+        missing = ~cells.filled()
+        unread = ~np.isfinite(floats) & ~missing
+        missing |= cells.fits(_MISSING, unread)
         present = np.flatnonzero(~missing)
-        sample = cells.gather(present[len(present) > 1 :][:_DATES_SAMPLED]).to_list()
+        sample = list(cells[present[len(present) > 1 :][:_DATES_SAMPLED]])
         dates = parse_dates(cells, missing, sample, order, usual.dates)
-        is_known = " ".join((cells[0] or "").split()).casefold() in map(str.casefold, dated)
+        is_known = " ".join(cells[0].split()).casefold() in map(str.casefold, dated)
         if dates is None and (like is None or is_known):
             dates = parse_number_dates(cells, sample, is_known=is_known, is_first=not gaps)
-        contents.append(dates or without_unit(cells, cells.gather(unread[~missing[unread]])))
+        content = dates or without_unit(cells, unread & ~missing)
+        contents.append(content)
+        simplest.append(floats if isinstance(content, Amounts) and content.plain is cells else None)
         gaps.append(missing)
     if decimal == "auto":
-        amounts = [each for each in contents if isinstance(each, Amounts)]
-        decimal = separator and decimal_mark(amounts, body.cells, body.rows, path, separator, usual.decimal)
+        amounts = [each if isinstance(each, Amounts) else None for each in contents]
+        both = list(zip(body.columns, amounts, strict=True))
+        decimal = separator and decimal_mark(both, body.rows, path, separator, usual.decimal)
 
     columns = []
-    for cells, missing, content in zip(body.cells, gaps, contents, strict=True):
-        values = content.values if isinstance(content, Dates) else parse_amounts(content, decimal)
+    for cells, position, missing, content in zip(body.columns, body.positions, gaps, contents, strict=True):
+        known = simplest.pop(0)
+        values = content.values if isinstance(content, Dates) else parse_amounts(content, decimal, known)
         doubtful = content.doubtful if isinstance(content, Dates) else None
-        columns.append(
-            Column("", cells, missing, values, path, body.rows, int(cells.name), content.unit, doubtful)
-        )
+        columns.append(Column("", cells, missing, values, path, body.rows, position, content.unit, doubtful))
     orders = (each.order for each in contents if isinstance(each, Dates) and each.doubtful is None)
     return columns, Spelling(decimal, next(filter(None, orders), ""))

@@ -3,18 +3,19 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 
 from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import listed
+from gadesk.readers.cells import Cells
 from gadesk.readers.dates import layout_of
-from gadesk.readers.frames import pl
+from gadesk.readers.grid import Grid, delimited_grid
 from gadesk.readers.markup import without_markup
 from gadesk.readers.separators import likeliest_mark
-from gadesk.readers.spaced import joined_words
-from gadesk.readers.text import read_bytes, read_text
+from gadesk.readers.spaced import spaced_rows
+from gadesk.readers.text import blocks_of, read_bytes, read_text
 from gadesk.readers.workbook_looks import Looks, looks_of
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
@@ -28,7 +29,7 @@ _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 200_000
 
 
-def workbook_cells(path: Path, sheet: str) -> tuple[pl.DataFrame, str, list[str], Looks]:
+def workbook_cells(path: Path, sheet: str) -> tuple[Grid, str, list[str], Looks]:
     """The cells of a sheet, or of the first visible one with a table; its name; all names; and its looks."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -64,7 +65,7 @@ def workbook_cells(path: Path, sheet: str) -> tuple[pl.DataFrame, str, list[str]
         is_inside = 0 <= row < len(rows) and 0 <= column < len(columns)
         if is_inside and not isinstance(rows[row][column], str) and columns[column][row].isdecimal():
             columns[column][row] = columns[column][row].zfill(width)
-    return pl.DataFrame(columns, orient="col"), name, names, looks
+    return Grid([Cells.of(column) for column in columns]), name, names, looks
 
 
 def _rows_of_data(rows: Sequence[Sequence[object]]) -> int:
@@ -85,7 +86,7 @@ def _check_size(path: Path, rows: int, columns: int) -> None:
         raise InputError(f"is past the limit of {MOST_COLUMNS:,} columns or {MOST_CELLS:,} cells", str(path))
 
 
-def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
+def text_cells(path: Path, separator: str) -> tuple[Grid, str]:
     """The cells, a row a line, and the name of the separator that was used."""
     text = without_markup(read_text(path))
     # The end of the file has no title to mislead the library.
@@ -99,16 +100,11 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
         separator = _separator_of(lines, text[:2000].partition("\n")[0])
     mark = SEPARATORS[separator]
     if mark == " ":  # Columns lined up with any number of spaces.
-        cells = pl.Series(text.split("\n")).str.extract_all(r'"[^"]*"|^#\s+\S+|\S+')
-        cells = joined_words(text.split("\n"), cells)
-        width = int(cells.list.len().max())  # type: ignore[arg-type]
-        _check_size(path, len(cells), width)
-        columns = [cells.list.get(index, null_on_oob=True).str.strip_chars('"') for index in range(width)]
-        grid = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
-        return _with_corner(grid), separator
+        return _with_corner(Grid.of(_spaced_cells(text, path))), separator
     if "#" in text and '"' in text:
         text = re.sub(r'(?m)^#.*".*', _closed_comment, text)
-    if ' "' in text or '" ' in text:  # Spaces around a quoted cell would make its quotes part of it.
+    # Spaces around a quoted cell would make its quotes part of it.
+    if '"' in text and any(' "' in block or '" ' in block for block in blocks_of(text)):
         field = rf'(?m)(?<![^\n{mark}]) *+("(?:[^"]|"")*+") *(?=[{mark}]|\r?$)'
         text = re.sub(field, r"\1", text)
     try:
@@ -116,32 +112,34 @@ def text_cells(path: Path, separator: str) -> tuple[pl.DataFrame, str]:
         # One column more than any sampled line has, which catches a later line that is too long.
         width = 1 + max(len(row) for row in csv.reader([*head, *lines], delimiter=mark))
         _check_size(path, text.count("\n"), width - 1)
-        padded = (mark * (width - 1) + "\n" + text).encode()
-        grid = pl.read_csv(
-            padded, has_header=False, separator=mark, infer_schema=False, truncate_ragged_lines=True
-        )
-    except (pl.exceptions.PolarsError, csv.Error):
+        grid = delimited_grid(text, mark, width)
+    except csv.Error:
         raise InputError("is not a table; is a quotation mark left open?", str(path)) from None
     # R leaves the corner out and quotes every name. A copy of cells may lose the tab that it starts with.
     first = head[0] if head else ""
     lacks_corner = not first.endswith(mark) and (mark == "\t" or re.fullmatch(r'("[^"]+"[,;]?)+', first))
-    return _with_corner(grid[1:]) if lacks_corner else grid[1:], separator
+    return _with_corner(grid) if lacks_corner else grid, separator
 
 
-def _with_corner(grid: pl.DataFrame) -> pl.DataFrame:
+def _spaced_cells(text: str, path: Path) -> Iterator[list[str]]:
+    height, has_quotes = text.count("\n") + 1, '"' in text
+    for row in spaced_rows(text):
+        _check_size(path, height, len(row))
+        yield [cell.strip('"') for cell in row] if has_quotes else row
+
+
+def _with_corner(grid: Grid) -> Grid:
     """Where each row has a label and the header is one name short, the names belong to the other columns."""
-    head = grid.head(_SAMPLE_LINES).rows()
-    filled = [
-        (place, row) for place, row in enumerate(head) if any(row) and not re.match(COMMENT, row[0] or "")
-    ]
+    head = grid.rows(_SAMPLE_LINES)
+    filled = [(place, row) for place, row in enumerate(head) if any(row) and not re.match(COMMENT, row[0])]
     if len(filled) < 3:
         return grid
     (top, names), rows = filled[0], [row for _, row in filled[1:]]
     count = sum(map(bool, names))
     if not 1 < count < grid.width or not all(names[:count]) or _FIGURE.fullmatch(names[count - 1]):
         return grid
-    is_short = all(_FIGURE.fullmatch(row[count] or "") or row[count] == "NA" for row in rows)
-    labels = [row[0] or "" for row in rows]
+    is_short = all(_FIGURE.fullmatch(row[count]) or row[count] == "NA" for row in rows)
+    labels = [row[0] for row in rows]
     is_counter = (
         all(label.isdecimal() for label in labels) and int(labels[-1]) - int(labels[0]) == len(rows) - 1
     )
@@ -153,8 +151,8 @@ def _with_corner(grid: pl.DataFrame) -> pl.DataFrame:
         or any(any(row[count + 1 :]) for row in rows)
     ):
         return grid
-    header = pl.DataFrame([(None, *names[:-1])], grid.schema, orient="row")
-    return pl.concat([grid[:top], header, grid[top + 1 :]])
+    header = zip(grid.columns, ("", *names[:-1]), strict=True)
+    return Grid([Cells.chained([cells[:top], Cells.of([name]), cells[top + 1 :]]) for cells, name in header])
 
 
 def _separator_of(lines: list[str], first_line: str) -> str:

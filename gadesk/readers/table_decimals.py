@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from gadesk.core.arrays import Integers
 from gadesk.readers.amounts import Amounts, evident_mark, first_doubtful, is_money
-from gadesk.readers.frames import pl
+from gadesk.readers.cells import Cells
 from gadesk.readers.points import ask_about_mark, may_group_thousands
 
 _DEGREES = re.compile(r"(?i)latitud|longitud|(\b|_)(lat|lon|long|lng)(\b|_)")
@@ -14,24 +15,24 @@ _SAMPLE = 2000
 
 
 def decimal_mark(
-    columns: Sequence[Amounts], cells: pl.DataFrame, rows: Integers, path: Path, separator: str, usual: str
+    columns: Sequence[tuple[Cells, Amounts | None]], rows: Integers, path: Path, separator: str, usual: str
 ) -> str:
-    """Empty if nothing shows it and a point will do. `cells` is the whole table, dates included."""
-    plain = [each.plain for each in columns]
+    """Empty if nothing shows it and a point will do. A column of dates has no amounts."""
+    named = [(cells[0], amounts) for cells, amounts in columns if amounts]
+    plain = [each.plain for _, each in named]
     evident = evident_mark(plain)
     if evident:
         return evident
-    is_quoted = (
-        usual and separator == "comma" and any(each.str.contains(r"^-?\d+,\d+$").any() for each in plain)
-    )
+    is_quoted = usual and separator == "comma" and any(each.fits(r"^-?\d+,\d+$").any() for each in plain)
     if usual and (separator != "comma" or is_quoted):
         return usual
     doubted = [] if separator == "comma" else [(each, ",") for each in plain]
-    pointed = [each for each in columns if first_doubtful(each.plain, ".") is not None]
-    if any(_DEGREES.search(cells[0, each.plain.name] or "") for each in pointed):
+    named = [(name, each) for name, each in named if first_doubtful(each.plain, ".") is not None]
+    pointed = [each for _, each in named]
+    if any(_DEGREES.search(name) for name, _ in named):
         pointed = []  # No latitude or longitude reaches a thousand, so their points are decimal.
     # Semicolons, and dates with points, are what a spreadsheet writes where 1.500 is fifteen hundred.
-    has_pointed_dates = any(each.tail(1).str.contains(r"^\d\d?\.\d\d?\.\d{2,4}\b").any() for each in cells)
+    has_pointed_dates = any(re.match(r"\d\d?\.\d\d?\.\d{2,4}\b", cells[-1]) for cells, _ in columns)
     is_usual = separator == "semicolon" or has_pointed_dates or any(is_money(each.unit) for each in pointed)
     figures = [text for each in pointed for text in _below_name(each.plain)]
     if may_group_thousands(figures, commas_separate=separator == "comma", is_usual=is_usual):
@@ -45,6 +46,6 @@ def decimal_mark(
     return "point" if separator == "comma" else ""
 
 
-def _below_name(cells: pl.Series) -> list[str]:
+def _below_name(cells: Cells) -> list[str]:
     """A first cell without a point may be a column's name, such as a year."""
-    return list(cells["." not in (cells[0] or "") :].drop_nulls().head(_SAMPLE).to_list())
+    return list(islice(filter(None, cells["." not in cells[0] :]), _SAMPLE))

@@ -20,7 +20,7 @@ def starts_with_names(columns: Sequence["Column"]) -> bool:
         return True
     if columns[0] in numeric:
         return False
-    return columns[0].cells[0] is None or _headed_by_years(numeric)
+    return not columns[0].cells[0] or _headed_by_years(numeric)
 
 
 def _headed_by_years(columns: Sequence["Column"]) -> bool:

@@ -8,11 +8,12 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Integers
 from gadesk.core.errors import InputError
-from gadesk.readers.frames import pl
+from gadesk.readers.cells import SPACES, Cells
+from gadesk.readers.grid import Grid
 from gadesk.readers.table_cells import COMMENT
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|avg|mean|median):?", re.IGNORECASE)
-_SUBTOTAL = r"(?i)(\S |^sub-?)total:?$"
+_SUBTOTAL = rf"(?i)([^{SPACES}] |^sub-?)total:?$"
 _NUMERIC = re.compile(r"[-+−(]?[$€£]?\.?\d")
 _FAULT = r"^#(N/A|[A-Z/0]+[!?])$"
 """What a spreadsheet shows for a formula that failed."""
@@ -22,19 +23,23 @@ _MOST_NOTES = 10
 
 
 class Body(NamedTuple):
-    cells: pl.DataFrame
-    """With the header, and without empty columns. Each column is named by its place in the grid."""
+    columns: list[Cells]
+    """With the header, and without empty ones."""
+    positions: list[int]
+    """The place of each column in the grid."""
     rows: Integers
     """The number of each of its rows in the file, from 1."""
     skipped: dict[str, Integers]
     """For each reason, the numbers of the rows that were left out for it."""
 
 
-def find_body(grid: pl.DataFrame, path: Path, *, keep_totals: bool) -> Body:
-    grid = grid.select(pl.all().str.strip_chars().replace("", None))
-    if any(cells.str.starts_with('="').any() for cells in grid.head(_MOST_NOTES)):
-        grid = grid.select(pl.all().str.replace(_KEPT_AS_TEXT, "${1}").replace("", None))
-    filled = np.stack([cells.is_not_null().to_numpy() for cells in grid])
+def find_body(grid: Grid, path: Path, *, keep_totals: bool) -> Body:
+    grid = Grid([cells.stripped() for cells in grid.columns])
+    if any(cell.startswith('="') for row in grid.rows(_MOST_NOTES) for cell in row):
+        grid = Grid(
+            [each.substituted(_KEPT_AS_TEXT, r"\1") if each.holds('="') else each for each in grid.columns]
+        )
+    filled = np.stack([cells.filled() for cells in grid.columns])
     counts = filled.sum(axis=0)
     comments = _comments(grid, counts)
     rows = np.flatnonzero((counts > 0) & ~comments)
@@ -62,24 +67,24 @@ def find_body(grid: pl.DataFrame, path: Path, *, keep_totals: bool) -> Body:
             "has more cells than the first row; is there a separator inside a value?", f"{path}, row {row}"
         )
     numbered = {reason: places + 1 for reason, places in skipped.items() if len(places)}
-    cells = grid[:, np.flatnonzero(in_use)]
-    in_one_block = rows[-1] - rows[0] == len(rows) - 1  # Then nothing has to be copied.
-    return Body(cells.slice(int(rows[0]), len(rows)) if in_one_block else cells[rows], rows + 1, numbered)
+    positions = np.flatnonzero(in_use).tolist()
+    return Body([grid.columns[place][rows] for place in positions], positions, rows + 1, numbered)
 
 
-def _has_number(grid: pl.DataFrame, row: int) -> bool:
-    return any(_NUMERIC.match(cell or "") for cell in grid.row(int(row)))
+def _has_number(grid: Grid, row: int) -> bool:
+    return any(_NUMERIC.match(cell) for cell in grid.row(int(row)))
 
 
-def _comments(grid: pl.DataFrame, counts: Array) -> Array:
-    starts = grid[:, 0]
-    if not starts.str.contains(COMMENT).any():
+def _comments(grid: Grid, counts: Array) -> Array:
+    starts = grid.columns[0]
+    if not any(map(starts.holds, "#/%")):
         return np.zeros(len(starts), bool)
-    marked: Array = (
-        (starts.str.contains(COMMENT) & ~starts.str.contains(_FAULT)).fill_null(False).to_numpy().copy()
-    )
+    marked = starts.fits(COMMENT)
+    if not marked.any():
+        return marked
+    marked &= ~starts.fits(_FAULT, marked)
     others = np.flatnonzero(~marked & (counts > 1))
-    numbered = (marked & (counts > 1) & starts.str.contains(r"^#\S").fill_null(False).to_numpy()).sum()
+    numbered = starts.fits(f"^#[^{SPACES}]", marked & (counts > 1)).sum()
     if len(others) <= 1 <= numbered:  # The rows themselves are called #1, #2 and so on.
         return np.asarray(marked & (counts == 1))
     marked[_numbered_names(grid, marked, others)] = False
@@ -91,20 +96,20 @@ def _comments(grid: pl.DataFrame, counts: Array) -> Array:
     return marked
 
 
-def _numbered_names(grid: pl.DataFrame, marked: Array, others: Integers) -> Integers:
+def _numbered_names(grid: Grid, marked: Array, others: Integers) -> Integers:
     """Rows such as `#2 pencil,3,1`. Where other rows start with digits, such a row was commented out."""
-    starts = grid[:, 0]
-    sample = starts.gather(others[len(others) > 1 :][-200:])
-    if grid.width < 2 or 2 * sample.str.contains(f"^{_NUMERIC.pattern}").sum() >= len(sample):
+    starts, numeric = grid.columns[0], f"^{_NUMERIC.pattern}"
+    sample = starts[others[len(others) > 1 :][-200:]]
+    if grid.width < 2 or 2 * sample.matches(numeric).sum() >= len(sample):
         return others[:0]
     rows = np.flatnonzero(marked)
-    has_number = pl.any_horizontal(pl.all().str.contains(f"^{_NUMERIC.pattern}"))
-    is_item = starts.gather(rows).str.contains(r"^#\d") & grid[rows, 1:].select(has_number).to_series()
+    has_number = np.any([cells[rows].fits(numeric) for cells in grid.columns[1:]], axis=0)
+    is_item = starts[rows].fits(r"^#\d") & has_number
     has_header = not _has_number(grid, others[0])
-    return np.asarray(rows[is_item.fill_null(False).to_numpy() & (rows >= has_header * others[0])])
+    return np.asarray(rows[is_item & (rows >= has_header * others[0])])
 
 
-def _title_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
+def _title_rows(grid: Grid, rows: Integers, counts: Array) -> int:
     """A title fills fewer cells than a row of data. A header may leave its corner empty."""
     usual = np.median(counts[rows[len(rows) // 2 :]])
     start = int(np.argmax(counts[rows] >= min(usual, max(2, 0.6 * usual))))
@@ -117,14 +122,14 @@ def _title_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
     return start + (is_above_names and _holds_units(grid, rows[start]))
 
 
-def _holds_units(grid: pl.DataFrame, row: int) -> bool:
+def _holds_units(grid: Grid, row: int) -> bool:
     """Names tell columns apart. Units, after any label, are all the same or all in brackets."""
     cells = list(filter(None, grid.row(int(row))))[1:]
     in_brackets = all(re.fullmatch(r"\(.*\)|\[.*\]", cell) for cell in cells)
     return len(cells) > 1 and not _has_number(grid, row) and (in_brackets or len(set(cells)) == 1)
 
 
-def _note_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
+def _note_rows(grid: Grid, rows: Integers, counts: Array) -> int:
     """How many last rows are one phrase each, such as `Source: the 2020 census`."""
     if counts[rows[0]] < 2:
         return 0
@@ -137,10 +142,11 @@ def _note_rows(grid: pl.DataFrame, rows: Integers, counts: Array) -> int:
     return notes
 
 
-def _totals(grid: pl.DataFrame, rows: Integers) -> Array:
+def _totals(grid: Grid, rows: Integers) -> Array:
     """Which rows sum up others: the last ones, and subtotals. Any other such word is a category."""
-    labels = next(cells for cells in grid if cells.null_count() < len(cells))
-    totals: Array = labels.str.contains(_SUBTOTAL).fill_null(False).to_numpy()[rows]
+    labels = next(cells for cells in grid.columns if cells.filled().any())
+    may_have_any = labels.holds("l") or labels.holds("L")  # A column of numbers is spared the search.
+    totals: Array = labels.fits(_SUBTOTAL)[rows] if may_have_any else np.zeros(len(rows), bool)
     totals[0] = False
     if 2 * totals.sum() > len(rows):
         totals[:] = False
@@ -148,19 +154,18 @@ def _totals(grid: pl.DataFrame, rows: Integers) -> Array:
         if totals[index]:
             continue
         place, label = next((place, cell) for place, cell in enumerate(grid.row(int(rows[index]))) if cell)
-        if not _TOTAL.fullmatch(label) or (grid[rows[1:index], place] == label).any():
+        if not _TOTAL.fullmatch(label) or grid.columns[place].equals(label)[rows[1:index]].any():
             break
         totals[index] = True
     return totals
 
 
-def _repeated_headers(grid: pl.DataFrame, rows: Integers) -> Array:
+def _repeated_headers(grid: Grid, rows: Integers) -> Array:
     """Files that were joined, or printed in pages, have the header more than once."""
     header = grid.row(int(rows[0]))
     repeats = np.zeros(len(rows), bool)
     if len(rows) > 1 and not _has_number(grid, rows[0]) and _has_number(grid, rows[-1]):
         repeats[1:] = True
-        for cells, name in zip(grid, header, strict=True):
-            if repeats.any():
-                repeats &= cells.eq_missing(name).to_numpy()[rows]
+        for cells, name in zip(grid.columns, header, strict=True):
+            repeats[repeats] = cells[rows[repeats]].equals(name)
     return repeats

@@ -96,14 +96,14 @@ class _Rows:
     def label(self, place: int) -> str:
         """The row's first words."""
         words = (each for each in self.columns if np.isnan(each.parsed[place]) and not each.missing[place])
-        return next((str(each.cells[place]) for each in words), "")
+        return next((each.cells[place] for each in words), "")
 
     def worded(self) -> list[int]:
         """The rows whose labels have a word such as Total."""
         places = {*range(self.count)[:_NEAR_AN_END], *range(self.count)[-_NEAR_AN_END:]}
         if self.count <= _SEARCHED_THROUGHOUT:
-            inside = self.columns[0].cells.str.contains(_WORDED).arg_true()
-            places.update(inside.to_list() if len(inside) <= _MOST_CANDIDATES else [])
+            inside = self.columns[0].cells.matches(_WORDED).nonzero()[0]
+            places.update(inside.tolist() if len(inside) <= _MOST_CANDIDATES else [])
         return [place for place in sorted(places) if re.search(_WORDED, self.label(place))]
 
     def may_trail(self, place: int) -> bool:
@@ -122,7 +122,7 @@ class _Rows:
         label = self.label(place)
         if re.search(rf"(?i)\b({_SUM})\b", label):
             return False
-        return any((each.cells == label).sum() > 1 for each in self.columns if each.cells[place] == label)
+        return any(each.cells.equals(label).sum() > 1 for each in self.columns if each.cells[place] == label)
 
     def _filled(self, place: int) -> list["Column"]:
         return [each for each in self.measures if np.isfinite(each.parsed[place])]

@@ -1,12 +1,14 @@
 """Reading a user's file."""
 
 import codecs
+from collections.abc import Iterator
 from pathlib import Path
 
 from gadesk.core.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 LARGEST_FILE = 500_000_000
+_BLOCK = 65_536
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -41,7 +43,27 @@ def read_text(path: Path, head: int | None = None) -> str:
     text = _decoded(read_bytes(path))[0]
     if text is None or "\0" in text:
         raise InputError("is not a text file or a gadesk session", str(path))
-    return text[:head].replace("\r\n", "\n").replace("\r", "\n")
+    text = text[:head]
+    if "\r" not in text:
+        return text
+    return "".join(block.replace("\r\n", "\n").replace("\r", "\n") for block in blocks_of(text))
+
+
+def blocks_of(text: str, *, keep_quoted: bool = False) -> Iterator[str]:
+    """Stretches of whole lines, on each of which work holds the GIL only briefly.
+
+    With `keep_quoted`, none ends between two quotation marks.
+    """
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        is_open = keep_quoted and text.count('"', start, end) % 2 == 1
+        while is_open and end < len(text):
+            counted, quote = end, text.find('"', end)
+            end = len(text) if quote < 0 else text.find("\n", quote) + 1 or len(text)
+            is_open = text.count('"', counted, end) % 2 == 0
+        yield text[start:end]
+        start = end
 
 
 def _decoded(content: bytes) -> tuple[str | None, str]:

@@ -205,7 +205,7 @@ def table_problem(path: Path, changes: Mapping[str, object]) -> str:
     if (
         not table.has_header
         and kinds == ["text", "numbers", "numbers"]
-        and table.columns[0].cells.is_unique().all()
+        and table.columns[0].cells.are_distinct()
     ):
         readings = [Reading("as places to tour, each with its x and y", {"kind": "tsp"}), AS_TABLE]
         raise AmbiguityError("no header says what the two numbers after each name are", str(path), readings)

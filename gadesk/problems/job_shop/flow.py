@@ -51,7 +51,7 @@ def flow_columns(table: "Table", chosen: Mapping[str, str]) -> tuple["Column", l
     ]
     if chosen.get("duration"):
         times = [table.column(each, "problem.duration") for each in duration_names(table, chosen["duration"])]
-    is_flow = len(set(times)) > 1 and job not in times and job.cells.drop_nulls().is_unique().all()
+    is_flow = len(set(times)) > 1 and job not in times and job.cells[job.cells.filled()].are_distinct()
     return (job, times) if is_flow else None
 
 

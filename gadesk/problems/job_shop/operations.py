@@ -118,10 +118,11 @@ def _sum_of(parts: list["Column"]) -> "Column":
 
 def _filled_down(job: "Column") -> "Column":
     """If each job is named just once, as in merged cells, the empty cells below it belong to it."""
-    if not job.cells.null_count() or not job.cells.drop_nulls().is_unique().all():
+    filled = job.cells.filled()
+    if filled.all() or not job.cells[filled].are_distinct():
         return job
-    cells = job.cells.forward_fill()
-    still_empty = (job.missing & job.cells.is_not_null().to_numpy()) | cells.is_null().to_numpy()
+    cells = job.cells.filled_down()
+    still_empty = (job.missing & filled) | ~cells.filled()
     return replace(job, cells=cells, missing=still_empty)
 
 
@@ -133,7 +134,7 @@ def _step_numbers(column: "Column") -> Array:
     """A step may be written as 2 or as Op2."""
     if column.kind == "numbers":
         return column.parsed
-    return column.cells.str.extract(r"^\D*([0-9]{1,9})$").cast(float).to_numpy()
+    return column.cells.groups(r"^\D*([0-9]{1,9})$")[0].floats()
 
 
 def _natural(name: str) -> list[str]:
@@ -176,7 +177,7 @@ def read_operations(table: "Table", chosen: Mapping[str, str]) -> Data:
         if has_pairs:
             raise InputError("can add columns only in a table with an operation a row", "problem.duration")
         duration = _sum_of(parts)
-    pairs = _numbered_pairs(table, machine, duration) if job.cells.is_unique().all() else []
+    pairs = _numbered_pairs(table, machine, duration) if job.cells.are_distinct() else []
     is_wide = len(pairs) > 1
     pairs = pairs if is_wide else [(machine, duration)]
     if is_wide:

@@ -49,10 +49,9 @@ def looks_like_items(table: "Table") -> bool:
 def _amount(limit: Limit, column: "Column", table: "Table") -> float:
     """It may have the column's unit."""
     from gadesk.readers.amounts import PERCENT, without_unit
-    from gadesk.readers.frames import pl
+    from gadesk.readers.cells import Cells
 
-    cells = pl.Series([limit.amount])
-    plain, unit = without_unit(cells, cells)
+    plain, unit = without_unit(Cells.of([limit.amount]))
     if (
         unit
         and unit != column.unit

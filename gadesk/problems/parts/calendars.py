@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Floats
+from gadesk.readers.cells import Cells
 
 if TYPE_CHECKING:
-    from gadesk.readers.frames import pl
     from gadesk.readers.table import Column, Table
 
 VALUE = "Value"
@@ -21,16 +21,16 @@ class Calendar(NamedTuple):
     """The same cells, one a row, with the columns Date and Value."""
 
 
-def _months(labels: "pl.Series") -> Floats:
+def _months(labels: Cells) -> Floats:
     """Each month, or each quarter's first, from 0; NaN for any other label."""
     from gadesk.readers.dates import month_numbers
 
-    quarters = labels.str.extract(r"(?i)^(?:q|qtr|quarter) ?([1-4])$").cast(float).to_numpy()
+    quarters = labels.groups(r"(?i)^(?:q|qtr|quarter) ?([1-4])$")[0].floats()
     return np.where(np.isnan(quarters), month_numbers(labels) - 1, 3 * quarters - 3)
 
 
-def _years(labels: "pl.Series") -> Floats:
-    return np.asarray(labels.str.extract(r"^((?:1[6-9]|2[01])[0-9]{2})$").cast(float).to_numpy())
+def _years(labels: Cells) -> Floats:
+    return labels.groups(r"^((?:1[6-9]|2[01])[0-9]{2})$")[0].floats()
 
 
 def _is_a_year(months: Floats) -> bool:
@@ -40,12 +40,11 @@ def _is_a_year(months: Floats) -> bool:
 
 def find_calendar(table: "Table") -> Calendar | None:
     from gadesk.readers.dates import DATE, date_text, first_days
-    from gadesk.readers.frames import pl
 
     first, *others = table.columns
     if not table.has_header or len(others) < 2 or len(table) > 1000:
         return None
-    names = pl.Series([column.name for column in others])
+    names = Cells.of([column.name for column in others])
     down, across = 12 * _years(first.cells), _months(names)
     if not _is_a_year(across[np.isfinite(across)]):
         down, across = _months(first.cells), 12 * _years(names)
@@ -60,7 +59,7 @@ def find_calendar(table: "Table") -> Calendar | None:
     values = replace(
         next(column for column in columns if not column.missing.all()),
         name=VALUE,
-        cells=pl.concat([column.cells for column in columns]),
+        cells=Cells.chained([column.cells for column in columns]),
         missing=np.concatenate([column.missing for column in columns]),
         parsed=np.concatenate([column.parsed for column in columns]),
         rows=np.tile(first.rows, len(columns)),
@@ -68,7 +67,7 @@ def find_calendar(table: "Table") -> Calendar | None:
     dates = replace(
         values,
         name="Date",
-        cells=pl.Series(list(map(date_text, days))),
+        cells=Cells.of(list(map(date_text, days))),
         missing=np.zeros(len(days), bool),
         parsed=days,
         unit=DATE,

@@ -67,7 +67,7 @@ def _is_identifier(column: "Column") -> bool:
     values = column.parsed[~column.missing]
     if re.search(_IDENTIFIER, words_of(column)):  # A pipe's ID is its inner diameter.
         return column.kind != "numbers" or not (values % 1).any()
-    return column.kind == "numbers" and bool(column.cells.head(1000).str.contains(r"^0\d{4,}$").any())
+    return column.kind == "numbers" and bool(column.cells[:1000].fits(r"^0\d{4,}$").any())
 
 
 def _numbers_things(column: "Column") -> bool:
@@ -100,7 +100,7 @@ def _objection(column: "Column", most_levels: int, *, sparse_is_fine: bool = Fal
     if column.kind == "text":
         most = min(most_levels, max(2, filled / 2))
         # The first rows show a column of names for what it is, at a fraction of the cost.
-        if column.cells.head(2000).n_unique() > 10 * most or len(column.levels()) > most:
+        if len(column.cells[:2000].tally()) > 10 * most or len(column.levels()) > most:
             return "for having too many different words"
     return ""
 

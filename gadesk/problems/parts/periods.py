@@ -37,7 +37,7 @@ def parts_of_time(table: "Table", target: "Column | None" = None) -> Parts:
         if part == "month" and len(column.strays):
             values = np.where(np.isnan(values), month_numbers(column.cells), values)
         elif part in ("quarter", "week") and len(column.strays):
-            values = column.cells.str.extract(r"(?i)^(?:q|k?w)? ?([0-9]{1,2})$").cast(float).to_numpy()
+            values = column.cells.groups(r"(?i)^(?:q|k?w)? ?([0-9]{1,2})$")[0].floats()
         elif part == "year":
             values = _filled_down(values)
         if 2 * np.isfinite(values).sum() >= len(values):
@@ -57,13 +57,13 @@ def _filled_down(years: Floats) -> Floats:
 def clock_beside(table: "Table", date: "Column") -> "Column | None":
     """The column with the time of day, if dates alone do not tell the rows apart."""
     clocks = [each for each in table.columns if each.unit == "time" and each.kind == "numbers"]
-    if date.unit != "date" or not clocks or date.cells.drop_nulls().is_unique().all():
+    if date.unit != "date" or not clocks or date.cells[date.cells.filled()].are_distinct():
         return None
     return clocks[0]
 
 
 def joined_moment(date: "Column", clock: "Column") -> "Column":
-    name, cells = listed([date.name, clock.name]), date.cells + " " + clock.cells
+    name, cells = listed([date.name, clock.name]), date.cells.beside(clock.cells)
     days = date.parsed + clock.parsed / 24
     return replace(date, name=name, cells=cells, missing=date.missing | clock.missing, parsed=days)
 
@@ -90,9 +90,9 @@ def joined_date(parts: Parts) -> "Column | None":
     years = parts["year"][1]
     days = days_of({name: np.clip(parts[name][1], -1, 1e4) for name in names})
     days = np.where((years >= 1000) & (years < 9999) & (years % 1 == 0), days, np.nan)
-    cells = columns[0].cells.forward_fill()
+    cells = columns[0].cells.filled_down()
     for column in columns[1:]:
-        cells = cells + " " + column.cells
+        cells = cells.beside(column.cells)
     name = listed([column.name for column in columns])
     missing = np.any([column.missing for column in columns], axis=0) & np.isnan(days)
     return replace(columns[0], name=name, cells=cells, missing=missing, parsed=days, unit=DATE)

@@ -53,7 +53,7 @@ class Blanks:
         if len(places):
             cell = excerpt(column.cells[int(places[0])])
             self._faults.append(column.fault(int(places[0]), f"{cell} {cause}"))
-            such = "a cell such as " if column.cells.gather(places).n_unique() > 1 else ""
+            such = "a cell such as " if len(column.cells[places].tally()) > 1 else ""
             self.note(places, f"{such}{cell} in the column {excerpt(column.name)} {cause}", is_odd=True)
 
     def require_a_row(self) -> None:
@@ -117,8 +117,7 @@ def numbers_in(column: "Column", unit: str, table: "Table", blanks: Blanks) -> F
         rest = rest[~is_read]
         if not len(rest) or unit in ("date", "time"):
             break
-        cells = column.cells.gather(rest)
-        amounts = without_unit(cells, cells)
+        amounts = without_unit(column.cells[rest])
         parsed, own = parse_amounts(amounts, table.spelling.decimal), amounts.unit
     blanks.add(column, rest, f"is not a {unit if unit in ('date', 'time') else 'number'}")
     return values
@@ -175,10 +174,11 @@ def _as_workbook(table: "Table", name: str, answers: Sequence[Cell], stamp: Stam
 
 def _typed(column: "Column") -> list[Cell]:
     """Plain numbers as numbers, and everything else as it was written."""
-    is_plain = column.kind == "numbers" and not column.unit and not column.cells.str.contains(_CODE).any()
+    is_plain = column.kind == "numbers" and not column.unit and not column.cells.fits(_CODE).any()
+    texts: list[Cell] = [cell or None for cell in column.cells]
     if not is_plain:
-        return list(column.cells.to_list())
-    pairs = zip(column.parsed.tolist(), column.cells.to_list(), strict=True)
+        return texts
+    pairs = zip(column.parsed.tolist(), texts, strict=True)
     return [text if value != value else value for value, text in pairs]
 
 
@@ -187,8 +187,8 @@ def _lines(table: "Table", name: str, answers: Sequence[Cell]) -> list[list[Cell
     added = _added(table, name, answers)
     width = table.columns[-1].position + 1
     lines = []
-    for number, cells in enumerate(table.grid.iter_rows(), 1):
-        line = [*cells[:width], added[number]] if number in added else list(cells)
+    for number, cells in enumerate(table.grid.rows(), 1):
+        line: list[Cell] = [*cells[:width], added[number]] if number in added else list(cells)
         while number not in added and line and not line[-1]:
             line.pop()
         lines.append(line)

@@ -32,7 +32,7 @@ def heading_for(name: str, headings: Sequence[str]) -> str | None:
 
 
 def _texts(column: "Column") -> list[str]:
-    cells = zip(column.cells.fill_null("").to_list(), column.parsed.tolist(), strict=True)
+    cells = zip(column.cells, column.parsed.tolist(), strict=True)
     return [
         # Percentages stay as they were typed, so that 55% and 55 are the same yield.
         text if not math.isfinite(value) or text.rstrip().endswith("%") else repr(value).removesuffix(".0")
@@ -62,5 +62,5 @@ def read_trials(path: Path, needed: Sequence[str], optional: Sequence[str] = ())
 def _starts_with_units(columns: Sequence["Column"]) -> bool:
     """A failed trial lacks its results, but a row of units has a number in no column at all."""
     numeric = [column for column in columns if np.isfinite(column.parsed).any()]
-    words = {str(column.cells[0]).casefold() for column in numeric}
+    words = {column.cells[0].casefold() for column in numeric}
     return len(numeric) > 1 and "failed" not in words and all(math.isnan(each.parsed[0]) for each in numeric)

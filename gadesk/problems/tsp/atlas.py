@@ -44,7 +44,7 @@ def find_atlas(path: Path, sheet: str = "", separator: str = "auto") -> Atlas | 
         return None  # Reading it as a table says what is wrong.
     if grid.height > 2 * grid.width + 20:
         return None
-    every = {at: [(cell or "").strip() for cell in row] for at, row in enumerate(grid.rows(), 1)}
+    every = {at: [cell.strip() for cell in row] for at, row in enumerate(grid.rows(), 1)}
     rows = [at for at, row in every.items() if any(row)]
     used = [column for column in range(grid.width) if any(every[at][column] for at in rows)]
     for start in range(len(rows) - len(used) + 1 if len(used) >= 3 else 0):
@@ -67,15 +67,15 @@ def _has_names_on_diagonal(cells: list[list[str]]) -> bool:
 
 def read_atlas(atlas: Atlas, decimal: str, zeros: str, blanks: str) -> Data:
     from gadesk.readers.amounts import evident_mark, first_doubtful, parse_amounts, without_unit
-    from gadesk.readers.frames import pl
+    from gadesk.readers.cells import Cells
 
     count = len(atlas.cells)
     labels = np.array([row[at][:200] for at, row in enumerate(atlas.cells)])
     texts = np.array(atlas.cells).ravel()
     closed = np.isin(np.char.lower(texts), NO_ROAD)
     given = np.flatnonzero(~closed & ~np.isin(texts, _EMPTY) & ~np.eye(count, dtype=bool).ravel())
-    cells = pl.Series(texts[given].tolist())
-    amounts = without_unit(cells, cells)
+    cells = Cells.of(texts[given].tolist())
+    amounts = without_unit(cells)
 
     def fault(index: int, cause: str) -> InputError:
         place = f"{atlas.path}, row {atlas.rows[given[index] // count]}"

@@ -21,7 +21,7 @@ _MARKS = r"(?i)^[NSEW]|[NSEW]$|[°º]\s*\d"
 
 
 def has_compass(column: "Column") -> bool:
-    return bool(column.cells.filter(~column.missing).str.contains(_MARKS).any())
+    return bool(column.cells.fits(_MARKS, ~column.missing).any())
 
 
 def in_degrees(column: "Column", letters: str) -> "Column":

@@ -21,7 +21,7 @@ NO_ROAD = ["inf", "+inf", "infinity", "∞", "x", "×", "m", "no", "none", "no r
 
 def _distances(column: "Column", first_row: int, diagonal: int) -> Floats:
     """Infinite where a cell says that there is no road, and NaN where it is empty."""
-    closed = column.cells.str.to_lowercase().is_in(NO_ROAD).fill_null(False).to_numpy()
+    closed = column.cells.is_among(NO_ROAD)
     wrong = (np.isnan(column.parsed) & ~column.missing & ~closed) | (np.abs(column.parsed) > LARGEST_NUMBER)
     wrong[:first_row] = False
     if 0 <= diagonal < len(wrong) - first_row:

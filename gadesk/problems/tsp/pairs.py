@@ -27,7 +27,7 @@ _PAIR = rf"^[(\[]?\s*{_NUMBER}°?(?:\s*[;/|]\s*|\s*,\s+|\s+){_NUMBER}°?\s*[)\]]
 _TIGHT = r"^([(\[]?[-+]?[\d.]+),([-+]?[\d.]+[)\]]?)$"
 
 
-_POINT = r"(?i)^(?:srid=\d+;)?point ?z? ?\((\S+ +[^\s)]+)[^)]*\)$"
+_POINT = r"(?i)^(?:srid=\d+;)?point ?z? ?\((\S+ +[^\s)]++)[^)]*\)$"
 """A point in well-known text, as maps export it. Its x or longitude comes first."""
 
 
@@ -35,25 +35,15 @@ def halves(column: "Column") -> list["Column"]:
     """The first and the second number of each cell. Empty unless most cells hold two."""
     if column.kind == "numbers":
         return []
-    cells = (
-        column.cells.str.replace_all("−", "-").str.replace(_POINT, "${1}").str.replace(_TIGHT, "${1}, ${2}")
-    )
-    texts = [cells.str.extract(_PAIR, group) for group in (1, 2)]
-    if 2 * texts[0].count() <= np.count_nonzero(~column.missing):
+    cells = column.cells.replaced("−", "-").substituted(_POINT, r"\1").substituted(_TIGHT, r"\1, \2")
+    texts = cells.groups(_PAIR)
+    if 2 * texts[0].filled().sum() <= np.count_nonzero(~column.missing):
         return []
-    return [
-        replace(
-            column,
-            cells=each,
-            parsed=each.str.replace(",", ".").cast(float, strict=False).to_numpy(),
-            unit="",
-        )
-        for each in texts
-    ]
+    return [replace(column, cells=each, parsed=each.replaced(",", ".").floats(), unit="") for each in texts]
 
 
 def _is_x_first(column: "Column") -> bool:
-    return bool(re.search(r"\b(lon|lng).*lat", words_of(column)) or column.cells.str.contains(_POINT).any())
+    return bool(re.search(r"\b(lon|lng).*lat", words_of(column)) or column.cells.matches(_POINT).any())
 
 
 def guess_pairs(table: "Table") -> dict[str, str] | None:

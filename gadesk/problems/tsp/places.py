@@ -153,8 +153,8 @@ def _kept_columns(columns: Sequence["Column"], rows: Array, numeric: Sequence["C
     data = {"kept": np.array([column.name for column in columns], str)}
     for index, column in enumerate(columns):
         # A postcode may start with 0, a telephone number with +, and an account has too many digits.
-        is_code = column.cells.str.contains(r"^(0\d|\+)|\d{16}|[^-\d.,]").any()
+        is_code = column.cells.fits(r"^(0\d|\+)|\d{16}|[^-\d.,]").any()
         is_number = column in numeric or (column.kind == "numbers" and not is_code)
-        texts = np.array(column.cells.fill_null("").str.head(1000).to_list(), str)
+        texts = column.texts(1000)
         data[f"kept {index}"] = (column.parsed if is_number else texts)[rows]
     return data

@@ -52,7 +52,7 @@ class Square(NamedTuple):
 
 
 def _head(column: "Column", first_row: int) -> str:
-    return (column.cells[0] or "") if first_row else column.name
+    return column.cells[0] if first_row else column.name
 
 
 def _labels(column: "Column") -> list[str]:
@@ -167,7 +167,7 @@ def find_square(table: "Table", header: str = "auto") -> Square | None:
             # The columns may be in another order than the rows.
             columns = [headed[label] for label in labels]
             # Where numbers pair the rows with the columns, a column of names may stand beside them.
-            named = [each for each in worded if each not in columns and each.cells.is_unique().all()]
+            named = [each for each in worded if each not in columns and each.cells.are_distinct()]
             return Square(columns, 0, named[0] if named and naming.kind == "numbers" else naming, True)
     extra = len(table.columns) - len(table)
     if not table.has_header and header != "no":
