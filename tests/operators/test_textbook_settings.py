@@ -4,11 +4,13 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from gadesk.core.errors import InputError
 from gadesk.evaluation.scores import ranking
 from gadesk.methods.records import trace
 from gadesk.operators.selection.boltzmann import Boltzmann
+from gadesk.operators.selection.everyone import Everyone
 from gadesk.operators.selection.ranked import Rank, Truncation
 from gadesk.operators.selection.roulette import Roulette
 from gadesk.operators.selection.tournament import Tournament
@@ -120,3 +122,18 @@ def test_a_large_steady_population_is_weighed_whole_only_at_first(whole, monkeyp
     selection = {"kind": whole.kind, **whole.model_dump()}
     run_to(1, recipe(replacement="steady_state", selection=selection, population=2000))
     assert len(weighed) <= 3
+
+
+@pytest.mark.parametrize(
+    "whole", [*(Rank(pressure=each) for each in (None, 1, 1.4, 2)), Everyone()], ids=repr
+)
+def test_a_large_steady_population_draws_with_the_stated_chances(whole, monkeypatch):
+    monkeypatch.setattr("gadesk.operators.selection.ranked.MOST_ON_WHEEL", 0)
+    monkeypatch.setattr("gadesk.operators.selection.everyone.FEW", 0)
+    scores = scores_of([5, 9, 5, 1, np.nan, 12, 7], [0, 1, 0, 2, 0, 0, 0])
+    running = whole.following(scores, np.array([0]))
+    pairs = np.array([running.select(scores, TASK, 0, 2, 256 * key).parents for key in range(10_000)])
+    expected, counts = pairs.size * whole.probabilities(scores, TASK, 0), np.bincount(pairs.flat, minlength=7)
+    assert running is not whole and not counts[expected == 0].any()
+    assert stats.chisquare(counts[expected > 0], expected[expected > 0]).pvalue > 1e-3
+    assert isinstance(whole, Rank) or (pairs[:, 0] != pairs[:, 1]).all()

@@ -12,7 +12,7 @@ from gadesk.evaluation.scores import standings
 from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import Selector, WheelSelection
 from gadesk.operators.selection.running_bands import RunningTruncation
-from gadesk.operators.selection.running_ranks import RunningRanks
+from gadesk.operators.selection.running_ranks import MOST_ON_WHEEL, Duels, RunningRanks, mean_ranks
 
 
 class Rank(WheelSelection):
@@ -30,16 +30,17 @@ class Rank(WheelSelection):
     between. With 1 all are equal. Without it, the shares are 1, 2, 3 and so on, which is nearly 2."""
 
     def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
-        better, equal = standings(scores)
-        ranks = len(better) - better - (equal - 1) / 2
-        if self.pressure is None or len(better) == 1:
-            return ranks
-        return 2 - self.pressure + 2 * (self.pressure - 1) * (ranks - 1) / (len(better) - 1)
+        return self._weigh(mean_ranks(scores))
+
+    def _weigh(self, ranks: Floats) -> Floats:
+        if self.pressure is None or len(ranks) == 1:
+            return ranks.copy()
+        return 2 - self.pressure + 2 * (self.pressure - 1) * (ranks - 1) / (len(ranks) - 1)
 
     def following(self, scores: Floats, rows: Integers) -> Selector:
-        if self.pressure is None or len(scores) == 1:
-            return RunningRanks(self, scores, 1, 1)
-        return RunningRanks(self, scores, 2 - self.pressure, 2 * (self.pressure - 1) / (len(scores) - 1))
+        if len(scores) <= MOST_ON_WHEEL:
+            return RunningRanks(self, self._weigh, scores)
+        return Duels(2 / (len(scores) + 1) if self.pressure is None else 2.0 - self.pressure)
 
     def caption(self, scores: Floats, task: Task, generation: int) -> str:
         if self.pressure is not None:

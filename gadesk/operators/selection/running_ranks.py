@@ -1,144 +1,88 @@
-"""A wheel of ranks that is kept up to date while a few individuals at a time are replaced.
+"""Selection by rank while a few individuals at a time are replaced.
 
-One birth can change everyone's rank, so no tree of sums can follow it. The rows are cut into about √n blocks
-instead, each sorted within itself. A birth costs a search in each block, and a marble a walk through one.
-Ranks are doubled here, so that the mean rank of equals is a whole number.
+One birth can change everyone's rank, so a wheel of ranks costs a pass through the population for each birth.
+A large population does without the wheel: the better of two different individuals, drawn at random, is chosen
+in proportion to how many are worse than it. Mixed with plain draws, that gives exactly the wheel's chances.
 """
 
-import math
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import helper, kernel
-from gadesk.evaluation.scores import OBJECTIVE, beats, ranking, standings
+from gadesk.core.random import first_state, next_below, next_uniform, stream_from_state
+from gadesk.evaluation.scores import FITNESS, VIOLATION, beats, standings
 from gadesk.evaluation.task import Task
 from gadesk.operators.selection.base import Selected, Selector, WheelSelection
-from gadesk.operators.selection.running_wheel import ROUNDING
+
+MOST_ON_WHEEL = 2000
+"""Up to this size, a pass through the population takes no longer than the rest of a birth."""
 
 
-class _Blocks(NamedTuple):
-    """The first four have the blocks end to end, and the best first within each."""
-
-    rows: Integers
-    scores: Floats
-    ranks: Integers
-    owed: Integers
-    """What has yet to be added to the rank in this place, and to all before it in the block."""
-    totals: Integers
-    width: int
+def mean_ranks(scores: Floats) -> Floats:
+    """From 1 for the worst. Equals share their mean."""
+    better, equal = standings(scores)
+    return np.asarray(len(better) - better - (equal - 1) / 2)
 
 
 @helper
-def _settle(blocks: _Blocks, start: int, end: int) -> None:
-    owed = 0
-    for place in range(end - 1, start - 1, -1):
-        owed += blocks.owed[place]
-        blocks.owed[place] = 0
-        blocks.ranks[place] += owed
-
-
-@helper
-def _boundary(known: Floats, start: int, end: int, scores: Floats, row: int, after_equals: bool) -> int:
-    while start < end:
-        middle = (start + end) >> 1
-        ahead = not beats(scores, row, known, middle) if after_equals else beats(known, middle, scores, row)
-        start, end = (middle + 1, end) if ahead else (start, middle)
-    return start
-
-
-@helper
-def _announce(blocks: _Blocks, scores: Floats, row: int, change: int) -> int:
-    """One who is in the blocks comes or goes: the better gain two, and equals one. Returns its own rank."""
-    rank = 1
-    for block in range(len(blocks.totals)):
-        start = block * blocks.width
-        end = min(start + blocks.width, len(blocks.rows))
-        equals = worse = _boundary(blocks.scores, start, end, scores, row, False)
-        if equals < end and not beats(scores, row, blocks.scores, equals):
-            worse = _boundary(blocks.scores, equals, end, scores, row, True)
-        for edge in (equals, worse):
-            if edge > start:
-                blocks.owed[edge - 1] += change
-            blocks.totals[block] += change * (edge - start)
-            rank += end - edge
-    return rank
+def _lead(fitness: float, violation: float, rival_fitness: float, rival_violation: float) -> int:
+    """1 if it beats the rival, -1 if it loses, and 0 for equals."""
+    by_fitness = int(fitness > rival_fitness) - int(fitness < rival_fitness)
+    by_violation = int(violation < rival_violation) - int(violation > rival_violation)
+    return by_fitness if violation == rival_violation else by_violation
 
 
 @kernel
-def _replace(blocks: _Blocks, scores: Floats, rows: Integers) -> None:
-    known, ranks = blocks.scores, blocks.ranks
+def _replace(fitness: Floats, violations: Floats, ranks: Floats, scores: Floats, rows: Integers) -> None:
     for row in rows:
-        block = row // blocks.width
-        start = place = block * blocks.width
-        end = min(start + blocks.width, len(ranks))
-        while blocks.rows[place] != row:
-            place += 1
-        _announce(blocks, known, place, -1)
-        _settle(blocks, start, end)
-        blocks.totals[block] -= ranks[place]
-
-        goal = _boundary(known, start, end, scores, row, False)
-        goal -= goal > place
-        while place != goal:
-            source = place + 1 if goal > place else place - 1
-            blocks.rows[place], ranks[place] = blocks.rows[source], ranks[source]
-            known[place, 0], known[place, 1] = known[source, 0], known[source, 1]
-            place = source
-        blocks.rows[place], known[place, 0], known[place, 1] = row, scores[row, 0], scores[row, 1]
-        # It is among its own equals, and will so be owed one.
-        ranks[place] = _announce(blocks, scores, row, 1) - 1
-        blocks.totals[block] += ranks[place]
-
-
-@kernel
-def _land(
-    blocks: _Blocks, base: float, slope: float, marbles: Floats, ranks: Integers, parents: Integers
-) -> bool:
-    """A weight is `base` + `slope` × rank. Returns whether every marble lies clearly within a segment."""
-    size, width = len(blocks.rows), blocks.width
-    total = size * (base + slope * (size + 1))
-    doubt = ROUNDING * size * total
-    for draw in range(len(marbles)):
-        rest, block = marbles[draw] * total, 0
-        while block < len(blocks.totals) - 1 and base * width + slope * blocks.totals[block] <= rest:
-            rest -= base * width + slope * blocks.totals[block]
-            block += 1
-        start, end = block * width, min((block + 1) * width, size)
-        _settle(blocks, start, end)
-        for place in range(start, end):
-            ranks[blocks.rows[place] - start] = blocks.ranks[place]
-        offset = 0
-        while offset < end - start - 1 and base + slope * ranks[offset] <= rest:
-            rest -= base + slope * ranks[offset]
-            offset += 1
-        if not doubt < rest < base + slope * ranks[offset] - doubt:
-            return False
-        parents[draw] = start + offset
-    return True
+        old_fitness, old_violation = fitness[row], violations[row]
+        new_fitness, new_violation = scores[row, FITNESS], scores[row, VIOLATION]
+        fitness[row], violations[row] = new_fitness, new_violation
+        ahead = 0
+        for other in range(len(ranks)):
+            lead = _lead(fitness[other], violations[other], new_fitness, new_violation)
+            ranks[other] += (lead - _lead(fitness[other], violations[other], old_fitness, old_violation)) / 2
+            ahead += lead
+        ranks[row] = (len(ranks) + 1 - ahead) / 2
 
 
 class RunningRanks:
-    def __init__(self, wheel: WheelSelection, scores: Floats, last: float, step: float) -> None:
-        """Rank 1 has the weight `last`, and each further rank adds `step`."""
-        self._wheel, self._base, self._slope = wheel, float(last - step), step / 2
-        size, width = len(scores), 3 * math.isqrt(len(scores))
-        order = ranking(scores)
-        rows = order[np.argsort(order // width, kind="stable")]
-        better, equal = standings(scores)
-        ranks = (2 * (size - better) - equal + 1)[rows]
-        totals = np.add.reduceat(ranks, np.arange(0, size, width))
-        known = np.ascontiguousarray(scores[rows, :OBJECTIVE])
-        self._blocks = _Blocks(rows, known, ranks, np.zeros(size, np.int64), totals, width)
-        self._scratch = np.empty(width, np.int64)
+    def __init__(self, wheel: WheelSelection, weigh: Callable[[Floats], Floats], scores: Floats) -> None:
+        """`weigh` makes new weights from ranks."""
+        self._wheel, self._weigh, self._ranks = wheel, weigh, mean_ranks(scores)
+        self._fitness, self._violations = scores[:, FITNESS].copy(), scores[:, VIOLATION].copy()
 
     def following(self, scores: Floats, rows: Integers) -> Selector:
-        _replace(self._blocks, scores, rows)
+        _replace(self._fitness, self._violations, self._ranks, scores, rows)
         return self
 
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
-        marbles, parents = self._wheel.throw(count, key), np.empty(count, np.int64)
-        if _land(self._blocks, self._base, self._slope, marbles, self._scratch, parents):
-            return Selected(parents, marbles)
-        return self._wheel.select(scores, task, generation, count, key)
+        return self._wheel.spin(self._weigh(self._ranks), count, key)
+
+
+@kernel
+def _duel(scores: Floats, plain_share: float, key: int, contestants: Integers) -> None:
+    """A row gets the winner and the loser. Whoever is drawn without a duel stands in both places."""
+    stream = stream_from_state(first_state(key))
+    for draw in range(len(contestants)):
+        one = other = next_below(stream, len(scores))
+        if next_uniform(stream) >= plain_share:
+            other = (one + 1 + next_below(stream, len(scores) - 1)) % len(scores)
+        overtakes = beats(scores, other, scores, one)
+        contestants[draw, 0], contestants[draw, 1] = (other, one) if overtakes else (one, other)
+
+
+class Duels:
+    def __init__(self, plain_share: float) -> None:
+        """That share of the parents is drawn without a duel. It is the worst rank's weight over the mean."""
+        self._plain_share = plain_share
+
+    def following(self, scores: Floats, rows: Integers) -> Selector:
+        return self
+
+    def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
+        contestants = np.empty((count, 2), np.int64)
+        _duel(scores, self._plain_share, key, contestants)
+        return Selected(contestants[:, 0].copy(), None, contestants)
