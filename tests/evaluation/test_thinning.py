@@ -9,7 +9,7 @@ from gadesk.evaluation.scores import FITNESS, ranking, tabulate
 from gadesk.evaluation.task import Constraints, Evaluation
 from gadesk.evaluation.thinning import thin_by_shifted_distance
 from gadesk.operators.replacement.nsga2 import Nsga2
-from gadesk.operators.replacement.nsga3 import Nsga3, reference_directions
+from gadesk.operators.replacement.nsga3 import Nsga3, nearest_directions, reference_directions
 from gadesk.operators.replacement.shifted_density import ShiftedDensity
 from gadesk.operators.replacement.sms_emoa import SmsEmoa
 
@@ -78,6 +78,16 @@ def test_the_numbers_of_directions_are_those_of_deb_and_jain(objectives, count):
     directions = reference_directions(objectives, count + 1)
     assert len(np.unique(directions, axis=0)) == count
     assert np.linalg.norm(directions, axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("objectives", [2, 3, 6])
+def test_nsga3_finds_the_direction_that_trying_them_all_would(objectives):
+    directions, chance = reference_directions(objectives, 300), np.random.default_rng(objectives)
+    points = chance.random((500, objectives)) ** 3 * 10.0 ** chance.integers(-9, 9, (500, 1))
+    points = np.vstack([points, directions, np.zeros(objectives)])
+    projections = points @ directions.T
+    chosen = projections[np.arange(len(points)), nearest_directions(points, directions)[0]]
+    np.testing.assert_allclose(chosen, projections.max(axis=1), rtol=1e-14)
 
 
 def test_nsga3_keeps_one_individual_on_each_direction():

@@ -8,6 +8,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import kernel
+from gadesk.core.maths.lanes import dot
 from gadesk.evaluation.fronts import sorted_into_fronts
 from gadesk.evaluation.scores import FITNESS
 from gadesk.operators.replacement.by_fronts import ByFronts
@@ -57,20 +58,48 @@ def _normalised(costs: Floats, leaders: Floats) -> Floats:
 
 
 @kernel
-def _associate(points: Floats, directions: Floats, niches: Integers, distances: Floats) -> None:
+def _associate(
+    points: Floats,
+    directions: Floats,
+    order: Integers,
+    starts: Integers,
+    firsts: Floats,
+    niches: Integers,
+    distances: Floats,
+) -> None:
+    """`order` sorts the directions by their first coordinate. `firsts` has that coordinate of each point's
+    unit vector, and `starts` its place in the order. The search goes both ways from there, until that
+    coordinate alone differs by more than the nearest direction so far does."""
     for who in range(len(points)):
-        along = -1.0
-        for direction in range(len(directions)):
-            projection = 0.0
-            for objective in range(points.shape[1]):
-                projection += points[who, objective] * directions[direction, objective]
-            if projection > along:
-                along, niches[who] = projection, direction
+        along, reach = -1.0, math.inf
+        length = math.sqrt(dot(points[who], points[who]))
+        for way in (1, -1):
+            place = starts[who] - (way < 0)
+            while 0 <= place < len(order) and not abs(directions[order[place], 0] - firsts[who]) > reach:
+                direction, projection = order[place], 0.0
+                for objective in range(points.shape[1]):
+                    projection += points[who, objective] * directions[direction, objective]
+                if projection > along or (projection == along and direction < niches[who]):
+                    along, niches[who] = projection, direction
+                    if 1e-100 < length < 1e100:
+                        reach = math.sqrt(abs(2 - 2 * along / length)) + 1e-7
+                place += way
         aside = 0.0
         for objective in range(points.shape[1]):
             gap = points[who, objective] - along * directions[niches[who], objective]
             aside += gap * gap
         distances[who] = along + _PENALTY * math.sqrt(aside)
+
+
+def nearest_directions(points: Floats, directions: Floats) -> tuple[Integers, Floats]:
+    """Each point's direction, and its distance along that plus a penalty for lying to one side."""
+    niches, distances = np.zeros(len(points), np.int64), np.empty(len(points))
+    order = directions[:, 0].argsort(kind="stable")
+    with np.errstate(all="ignore"):  # A point at the ideal has no direction, and is set against them all.
+        firsts = points[:, 0] / np.sqrt(np.square(points).sum(axis=1))
+    starts = directions[order, 0].searchsorted(firsts)
+    _associate(points, directions, order, starts, firsts, niches, distances)
+    return niches, distances
 
 
 class Nsga3(ByFronts):
@@ -90,10 +119,8 @@ class Nsga3(ByFronts):
         if not len(feasible):
             return
         count = len(feasible)
-        niches = np.zeros(count, np.int64)
-        distances = np.empty(count)
         points = _normalised(costs, costs[fronts == 0])
-        _associate(points, reference_directions(len(signs), size), niches, distances)
+        niches, distances = nearest_directions(points, reference_directions(len(signs), size))
 
         # Each niche queues its members. All who are first in a queue go before any who is second.
         queues = np.lexsort((distances, fronts, niches))
