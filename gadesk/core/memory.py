@@ -10,6 +10,9 @@ from numba.extending import intrinsic
 from gadesk.core.arrays import Array
 from gadesk.core.jit import helper
 
+COPYING_SECONDS = 6e-11
+"""Roughly what copying a byte of a large population takes."""
+
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _move(_: Any, source: Any, target: Any, count: Any) -> Any:

@@ -5,6 +5,7 @@ differ at all, even by one, give unrelated streams.
 """
 
 import math
+from functools import partial
 from typing import Any, NewType
 
 import numpy as np
@@ -12,6 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from gadesk.core import threads
 from gadesk.core.arrays import INTEGER, Array, Floats, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.exponential import log, log1p
@@ -58,6 +60,12 @@ def first_state(key: int) -> Any:
 
 
 @helper
+def state_after(key: int, words: int) -> Any:
+    """The state of a key's stream once it has given so many words. A thread starts its rows from there."""
+    return first_state(key) + np.uint64(words) * _GAMMA
+
+
+@helper
 def next_word(stream: Stream) -> Any:
     stream[0] += _GAMMA
     return _scramble(stream[0])
@@ -93,21 +101,21 @@ def _fill_words(key: int, drawn: Array) -> None:
 
 
 @helper
-def fill_below(key: int, limit: int, drawn: Array) -> None:
-    """In a kernel, what `integers` gives or, with a limit of 1, `uniforms`."""
-    state = first_state(key)
+def fill_below(key: int, limit: int, first: int, drawn: Array) -> None:
+    """In a kernel, what `integers` gives or, with a limit of 1, `uniforms`, from the `first` on."""
+    state = state_after(key, first)
     for index in range(len(drawn)):
         drawn[index] = to_uniform(word_at(state, index)) * limit
 
 
 @kernel
-def _fill_below(key: int, limit: int, drawn: Array) -> None:
-    fill_below(key, limit, drawn)
+def _fill_below(key: int, limit: int, first: int, drawn: Array) -> None:
+    fill_below(key, limit, first, drawn)
 
 
 @kernel
-def _fill_normal(key: int, drawn: Floats) -> None:
-    state = first_state(key)
+def _fill_normal(key: int, first: int, drawn: Floats) -> None:
+    state = state_after(key, 2 * first)
     for index in range(len(drawn)):  # Box and Muller's method.
         radius = math.sqrt(abs(2 * log(1 - to_uniform(word_at(state, 2 * index)))))
         drawn[index] = radius * cos_of_turns(to_uniform(word_at(state, 2 * index + 1)))
@@ -152,21 +160,27 @@ def coins(key: int, rows: int, count: int) -> Array:
 def uniforms(key: int, count: int) -> Floats:
     """Numbers from 0 up to, but not including, 1."""
     drawn = np.empty(count)
-    _fill_below(key, 1, drawn)
+    if count < threads.LEAST_DRAWS:
+        _fill_below(key, 1, 0, drawn)
+    else:
+        threads.split_filling(partial(_fill_below, key, 1), drawn, 5e-10 * count)
     return drawn
 
 
 def normals(key: int, count: int) -> Floats:
     """Numbers from the standard normal distribution."""
     drawn = np.empty(count)
-    _fill_normal(key, drawn)
+    if count < threads.LEAST_DRAWS:
+        _fill_normal(key, 0, drawn)
+    else:
+        threads.split_filling(partial(_fill_normal, key), drawn, 4e-9 * count)
     return drawn
 
 
 def integers(key: int, count: int, limit: int) -> Integers:
     """Whole numbers from 0 to `limit - 1`."""
     drawn = np.empty(count, INTEGER)
-    _fill_below(key, limit, drawn)
+    _fill_below(key, limit, 0, drawn)
     return drawn
 
 

@@ -9,12 +9,13 @@ import contextvars
 import math
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
 from gadesk.core import interruption, jit
+from gadesk.core.arrays import Array
 from gadesk.core.cores import MOST_CORES, cores, limited
 
 Result = TypeVar("Result")
@@ -22,16 +23,17 @@ Result = TypeVar("Result")
 LEAST_SECONDS = 200e-6
 """A shorter job is not shared, because waking another thread and waiting for it would take the gain."""
 
-LEAST_GENES = 200_000
-"""No plain pass over fewer genes is long enough. Code for which a microsecond counts asks this first."""
+LEAST_GENES, LEAST_DRAWS = 100_000, 20_000
+"""No simple pass over fewer genes or random draws is long enough. Where a microsecond counts, ask these
+first, and keep any closure in another function: it would slow the one that holds it."""
+
+_SHORT_PIECE_SECONDS = 1e-3
+"""Between pieces, threads may have to wait for each other to let go of the GIL."""
 
 _LONGEST_PIECE_SECONDS = 0.05
 """Ctrl+C is noticed between pieces."""
 
 _IDLE_SECONDS = 2.0
-
-_MOST_GROWTH = 4
-"""A job that is up to so many times too short is still timed, since trees and the like grow dearer."""
 
 
 def split(work: Callable[[slice], Result], count: int, seconds: float, grain: int = 1) -> list[Result]:
@@ -71,37 +73,20 @@ def split(work: Callable[[slice], Result], count: int, seconds: float, grain: in
         return job.carry_out(threads - 1)
 
 
-class Pace:
-    """Splits a job that comes again and again at a cost that nobody knows, going by how long it last took.
+def split_arrays(work: Callable[..., Result], arrays: Sequence[Array], seconds: float) -> list[Result]:
+    """As `split`, but `work` gets the same rows of each array."""
+    return split(lambda rows: work(*(array[rows] for array in arrays)), len(arrays[0]), seconds)
 
-    A caller for whom a microsecond counts does a job of fewer than `fewest` rows without it.
-    """
 
-    def __init__(self) -> None:
-        self.fewest = 0.0
-        self._seconds_a_row = 0.0
-        self._rows_timed = 0
-
-    def split(self, work: Callable[[slice], Result], count: int, grain: int = 1) -> list[Result]:
-        def timed(rows: slice) -> tuple[Result, float]:
-            began = jit.clock()
-            return work(rows), jit.clock() - began
-
-        parts = split(timed, count, count * self._seconds_a_row, grain)
-        seconds = sum(seconds for _, seconds in parts)
-        if count and not self._rows_timed:  # The first time may have gone nearly all into setting up.
-            self._rows_timed, self._seconds_a_row = 1, 0.01 * seconds / count
-        # The time of a few rows is mostly that of beginning, which each thread would spend anew.
-        elif 2 * count > self._rows_timed or seconds < count * self._seconds_a_row:
-            self._rows_timed, self._seconds_a_row = count, seconds / count
-            self.fewest = LEAST_SECONDS / max(_MOST_GROWTH * self._seconds_a_row, 1e-12)
-        return [result for result, _ in parts]
+def split_filling(fill: Callable[[int, Array], object], array: Array, seconds: float) -> None:
+    """As `split`, but `fill` gets the number of its first row, and its rows of an array."""
+    split(lambda rows: fill(rows.start, array[rows]), len(array), seconds)
 
 
 def _pieces(count: int, seconds: float, threads: int, grain: int) -> list[slice]:
     """Factoring (Hummel and others 1992): in each round the threads share half of what is left equally. So
     the slices are few, and yet the last are short, which lets the threads end together."""
-    least = max(grain, math.ceil(count * LEAST_SECONDS / seconds))
+    least = max(grain, math.ceil(count * _SHORT_PIECE_SECONDS / seconds))
     most = max(least, int(count * _LONGEST_PIECE_SECONDS / seconds))
     cuts = [0]
     while (start := cuts[-1]) < count:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gadesk.core import threads
 from gadesk.core.arrays import Array, Bytes, Floats, Genomes
 from gadesk.core.jit import kernel
 from gadesk.core.random import coins
@@ -26,6 +27,12 @@ def _count_ones(genomes: Genomes, ones: Array) -> float:
     for row in range(size - size % 4, size):
         for bit in range(length):
             ones[bit] += genomes[row, bit]
+    return _diversity(ones, size)
+
+
+@kernel
+def _diversity(ones: Array, size: int) -> float:
+    length = len(ones)
     unlike_pairs = 0
     for bit in range(length):
         unlike_pairs += ones[bit] * (size - ones[bit])
@@ -57,7 +64,10 @@ class Binary(Encoding):
         return genomes * np.uint8(ONE - ZERO) + np.uint8(ZERO)
 
     def diversity(self, genomes: Genomes) -> float:
-        return _count_ones(genomes, np.zeros(self.length, np.int32))
+        if genomes.size < threads.LEAST_GENES:
+            return _count_ones(genomes, np.zeros(self.length, np.int32))
+        counts = threads.split_arrays(self._ones, (genomes,), 4e-11 * genomes.size)
+        return _diversity(np.array(counts).sum(axis=0, dtype=np.int32), len(genomes))
 
     def agreement(self, genomes: Genomes) -> Floats:
         # Counts come before dividing, because 2/20 <= 1 - 0.9 is false in floating point.

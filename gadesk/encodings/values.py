@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gadesk.core import threads
 from gadesk.core.arrays import Array, Bytes, Floats, Genomes, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import uniforms
 from gadesk.encodings.base import Encoding
 from gadesk.pictures.colours import ONE, ZERO, Scale, shade
 from gadesk.pictures.picture import Key
+
+_BLOCK_GENES = 250_000
 
 
 class Bounds(NamedTuple):
@@ -43,20 +46,40 @@ def _spread_out(genomes: Genomes, low: Floats, high: Floats, whole: Array) -> No
 
 
 @kernel
-def _mean_deviation(genomes: Genomes, low: Floats, high: Floats, sums: Floats, squares: Floats) -> float:
-    origin = genomes[0]
-    for row in range(len(genomes)):
-        genome = genomes[row]
-        for gene in range(len(sums)):
-            distance = genome[gene] - origin[gene]
-            sums[gene] += distance
-            squares[gene] += distance * distance
+def _mean_deviation(
+    genomes: Genomes, first: int, low: Floats, high: Floats, sums: Floats, squares: Floats
+) -> float:
+    """`sums` and `squares` are of the distances from genome 0. They hold those before the `first` already."""
+    _add_distances(genomes[first:], genomes[0], sums, squares)
     total = 0.0
     for gene in range(len(sums)):
         if high[gene] > low[gene]:
             mean = sums[gene] / len(genomes)
             total += math.sqrt(abs(squares[gene] / len(genomes) - mean * mean)) / (high[gene] - low[gene])
     return total / len(sums)
+
+
+@kernel
+def _add_distances(genomes: Genomes, origin: Genomes, sums: Floats, squares: Floats) -> None:
+    for row in range(len(genomes)):
+        genome = genomes[row]
+        for gene in range(len(sums)):
+            distance = genome[gene] - origin[gene]
+            sums[gene] += distance
+            squares[gene] += distance * distance
+
+
+def _distances_in_blocks(genomes: Genomes) -> Floats:
+    """The sums and squares of a large population. The blocks are fixed, so the cores change no rounding."""
+    size = max(_BLOCK_GENES // genomes.shape[1], 32)
+    totals = np.zeros((math.ceil(len(genomes) / size), 2, genomes.shape[1]))
+
+    def add(blocks: slice) -> None:
+        for block in range(blocks.start, blocks.stop):
+            _add_distances(genomes[block * size : (block + 1) * size], genomes[0], *totals[block])
+
+    threads.split(add, len(totals), 2.5e-10 * genomes.size)
+    return np.asarray(totals.sum(axis=0))
 
 
 @dataclass(frozen=True)
@@ -125,7 +148,9 @@ class Values(Encoding):
 
     def diversity(self, genomes: Genomes) -> float:
         low, high, _ = self.bounds
+        if genomes.size < 4 * _BLOCK_GENES:
+            first, sums, squares = 0, np.zeros(self.length), np.zeros(self.length)
+        else:
+            first, (sums, squares) = len(genomes), _distances_in_blocks(genomes)
         # A uniform draw deviates by 1/sqrt(12) of its range.
-        return math.sqrt(12) * _mean_deviation(
-            genomes, low, high, np.zeros(self.length), np.zeros(self.length)
-        )
+        return math.sqrt(12) * _mean_deviation(genomes, first, low, high, sums, squares)

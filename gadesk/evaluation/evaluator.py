@@ -14,8 +14,8 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.errors import InputError
 from gadesk.core.jit import clock
+from gadesk.core.pace import Pace
 from gadesk.core.random import normals
-from gadesk.core.threads import Pace
 from gadesk.evaluation.calls import Calls
 from gadesk.evaluation.limits import judged_by_scales, roughened, typical_sizes
 from gadesk.evaluation.score_log import ScoreLog, digests_of, occasions_of

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from gadesk.core import threads
 from gadesk.core.arrays import Floats, Genomes, Integers
+from gadesk.core.memory import COPYING_SECONDS
 from gadesk.core.random import KEYS_PER_STAGE
 from gadesk.core.spec import Hidden, Settings
 from gadesk.core.text import counted, in_a_sentence
@@ -120,7 +122,10 @@ class Genetic(ListedMethod):
             selected = selector.select(
                 merits, task, keys.generation - 1, births + births % 2, key + SELECT_KEYS
             )
-            offspring = genomes.take(selected.parents, 0)
+            if genomes.size < threads.LEAST_GENES:
+                offspring = genomes.take(selected.parents, 0)
+            else:
+                offspring = _copies(genomes, selected.parents)
             crossed = cross(offspring, task, key + CROSS_KEYS)
             if births % 2:  # With an odd number of places the last child is dropped.
                 offspring = offspring[:births]
@@ -188,6 +193,17 @@ class Genetic(ListedMethod):
             OutlineStep(2, accepting, ACCEPT),
             ending,
         ]
+
+
+def _copies(genomes: Genomes, parents: Integers) -> Genomes:
+    copies = np.empty((len(parents), genomes.shape[1]), genomes.dtype)
+    parents = np.arange(len(genomes))[parents]  # It checks them. If `take` did, it would fill a buffer first.
+    threads.split_arrays(
+        lambda some, rows: genomes.take(some, 0, rows, "clip"),
+        (parents, copies),
+        COPYING_SECONDS * copies.nbytes,
+    )
+    return copies
 
 
 def _with_ranks_apart(genomes: Genomes, ranked: Floats) -> Population:

@@ -2,10 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
+from gadesk.core import threads
 from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.random import occurrences
 from gadesk.core.spec import Probability
@@ -33,6 +36,10 @@ class Crossed:
 
 
 class Crossover(Operator):
+    seconds_a_byte: ClassVar[float] = 0
+    """Roughly what `apply` takes for each byte of the children. Set it only if several threads may call
+    `apply` at once, each with some of the pairs and the same rows of the choices."""
+
     rate: Probability = Field(0.9, title="Rate per pair")
     """The chance that a pair of parents is crossed; otherwise the children are copies. The rule of thumb
     is 0.8 to 0.95, though some problems do best near 0.6."""
@@ -41,7 +48,14 @@ class Crossover(Operator):
         """Turn copies of the parents into their children, in place."""
         pairs = occurrences(key, len(offspring) // 2, self.rate)
         choices = self.draw(offspring, pairs, task, key + 1)
-        return Crossed(pairs, choices, self.apply(offspring, pairs, choices, task) or 0)
+        if offspring.size < threads.LEAST_GENES or not self.seconds_a_byte:
+            return Crossed(pairs, choices, self.apply(offspring, pairs, choices, task) or 0)
+        seconds = self.seconds_a_byte * offspring.nbytes * self.rate
+        trials = threads.split_arrays(partial(self._apply_to, offspring, task), (pairs, choices), seconds)
+        return Crossed(pairs, choices, sum(trials))
+
+    def _apply_to(self, offspring: Genomes, task: Task, pairs: Integers, choices: Array) -> int:
+        return self.apply(offspring, pairs, choices, task) or 0
 
     @abstractmethod
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:

@@ -1,11 +1,13 @@
 """The variation of Storn and Price's differential evolution. Its choices are a step for each gene of each
 child, or NaN where the child keeps its own."""
 
+from functools import partial
 from typing import Annotated, Any, cast
 
 import numpy as np
 from pydantic import Field
 
+from gadesk.core import threads
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import first_state, to_uniform, word_at
@@ -24,11 +26,13 @@ def _uniform_at(state: Any, index: int) -> float:
 
 
 @kernel
-def _draw_steps(parents: Genomes, key: int, set_scale: float, set_share: float, steps: Floats) -> None:
-    """A scale or share that is negative is drawn for each child."""
+def _draw_steps(
+    parents: Genomes, key: int, set_scale: float, set_share: float, before: int, steps: Floats
+) -> None:
+    """A scale or share that is negative is drawn for each child. So many children come `before` these."""
     state, length = first_state(key), steps.shape[1]
     for child in range(len(steps)):
-        start = child * (_DRAWS_A_CHILD + length)
+        start = (before + child) * (_DRAWS_A_CHILD + length)
         first = int(_uniform_at(state, start) * len(parents))
         one = parents[first]
         other = parents[(first + 1 + int(_uniform_at(state, start + 1) * (len(parents) - 1))) % len(parents)]
@@ -77,6 +81,7 @@ class Differential(Crossover):
     kind = "differential"
     title = "Differential evolution"
     encodings = (Values,)
+    seconds_a_byte = 8e-11
 
     weight: Annotated[float | None, Unset("varied")] = Field(
         None, gt=0, le=2, examples=[0.5], title="Weight F"
@@ -91,7 +96,14 @@ class Differential(Crossover):
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         steps = np.empty((len(pairs), 2, offspring.shape[1]))
         share = -1.0 if self.gene_rate is None else self.gene_rate
-        _draw_steps(offspring, key, self.weight or -1.0, share, steps.reshape(-1, offspring.shape[1]))
+        draw, rows = (
+            partial(_draw_steps, offspring, key, self.weight or -1.0, share),
+            steps.reshape(-1, offspring.shape[1]),
+        )
+        if steps.size < threads.LEAST_GENES:
+            draw(0, rows)
+        else:
+            threads.split_filling(draw, rows, 7e-10 * steps.size)
         return steps
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:

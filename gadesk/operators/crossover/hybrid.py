@@ -88,6 +88,7 @@ class Hybrid(Crossover):
     kind = "hybrid"
     title = "Hybrid"
     encodings = (Values,)
+    seconds_a_byte = 7e-11
 
     differential: Probability = Field(0.2, title="Differential share")
     """The share of the crossed pairs that take a differential step."""

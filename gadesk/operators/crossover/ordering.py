@@ -108,6 +108,7 @@ class Order(Crossover):
     order = 10
     keeps_stretch: ClassVar[bool] = True
     encodings = (Permutation,)
+    seconds_a_byte = 3e-10
 
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=True)
@@ -167,6 +168,7 @@ class Cycle(Crossover):
     title = "Cycle (CX)"
     order = 12
     encodings = (Permutation,)
+    seconds_a_byte = 5e-10
 
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return np.empty((len(pairs), 0))

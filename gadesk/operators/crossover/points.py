@@ -53,6 +53,7 @@ class OnePoint(Crossover):
     title = "One point"
     order = 1
     encodings = FREE_GENES
+    seconds_a_byte = 4e-11
 
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)

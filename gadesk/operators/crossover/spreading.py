@@ -3,15 +3,17 @@
 Their choices are a spread for each gene: 1 gives the parents back, 0 their mean, and -1 exchanges them.
 """
 
+from functools import partial
 from typing import cast
 
 import numpy as np
 from pydantic import Field
 
+from gadesk.core import threads
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.maths.exponential import exp, log
-from gadesk.core.random import first_state, to_uniform, uniforms, word_at
+from gadesk.core.random import state_after, to_uniform, uniforms, word_at
 from gadesk.encodings.values import Values, settle
 from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import Crossover
@@ -33,9 +35,9 @@ def _spread(
 
 
 @kernel
-def _draw_sbx_spreads(key: int, exponent: float, spreads: Floats) -> None:
+def _draw_sbx_spreads(key: int, exponent: float, first: int, spreads: Floats) -> None:
     # Deb and Agrawal's spread is u to a small power or, as often, one over that. Two spare bits choose.
-    state = first_state(key)
+    state = state_after(key, first)
     for index in range(len(spreads)):
         word = word_at(state, index)
         spread = exp(log(1 - to_uniform(word)) * (exponent if word & np.uint64(1) else -exponent))
@@ -44,6 +46,7 @@ def _draw_sbx_spreads(key: int, exponent: float, spreads: Floats) -> None:
 
 class _Spreading(Crossover):
     encodings = (Values,)
+    seconds_a_byte = 8e-11
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         _spread(offspring, pairs, choices, *cast(Values, task.encoding).bounds)
@@ -78,5 +81,9 @@ class SimulatedBinary(_Spreading):
 
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         spreads = np.empty((len(pairs), offspring.shape[1]))
-        _draw_sbx_spreads(key, 1 / (self.closeness + 1), spreads.ravel())
+        exponent, flat = 1 / (self.closeness + 1), spreads.ravel()
+        if len(flat) < threads.LEAST_DRAWS:
+            _draw_sbx_spreads(key, exponent, 0, flat)
+        else:
+            threads.split_filling(partial(_draw_sbx_spreads, key, exponent), flat, 2e-9 * len(flat))
         return spreads

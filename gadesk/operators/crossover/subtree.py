@@ -53,6 +53,7 @@ class Subtree(Crossover):
     kind = "subtree"
     title = "Subtree"
     encodings = (Tree,)
+    seconds_a_byte = 2e-10
 
     inner_share: Annotated[Probability, ADVANCED] = Field(0.9)
     """How often the cut is made above a function and not above a single leaf."""

@@ -31,6 +31,7 @@ class Uniform(Crossover):
     title = "Uniform"
     order = 3
     encodings = FREE_GENES
+    seconds_a_byte = 7e-11
 
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
         return coins(key, len(pairs), offspring.shape[1])

@@ -1,5 +1,8 @@
 """Mutation of bit strings."""
 
+from functools import partial
+
+from gadesk.core import threads
 from gadesk.core.arrays import Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.encodings.binary import Binary
@@ -26,4 +29,7 @@ class BitFlip(GeneMutation):
     outcomes = 1
 
     def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
-        _flip(offspring.ravel(), sites)
+        if len(sites) < threads.LEAST_DRAWS:
+            _flip(offspring.ravel(), sites)
+        else:
+            threads.split_arrays(partial(_flip, offspring.ravel()), (sites,), 3e-9 * len(sites))

@@ -6,11 +6,12 @@ from typing import cast
 
 from pydantic import Field
 
+from gadesk.core import threads
 from gadesk.core.arrays import Array, Floats, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.maths.exponential import exp, log
 from gadesk.core.random import normals, uniforms
-from gadesk.encodings.values import Values, settle
+from gadesk.encodings.values import Bounds, Values, settle
 from gadesk.evaluation.task import Task
 from gadesk.operators.mutation.base import GeneMutation
 
@@ -33,6 +34,10 @@ def _to_polynomial_steps(draws: Floats, exponent: float) -> None:
         draws[index] = math.copysign(1 - exp(log(abs(signed)) * exponent), signed)
 
 
+def _nudge_in_parts(genes: Genomes, sites: Integers, steps: Floats, bounds: Bounds) -> None:
+    threads.split(lambda some: nudge(genes, sites[some], steps[some], *bounds), len(sites), 2e-8 * len(sites))
+
+
 class _Nudging(GeneMutation):
     encodings = (Values,)
 
@@ -40,7 +45,11 @@ class _Nudging(GeneMutation):
     def steps(self, count: int, key: int) -> Floats: ...
 
     def apply(self, offspring: Genomes, sites: Integers, task: Task, key: int) -> None:
-        nudge(offspring.ravel(), sites, self.steps(len(sites), key), *cast(Values, task.encoding).bounds)
+        steps, bounds = self.steps(len(sites), key), cast(Values, task.encoding).bounds
+        if offspring.size < threads.LEAST_GENES:
+            nudge(offspring.ravel(), sites, steps, *bounds)
+        else:
+            _nudge_in_parts(offspring.ravel(), sites, steps, bounds)
 
 
 class Creep(_Nudging):

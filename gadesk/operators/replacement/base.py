@@ -3,13 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
+from gadesk.core import threads
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import kernel
-from gadesk.core.memory import copy
+from gadesk.core.memory import COPYING_SECONDS, copy
 from gadesk.evaluation.task import Task
 from gadesk.operators.base import Operator
 
@@ -70,17 +72,21 @@ def gathered(
     count = len(survivors)
     genomes = np.empty((count, parents.shape[1]), parents.dtype)
     scores = np.empty((count, parent_scores.shape[1]))
-    _gather(survivors, parents, parent_scores, births.genomes, births.scores, genomes, scores)
+    if genomes.size < threads.LEAST_GENES:
+        _gather(parents, parent_scores, births.genomes, births.scores, survivors, genomes, scores)
+    else:
+        gather = partial(_gather, parents, parent_scores, births.genomes, births.scores)
+        threads.split_arrays(gather, (survivors, genomes, scores), COPYING_SECONDS * genomes.nbytes)
     return genomes, scores, Placed(survivors)
 
 
 @kernel
 def _gather(
-    survivors: Integers,
     parents: Genomes,
     parent_scores: Floats,
     children: Genomes,
     child_scores: Floats,
+    survivors: Integers,
     genomes: Genomes,
     scores: Floats,
 ) -> None:

@@ -3,10 +3,12 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Protocol
 
 import numpy as np
 
+from gadesk.core import threads
 from gadesk.core.arrays import INTEGER, Floats, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import fill_below, shuffled, uniforms
@@ -76,18 +78,23 @@ def fill_merits(scores: Floats, merits: Floats) -> tuple[float, float, bool]:
 def _land(weights: Floats, throws: bool, key: int, marbles: Floats, parents: Integers) -> None:
     """Finds the segment under each marble, after throwing it if asked. The weights become running sums."""
     if throws:
-        fill_below(key, 1, marbles)
-    for draw in range(len(parents)):
-        parents[draw] = 0
+        fill_below(key, 1, 0, marbles)
     for individual in range(1, len(weights)):
         weights[individual] += weights[individual - 1]
+    _find_segments(weights, marbles, parents)
+
+
+@kernel
+def _find_segments(sums: Floats, marbles: Floats, parents: Integers) -> None:
+    for draw in range(len(parents)):
+        parents[draw] = 0
     # One binary search for all marbles together: without a branch to mispredict it is five times faster.
-    total = weights[-1]
-    span = len(weights)
+    total = sums[-1]
+    span = len(sums)
     while span > 1:
         half = span >> 1
         for draw in range(len(marbles)):
-            parents[draw] += half * (weights[np.uint64(parents[draw] + half - 1)] <= marbles[draw] * total)
+            parents[draw] += half * (sums[np.uint64(parents[draw] + half - 1)] <= marbles[draw] * total)
         span -= half
 
 
@@ -112,6 +119,10 @@ class WheelSelection(Selection):
 
     def spin(self, weights: Floats, count: int, key: int) -> Selected:
         """It overwrites the weights."""
+        if count >= threads.LEAST_DRAWS:
+            marbles, parents = self.throw(count, key), np.empty(count, INTEGER)
+            threads.split_arrays(partial(_find_segments, weights.cumsum()), (marbles, parents), 8e-9 * count)
+            return Selected(parents, marbles)
         spaced = self.evenly_spaced
         marbles, parents = self.throw(count, key) if spaced else np.empty(count), np.empty(count, INTEGER)
         _land(weights, not spaced, key, marbles, parents)

@@ -1,10 +1,12 @@
 """Selection by contest."""
 
+from functools import partial
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from gadesk.core import threads
 from gadesk.core.arrays import INTEGER, Floats, Integers
 from gadesk.core.errors import InputError
 from gadesk.core.jit import kernel
@@ -17,7 +19,7 @@ from gadesk.operators.selection.base import Selected, Selection
 
 
 @kernel
-def _hold(scores: Floats, contestants: Integers, probability: float, key: int, parents: Integers) -> None:
+def _hold(scores: Floats, probability: float, key: int, contestants: Integers, parents: Integers) -> None:
     """Each row of contestants is left sorted as far as its winner."""
     stream = stream_from_state(first_state(key))
     size = contestants.shape[1]
@@ -110,7 +112,10 @@ class Tournament(Selection):
             return Selected(pairs.ravel()[:count], None, contestants.repeat(2, axis=0)[:count])
         contestants = integers(key, count * size, len(scores)).reshape(count, size)
         parents = np.empty(count, INTEGER)
-        _hold(scores, contestants, self.probability, key + 1, parents)
+        if count < threads.LEAST_DRAWS or self.probability < 1:  # Chance draws from one stream for all.
+            _hold(scores, self.probability, key + 1, contestants, parents)
+        else:
+            threads.split_arrays(partial(_hold, scores, 1.0, 0), (contestants, parents), 2e-9 * size * count)
         return Selected(parents, None, contestants)
 
     def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:

@@ -54,6 +54,7 @@ _FOR_ORDERS: Settings = {
 
 class ModelTask(Task, Described, Drawn, MaybeLinear, MaybeQuadratic):
     is_model = True
+    scores_in_parts = True
 
     @property
     @abstractmethod

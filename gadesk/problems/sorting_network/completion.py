@@ -15,7 +15,7 @@ from pydantic import Field
 from gadesk.core.arrays import Array, Genomes, Integers
 from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
-from gadesk.core.random import Stream, first_state, next_below, next_uniform, next_word, stream_from_state
+from gadesk.core.random import Stream, first_state, next_below, next_uniform, state_after, stream_from_state
 from gadesk.core.spec import Probability
 from gadesk.core.threads import split
 from gadesk.evaluation.task import Task
@@ -176,9 +176,7 @@ def _improve(
     first: int,
     halt: bytearray,
 ) -> None:
-    stream = stream_from_state(first_state(key))
-    for _ in range(first * (3 + tries)):  # Each of the children before these has drawn that many.
-        next_word(stream)
+    stream = stream_from_state(state_after(key, first * (3 + tries)))  # Each child draws that many.
     saved, draft, gains = scratch
     room = offspring.shape[1]
     for row in range(len(offspring)):
