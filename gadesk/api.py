@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, overload
 from weakref import WeakKeyDictionary
 
+from gadesk.core.cores import limited
 from gadesk.core.errors import InputError
 from gadesk.core.text import number
 from gadesk.engine.calls import close_journals
@@ -59,6 +60,7 @@ def run(
     stop: Stop | None = None,
     callback: Callback | None = None,
     progress: bool = False,
+    cores: int | None = None,
 ) -> Result: ...
 @overload
 def run(
@@ -67,6 +69,7 @@ def run(
     stop: Stop | None = None,
     callback: Callback | None = None,
     progress: bool = False,
+    cores: int | None = None,
 ) -> Result: ...
 @overload
 def run(
@@ -76,6 +79,7 @@ def run(
     stop: Stop | None = None,
     callback: Callback | None = None,
     progress: bool = False,
+    cores: int | None = None,
     allow_code: bool = False,
 ) -> Result: ...
 def run(
@@ -85,6 +89,7 @@ def run(
     stop: Stop | None = None,
     callback: Callback | None = None,
     progress: bool = False,
+    cores: int | None = None,
     allow_code: bool = False,
 ) -> Result:
     """Run until a stop rule is met.
@@ -93,16 +98,19 @@ def run(
     `fitness`, a function of one individual, its problem describes the individuals, as `gadesk.Problem` shows.
     `stop` replaces its stop rules. After each generation, `callback` gets the result so far, and may return
     True to end the run. `progress` shows a bar. A Python file that a path leads to needs `allow_code`.
+    A long run uses all of the processor's cores, or at most `cores`, and is the same on any number.
 
     Bad input raises `gadesk.InputError`. If the fitness or the callback fails, or the run is interrupted, the
     exception's `result` has the best so far, and the same call again does not repeat slow calls.
     """
     if callback is not None and not callable(callback):
         raise InputError("must be a function of the result so far", "callback")
-    session, source = open_run(recipe, fitness, stop, allow_code=allow_code)
+    with limited(cores):
+        session, source = open_run(recipe, fitness, stop, allow_code=allow_code)
     session.active.run.keeps_journal = True
     try:
-        result = Result.of(session, source, _finish(session, source, callback, progress=progress))
+        with limited(cores):
+            result = Result.of(session, source, _finish(session, source, callback, progress=progress))
     except (Exception, KeyboardInterrupt) as error:
         close_journals(session.active.run, discard=False)
         so_far = Result.so_far(session, source, FAILED if isinstance(error, Exception) else INTERRUPTED)
@@ -154,6 +162,7 @@ def experiment(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
+    cores: int | None = None,
     allow_code: bool = False,
 ) -> Comparison:
     """Repeat a recipe and compare settings, as its `experiment` table says.
@@ -173,7 +182,7 @@ def experiment(
     if allow_code or source.path is None:
         allow(each.recipe for each in session.experiments[-1].variants)
     planned, conductor = session.experiments[-1], Conductor()
-    with workers_to_suit(planned, workers, scheduler) as pool:
+    with limited(cores), workers_to_suit(planned, workers, scheduler) as pool:
         conductor.recall(planned)
         session.experiments[-1] = conductor.conduct(planned, pool) or planned
     conductor.release()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from gadesk.commands.terminal import INTERRUPTED_STATUS
+from gadesk.core.cores import limited
 from gadesk.core.errors import InputError
 from gadesk.core.loading import quick_loading
 
@@ -103,6 +104,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     show.set_defaults(command=_show)
 
+    for each in (run, experiment, export, show):
+        each.add_argument("--cores", type=int, metavar="N", help="use at most so many cores; by default all")
+
     listing = commands.add_parser("list", help="name the problems and operators, or explain one")
     listing.add_argument("name", nargs="?", metavar="NAME")
     listing.set_defaults(command=_list)
@@ -123,7 +127,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         ):
             return _open_window(Path(words[0]) if words else None)
         options = _parser().parse_args(words)
-        return int(options.command(options) or 0)
+        with limited(getattr(options, "cores", None)):
+            return int(options.command(options) or 0)
     except InputError as error:
         print("gadesk:", *str(error).splitlines(), file=sys.stderr)
         return _BAD_INPUT

@@ -13,6 +13,7 @@ import cloudpickle
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.cores import limited
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.engine import series
@@ -95,7 +96,9 @@ def carry_out(batch: Batch, *parcels: Parcel) -> Outcomes:
             settings = settings | {"algorithm": with_codes(settings["algorithm"], batch.code)}
             recipes[variant] = restore(settings, task_of(parcels[place]), ())
         run = Run.of(recipes[variant].with_seed(seed))
-        own, curve = outcome(run, batch.rows, batch.columns)
+        is_in_worker = not isinstance(parcels[place], Task)
+        with limited(1 if is_in_worker else None):  # The other workers have the other cores.
+            own, curve = outcome(run, batch.rows, batch.columns)
         figures.append(own)
         curves.append(curve)
         changed = inputs.note([edit.log.inputs.use for edit in run.edits])

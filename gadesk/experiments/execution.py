@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gadesk.core.cores import limited
 from gadesk.core.errors import InputError
 from gadesk.core.interruption import Interrupted
 from gadesk.core.text import counted, duration
@@ -104,6 +105,7 @@ class Estimate(NamedTuple):
         return f"{counted(self.runs, 'run')}, {'at most ' * self.at_most}about {duration(self.seconds)}"
 
 
+@limited(1)  # As in a worker.
 def estimate(experiment: Experiment, cores: int) -> Estimate:
     """From the first moments of a few of the variants. A user's own code is not run for this."""
     runs, variants = len(experiment.done) - experiment.finished, experiment.variants

@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from gadesk.core.cores import usable_cores
+from gadesk.core.cores import cores
 from gadesk.core.errors import InputError
 from gadesk.core.loading import quick_loading
 from gadesk.evaluation.processes import start_processes
@@ -99,7 +99,7 @@ class Processes(Workers):
         super().__init__()
         if count is not None and not 1 <= count <= MOST_WORKERS:
             raise InputError(f"must be from 1 to {MOST_WORKERS:,}, not {count}", "workers")
-        self.count = count or usable_cores()
+        self.count = count or cores()
 
     def _open(self) -> Executor:
         self._folder = Path(

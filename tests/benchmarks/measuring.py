@@ -10,6 +10,9 @@ def use_one_core():
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", JAX_PLATFORMS="cpu")
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    from gadesk.core.cores import limit_process
+
+    limit_process(1)  # Not every system has affinities.
 
 
 def median_seconds(contenders, turns=7, seconds_a_turn=0.3):

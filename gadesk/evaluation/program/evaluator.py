@@ -11,7 +11,7 @@ import numpy as np
 
 from gadesk.core import interruption
 from gadesk.core.arrays import Array, Genomes
-from gadesk.core.cores import usable_cores
+from gadesk.core.cores import cores
 from gadesk.core.errors import InputError
 from gadesk.core.jit import clock
 from gadesk.evaluation.calls import STOPPED, Calls, UnderWay
@@ -67,7 +67,7 @@ class ProgramEvaluator(LoggedEvaluator):
         workers: int | None,
     ) -> None:
         super().__init__(task, log)
-        self._prepare, self._values, self._workers = prepare, values, workers or usable_cores()
+        self._prepare, self._values, self._workers = prepare, values, workers or cores()
         self._ready: tuple[Setup, _Files, Path] | None = None
         self._trees, self._started = Trees(), 0
 

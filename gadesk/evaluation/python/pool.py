@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from gadesk.core import interruption
 from gadesk.core.arrays import Array
-from gadesk.core.cores import usable_cores
+from gadesk.core.cores import cores
 from gadesk.core.errors import InputError
 from gadesk.evaluation.python.calling import SLICE_SECONDS, Code, Progress, UserFunction, fault_at, place_of
 from gadesk.evaluation.python.returns import Signature
@@ -50,7 +50,7 @@ def _call(individuals: Sequence[Any], seeds: Array | None, piece: int) -> tuple[
 
 class Pool:
     def __init__(self, code: Script | PackedFunction, signature: Signature, count: int | None) -> None:
-        self._code, self._signature, self._count = code, signature, count or usable_cores()
+        self._code, self._signature, self._count = code, signature, count or cores()
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._crash_log = Path(self._folder.name, "crash")
         self._workers = Workers(self._count, partial(_prepare, code, signature, self._crash_log))

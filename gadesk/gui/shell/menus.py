@@ -18,6 +18,7 @@ from gadesk.gui.pages.figure import FigureBar
 from gadesk.gui.shell.about import show_about
 from gadesk.gui.shell.appearance import SCHEMES
 from gadesk.gui.shell.classroom import Classroom
+from gadesk.gui.shell.cores import fill_cores_menu
 from gadesk.gui.shell.glossary import Glossary
 from gadesk.gui.shell.manual import Manual
 from gadesk.gui.shell.tutor import Tutor
@@ -83,6 +84,8 @@ class Menus:
             QKeySequence("F9"),
             lambda: window.status.timeline.setValue(window.status.timeline.value() - 1),
         )
+        menu.addSeparator()
+        fill_cores_menu(menu.addMenu("Processor &cores"))
         self._fill_view_menu(bar.addMenu("&View"))
         menu = bar.addMenu("&Lessons")
         self._tutor = Tutor(window)
