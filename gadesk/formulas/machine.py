@@ -12,7 +12,13 @@ from gadesk.core.arrays import Floats, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.memory import copy
 from gadesk.encodings.tree import nodes
-from gadesk.encodings.tree.arithmetic import apply_advanced, apply_binary, apply_unary, is_advanced
+from gadesk.encodings.tree.arithmetic import (
+    apply_advanced,
+    apply_binary,
+    apply_unary,
+    is_advanced,
+    is_advanced_code,
+)
 
 LOAD, STORE, LIST = 4, 5, 6
 FINITE = 100
@@ -24,7 +30,7 @@ SCRATCH = 2
 
 
 @kernel
-def apply_step(code: int, left: Floats, right: Floats, result: Floats, advanced: bool | None) -> None:
+def _apply_step(code: int, left: Floats, right: Floats, result: Floats, advanced: bool | None) -> None:
     """If `advanced` is None, numba compiles a version without the functions that are slow to compile."""
     if advanced is not None and is_advanced(code):
         apply_advanced(code, left, right, result)
@@ -109,7 +115,7 @@ def _run(
                     result[row] = left[row] * factor
             else:
                 right = bench[_register(second, 1, constants, bench, rows)][:rows]
-                apply_step(code, left, right, result, advanced)
+                _apply_step(code, left, right, result, advanced)
 
 
 def run(
@@ -125,3 +131,12 @@ def run(
     width = min(inputs.shape[1], 256 if registers <= 512 else 64) or 1
     bench = np.empty((registers, width))
     _run(instructions, lists, constants, np.ascontiguousarray(inputs), bench, advanced or None, outputs)
+
+
+def run_step(code: int, arguments: Floats) -> Floats:
+    """One step on two rows of arguments. As a program, it needs no kernel of its own to be compiled."""
+    results = np.full((1, arguments.shape[1]), math.nan)
+    if code not in (LIST, PICK, RANK):  # Those mean nothing without their lists.
+        program = np.array([(LOAD, 2, 0, 0), (LOAD, 3, 1, 0), (code, 4, 2, 3), (STORE, 0, 4, 0)], np.int64)
+        run(program, np.empty(0, np.int64), np.empty(0), arguments, 5, is_advanced_code(code), results)
+    return np.asarray(results[0])

@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from gadesk.encodings.tree import nodes
-from gadesk.encodings.tree.arithmetic import is_advanced_code
-from gadesk.formulas.machine import FINITE, LIST, OTHERWISE, PICK, RANK, apply_step
+from gadesk.formulas.machine import FINITE, LIST, OTHERWISE, PICK, RANK, run_step
 
 FALLIBLE, FRACTIONAL, REAL = 1, 2, 4
 """A term may be undefined; may be other than a whole number; depends on a variable that is a real number."""
@@ -89,9 +88,7 @@ def apply(code: int, *parts: Number) -> Number:
         return Term(code, parts)
     if code in _PLAIN:
         return _PLAIN[code](first, last)
-    rows = np.array([[first], [last], [0.0]], float)
-    apply_step(code, rows[0], rows[1], rows[2], True if is_advanced_code(code) else None)
-    return float(rows[2, 0])
+    return float(run_step(code, np.array([[first], [last]], float))[0])
 
 
 def divide(top: Number, bottom: Number) -> Number:

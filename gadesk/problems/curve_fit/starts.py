@@ -11,9 +11,8 @@ from gadesk.core.arrays import Floats, Integers
 from gadesk.core.maths import exps, logs
 from gadesk.core.random import derive_key, uniforms
 from gadesk.encodings.tree import nodes
-from gadesk.encodings.tree.arithmetic import is_advanced_code
 from gadesk.formulas.functions import SPECIAL
-from gadesk.formulas.machine import apply_step
+from gadesk.formulas.machine import run_step
 from gadesk.formulas.terms import Number, Term, in_order
 from gadesk.problems.curve_fit.calculus import place_of
 from gadesk.problems.curve_fit.equation import WAVES
@@ -104,10 +103,7 @@ class Draw:
                 result = np.tile(self._values[place], (len(self._probes), 1))
             else:
                 parts = [self._value(part).ravel() for part in number.parts]
-                result = np.empty(self._probes.shape)
-                apply_step(
-                    number.code, parts[0], parts[-1], result.ravel(), is_advanced_code(number.code) or None
-                )
+                result = run_step(number.code, np.array([parts[0], parts[-1]])).reshape(self._probes.shape)
             self._known[number] = result
         return self._known[number]
 
