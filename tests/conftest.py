@@ -4,6 +4,8 @@ from pathlib import Path
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Kernels check no bounds when users run them, so the tests must.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
+# The tests keep every core busy, and some count what their own process compiles.
+os.environ["GADESK_COMPILE_AHEAD"] = "0"
 
 import pytest
 from hypothesis import HealthCheck, settings

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
+from gadesk.core import ahead
 from gadesk.core.compiler import Helper, Kernel
-from gadesk.core.kernel_cache import KernelCache
+from gadesk.core.compiling import announced
+from gadesk.core.kernel_cache import KernelCache, Turn
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,11 +22,31 @@ CACHE_ROOT = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("gadesk",
 _CACHE_FOLDERS = (CACHE_ROOT / "kernels", Path(__file__).with_name("__pycache__"))
 
 
+class _CachedKernel(Kernel):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._cache = KernelCache(self, _CACHE_FOLDERS)
+
+    def compile(self, signature: Any) -> Any:
+        with global_compiler_lock:  # The clock stands still from here on.
+            if signature in self.overloads or self._cache.holds(signature):
+                return super().compile(signature)
+            with announced(self.py_func.__module__), self._cache.turn(signature, ahead.waiting()) as turn:
+                if turn is not Turn.UNSHARED:
+                    ahead.begin()
+                return super().compile(signature)
+
+    def compile_for_others(self, signature: Any) -> None:
+        """Put it in the cache, unless another process has done so or is at it."""
+        if not self._cache.holds(signature):
+            with self._cache.turn(signature, wait=lambda: False) as turn:
+                if turn is Turn.OURS:
+                    super().compile(signature)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, checks no bounds and makes no arrays."""
-    dispatcher = Kernel(function)
-    dispatcher._cache = KernelCache(dispatcher, _CACHE_FOLDERS)
-    return cast(Function, dispatcher)
+    return cast(Function, _CachedKernel(function))
 
 
 def helper(function: Function) -> Function:

@@ -6,11 +6,13 @@ it, written in one step and checked before use. A file that fails the check is c
 """
 
 import hashlib
+import os
 import pickle
 import sys
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -20,6 +22,8 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize, sigutils
+
+from gadesk.core.locks import locked
 
 _LIBRARIES = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}
 _VERSIONS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
@@ -90,6 +94,14 @@ def _fingerprint(function: FunctionType, callers: tuple[FunctionType, ...] = ())
     return hashlib.sha256(repr(_described(parts, (*callers, function))).encode()).digest()
 
 
+class Turn(Enum):
+    OURS = auto()
+    TAKEN = auto()
+    """Another process is compiling the kernel."""
+    UNSHARED = auto()
+    """No folder can be written, so what one process compiles is of no use to another."""
+
+
 class KernelCache(caching.NullCache):  # type: ignore[misc]
     """What a numba dispatcher asks for compiled code. It writes to the first folder that lets it."""
 
@@ -97,15 +109,40 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._dispatcher = dispatcher
         self._folders = folders
 
-    def _file_name(self, signature: Any, codegen: Any) -> str:
+    def _file_name(self, signature: Any) -> str:
+        codegen = self._dispatcher.targetctx.codegen()
         arguments, _ = sigutils.normalize_signature(signature)
         settings = (numba.config.BOUNDSCHECK, int(numba.config.OPT), numba.config.LOOP_VECTORIZE)
         key = (_described((self._dispatcher, arguments), ()), codegen.magic_tuple(), settings, _VERSIONS)
         return f"{self._dispatcher.__name__}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.kernel"
 
+    def holds(self, signature: Any) -> bool:
+        name = self._file_name(signature)
+        return any(os.path.exists(folder / name) for folder in self._folders)  # noqa: PTH110  It never raises.
+
+    @contextmanager
+    def turn(self, signature: Any, wait: Callable[[], bool]) -> Iterator[Turn]:
+        """While another process compiles the same, calls `wait` until that says to give up."""
+        name = Path(self._file_name(signature)).with_suffix(".lock")
+        lock, outcome = None, Turn.UNSHARED
+        for path in (folder / name for folder in self._folders):
+            with suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                while (lock := locked(path)) is None and wait():
+                    pass
+                outcome = Turn.TAKEN if lock is None else Turn.OURS
+                break
+        try:
+            yield outcome
+        finally:
+            if lock is not None:
+                lock.close()
+                with suppress(OSError):
+                    path.unlink()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.load_runtime()
-        name = self._file_name(signature, context.codegen())
+        name = self._file_name(signature)
         for folder in self._folders:
             with suppress(Exception):  # Whatever is wrong with a file, compiling is the remedy.
                 content = (folder / name).read_bytes()
@@ -118,7 +155,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # It holds addresses that are this process's alone.
             return
-        name = self._file_name(signature, compiled.codegen)
+        name = self._file_name(signature)
         payload = serialize.dumps(compiled._reduce())
         for folder in self._folders:
             with suppress(OSError):

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable, Mapping
 from typing import Any, cast, get_args
 
+from gadesk.core import ahead
 from gadesk.core.errors import InputError, unknown
 from gadesk.core.spec import Settings, plain_name, table
 from gadesk.engine.catalogue import STAGES, find_operator, find_problem, operators
@@ -141,6 +142,7 @@ def restore(stored: Settings, task: Task, chosen: Iterable[str] | None = None) -
         "stop": Stop.build(table(stored.get("stop"), "stop"), "stop"),
     }
     recipe = Recipe.build(stored | parts)
+    ahead.expect(ahead.use_of(recipe.problem.kind, recipe.algorithm.preset))
     task = recipe.algorithm.method.form(task.usual_form)
     _check_fit(recipe.algorithm, task)
     contest = contest_of(task)

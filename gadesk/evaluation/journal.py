@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 import secrets
-import sys
 import time
 import weakref
 from collections import deque
@@ -20,6 +19,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Genomes
+from gadesk.core.locks import locked
 from gadesk.core.resources import state_folder
 from gadesk.evaluation.calls import STATUSES, STOPPED, Calls
 from gadesk.evaluation.inputs import FileUse, InputFiles, Stamp, stamp_of
@@ -29,8 +29,6 @@ _KEPT_SECONDS = 90 * 86_400
 _SYNCED_SECONDS = 1.0
 """A call that took longer is forced onto the disk, and so outlasts a power cut too."""
 _CLOCK_GRAIN_NS = 5_000_000
-_LOCKED_BYTE = 2**30
-"""Windows bars others from reading what is locked, so the lock lies past the end."""
 
 
 def _folder() -> Path:
@@ -71,27 +69,6 @@ class _Name(NamedTuple):
 
 def _name_of(path: Path) -> _Name:
     return _Name(*[*path.stem.split("-"), *[""] * 5][:5])
-
-
-def _locked(path: Path) -> BinaryIO | None:
-    """The file, open for appending, unless a living run has it. The system frees a dead one's lock."""
-    file = path.open("a+b", buffering=0)
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            file.seek(_LOCKED_BYTE)
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        file.close()
-        return None
-    except OSError:  # Some network drives have no locks.
-        pass
-    return file
 
 
 def _events(file: BinaryIO) -> Iterator[dict[str, Any]]:
@@ -136,7 +113,7 @@ def unfinished_seed(attempt: Attempt) -> int | None:
         name = _name_of(path)
         if name.settings == _short(attempt.settings) and name.seed.isdecimal():
             with suppress(OSError):
-                file = _locked(path)
+                file = locked(path)
                 if file is not None:
                     with file:
                         if _files_in(list(_events(file))) is not None:
@@ -148,7 +125,7 @@ def forget(attempt: Attempt) -> None:
     """Remove what earlier attempts with this fitness have left."""
     for path in attempt.earlier_journals():
         with suppress(OSError):
-            file = _locked(path)
+            file = locked(path)
             if file is not None:
                 file.close()
                 path.unlink()
@@ -177,7 +154,7 @@ class Journal:
                     self._take_over(path)
 
     def _take_over(self, path: Path) -> None:
-        file = _locked(path)
+        file = locked(path)
         if file is None:
             return
         events = list(_events(file))
@@ -277,7 +254,7 @@ class Journal:
             secrets.token_hex(4),
         )
         path = _folder() / f"{'-'.join(name)}.jsonl"
-        file = _locked(path)
+        file = locked(path)
         if file is None:
             raise OSError("another program has locked the file")
         self._hold(path, file)

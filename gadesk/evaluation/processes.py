@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from multiprocessing.connection import wait
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gadesk.core.console import print_to_log, take_unseen_console
+from gadesk.core.orphans import end_with_parent
 
 PACKAGE_FOLDER = Path(__file__).parent.parent
 _SAFE_PATH = "PYTHONSAFEPATH"
@@ -109,16 +109,3 @@ def _begin(prepare: Callable[[], object], keeps_safe_path: bool) -> None:
         multiprocessing.set_start_method("fork", force=True)
     end_with_parent()
     prepare()
-
-
-def end_with_parent() -> None:
-    """If gadesk is killed, a worker in an endless loop would otherwise run for ever."""
-
-    def watch(parent: int) -> None:
-        import psutil
-
-        while os.getppid() == parent and psutil.pid_exists(parent):  # Windows gives an orphan no new parent.
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

@@ -48,13 +48,7 @@ def open_window(path: Path | None, tell: Callable[[str], None] = _print) -> int:
         window.leave_start()
     window.show()
     window.files.begin(path)
-    from gadesk.gui.shell.warming import warm
-
-    compiler = warm(start_qt())
-    status = start_qt().exec()
-    compiler.kill()
-    compiler.waitForFinished()
-    return status
+    return start_qt().exec()
 
 
 def _name_for_the_desktop() -> None:
@@ -70,9 +64,11 @@ def _name_for_the_desktop() -> None:
 def make_window() -> "Window":
     start_qt()
     with quick_loading():
+        from gadesk.core import ahead
         from gadesk.gui.shell.window import Window
         from gadesk.workbench.editing import teaching_recipe
 
+        ahead.expect_everything()
         teaching_recipe()  # It finds, and so imports, every problem and operator.
 
     # While the worker compiles it runs Python, and the window should not wait long for each turn.

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, runtime_checkable
 
+from gadesk.core import ahead
 from gadesk.core.arrays import Data
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Component, Settings, dotted
@@ -49,6 +50,7 @@ class Problem(Component):
 
     def load(self, data: Data | None = None, folder: Path | None = None) -> Task:
         """The task. Data that is at hand, as from a session in `folder`, is not read again."""
+        ahead.expect(ahead.use_of(self.kind))
         data = self.read_data() if data is None else data
         self.check_data(data)
         return replace(self.task_for(data), folder=folder)

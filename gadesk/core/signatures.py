@@ -1,0 +1,32 @@
+"""The types of a kernel's arguments as plain data, and back."""
+
+import pkgutil
+from typing import Any
+
+from numba import types
+
+_BYTES = types.ByteArray(types.uint8, 1, "C")
+
+
+def as_data(kind: Any) -> Any:
+    """Such as "int64", "float64 2 C" for a table, and a list or a dict for a plain or a named tuple."""
+    if isinstance(kind, types.BaseNamedTuple):
+        owner = kind.instance_class
+        return {f"{owner.__module__}:{owner.__qualname__}": [as_data(each) for each in kind]}
+    if isinstance(kind, types.BaseTuple):
+        return [as_data(each) for each in kind]
+    if isinstance(kind, types.Array):
+        return f"{kind.dtype} {kind.ndim} {kind.layout}" + ("" if kind.mutable else " readonly")
+    return "bytearray" if kind == _BYTES else str(kind)
+
+
+def from_data(data: Any) -> Any:
+    if isinstance(data, dict):
+        ((owner, fields),) = data.items()
+        return types.BaseTuple.from_types([from_data(each) for each in fields], pkgutil.resolve_name(owner))
+    if isinstance(data, list):
+        return types.BaseTuple.from_types([from_data(each) for each in data])
+    if " " in data:
+        item, dimensions, layout, *rest = data.split()
+        return types.Array(from_data(item), int(dimensions), layout, readonly=bool(rest))
+    return {"bytearray": _BYTES, "bool": types.boolean}.get(data) or getattr(types, data)
