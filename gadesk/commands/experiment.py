@@ -13,6 +13,7 @@ from gadesk.commands.terminal import (
     assignments,
     back_up,
     catching_interrupts,
+    mentioning_compiling,
     say,
 )
 from gadesk.core.sheets import Sheet
@@ -52,6 +53,7 @@ def _tell(news: object) -> None:
     say(str(news), sys.stderr)
 
 
+@mentioning_compiling()
 def command(options: argparse.Namespace, workers: Workers) -> int:
     for path, formats in (
         (options.table, TABLE_FORMATS),

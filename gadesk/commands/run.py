@@ -23,7 +23,14 @@ from gadesk.commands.calls import (
     go_on_measuring,
 )
 from gadesk.commands.solution_text import solution_lines
-from gadesk.commands.terminal import INTERRUPTED_STATUS, assignments, back_up, catching_interrupts, say
+from gadesk.commands.terminal import (
+    INTERRUPTED_STATUS,
+    assignments,
+    back_up,
+    catching_interrupts,
+    mentioning_compiling,
+    say,
+)
 from gadesk.core.errors import InputError
 from gadesk.core.interruption import meanwhile
 from gadesk.core.sheets import Sheet, cell_text, notes_on
@@ -51,6 +58,7 @@ from gadesk.storage.writing import check_suffix, write_csv
 _MOST_PERIODS = 24
 
 
+@mentioning_compiling()
 def command(options: argparse.Namespace) -> int:
     changes = assignments(options.set)
     if options.file is None:

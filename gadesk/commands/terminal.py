@@ -8,9 +8,9 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-from gadesk.core import interruption
+from gadesk.core import compiling, interruption
 from gadesk.core.errors import InputError, excerpt
 
 if TYPE_CHECKING:
@@ -56,6 +56,26 @@ def catching_interrupts() -> Iterator[Callable[[], bool]]:
     finally:
         interruption.clear()
         restore()
+
+
+@contextmanager
+def mentioning_compiling() -> Iterator[None]:
+    """On a terminal, a line says what is being compiled for as long as that lasts."""
+    lines: list[Any] = []
+
+    def show(sentence: str) -> None:
+        from tqdm import tqdm  # It keeps the line clear of any progress bar.
+
+        while lines:
+            lines.pop().close()
+        if sentence:
+            lines.append(tqdm(desc=sentence, bar_format="{desc}", leave=False, disable=None))
+
+    stop_listening = compiling.listen(show)
+    try:
+        yield
+    finally:
+        stop_listening()
 
 
 def back_up(source: Path | None, save: Path) -> None:

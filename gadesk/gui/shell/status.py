@@ -8,6 +8,7 @@ from gadesk.core.text import counted, number
 from gadesk.engine.history import COLUMNS
 from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence
+from gadesk.gui.shell.compiling import Compiling
 from gadesk.workbench.frame import Frame
 from gadesk.workbench.laboratories import waiting_batch
 
@@ -41,6 +42,8 @@ class Status(QStatusBar):
         self.warning.hide()
         self.addPermanentWidget(self._progress)
         self._progress.hide()
+        self._compiling = Compiling(document)
+        self._compiling.changed.connect(lambda: self._show_activity(self._activity))
         document.frame_changed.connect(self._show)
         document.busy_changed.connect(self._show_activity)
 
@@ -74,11 +77,12 @@ class Status(QStatusBar):
 
     def _show_activity(self, activity: str) -> None:
         self._activity = activity
-        self._progress.setVisible(bool(activity))
+        self._progress.setVisible(bool(activity or self._compiling.notice))
         self._show(self._document.frame)
 
     def _show(self, frame: Frame) -> None:
-        self.message.setText(f"{self._activity or self._news or _situation(frame)}  ")
+        said = self._compiling.notice or self._activity or self._news or _situation(frame)
+        self.message.setText(f"{said}  ")
         cause = "Another version of gadesk made the saved run."
         if any(edit.log.returns.forgotten for edit in frame.run.edits):
             cause = "Your own operators have returned more than the log holds."
