@@ -103,7 +103,7 @@ class Cells:
         firsts = places[np.diff(places, prepend=-2) != 1]
         lasts = places[np.diff(places, append=-2) != 1]
         if len(firsts) == 1:
-            return self[int(firsts[0]) : int(lasts[0]) + 1]
+            return self if len(places) == len(self) else self[int(firsts[0]) : int(lasts[0]) + 1]
         texts = []
         for at in range(0, len(firsts), PIECE):
             starts, ends = self._bounds[firsts[at : at + PIECE]], self._bounds[lasts[at : at + PIECE] + 1]
@@ -128,8 +128,13 @@ class Cells:
             tally.update(piece._texts())
         return tally
 
+    @cached_property
+    def variety(self) -> int:
+        """How many different texts there are."""
+        return len(self.tally())
+
     def are_distinct(self) -> bool:
-        return len(self[:PIECE].tally()) == min(PIECE, len(self)) and len(self.tally()) == len(self)
+        return self[:PIECE].variety == min(PIECE, len(self)) and self.variety == len(self)
 
     def _distinct(self) -> tuple[list[str], Integers]:
         """The different texts of a piece, and each cell's place among them."""
@@ -218,9 +223,9 @@ class Cells:
         for piece in self.pieces:
             texts, places = piece._distinct()
             parts = [found.groups("") if found else nothing for found in map(compiled.search, texts)]
-            rows = map(parts.__getitem__, places.tolist())
-            for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
-                column.append(packed(cells))
+            order = places.tolist()
+            for column, cells in zip(columns, zip(*parts, strict=True), strict=False):
+                column.append(packed([cells[place] for place in order] if len(texts) < len(order) else cells))
         return [Cells("".join(column)) for column in columns]
 
     def floats(self) -> Floats:

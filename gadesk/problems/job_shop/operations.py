@@ -58,6 +58,7 @@ def guess_operations(table: "Table") -> dict[str, str]:
             free = [column for column in free if column.kind != "text"]
             free = [column for column in free if not column_called([column], _MOMENT)] or free
         elif setting == "step":  # Words such as "drill" tell no order.
+            free = [column for column in free if column_called([column], "|".join(patterns))]
             free = [column for column in free if not np.isnan(_step_numbers(column)[~column.missing]).any()]
         for pattern in patterns:
             column = column_called(free, pattern)

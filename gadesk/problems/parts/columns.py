@@ -100,7 +100,7 @@ def _objection(column: "Column", most_levels: int, *, sparse_is_fine: bool = Fal
     if column.kind == "text":
         most = min(most_levels, max(2, filled / 2))
         # The first rows show a column of names for what it is, at a fraction of the cost.
-        if len(column.cells[:2000].tally()) > 10 * most or len(column.levels()) > most:
+        if column.cells[:2000].variety > 10 * most or len(column.levels()) > most:
             return "for having too many different words"
     return ""
 

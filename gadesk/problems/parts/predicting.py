@@ -53,7 +53,7 @@ class Blanks:
         if len(places):
             cell = excerpt(column.cells[int(places[0])])
             self._faults.append(column.fault(int(places[0]), f"{cell} {cause}"))
-            such = "a cell such as " if len(column.cells[places].tally()) > 1 else ""
+            such = "a cell such as " if column.cells[places].variety > 1 else ""
             self.note(places, f"{such}{cell} in the column {excerpt(column.name)} {cause}", is_odd=True)
 
     def require_a_row(self) -> None:

@@ -60,7 +60,7 @@ def name_column(table: "Table", chosen: str) -> "Column | None":
     if chosen:
         return table.column(chosen, "problem.names")
     texts = [column for column in table.columns if column.kind == "text"]
-    telling = [column for column in texts if 2 * len(column.cells.tally()) > len(table)]
+    telling = [column for column in texts if 2 * column.cells.variety > len(table)]
     return next(iter(telling or texts), None)
 
 
