@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
-from gadesk.readers.cells import PIECE, Cells, packed
+from gadesk.readers.cells import Cells, packed
 from gadesk.readers.text import blocks_of
 
-_FEWEST_ROWS = 64
-"""Even the widest table is gathered so many rows at a time."""
+_ROWS_AT_A_TIME = 128
+"""With many more, their lists would set off the garbage collector, which doubles the time."""
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -26,7 +26,7 @@ class Grid:
         rows = iter(rows)
         columns: list[list[str]] = [[] for _ in range(width or 1)]
         height = 0
-        while batch := list(islice(rows, max(_FEWEST_ROWS, PIECE // len(columns) if height else 0))):
+        while batch := list(islice(rows, _ROWS_AT_A_TIME)):
             texts = list(map(packed, islice(zip_longest(*batch, fillvalue=""), width)))
             columns += [[packed([""]) * height] for _ in texts[len(columns) :]]
             for column, text in zip_longest(columns, texts):
