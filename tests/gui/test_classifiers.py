@@ -37,7 +37,7 @@ def test_a_dropped_table_gives_rules_and_its_inputs_can_be_changed(user, tmp_pat
     dialog = user.dialog(TableDialog)
     user.wait(lambda: dialog.table is not None)
     user.pick(dialog.task, "Find rules for classes")
-    assert dialog.role(4).currentText() == "Class to predict"
+    assert dialog.columns.role(4).currentText() == "Class to predict"
     user.press("OK", dialog)
     user.wait(lambda: user.document.recipe.problem.kind == "rules")
     user.settle()

@@ -24,7 +24,7 @@ def test_a_model_is_typed_for_a_dropped_table_and_fitted(user, tmp_path):
     user.fill(entry.limit("c", "high"), "19", finish="")
     user.pick(entry.weighting, "Standard deviations")
     dialog.columns.cellDoubleClicked.emit(2, 0)
-    assert [dialog.role(row).currentText() for row in range(3)] == ["Input", "Left side", "Weighting"]
+    assert [dialog.columns.role(row).currentText() for row in range(3)] == ["Input", "Left side", "Weighting"]
     user.press("OK", dialog)
     user.settle()
     user.run()

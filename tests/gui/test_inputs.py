@@ -77,7 +77,7 @@ def test_a_series_with_doubtful_dates_is_settled_and_forecast(user, tmp_path):
     user.drop(tmp_path / "demand.csv")
     dialog = user.dialog(TableDialog)
     user.wait(lambda: dialog.table)
-    assert dialog.role(1).currentText() == "Series to forecast"
+    assert dialog.columns.role(1).currentText() == "Series to forecast"
     user.press("OK", dialog)
     user.wait(lambda: "day_first" in dialog.error.text())
     user.pick(dialog.options["dates"], "day_first")

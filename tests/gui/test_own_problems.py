@@ -99,12 +99,12 @@ def test_a_dropped_table_is_previewed_fitted_and_predicts(user, data, tmp_path):
         and "11 rows will be left out" in dialog.summary.text()
     )
     user.pick(dialog.task, "Fit a neural network")
-    user.pick(dialog.role(7), "Ignore")
+    user.pick(dialog.columns.role(7), "Ignore")
     user.press("OK", dialog)
     assert dialog.error.text() == "Use one column as number to predict or class to predict."
-    user.pick(dialog.role(5), "Number to predict")
-    user.pick(dialog.role(0), "Class to predict")
-    assert dialog.role(5).currentText() == "Input"
+    user.pick(dialog.columns.role(5), "Number to predict")
+    user.pick(dialog.columns.role(0), "Class to predict")
+    assert dialog.columns.role(5).currentText() == "Input"
     user.press("OK", dialog)
     user.settle()
     user.type("stop.generations", "40")
@@ -125,8 +125,8 @@ def test_pasted_cells_become_items_to_choose(user):
     user.menu("Paste cells as a table…")
     dialog = table_dialog(user)
     user.pick(dialog.task, "Choose items under limits")
-    user.fill(dialog.limit(2), "6", finish=None)
-    user.fill(dialog.limit(3), "5", finish=None)
+    user.fill(dialog.columns.limit(2), "6", finish=None)
+    user.fill(dialog.columns.limit(3), "5", finish=None)
     user.press("OK", dialog)
     user.settle()
     user.run()

@@ -52,12 +52,12 @@ def test_items_take_exact_and_lower_limits(user, tmp_path):
     user.drop(written(tmp_path, "items.csv", csv("value,kg,one", *((*item, 1) for item in ITEMS))))
     dialog = table_dialog(user)
     user.pick(dialog.task, "Choose items under limits")
-    user.fill(dialog.limit(1, ">="), "100", finish=None)
-    user.fill(dialog.limit(2, "="), "2", finish=None)
+    user.fill(dialog.columns.limit(1, ">="), "100", finish=None)
+    user.fill(dialog.columns.limit(2, "="), "2", finish=None)
     user.press("OK", dialog)
     assert best(user) == 70 + 95
     user.press("Use a table…")
-    assert table_dialog(user).limit(1, ">=").text() == "100"
+    assert table_dialog(user).columns.limit(1, ">=").text() == "100"
 
 
 def test_a_shop_is_set_up_from_its_columns(user, tmp_path):
@@ -65,7 +65,7 @@ def test_a_shop_is_set_up_from_its_columns(user, tmp_path):
     dialog = table_dialog(user)
     user.pick(dialog.task, "Schedule jobs on machines")
     for row, role in enumerate(["Job", "Machine", "Duration"]):
-        user.pick(dialog.role(row), role)
+        user.pick(dialog.columns.role(row), role)
     user.press("OK", dialog)
     assert best(user) == 7
     assert "B\t1\toven\t0" in copied(user, "Solution")
@@ -77,7 +77,7 @@ def test_thousands_are_asked_about_and_the_reading_unfolds(user, tmp_path):
     choose_reading(user, "grouping thousands")
     dialog = table_dialog(user)
     assert dialog.task.currentText() == "Choose items under limits"
-    user.fill(dialog.limit(2), "5", finish=None)
+    user.fill(dialog.columns.limit(2), "5", finish=None)
     user.press("OK", dialog)
     assert best(user) == 1290
     assert "Shop" not in user.window.form.reading.text()
@@ -85,3 +85,16 @@ def test_thousands_are_asked_about_and_the_reading_unfolds(user, tmp_path):
     notes = user.window.form.reading
     assert "the column 'Shop'" in notes.text()
     user.wait(lambda: notes.height() >= notes.heightForWidth(notes.width()))
+
+
+def test_a_role_is_chosen_far_down_a_wide_table(user, tmp_path):
+    rows = [[row * (column + 2) % 11 for column in range(300)] for row in range(8)]
+    user.drop(written(tmp_path, "wide.csv", csv(",".join(f"c{column}" for column in range(300)), *rows)))
+    dialog = table_dialog(user)
+    dialog.columns.scrollToItem(dialog.columns.item(150, 0))
+    user.pick(dialog.columns.role(150), "Number to predict")
+    dialog.columns.scrollToBottom()
+    assert dialog.columns.role(299).currentText() == "Input"
+    user.press("OK", dialog)
+    user.wait(lambda: user.document.recipe.problem.files)
+    assert user.document.recipe.problem.target == "c150"

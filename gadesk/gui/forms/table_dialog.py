@@ -1,7 +1,6 @@
 """Shows how a table was read, and lets the user say what its columns are and what to do with them."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +12,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QHBoxLayout,
-    QHeaderView,
-    QLineEdit,
-    QTableWidget,
-    QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -26,22 +21,19 @@ from gadesk.core.sheets import Sheet
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted
 from gadesk.gui.document import Document
+from gadesk.gui.forms.column_roles import ColumnRoles
 from gadesk.gui.forms.model_entry import ModelEntry
 from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
 from gadesk.gui.forms.route_ends import RouteEnds
 from gadesk.gui.forms.sheet_view import SheetView
 from gadesk.gui.forms.workbook_dialog import show_sheets
 from gadesk.gui.messages import plain_label, plain_tooltip, sentence, show_error
-from gadesk.problems.knapsack.items import RELATIONS
 from gadesk.problems.parts.tabular import Tabular
 from gadesk.workbench.table_roles import (
     IGNORE,
     KEEP,
-    LIMIT,
     NAME,
     TASKS,
-    VALUE,
-    displaced,
     first_limits,
     first_roles,
     first_task,
@@ -55,7 +47,6 @@ if TYPE_CHECKING:
 
 _PREVIEW_ROWS = 100
 _OPTIONS = ("sheet", "separator", "decimal", "header", "dates")
-_LIMIT_PLACES = {relation: place for place, relation in enumerate(RELATIONS, 3)}
 
 
 class TableDialog(QDialog):
@@ -85,25 +76,15 @@ class TableDialog(QDialog):
             box.activated.connect(self._read)
             top.addWidget(plain_label(parameter.label))
             top.addWidget(box)
-        self.columns = QTableWidget(0, 3 + len(RELATIONS))
+        self.columns = ColumnRoles()
+        self.columns.edited.connect(self._summarise)
+        self.columns.cellDoubleClicked.connect(self._insert_column)
         self._preview = SheetView(grouped=False)  # It has to show which number 2,738 was taken for.
-        self.columns.setHorizontalHeaderLabels(
-            ["Column", "Holds", "Use as", *map(str.capitalize, RELATIONS.values())]
-        )
-        self.columns.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.columns.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for place in _LIMIT_PLACES.values():
-            self.columns.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Fixed)
-            self.columns.setColumnWidth(place, self.fontMetrics().horizontalAdvance("0" * 10))
         self.ends = RouteEnds(settings)
         self.ends.hide()
         self.entry = ModelEntry(settings)
         self.entry.hide()
         self.entry.changed.connect(self._model_typed)
-        self.columns.cellDoubleClicked.connect(self._insert_column)
-        self.columns.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.columns.setTabKeyNavigation(False)
-        self.columns.setWordWrap(False)
         self.summary, self.error = (
             plain_label(wrap=True),
             plain_label(role=QPalette.ColorRole.BrightText, wrap=True),
@@ -190,29 +171,9 @@ class TableDialog(QDialog):
         if self.table is None:
             return
         task = self.task.currentText()
-        limits = first_limits(self._settings)
-        self.columns.setRowCount(len(self.table.columns))
-        for place in _LIMIT_PLACES.values():
-            self.columns.setColumnHidden(place, LIMIT not in TASKS[task].roles)
-        for row, (column, role) in enumerate(zip(self.table.columns, self._roles[task], strict=True)):
-            gaps = int(column.missing.sum())
-            self.columns.setItem(row, 0, QTableWidgetItem(column.name))
-            self.columns.setItem(
-                row, 1, QTableWidgetItem(column.holds + (f", {gaps:,} missing" if gaps else ""))
-            )
-            box = QComboBox()
-            # The names in a matrix settle what its columns are.
-            box.addItems([IGNORE, *TASKS[task].roles] if TASKS[task].roles else [role])
-            box.setCurrentText(role)
-            box.setMinimumContentsLength(9)
-            box.setAccessibleName(f"Use of column {row + 1}")
-            box.activated.connect(partial(self._role_chosen, row))
-            self.columns.setCellWidget(row, 2, box)
-            for relation, place in _LIMIT_PLACES.items():
-                limit = QLineEdit(limits.get((column.name, relation), ""), frame=False)
-                limit.setAccessibleName(f"Total of column {row + 1}, {RELATIONS[relation]}")
-                limit.textEdited.connect(partial(self._limit_typed, box))
-                self.columns.setCellWidget(row, place, limit)
+        self.columns.offer(
+            self.table.columns, self._roles[task], TASKS[task].roles, first_limits(self._settings)
+        )
         self.entry.setVisible(TASKS[task].is_typed)
         if TASKS[task].is_typed:
             self.entry.offer(self.table)
@@ -221,42 +182,20 @@ class TableDialog(QDialog):
 
     def _model_typed(self) -> None:
         assert self.table is not None
-        for row, column in enumerate(self.table.columns):
-            self.role(row).setItemText(0, self.entry.preview.roles.get(column.name, IGNORE))
-            self.role(row).setEnabled(False)
+        roles = self.entry.preview.roles
+        self.columns.settle([roles.get(column.name, IGNORE) for column in self.table.columns])
         self._summarise()
 
     def _insert_column(self, row: int, _: int) -> None:
         if self.table is not None and TASKS[self.task.currentText()].is_typed:
             self.entry.insert(self.table.columns[row].name)
 
-    def _role_chosen(self, chosen: int, _: int) -> None:
-        for row in set(range(self.columns.rowCount())) - {chosen}:
-            self.role(row).setCurrentText(
-                displaced(self.role(row).currentText(), self.role(chosen).currentText())
-            )
-        self._summarise()
-
-    def _limit_typed(self, box: QComboBox, _: str) -> None:
-        if box.currentText() != VALUE:
-            box.setCurrentText(LIMIT)
-        self._summarise()
-
-    def role(self, row: int) -> Any:
-        return self.columns.cellWidget(row, 2)
-
-    def limit(self, row: int, relation: str = "<=") -> Any:
-        return self.columns.cellWidget(row, _LIMIT_PLACES[relation])
-
-    def _chosen_roles(self) -> list[str]:
-        return [self.role(row).currentText() for row in range(self.columns.rowCount())]
-
     def _summarise(self) -> None:
         assert self.table is not None
         used = [
             each.missing
-            for row, each in enumerate(self.table.columns)
-            if self.role(row).currentText() not in (IGNORE, NAME, KEEP)
+            for each, role in zip(self.table.columns, self.columns.roles, strict=True)
+            if role not in (IGNORE, NAME, KEEP)
         ]
         lost = int(np.any(used, axis=0).sum()) if used and TASKS[self.task.currentText()].drops_rows else 0
         self.summary.setText(
@@ -266,15 +205,13 @@ class TableDialog(QDialog):
         task = self.task.currentText()
         self.ends.setVisible(TASKS[task].is_route)
         if TASKS[task].is_route:
-            self.ends.offer(places_in(self.table, task, self._chosen_roles(), self._reading()["header"]))
+            self.ends.offer(places_in(self.table, task, self.columns.roles, self._reading()["header"]))
 
     def _use(self) -> None:
         assert self.table is not None
-        rows = range(len(self.table.columns))
         task = self.task.currentText()
-        limits = [{relation: self.limit(row, relation).text() for relation in RELATIONS} for row in rows]
         try:
-            problem = settings_for(self.table, task, self._chosen_roles(), limits)
+            problem = settings_for(self.table, task, self.columns.roles, self.columns.limits)
             problem |= self.entry.settings() if TASKS[task].is_typed else {}
         except InputError as error:
             self._refuse(error)
