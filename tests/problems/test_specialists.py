@@ -17,9 +17,10 @@ from gadesk.engine.run import Run
 from gadesk.problems.job_shop.critical_path import CriticalPath
 from gadesk.problems.tsp.distances import EUC_2D, EXPLICIT, GEO, Roads, leg_lengths
 from gadesk.problems.tsp.edge_assembly import EdgeAssembly
-from gadesk.problems.tsp.edges.cycles import find_cycles
+from gadesk.problems.tsp.edges.cycles import Cycles, find_cycles
 from gadesk.problems.tsp.local_search import OrOpt, TwoOpt
-from gadesk.problems.tsp.network import connect, road_shares
+from gadesk.problems.tsp.network import connect, links_of, road_shares
+from tests.splitting import forced_threads
 from tests.support import optima, recipe, run_to, settings
 
 SEEDS = st.integers(0, 10**6)
@@ -59,10 +60,10 @@ def test_neighbours_are_the_nearest(metric):
 @given(SEEDS, st.integers(3, 40), st.booleans())
 def test_the_cycles_are_exactly_the_roads_in_which_the_parents_differ(seed, count, directed):
     parents = matrix_problem(seed, count, directed).encoding.random(2, seed)
-    unused, walk, (cities, ends) = np.zeros((3, 2, 2 * count + 2), np.int32)
+    cycles = Cycles.for_cities(count)
     found = [[], []]
-    for cycle in range(find_cycles(parents, directed, seed, unused, walk, cities, ends)):
-        own = cities[ends[cycle] : ends[cycle + 1]].tolist()
+    for cycle in range(find_cycles(links_of(parents, True), directed, seed, cycles)):
+        own = cycles.cities[cycles.ends[cycle] : cycles.ends[cycle + 1]].tolist()
         for index, pair in enumerate(zip(own, own[1:] + own[:1], strict=True)):
             found[index % 2].append(pair[:: 1 - 2 * (index % 2)] if directed else tuple(sorted(pair)))
     first, second = (roads(each, directed) for each in parents)
@@ -78,6 +79,25 @@ def test_edge_assembly_gives_shorter_tours_or_the_parents(seed, count, directed,
         EdgeAssembly(rate=1, keeps=keeps).cross(tours, task, seed + 8 * step)
         task.encoding.check(tours)
         assert ((lengths(task, tours) < lengths(task, parents)) | (tours == parents).all(axis=1)).all()
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_tours_are_the_same_on_any_number_of_cores(directed):
+    settings = {"seed": 1, "problem": matrix_problem(1, 300, directed), "algorithm": {"population": 14}}
+    runs = []
+    for count in (1, 3):
+        with forced_threads(count):
+            runs.append(run_to(6, resolve(settings)))
+    assert np.array_equal(runs[0].current.genomes, runs[1].current.genomes)
+    assert np.array_equal(runs[0].history.rows, runs[1].history.rows)
+
+
+def test_a_large_tour_ends_by_itself_once_its_population_has_come_together():
+    result = gadesk.run(
+        {"seed": 1, "problem": {"kind": "tsp", "cities": 1500}, "algorithm": {"population": 20}}
+    )
+    assert result.stopped_by == "stall" and result.history["restarts"][-1] == 0
+    assert result.history["mean"][-1] < 1.001 * result.best < 0.97 * result.history["best"][0]
 
 
 def test_keeping_diversity_keeps_more_roads():

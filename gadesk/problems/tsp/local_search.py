@@ -10,6 +10,7 @@ from gadesk.core.interruption import polled
 from gadesk.core.jit import helper, kernel
 from gadesk.core.random import first_state, next_below, next_uniform, occurrences, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
+from gadesk.core.threads import split_arrays
 from gadesk.evaluation.task import Task
 from gadesk.operators.improvement.base import Improvement
 from gadesk.problems.tsp.distances import Roads, distance, leg_lengths
@@ -21,6 +22,9 @@ _MOST_ROUNDS = 10
 _MOST_LONG_ROADS = 400
 _MOST_TRIALS = 100_000
 """For each city. It is never reached, unless rounding errors in huge distances lead round in circles."""
+_SECONDS_A_CITY = 5e-7
+_FEWEST_SHARED = 300
+"""On shorter tours so much of the time goes into Python that threads would hinder each other."""
 
 
 @kernel
@@ -196,21 +200,30 @@ class OrOpt(Improvement):
         return self.children == 0
 
     def _shorten_all(self, tours: Genomes, rows: Array, task: Task, key: int | None = None) -> int:
-        network = network_of(task)
-        scratch = np.empty((3, tours.shape[1]), np.int32)
-        trials = 0
-        reach = min(self.neighbours, network.near.shape[1])
         if tours.shape[1] <= 3:
             return 0
-        for row in rows.tolist():
-            if key is not None:
-                _walk_to_nearest(network, key ^ (row << 8), tours[row], scratch)
-            with polled() as flag:
-                trials += _shorten(network, reach, self.longest_moved, tours[row], scratch, flag)
-            trials += self._shorten_long_roads(tours[row], network, scratch)
-            # Written in one way, alike tours look alike in the population.
-            tour = np.roll(tours[row], -int(tours[row].argmin()))
-            tours[row] = tour if network.directed or tour[1] < tour[-1] else np.roll(tour[::-1], 1)
+        network = network_of(task)
+
+        def shorten(some: Array) -> int:
+            scratch = np.empty((3, tours.shape[1]), np.int32)
+            trials = 0
+            for row in some.tolist():
+                if key is not None:
+                    _walk_to_nearest(network, key ^ (row << 8), tours[row], scratch)
+                trials += self._shorten_one(tours[row], network, scratch)
+            return trials
+
+        is_shared = tours.shape[1] >= _FEWEST_SHARED
+        return sum(split_arrays(shorten, (rows,), is_shared * _SECONDS_A_CITY * tours.shape[1] * len(rows)))
+
+    def _shorten_one(self, tour: Genomes, network: Network, scratch: Array) -> int:
+        reach = min(self.neighbours, network.near.shape[1])
+        with polled() as flag:
+            trials = _shorten(network, reach, self.longest_moved, tour, scratch, flag)
+        trials += self._shorten_long_roads(tour, network, scratch)
+        # Written in one way, alike tours look alike in the population.
+        turned = np.roll(tour, -int(tour.argmin()))
+        tour[:] = turned if network.directed or turned[1] < turned[-1] else np.roll(turned[::-1], 1)
         return trials
 
     def _shorten_long_roads(self, tour: Genomes, network: Network, scratch: Array) -> int:

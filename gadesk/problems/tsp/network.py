@@ -1,5 +1,6 @@
 """Cities with their nearest neighbours. Good tours use few other roads, so searches look only at these."""
 
+from functools import partial
 from typing import NamedTuple, Protocol, cast
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.jit import kernel
 from gadesk.core.maths.trigonometry import cos, sin
+from gadesk.core.threads import split_arrays
 from gadesk.evaluation.task import Task
 from gadesk.problems.tsp.distances import EXPLICIT, GEO, GREAT_CIRCLE, Roads, distance
 from gadesk.problems.tsp.kd_tree import nearest_points
@@ -111,14 +113,14 @@ def connect(roads: Roads) -> Network:
 
 
 @kernel
-def _link(tours: Genomes, directed: bool, links: Array) -> None:
+def _link(directed: bool, tours: Genomes, links: Array) -> None:
     for index in range(len(tours)):
         tour = tours[index]
         own = links[index]
         before, city = tour[-2], tour[-1]
         for after in tour:
-            own[2 * city] = before if directed else min(before, after)
-            own[2 * city + 1] = after if directed else max(before, after)
+            own[np.uint32(2 * city)] = before if directed else min(before, after)
+            own[np.uint32(2 * city + 1)] = after if directed else max(before, after)
             before, city = city, after
 
 
@@ -126,7 +128,7 @@ def links_of(tours: Genomes, directed: bool) -> Array:
     """The two neighbours of each city in each tour. Where a tour starts makes no difference, nor its
     direction unless the roads are one-way."""
     links = np.empty((len(tours), 2 * tours.shape[1]), np.int32)
-    _link(tours, directed, links)
+    split_arrays(partial(_link, directed), (tours, links), 2e-9 * tours.size)
     return links
 
 

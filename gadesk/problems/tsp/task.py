@@ -36,10 +36,14 @@ _ROUTE = "Route"
 _PLACING = "Place cities"
 FEWEST_CITIES = 3
 _MOST_BY_HAND = 1000
+_FEWEST_FOR_ONE_START = 1500
+"""From so many cities on, one large population finds shorter tours than several small ones in turn."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SalesmanTask(TabularTask):
+    scores_in_parts = True
+
     ends: Ends
 
     @cached_property
@@ -102,8 +106,13 @@ class SalesmanTask(TabularTask):
         if name == "textbook":
             return {}
         cities = self.encoding.length
+        if cities < _FEWEST_FOR_ONE_START or self.one_way:
+            population, restart, stall = 100 if cities <= 1500 else 200, 10, max(100, 2 * cities)
+            seconds = by_size(cities, {1500: 10, 3000: 20}, 120)
+        else:  # The run ends before a restart would come, unless the user gives it longer.
+            population, restart, stall, seconds = 300, 40, 40, 120
         return {
-            "population": by_size(cities, {1500: 100, 10_000: 200}, max(4, 2_000_000 // cities)),
+            "population": min(population, max(4, 2_000_000 // cities)),
             "elites": 0,
             "selection": {"kind": "everyone"},
             "crossover": {"kind": "edge_assembly", "rate": 1},
@@ -111,11 +120,8 @@ class SalesmanTask(TabularTask):
             "mutation": {"kind": "insertion" if self.one_way else "inversion", "rate": 0},
             "improvement": {"kind": "or_opt", "children": 0, "start": "nearest"},
             "replacement": {"kind": "against_parent"},
-            "restart": 10,
-            "stop": {
-                "stall": max(100, 2 * cities),
-                "seconds": by_size(cities, {1500: 10, 3000: 20}, 120),
-            },
+            "restart": restart,
+            "stop": {"stall": stall, "seconds": seconds},
         }
 
     def solution(self, genome: Genomes) -> Any:

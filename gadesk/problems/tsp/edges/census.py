@@ -1,71 +1,83 @@
-"""How many tours of a population use each road, and the entropy of those counts."""
+"""How many tours of a population use each road, and what one more use adds to the entropy of the counts."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.arrays import Array, Floats
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.exponential import logs
-from gadesk.problems.tsp.edges.draft import Draft
+from gadesk.core.threads import split_filling
+from gadesk.problems.tsp.edges.draft import CHANGES, Draft
 
 _SLOTS = 16
-"""Good tours use few roads from a city. Any more share the last slot."""
+"""Good tours use few roads from a city. Any more go uncounted, as they are mostly the rarest."""
+
+_SLOT = np.dtype([("destination", np.int32), ("uses", np.int32)], align=True)
 
 
 class Census(NamedTuple):
-    ends: Array
-    uses: Array
-    entropies: Floats
-    """What a road that so many tours use adds to the entropy."""
+    slots: Array
+    """For each city, a hash table of the cities that follow it."""
+    rarities: Floats
+    """What a tour adds to the entropy by using a road that so many others use."""
 
     @staticmethod
-    def of(tours: Genomes, directed: bool) -> "Census":
-        shares = np.arange(len(tours) + 2) / len(tours)
-        shape = (tours.shape[1], _SLOTS)
-        census = Census(
-            np.full(shape, -1, np.int32), np.zeros(shape, np.int32), -shares * logs(shares.clip(1e-9))
-        )
-        _count(census, tours, directed)
-        return census
+    def of(links: Array) -> "Census":
+        """`links` has the city before and the city after each city, in each tour."""
+        shares = np.arange(len(links) + 2) / len(links)
+        slots = np.zeros((links.shape[1] // 2, _SLOTS), _SLOT)
+        split_filling(partial(_count, links), slots, 1e-9 * links.size)
+        return Census(slots, np.diff(-shares * logs(shares.clip(1e-9))))
 
 
 @helper
-def _slot(census: Census, origin: int, destination: int, directed: bool, occupy: bool) -> tuple[int, int]:
-    city = np.uint32(origin if directed else min(origin, destination))
-    other = destination if directed else max(origin, destination)
-    slot = np.uint32(0)
-    while slot < _SLOTS - 1 and census.ends[city, slot] != other and census.ends[city, slot] >= 0:
-        slot = np.uint32(slot + 1)
-    if occupy:
-        census.ends[city, slot] = other
-    return city, slot  # type: ignore[return-value]
+def _slot(slots: Array, origin: int, destination: int) -> int:
+    """The road's own slot, or else a free one, or else -1."""
+    for probe in range(_SLOTS):
+        slot = (destination + probe) & (_SLOTS - 1)
+        found = slots[np.uint32(origin), slot]
+        if (found.destination == destination) | (found.uses == 0):
+            return slot
+    return -1
 
 
 @kernel
-def _count(census: Census, tours: Genomes, directed: bool) -> None:
-    for index in range(len(tours)):
-        before = tours[index, -1]
-        for city in tours[index]:
-            census.uses[_slot(census, before, city, directed, True)] += 1
-            before = city
+def _count(links: Array, first: int, slots: Array) -> None:
+    for start in range(0, len(slots), 256):  # So many tables stay in the fastest cache.
+        for tour in range(len(links)):
+            for city in range(start, min(start + 256, len(slots))):
+                destination = int(links[tour, np.uint32(2 * (first + city) + 1)])
+                slot = _slot(slots, city, destination)
+                if slot >= 0:
+                    found = slots[np.uint32(city), slot]
+                    found.destination = destination
+                    found.uses += 1
 
 
-@kernel
-def entropy_lost(census: Census, draft: Draft, directed: bool, commit: bool) -> float:
-    """If the child took its parent's place. With `commit`, it does."""
+@helper
+def _uses(slots: Array, directed: bool, origin: int, destination: int) -> int:
+    total = 0
+    for _ in range(2 - directed):
+        slot = _slot(slots, origin, destination)
+        if slot >= 0:
+            total += slots[np.uint32(origin), slot].uses
+        origin, destination = destination, origin
+    return total
+
+
+@helper
+def entropy_lost(census: Census, draft: Draft, directed: bool) -> float:
+    """If the child took its parent's place."""
     lost = 0.0
-    most = len(census.entropies) - 2
-    for index in range(draft.changed[0]):
-        port = draft.changed[index + 1]
-        if draft.homes[port] == draft.mates[port]:
-            continue
-        for change in (-1, 1):
-            mate = draft.mates[port] if change > 0 else draft.homes[port]
+    for index in range(draft.counts[CHANGES]):
+        change = draft.changes[index]
+        port, mate = change.port, change.was
+        for sign in (1.0, -1.0):
             if port & 1 == 1 if directed else port < mate:  # Each road has two ports.
-                slot = _slot(census, port >> 1, mate >> 1, directed, commit)
-                uses = min(max(census.uses[slot], int(change < 0)), most)
-                lost += census.entropies[uses] - census.entropies[uses + change]
-                if commit:
-                    census.uses[slot] += change
+                is_parents = mate == draft.ports[np.uint32(port)].home
+                others = _uses(census.slots, directed, port >> 1, mate >> 1) - is_parents
+                lost += sign * census.rarities[np.uint32(max(others, 0))]
+            mate = change.mate
     return lost
