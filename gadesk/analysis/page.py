@@ -25,7 +25,8 @@ td, th { padding: 1px 7px; }
 _ON_SCREEN = """
 body { max-width: 50em; margin: 1.5em auto; padding: 0 1em; font-size: 14px; }
 img { max-width: 100%; height: auto; }
-@media print { body { font-size: 8pt; margin: 0; } }
+h1, p { overflow-wrap: anywhere; }
+@media print { body { font-size: 7.5pt; margin: 0; max-width: none; } }
 @media screen and (prefers-color-scheme: dark) {
   body { color: #e4e8ee; background-color: #1b1e23; } th { background-color: #2c313a; }
   td { border-color: #2c313a; } .muted { color: #929cab; } .fault { color: #ff7096; }
@@ -64,7 +65,9 @@ def _table(section: Section) -> str:
         "<tr>" + "".join(cell("td" if place else "th", column, row[column]) for column in columns) + "</tr>"
         for place, row in enumerate([header, *rows])
     ]
-    table = '<table cellspacing="0" width="100%">' + "\n".join(lines) + "</table>" if rows else ""
+    # Qt gives a heading no margin straight after a table.
+    start = f'<table cellspacing="0" width="100%" style="margin-bottom: {0 if note else 10}px">'
+    table = start + "\n".join(lines) + "</table>" if rows else ""
     return f"<h3>{_text(section.title, 100)}</h3>\n{table}\n{_paragraph(note, 'muted')}"
 
 

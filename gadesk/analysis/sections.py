@@ -28,7 +28,7 @@ class Section(NamedTuple):
         ranked = sorted(range(len(rows)), key=lambda row: -self.weights[row] if self.weights else row)
         kept = [rows[row] for row in sorted(ranked[:most])]
         note = f"{most:,} of {len(rows):,} rows are shown: {self.first}. {self.note}".strip()
-        return self._replace(sheet=Sheet(self.sheet.header, kept), note=note, weights=())
+        return self._replace(sheet=_without_empty_columns(self.sheet.header, kept), note=note, weights=())
 
 
 def signed(value: float, digits: int = 4) -> str:
@@ -122,13 +122,18 @@ def _variables(answer: Answer) -> Section:
         if isinstance(value, int | float) and isinstance(present, int | float):
             change = 0 if _is_unchanged(value, present) else value - present
         rows.append([name, value, present, change, f"At its {bound} bound" if bound else ""])
-        weights.append(
-            abs(change or 0) if present is not None else 0 if isinstance(value, str) else abs(value or 0)
-        )
+        size = 0 if isinstance(value, str) else abs(value or 0)
+        # Among those that stay as they are, a value of 0 says least.
+        weights.append(size if present is None else abs(change or 0) or -1 / (1 + size))
     has_present = answer.variables[0].present is not None
     sheet = _without_empty_columns(["Variable", "Answer", "Present", "Change", "Remark"], rows)
     return Section(
-        "values", "Values", sheet, "", weights, "the largest changes" if has_present else "the largest"
+        "values",
+        "Values",
+        sheet,
+        "",
+        weights,
+        "the largest changes, then the largest values" if has_present else "the largest",
     )
 
 

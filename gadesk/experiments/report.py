@@ -81,6 +81,7 @@ class Report(NamedTuple):
             pictures = []
             if place < _MOST_PICTURED:
                 pictures += [curves_picture(experiment, ranking, each) for each in looks]
+            if place < _MOST_PICTURED and not ranking.all_failed:  # Or these would be empty.
                 pictures += [
                     spread_picture(experiment, rankings, ranking, name)
                     for name in spread_looks(experiment, ranking)

@@ -85,6 +85,10 @@ class Ranking:
         return [each for each in self.ranked if not each.variant.baseline]
 
     @property
+    def all_failed(self) -> bool:
+        return bool(self.ranked) and all(np.isnan(each.values).all() for each in self.ranked)
+
+    @property
     def leader(self) -> Summary | None:
         return next(iter(self.settings or self.ranked), None)
 

@@ -185,6 +185,6 @@ def settings_sheets(experiment: Experiment) -> tuple[Sheet, Sheet]:
         ]
         for variant, own in zip(experiment.variants, settings, strict=True)
     ]
-    return Sheet(["Setting", "Value"], listed(shared)), Sheet(
-        ["Problem", "Name", "Seeds", "Its own settings"], rows
-    )
+    first = 0 if len(experiment.subjects) > 1 else 1
+    header = ["Problem", "Name", "Seeds", "Its own settings"]
+    return Sheet(["Setting", "Value"], listed(shared)), Sheet(header[first:], [row[first:] for row in rows])

@@ -122,6 +122,8 @@ def _baselines_left_out(wanted: Sequence[str], recipes: Sequence[Recipe]) -> Ite
 def cautions(experiment: Experiment, ranking: Ranking) -> Iterator[str]:
     """What a reader of the verdict should know."""
     recipes, repeats = [each.variant.recipe for each in ranking.summaries], experiment.design.repeats
+    if len(recipes) > 1 and ranking.complete and ranking.all_failed and ranking.measure != "takeover":
+        yield "No run succeeded, so the settings are ranked by how near they came."
     pairs = sum(math.comb(len(members), 2) for members in experiment.subjects.values())
     needed = next(count for count in range(1, 99) if 2 * pairs / math.comb(2 * count, count) < ERROR_RATE)
     if len(recipes) > 1 and repeats < needed:

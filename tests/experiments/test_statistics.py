@@ -10,6 +10,7 @@ from gadesk.experiments.curves import Look, curves_picture
 from gadesk.experiments.design import Design
 from gadesk.experiments.experiment import FIGURE
 from gadesk.experiments.planning import plan
+from gadesk.experiments.report import Report
 from gadesk.experiments.statistics import ERROR_RATE, analyse
 from gadesk.experiments.verdicts import cautions, verdict
 from tests.support import settings
@@ -118,6 +119,15 @@ def test_baselines_do_not_hide_which_setting_is_best():
 def test_too_few_repeats_are_pointed_out():
     experiment = blank(7, 5)
     assert "at least 6 repeats" in next(cautions(experiment, ranking_of(experiment, np.zeros((5, 7)))))
+
+
+def test_a_report_says_that_no_run_succeeded_and_has_no_empty_pictures():
+    experiment = blank(2, 5, {"generations": 10, "target": 10**6})
+    for first, has_succeeded in ((np.nan, False), (100, True)):
+        ranking_of(experiment, np.zeros((5, 2)), to_target=[first, *[np.nan] * 9], evaluations=[500] * 10)
+        (section,) = Report.of(experiment).sections
+        assert any("No run succeeded" in each for each in section.cautions) != has_succeeded
+        assert any("boxes" in each.caption for each in section.pictures) == has_succeeded
 
 
 def test_a_run_that_never_converges_has_not_taken_over():
