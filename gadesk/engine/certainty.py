@@ -108,8 +108,8 @@ def _sureness(
     if exact and tally.starts > 1:
         return f"Not proven: of {int(tally.starts):,} independent starts, no second one reached this answer."
     idle = generation.number - best.generation
-    standing = f"it has stood for {counted(idle, 'generation')}" if idle else "it has stopped improving"
-    return f"Not proven: {standing}, but no second start has confirmed it."
+    standing = f"has not changed for {counted(idle, 'generation')}" if idle else "has stopped improving"
+    return f"Not proven: the best {standing}, but no second start has confirmed it."
 
 
 def _shortfall(objective: float, task: Task) -> float:

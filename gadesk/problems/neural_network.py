@@ -50,7 +50,7 @@ class NeuralNetwork(Learning):
     """Exclusive or; a sine curve; or two classes of points, one inside the other or as two half moons."""
 
     hidden: tuple[Annotated[int, Field(ge=1, le=200)], ...] = Field(
-        (_NEURONS,), max_length=8, title="Hidden layers"
+        (_NEURONS,), max_length=8, title="Hidden neurons"
     )
     """The number of neurons in each hidden layer, such as 4, or 5, 3. With none, the network can only draw a
     straight line, and cannot learn xor. By default there are 4, or one for each class if there are more."""

@@ -128,7 +128,7 @@ class TableRules(ListsRules, LearningTask):
     def evidence(self, rules: Rules) -> list[str]:
         """The figures are those of the rule in the population from which each was tidied."""
         return [
-            f"{right:,} of {rows:,} right; source: {rules.figures_text(rule)}"
+            f"{right:,} of {rows:,} right; as learnt: {rules.figures_text(rule)}"
             if rules.figures[COPIES, rule]
             else f"{right:,} of {counted(rows, 'training row')} right"
             for rule, (rows, right) in enumerate(self._records(rules))

@@ -124,7 +124,7 @@ class TicTacToeTask(Task, Described, Drawn):
         return (
             f"It loses {percent(first)} of games if it starts, and {percent(second)} if not"
             if first or second
-            else "never loses"
+            else "It never loses"
         )
 
     def reply(self, genome: Genomes, board: Board) -> Board:
