@@ -31,6 +31,8 @@ from gadesk.pictures.plotted import data_of
 Side = Literal["x", "y"]
 _SIDES: tuple[Side, Side] = ("x", "y")
 _MOST_POINTS = 2000
+_FURTHEST = 100
+"""A logarithmic axis has room for values that are this many times the end of the plain one."""
 _LEFT_OUT = "Values of 0 or less have no place on a logarithmic axis."
 
 
@@ -66,6 +68,7 @@ def shaped(picture: Picture, shapes: Mapping[str, AxisShape]) -> Picture:
     if not shapes and not any(each.y.spans_magnitudes or each.x.spans_magnitudes for each in picture.panels):
         return picture
     panels, loses_values = list(picture.panels), False
+    lost_rules = set[int]()
     for name, (side, axis) in shapeable_axes(picture).items():
         shape = shapes.get(name, usual_shape(axis))
         # Panels above each other show only the lowest one's axis.
@@ -81,16 +84,23 @@ def shaped(picture: Picture, shapes: Mapping[str, AxisShape]) -> Picture:
         new = _axis(axis, shape, values)
         for place in places:
             panel = _logarithmic(panels[place], side) if shape.logarithmic else panels[place]
+            lost_rules |= {mark.colour for mark in panel.marks if isinstance(mark, Rule) and _is_lost(mark)}
             own = new if getattr(panel, side).name else replace(new, name=None)
             panels[place] = replace(panel, x=own) if side == "x" else replace(panel, y=own)
     caption = f"{picture.caption} {_LEFT_OUT}".strip() if loses_values else picture.caption
-    return replace(picture, panels=panels, caption=caption, data=partial(data_of, picture))
+    legend = [key for key in picture.legend if not (key.shape == "dashes" and key.colour in lost_rules)]
+    return replace(picture, panels=panels, caption=caption, legend=legend, data=partial(data_of, picture))
+
+
+def _is_lost(rule: Rule) -> bool:
+    """Such as an optimum of 0 on a logarithmic axis."""
+    return bool(np.size(rule.at)) and not np.isfinite(rule.at).any()
 
 
 def _axis(axis: Axis, shape: AxisShape, values: Floats) -> Axis:
     start, end, low, high = axis.start, axis.end, shape.start, shape.end
     if shape.logarithmic:
-        positive = values[(values > 0) & (values <= axis.end)]
+        positive = values[(values > 0) & (values <= _FURTHEST * axis.end)]
         ends = (math.log10(positive.min()), math.log10(positive.max())) if len(positive) else (0, 1)
         around = Axis.around(*ends)
         start, end = around.start, around.end
@@ -108,6 +118,8 @@ def _values(panel: Panel, side: Side) -> Iterator[Floats]:
             case Series():
                 places = _spread_places(len(mark.values))
                 yield places.astype(float) if side == "x" else mark.values[places]
+                if side == "y" and mark.fill_to is not None:
+                    yield mark.fill_to[places]
             case Line() | Dots():
                 yield np.ravel(np.asarray(getattr(mark, side), float))
             case Polygons():

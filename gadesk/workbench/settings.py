@@ -1,5 +1,6 @@
 """The settings of a recipe as a form lists them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast, get_args
 
@@ -17,6 +18,7 @@ from gadesk.workbench.own_code import shelf
 _OF_FORECASTS = ("problem.horizon", "problem.season")
 _FOR_ANY_PROBLEM = ("textbook", "recommended")
 _EDITED = "edited"
+_ABBREVIATIONS = re.compile(r"^(Zdt\d|Dtlz\d|Tsplib|Xor)$")
 
 
 class Option(NamedTuple):
@@ -52,7 +54,12 @@ def _own_options(role: str, recipe: Recipe) -> tuple[Option, ...]:
 
 
 def choices_of(parameter: Parameter) -> tuple[Option, ...]:
-    return tuple(Option(choice, choice.replace("_", " ").capitalize()) for choice in parameter.choices)
+    return tuple(Option(choice, _title(choice)) for choice in parameter.choices)
+
+
+def _title(choice: str) -> str:
+    words = choice.replace("_", " ").capitalize()
+    return _ABBREVIATIONS.sub(lambda found: found[0].upper(), words).replace("Or library", "OR-Library")
 
 
 def problem_setting(recipe: Recipe) -> Setting:

@@ -215,5 +215,6 @@ class Tree(Encoding):
         return [
             segments(points, points[parents], Colour.MUTED, 1),
             Dots(x, y, colours, 26, room=(1.2 * widths.min(), 1.25 / levels)),
-            Labels(x, y, self.alleles(genome), room=(1.2 * widths, 1 / levels)),
+            # Where levels are only a line of text apart, labels would hide the branches.
+            Labels(x, y, self.alleles(genome), room=(1.2 * widths, 0.7 / levels)),
         ]

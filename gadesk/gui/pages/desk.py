@@ -135,8 +135,7 @@ class Desk(QMainWindow):
             self.resizeDocks(
                 docks[:2], [self.width() * each // 1000 for each in shares], Qt.Orientation.Horizontal
             )
-            upper = height // 2 if self._job.lead == _ANSWER else height * 7 // 10
-            self.resizeDocks(docks[1:], [upper, height - upper][: len(docks) - 1], Qt.Orientation.Vertical)
+            self.resizeDocks(docks[1:], [height // 2] * (len(docks) - 1), Qt.Orientation.Vertical)
             return
         paired = docks[: len(docks) // 2 * 2]
         self.resizeDocks(paired, [1000] * len(paired), Qt.Orientation.Horizontal)

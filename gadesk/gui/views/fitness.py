@@ -74,7 +74,8 @@ class Fitness(View):
         offered = quantities([frame.recipe], frame.run.measures)
         shown = [name for name, each in offered.items() if each.shown and name in frame.run.measures]
         has_spread = not frame.task.has_front and frame.fitness_of_parts() is None
-        if frame.task.is_model and not frame.breeds:  # The mean of points from many starts tells nothing.
+        is_solved = frame.task.is_model or frame.recipe.problem.for_users_data
+        if is_solved and not frame.breeds:  # The mean of points from many starts tells nothing.
             has_spread = False
         usual = (*_USUAL[: None if has_spread else 1], *shown[:_MOST_USUAL_MEASURES])
         return {name: each for name, each in offered.items() if self._ticks.get(name, name in usual)}

@@ -56,7 +56,10 @@ def sample(history: Floats) -> Floats:
 
 def generation_axis(frame: Frame, overlays: Sequence[tuple[RunSnapshot, int]] = ()) -> Axis:
     newest = max([len(frame.run.history), *(len(run.history) for run, _ in overlays)]) - 1
+    # A run that has met its target early would be squeezed into a corner of what was planned.
     planned = frame.recipe.stop.generations or 0
+    if frame.stopped_by and newest < planned:
+        planned = 0
     # The axis grows in steps, since one that crept would be hard to read and costly to draw.
     step = round_step(max(newest, 20) / (6 if frame.running else 40))
     end = planned if newest <= planned <= 20 * max(newest, 10) else max(10, step * math.ceil(newest / step))

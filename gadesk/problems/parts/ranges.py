@@ -35,7 +35,7 @@ def ranges_picture(
         marks.append(dots(present, Colour.GOAL, 17, hollow=True))
         legend.append(Key("present design", Colour.GOAL, "ring"))
     up = Axis(len(rows) - 0.5, -0.5)
-    across = Axis(-0.06, 1.06, "", ticks=[(0, "lowest"), (1, "highest")])
+    across = Axis(-0.06, 1.12, "", ticks=[(0, "lowest"), (1, "highest")])
     room = 2 if max(map(len, labels)) <= 20 else 5  # Cells have longer names than typed variables do.
     names = Panel([Labels(0, rows, labels, anchor=(0, 0.5))], Axis(0, 1), up, stretch=(1, room))
     return Picture([names, Panel(marks, across, up, (0, 1), (1, 5))], caption, legend)

@@ -66,9 +66,12 @@ class FittedTable(SheetView):
         self.resizeColumnsToContents()
         widths = [self.columnWidth(each) + 6 for each in columns]
         room = self.viewport().width()
+        least = sum(min(width, _NARROWEST) if each in wordy else width for each, width in enumerate(widths))
+        # If it has to scroll in any case, cutting the words to stubs gains nothing.
+        narrowest = _NARROWEST if least <= room else max(_NARROWEST, room // 2)
         while wordy and sum(widths) > room:
             widest = max(wordy, key=widths.__getitem__)
-            if widths[widest] <= _NARROWEST:
+            if widths[widest] <= narrowest:
                 break
             widths[widest] -= 2
         spare = min(max(room - sum(widths), 0) // max(len(widths), 1), _MOST_SPARE)
