@@ -5,7 +5,7 @@ It searches the unit cube, and a point outside is mirrored in.
 """
 
 import math
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 from pydantic import Field
@@ -17,7 +17,7 @@ from gadesk.core.random import normals, uniforms
 from gadesk.encodings.values import Values
 from gadesk.evaluation.evaluator import Evaluator
 from gadesk.evaluation.measures import Measure
-from gadesk.evaluation.scores import Population, ranking
+from gadesk.evaluation.scores import FITNESS, Population, ranking
 from gadesk.evaluation.task import Task
 from gadesk.methods.base import Keys, OutlineStep
 from gadesk.methods.distribution import (
@@ -52,6 +52,8 @@ class CmaEs(NumericSearch):
     picture_title = DISTRIBUTION
     order = 10
     ended_flag = (COUNTERS, COUNT, ENDED)
+    scores_all: ClassVar[bool] = True
+    """Whether it scores every point that it draws, in their order."""
 
     spread: float = Field(0.2, gt=0, le=0.5, title="First step size")
     """The standard deviation with which each start begins, as a share of each variable's range."""
@@ -70,8 +72,9 @@ class CmaEs(NumericSearch):
         size = min(doubled, max(self.population, encoding.most_individuals // 4))
         draws = normals(key, size * encoding.length).reshape(size, encoding.length)
         following, order = self.ranked(cloud, draws, state, encoding, Trials(task, evaluate, keys))
-        cloud.learn(draws.take(order, 0))
-        cloud.settle(following.population.scores, state, size, encoding)
+        cloud.learn(order)
+        scores, record = following.population.scores, state.leader().scores.item(0, FITNESS)
+        cloud.settle(scores, order if self.scores_all else ranking(scores), record, size, encoding)
         following.arrays, following.restarts = {**following.arrays, **cloud.arrays}, int(restarting)
         return following
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Integers
-from gadesk.core.jit import kernel
+from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.cholesky import cholesky
 from gadesk.core.maths.exponential import exp, logs
 from gadesk.core.maths.lanes import fma
 from gadesk.core.maths.matrices import is_finite, matmul
 from gadesk.encodings.values import Values
-from gadesk.evaluation.scores import FITNESS, VIOLATION, ranking
+from gadesk.evaluation.scores import FITNESS, VIOLATION
 from gadesk.methods.state import State
 
 MOST_CORRELATED = 100
@@ -72,11 +72,45 @@ def rates_for(length: int, size: int) -> Rates:
 
 
 @kernel
-def _weighted_mean(rows: Floats, weights: Floats, mean: Floats) -> None:
+def _place(vectors: Floats, counters: Floats, steps: Floats, points: Floats) -> None:
+    for row in range(len(points)):
+        for axis in range(points.shape[1]):
+            points[row, axis] = vectors[0, axis] + counters[STEP] * steps[row, axis]
+
+
+@helper
+def _weighted_mean(rows: Floats, order: Integers, by_rank: Floats, mean: Floats) -> None:
     """Of the better half."""
-    for row in range(len(rows) // 2):
+    for axis in range(len(mean)):
+        mean[axis] = 0.0
+    for rank in range(len(order) // 2):
+        row = rows[order[rank]]
         for axis in range(len(mean)):
-            mean[axis] = fma(weights[row], rows[row, axis], mean[axis])
+            mean[axis] = fma(by_rank[rank], row[axis], mean[axis])
+
+
+@kernel
+def _extend_path(
+    vectors: Floats,
+    draws: Floats,
+    order: Integers,
+    by_rank: Floats,
+    rates: tuple[float, ...],
+    squares: Floats,
+) -> None:
+    """Adds to the path that adapts the step size. The rows of `squares` get the squared coordinates of the
+    worse half's draws, and then those of the path."""
+    effective, step_path = rates[0], rates[1]
+    path, last, half = vectors[1], squares[len(squares) - 1], len(order) // 2
+    _weighted_mean(draws, order, by_rank, last)
+    pull = math.sqrt(step_path * (2 - step_path) * effective)
+    for axis in range(len(path)):
+        path[axis] = path[axis] * (1 - step_path) + pull * last[axis]
+        last[axis] = path[axis] * path[axis]
+    for rank in range(half, len(order)):
+        draw = draws[order[rank]]
+        for axis in range(len(path)):
+            squares[rank - half, axis] = draw[axis] * draw[axis]
 
 
 @kernel
@@ -84,30 +118,43 @@ def _adapt(
     vectors: Floats,
     counters: Floats,
     steps: Floats,
-    shift: Floats,
-    squares: Floats,
-    path_length: float,
+    order: Integers,
     by_rank: Floats,
     rates: tuple[float, ...],
-    weights: Floats,
+    squares: Floats,
+    weighted: Floats,
+    ranked: Floats,
 ) -> None:
-    """Moves the mean and the shape's path, and adapts the step size. The path becomes the last of the
-    `steps`, which get their `weights` in the covariance. `squares` are those of the worse half's draws."""
-    effective, step_path, damping, shape_path, rank_one, rank_mu, _ = rates
-    size, length = len(by_rank), len(shift)
+    """Moves the mean and the shape's path, and adapts the step size. `squares` has the sums of the rows that
+    `_extend_path` filled.
+
+    The covariance is to gain `weighted @ ranked`. For that, `ranked` gets the steps in order and then the
+    path, and `weighted` the same as columns, times their weights. If only variances are learned, `ranked`
+    gets their squares, and `weighted` is one row of weights.
+    """
+    effective, step_path, damping, shape_path, rank_one, rank_mu = rates
+    size, length = steps.shape
     expected = math.sqrt(length) * (1 - 1 / (4 * length) + 1 / (21 * length * length))
-    excess, pull = path_length / expected - 1, math.sqrt(shape_path * (2 - shape_path) * effective)
+    excess = math.sqrt(squares[len(squares) - 1]) / expected - 1
+    shift, pull = ranked[size], math.sqrt(shape_path * (2 - shape_path) * effective)
+    _weighted_mean(steps, order, by_rank, shift)
     for axis in range(length):
         vectors[0, axis] += counters[STEP] * shift[axis]
         vectors[2, axis] *= 1 - shape_path
         if excess < 0.4 + 2 / (length + 1):  # While the step size is far too small, the shape has to wait.
             vectors[2, axis] += pull * shift[axis]
-        steps[size, axis] = vectors[2, axis]
-    for rank in range(size):
-        weights[rank] = rank_mu * by_rank[rank]
-        if rank >= size // 2:
-            weights[rank] *= length / (squares[rank - size // 2] + 1e-9)
-    weights[size] = rank_one
+    for rank in range(size + 1):
+        step = steps[order[rank]] if rank < size else vectors[2]
+        weight = rank_mu * by_rank[rank] if rank < size else rank_one
+        if size // 2 <= rank < size:
+            weight *= length / (squares[rank - size // 2] + 1e-9)
+        if length <= MOST_CORRELATED:
+            for axis in range(length):
+                weighted[axis, rank], ranked[rank, axis] = step[axis] * weight, step[axis]
+        else:
+            weighted[0, rank] = weight
+            for axis in range(length):
+                ranked[rank, axis] = step[axis] * step[axis]
     growth = excess * step_path / damping
     counters[STEP] *= exp(growth if growth < 1 else 1.0)
     counters[_AGE] += 1
@@ -147,6 +194,11 @@ def _judge(counters: Floats, scores: Floats, order: Integers, record: float, pat
     counters[ENDED] = counters[_FLAT] > 2 + patience / 10 or counters[_IDLE] > 40 + patience
 
 
+def _deviations(variances: Floats) -> Floats | None:
+    deviations = np.sqrt(np.maximum(variances, 0))
+    return deviations if is_finite(deviations) else None
+
+
 @dataclass(slots=True)
 class Distribution:
     """A normal distribution, with what it remembers of its way. It owns its arrays."""
@@ -157,7 +209,8 @@ class Distribution:
     """A matrix or, for many variables, its diagonal."""
     counters: Floats
     factor: Floats
-    _turned: Floats | None = None
+    _drawn: tuple[Floats, Floats] | None = None
+    """The draws that were last made into points, and the steps that they became."""
 
     @staticmethod
     def around(mean: Floats, step: float, restarts: float) -> "Distribution":
@@ -175,13 +228,11 @@ class Distribution:
             return None
         if not (is_finite(vectors) and 0 < counters[STEP] <= 1e100 and counters[RESTARTS] >= 0):
             return None
-        factor = cholesky(covariance) if covariance.ndim == 2 else np.sqrt(covariance.clip(0))
-        recalled = Distribution(vectors.copy(), covariance.copy(), counters.copy(), covariance)
-        if factor is None or not is_finite(factor):
-            recalled.counters[ENDED] = True
-        else:
-            recalled.factor = factor
-        return recalled
+        factor = cholesky(covariance) if covariance.ndim == 2 else _deviations(covariance)
+        counters = counters.copy()
+        if factor is None:
+            factor, counters[ENDED] = covariance, True
+        return Distribution(vectors.copy(), covariance.copy(), counters, factor)
 
     @property
     def arrays(self) -> dict[str, Floats]:
@@ -204,43 +255,31 @@ class Distribution:
         """A view of the diagonal."""
         return self.covariance.reshape(-1)[:: len(self.mean) + 1 if self.covariance.ndim == 2 else 1]
 
-    def shaped(self, draws: Floats) -> Floats:
-        """Rows of standard normal draws, turned into steps that have the covariance."""
-        if self.factor.ndim == 1:
-            return draws * self.factor
-        if self._turned is None:
-            self._turned = self.factor.T.copy()
-        return matmul(draws, self._turned)
-
     def points(self, draws: Floats) -> Floats:
-        return self.mean + self.step * self.shaped(draws)
+        """Turns rows of standard normal draws into points of the distribution."""
+        steps = matmul(draws, self.factor.T) if self.factor.ndim == 2 else draws * self.factor
+        self._drawn, points = (draws, steps), np.empty(draws.shape)
+        _place(self.vectors, self.counters, steps, points)
+        return points
 
-    def learn(self, draws: Floats) -> None:
-        """From the draws of one generation, best first."""
+    def learn(self, order: Integers) -> None:
+        """From the order of the last `points`, best first."""
+        assert self._drawn is not None
+        draws, steps = self._drawn
         size, length = draws.shape
-        rates, steps, weights = rates_for(length, size), np.empty((size + 1, length)), np.empty(size + 1)
-        steps[:size] = self.shaped(draws)
-        shift, plain_shift, step_path = np.zeros(length), np.zeros(length), self.vectors[1]
-        _weighted_mean(steps[:size], rates.weights, shift)
-        _weighted_mean(draws, rates.weights, plain_shift)
-        step_path *= 1 - rates.step_path
-        step_path += math.sqrt(rates.step_path * (2 - rates.step_path) * rates.effective) * plain_shift
-        path_length = math.sqrt(np.add.reduce(np.square(step_path)))
-        squares = np.add.reduce(np.square(draws[size // 2 :]), 1)
-        _adapt(
-            self.vectors, self.counters, steps, shift, squares, path_length, rates.weights, rates[1:], weights
-        )
+        rates, squares = rates_for(length, size), np.empty((size - size // 2 + 1, length))
+        by_rank, constants = rates.weights, rates[1:-1]
+        _extend_path(self.vectors, draws, order, by_rank, constants, squares)
+        sums, ranked = np.add.reduce(squares, 1), np.empty((size + 1, length))
+        weighted = np.empty((length if length <= MOST_CORRELATED else 1, size + 1))
+        _adapt(self.vectors, self.counters, steps, order, by_rank, constants, sums, weighted, ranked)
         self.covariance *= rates.retained
-        if self.covariance.ndim == 2:
-            self.covariance += matmul(np.multiply(steps.T, weights, order="C"), steps)
-        else:
-            self.covariance += matmul(weights[None], steps * steps)[0]
+        self.covariance += matmul(weighted, ranked).reshape(self.covariance.shape)
 
-    def settle(self, scores: Floats, state: State, size: int, encoding: Values) -> None:
+    def settle(self, scores: Floats, order: Integers, record: float, size: int, encoding: Values) -> None:
         """No spread grows far past the cube, and a whole number always has some chance to change. This start
-        ends if it has converged, is stuck, or is settling for less than the best so far."""
+        ends if it has converged, is stuck, or is settling for less than the `record` fitness."""
         largest = _keep_in_range(self.counters, self.covariance.ravel(), *encoding.bounds)
-        record = state.leader().scores[0, FITNESS]
-        _judge(self.counters, scores, ranking(scores), record, 30 * encoding.length / size)
+        _judge(self.counters, scores, order, record, 30 * encoding.length / size)
         if self.step * math.sqrt(largest) < _FINEST_STEP:
             self.counters[ENDED] = True

@@ -93,6 +93,7 @@ class SurrogateCmaEs(CmaEs):
     title = "Surrogate CMA-ES"
     order = 11
     needs = "up to 30 numbers, one objective and no constraints"
+    scores_all = False
 
     @classmethod
     def suits(cls, task: Task) -> bool:

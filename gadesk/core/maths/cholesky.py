@@ -27,15 +27,15 @@ def substitute_back(lower: Floats, vector: Floats) -> None:
 
 @kernel
 def _factorise(matrix: Floats, lower: Floats) -> bool:
-    for row in range(len(matrix)):
-        entries = lower[row][:row]
-        for column in range(row):
-            entries[column] = matrix[row, column]
-        substitute_forward(lower, entries)
-        rest = matrix[row, row] - dot(entries, entries)
-        if not 1e-15 * matrix[row, row] < rest < math.inf:
+    """It goes by columns, since the entries of one column need not wait for each other."""
+    for column in range(len(matrix)):
+        entries = lower[column][:column]
+        rest = matrix[column, column] - dot(entries, entries)
+        if not 1e-15 * matrix[column, column] < rest < math.inf:
             return False
-        lower[row, row] = math.sqrt(rest)
+        pivot = lower[column, column] = math.sqrt(rest)
+        for row in range(column + 1, len(matrix)):
+            lower[row, column] = (matrix[row, column] - dot(entries, lower[row])) / pivot
     return True
 
 

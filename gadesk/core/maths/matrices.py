@@ -36,47 +36,51 @@ def row_sums(terms: Array) -> Floats:
 
 
 @kernel
-def _multiply(lefts: Floats, rights: Floats, products: Floats) -> None:
-    """Each entry is summed from its first term to its last, so it makes no difference how they are grouped.
-
-    A stack of one matrix stands for as many as there are products.
-    """
-    rows, terms, columns = lefts.shape[1], lefts.shape[2], rights.shape[2]
-    for index in range(len(products)):
-        left = lefts[min(index, len(lefts) - 1)]
-        right = rights[min(index, len(rights) - 1)]
-        product = products[index]
-        if columns < LANES:
-            for row in range(rows):
-                for column in range(columns):
-                    total = 0.0
-                    for term in range(terms):
-                        total = fma(left[row, term], right[term, column], total)
-                    product[row, column] = total
-            continue
-        for block in range(0, columns, LANES):
-            start = min(block, columns - LANES)  # The last block overlaps the one before it.
-            for row in range(0, rows, 2):  # Two at once share their loads, and do not wait for each other.
-                next_row = min(row + 1, rows - 1)
-                upper = lower = broadcast(0.0)
+def _multiply(left: Floats, right: Floats, product: Floats) -> None:
+    """Each entry is summed from its first term to its last, so it does not matter how they are grouped."""
+    rows, terms, columns = left.shape[0], left.shape[1], right.shape[1]
+    if columns < LANES:
+        for row in range(rows):
+            for column in range(columns):
+                total = 0.0
                 for term in range(terms):
-                    factors = load(right[term], start)
-                    upper = fma(broadcast(left[row, term]), factors, upper)
-                    lower = fma(broadcast(left[next_row, term]), factors, lower)
-                store(product[row], start, upper)
-                store(product[next_row], start, lower)
+                    total = fma(left[row, term], right[term, column], total)
+                product[row, column] = total
+        return
+    for block in range(0, columns, LANES):
+        start = min(block, columns - LANES)  # The last block overlaps the one before it.
+        for row in range(0, rows, 2):  # Two at once share their loads, and do not wait for each other.
+            next_row = min(row + 1, rows - 1)
+            upper = lower = broadcast(0.0)
+            for term in range(terms):
+                factors = load(right[term], start)
+                upper = fma(broadcast(left[row, term]), factors, upper)
+                lower = fma(broadcast(left[next_row, term]), factors, lower)
+            store(product[row], start, upper)
+            store(product[next_row], start, lower)
+
+
+@kernel
+def _multiply_stacks(lefts: Floats, rights: Floats, products: Floats) -> None:
+    """A stack of one matrix stands for as many as there are products."""
+    for index in range(len(products)):
+        _multiply(lefts[min(index, len(lefts) - 1)], rights[min(index, len(rights) - 1)], products[index])
 
 
 def matmul(left: Array, right: Array) -> Floats:
     """`left @ right`, for matrices or stacks of them. It is quickest if `right` has many columns."""
-    lefts = np.ascontiguousarray(left if left.ndim == 3 else left[None], float)
-    rights = np.ascontiguousarray(right if right.ndim == 3 else right[None], float)
+    left, right = np.ascontiguousarray(left, float), np.ascontiguousarray(right, float)
+    if left.ndim == 2 == right.ndim and left.shape[1] == len(right):
+        product = np.empty((len(left), right.shape[1]))
+        _multiply(left, right, product)
+        return product
+    lefts, rights = (each if each.ndim == 3 else each[None] for each in (left, right))
     count = len(rights) if len(lefts) == 1 else len(lefts)
     if lefts.shape[2] != rights.shape[1] or len(rights) not in (1, count):
         raise ValueError(f"cannot multiply the shapes {left.shape} and {right.shape}")
     products = np.empty((count, lefts.shape[1], rights.shape[2]))
-    _multiply(lefts, rights, products)
-    return products if 3 in (left.ndim, right.ndim) else products[0]
+    _multiply_stacks(lefts, rights, products)
+    return products
 
 
 @kernel
