@@ -101,10 +101,11 @@ class _Memory:
         self.curvature += (change / rise)[:, None] * change - (expected / expected_rise)[:, None] * expected
         self.counters[_UPDATES] += 1
 
-    def factor(self, gradient: Floats, first_step: float) -> Floats:
-        """Without a usable estimate, the one that gives a first step of a set length."""
+    def factor(self, gradient: Floats, sizes: Floats) -> Floats:
+        """Without a usable estimate, the one that gives a first step to suit the `sizes` of the genes."""
         factor = cholesky(self.curvature)
         if factor is None:
+            first_step = min(_FIRST_STEP, 100 * sizes.max() or math.inf)
             scale = math.sqrt(_dot(gradient, gradient)) / first_step
             scale = scale if 0 < scale < math.inf else 1.0
             self.curvature, self.counters[_UPDATES] = np.eye(len(gradient)) * scale, 0
@@ -121,32 +122,32 @@ class _Iteration:
         self.point, self._memory, self._trials = point, memory, trials
         self._bounds = bounds
         self._free = free = free_genes(bounds)
-        self._ranges, genes = (bounds.high - bounds.low)[free], point.genomes[0, free]
-        self._room = (bounds.low[free] - genes) / self._ranges, (bounds.high[free] - genes) / self._ranges
+        genes, low, high = point.genomes[0][free], bounds.low[free], bounds.high[free]
+        self._ranges = high - low
+        self._room = (low - genes) / self._ranges, (high - genes) / self._ranges
         self._values = trials.values(point)[0]
-        # In a very wide box, a full step from outside the constraints tends to land where all slopes are 0.
-        wary = (
-            (self._ranges > _VERY_WIDE) & (np.abs(bounds.low[free]) <= 1) & (point.scores[0, VIOLATION] > 0)
-        )
-        self._reach = np.where(wary, 0.6, 1)
+        self._reach: Floats | float = 1.0
+        if point.scores[0, VIOLATION] > 0:
+            # In a very wide box, a full step from outside the constraints often lands where all slopes are 0.
+            self._reach = np.where((self._ranges > _VERY_WIDE) & (np.abs(low) <= 1), 0.6, 1)
 
         central, age = bool(memory.counters[_CENTRAL]), abs(memory.counters[_AGE])
         slopes, bias = measure_slopes(point, bounds, trials, central=central, age=age)
         self._gradient, jacobian = slopes[0], slopes[1:]
         if not len(jacobian) and memory.counters[_UPDATES] > len(free):
             self._gradient -= bias * memory.curvature.diagonal() / 2
-        equal = np.arange(len(jacobian)) >= task.constraints.inequalities
-        # It aims a hair inside each inequality, or rounding would leave it outside half of the time.
-        self._margins = ~equal * 1e-14 * (np.abs(jacobian) * np.abs(genes / self._ranges)).sum(axis=1)
+        equal, sizes = np.arange(len(jacobian)) >= task.constraints.inequalities, np.abs(genes / self._ranges)
+        self._margins = np.zeros(0)
+        if len(jacobian):
+            # It aims a hair inside each inequality, or rounding would leave it outside half of the time.
+            self._margins = ~equal * 1e-14 * np.add.reduce(np.abs(jacobian) * sizes, 1)
         self._linear = Linear(self._values[1:] + self._margins, jacobian, equal)
-        if memory.last[0].any():
+        if np.count_nonzero(memory.last[0]):
             memory.learn(self._lagrangian_gradient())
-        self._factor = memory.factor(
-            self._gradient, min(_FIRST_STEP, 100 * np.abs(genes / self._ranges).max() or math.inf)
-        )
+        self._factor = memory.factor(self._gradient, sizes)
         self._solved = self._solve(self._gradient, self._linear.values)
-        if self._solved.consistent:
-            multipliers, penalties = memory.prices
+        if len(jacobian) and self._solved.consistent:
+            multipliers, penalties = memory.prices[0], memory.prices[1]
             multipliers[:] = self._solved.multipliers
             penalties[:] = np.maximum(1.1 * np.abs(multipliers), (penalties + np.abs(multipliers)) / 2)
 
@@ -188,12 +189,13 @@ class _Iteration:
         if not slope < -1e-15 * abs(merit):
             return 0
         bend, length = np.zeros(len(step)), 1.0
+        is_held = np.count_nonzero(self._solved.multipliers) > 0
         for attempt in range(_MOST_TRIES):
             tried, values = self._try(length * step + length * length * bend)
             reached = self._merit(values)
             if reached <= merit + _SUFFICIENT * length * slope:
                 break
-            if attempt == 0 and self._solved.multipliers.any() and reached < math.inf:
+            if attempt == 0 and is_held and reached < math.inf:
                 # A second-order correction bends the step along curved constraints.
                 missed = values[1:] - self._linearised(step)[1:]
                 corrected = self._solve(self._gradient, self._linear.values + missed)
@@ -208,7 +210,7 @@ class _Iteration:
             return 0
 
         # A slope costs a call for each variable, so a few more calls to find the lowest place are well spent.
-        for _ in range(0 if self._solved.multipliers.any() else 3):
+        for _ in range(0 if is_held else 3):
             other = min(_parabolas_lowest(merit, slope, length, reached), 20 * length)
             if abs(other - length) < 0.3 / math.sqrt(len(step)) * length:
                 break
@@ -217,8 +219,8 @@ class _Iteration:
                 break
             tried, reached, length = rival, self._merit(values), other
         if self._solved.consistent:
-            taken = (tried.genomes - self.point.genomes)[0, self._free] / self._ranges
-            self._memory.last[:] = taken, self._lagrangian_gradient()
+            self._memory.last[0] = (tried.genomes - self.point.genomes)[0][self._free] / self._ranges
+            self._memory.last[1] = self._lagrangian_gradient()
         self.point = tried
         return merit - reached
 
