@@ -4,6 +4,7 @@ import weakref
 from functools import lru_cache
 from typing import Annotated, Self, cast
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from gadesk.core.arrays import Genomes
@@ -53,6 +54,8 @@ _TITLES = (
     "Stepping in whole numbers",
 )
 _MOST_VARIABLES, _MOST_MODELLED, _MOST_UNDER_NOISE = 1000, 12, 400
+_FRUGAL_POPULATION, _LARGEST_CLOUD = 50, 4
+"""Where calls are saved, CMA-ES draws its usual number of points for each 50 of the population."""
 
 
 class Portfolio(ListedMethod):
@@ -111,9 +114,14 @@ class Portfolio(ListedMethod):
         frugal = costly or (calls is not None and calls <= 2000 * length)
         # Fitting takes longer than most calls do, so it is kept for those who have set a tight budget.
         modelled = costly and calls is not None and calls <= 1000 * length and length <= _MOST_MODELLED
+        population = max(usual_population(length), min(_FRUGAL_POPULATION, (calls or 1000) // 20))
+        if costly and calls is not None and calls >= 1500 * length and not task.constraints.count:
+            # Whoever allows very many calls has a quick function, beside which small steps would be slow.
+            # With few variables, many small starts find more than a few large ones.
+            population *= max(1, min(calls // 10_000, length // 5, _LARGEST_CLOUD))
         return {
             "method": {"kind": cls.kind, "frugal": frugal, "surrogate": 300 * length if modelled else 0},
-            "population": max(usual_population(length), min(50, (calls or 1000) // 20)) if frugal else 200,
+            "population": population if frugal else 200,
             "restart": None,
             "stop": usual_stop(task),
         }
@@ -124,7 +132,7 @@ class Portfolio(ListedMethod):
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
         turns = Turns(state, task, evaluate, keys)
-        made = sum(turns.account.ledger[:, EVALUATIONS].tolist())
+        made = sum(row[EVALUATIONS] for row in turns.account.ledger)
         members = self._members(task, is_early=made < self.surrogate, noisy=evaluate.fresh)
         # Under noise each generation ends with calls that confirm the best, so generations grow with the run.
         wanted = max(self.population, min(made / 4, _MOST_UNDER_NOISE)) if evaluate.fresh else self.population
@@ -155,7 +163,8 @@ class Portfolio(ListedMethod):
                 members[SQP] = members[SQP]._replace(share=6, step_effort=100)
         if self.cma_es:
             modelled = is_early and SurrogateCmaEs.suits(task)
-            method = _sized(SurrogateCmaEs if modelled else CmaEs, usual if self.frugal else 3 * usual)
+            cloud = min(max(1, self.population // _FRUGAL_POPULATION), _LARGEST_CLOUD) if self.frugal else 3
+            method = _sized(SurrogateCmaEs if modelled else CmaEs, cloud * usual)
             members[CMA_ES] = Member(method, 1 if constrained else 8 if self.frugal else 4, step_effort=600)
         if self.whole_steps and WholeSteps.suits(task):
             method = _sized(WholeSteps, usual if self.frugal else 100)
@@ -182,7 +191,7 @@ class Portfolio(ListedMethod):
 
     def remarks(self, state: State) -> list[str]:
         account, lines = Account.of(state), []
-        for index, row in enumerate([] if account is None else account.ledger.clip(0, 1e15).astype(int)):
+        for index, row in enumerate([] if account is None else np.clip(account.ledger, 0, 1e15).astype(int)):
             if account is not None and row[EVALUATIONS] > 2:
                 effort = f"{counted(row[EVALUATIONS], 'evaluation')} in {counted(row[STARTS], 'start')}"
                 finding = ", and found the best point" if index == account.finder else ""

@@ -3,11 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
-from gadesk.core.arrays import Array, Floats, Genomes
+from gadesk.core.arrays import Array, Genomes
 from gadesk.encodings.values import Bounds, Values
 from gadesk.evaluation.evaluator import Evaluator, OutsideTask
 from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION, Population, best_of
@@ -55,13 +57,16 @@ def exchanges_of(task: Task) -> Exchanging | None:
     return getattr(task, "exchanges", None)
 
 
-class Account(NamedTuple):
-    """What a portfolio has done so far."""
+@dataclass(slots=True)
+class Account:
+    """What a portfolio has done so far. It is read at every turn, so it has lists in place of arrays."""
 
-    ledger: Floats
-    lead: Floats
-    """Which member found the best point, or -1; and whether gradient search has set out from it since."""
-    tally: Floats
+    ledger: list[list[float]]
+    tally: Tally
+    finder: float = -1
+    """Which member found the best point."""
+    is_polished: float = False
+    """Whether gradient search has set out from that point since."""
 
     @staticmethod
     def of(state: State) -> "Account | None":
@@ -69,18 +74,24 @@ class Account(NamedTuple):
         lead, tally = state.recall(_LEAD, 2), state.recall(_TALLY, 4)
         if ledger is None or lead is None or tally is None:
             return None
-        if any(map(math.isnan, [*ledger.ravel().tolist(), *lead.tolist(), *tally.tolist()])):
+        rows, leading, tallied = ledger.tolist(), lead.tolist(), tally.tolist()
+        if any(map(math.isnan, chain(*rows, leading, tallied))):
             return None
-        return Account(ledger.copy(), lead.copy(), tally.copy())
+        return Account(rows, Tally(*tallied), *leading)
 
     @property
-    def finder(self) -> float:
-        return float(self.lead[0])
+    def arrays(self) -> dict[str, Array]:
+        return {
+            _LEDGER: np.array(self.ledger, float),
+            _LEAD: np.array([self.finder, self.is_polished], float),
+            _TALLY: np.array(tuple(self.tally), float),
+        }
 
     def with_present_starts(self) -> Tally:
-        tally = Tally(*self.tally.tolist())
-        for row in self.ledger[self.ledger[:, _INDEPENDENT] > 0]:
-            tally = tally.with_start(row[_REACHED])
+        tally = self.tally
+        for row in self.ledger:
+            if row[_INDEPENDENT] > 0:
+                tally = tally.with_start(row[_REACHED])
         return tally
 
 
@@ -95,9 +106,7 @@ class Turns:
         self._states = _members_states(state)
         self.evaluations = 0
         self.account = Account.of(state) or Account(
-            np.zeros((len(NAMES), _COLUMNS)),
-            np.array([-1.0, 0]),
-            np.array(Tally(spread=spread_of(state.population.scores)), float),
+            [[0.0] * _COLUMNS for _ in NAMES], Tally(spread=spread_of(state.population.scores))
         )
 
     def _follow(self, leader: Population) -> None:
@@ -122,7 +131,7 @@ class Turns:
 
         if begins or following.restarts:
             if row[_INDEPENDENT]:
-                self.account.tally[:] = Tally(*self.account.tally.tolist()).with_start(row[_REACHED])
+                self.account.tally = self.account.tally.with_start(row[_REACHED])
             row[STARTS] += 1
             row[_INDEPENDENT], row[_REACHED] = independent, -np.inf
         row[_STEPS] += 1
@@ -134,7 +143,7 @@ class Turns:
             row[_INDEPENDENT] = False
 
     def _whose_turn(self, members: Mapping[int, Member]) -> int:
-        ledger, finder, waits = self.account.ledger.tolist(), self.account.finder, {}
+        ledger, finder, waits = self.account.ledger, self.account.finder, {}
         for index, member in members.items():
             evaluations, starts, steps = ledger[index][:3]
             if starts <= 1 and evaluations < member.head_start and not self._has_ended(index, member.method):
@@ -158,7 +167,7 @@ class Turns:
 
     def _origin(self, member: int, ended: State | None) -> tuple[State | None, bool]:
         """The state from which a start goes on, and whether that owes nothing to the other starts."""
-        account, starts = self.account, self.account.ledger[member, STARTS]
+        account, starts = self.account, self.account.ledger[member][STARTS]
         if member == DIFFERENTIAL:
             return None, self._task.starting_genomes() is None
         if ended is None:
@@ -174,8 +183,8 @@ class Turns:
             self._from(_without_traces(last.genomes, bounds))
         if starts == 1 and present is not None:
             return self._from(present[:1]), True
-        if starts % 2 == 1 and not account.lead[1]:
-            account.lead[1] = True
+        if starts % 2 == 1 and not account.is_polished:
+            account.is_polished = True
             return State(self._leader), False
         if exchange and starts % 8 > bounds.whole.any():
             (leader,) = _without_traces(self._leader.genomes, bounds)
@@ -204,18 +213,18 @@ class Turns:
         population, evaluations = following.population, following.evaluations_made
         self._scored.append(population)
         self.evaluations += evaluations
-        self.account.ledger[member, EVALUATIONS] += evaluations
+        self.account.ledger[member][EVALUATIONS] += evaluations
         row, scores = best_of(population.scores), self._leader.scores
         fitness, violation = population.scores.item(row, FITNESS), population.scores.item(row, VIOLATION)
         record, least = scores.item(0, FITNESS), scores.item(0, VIOLATION)
         if (-violation, fitness) > (-least, record):
             if violation < least or fitness - record > 1e-9 * abs(fitness):
-                self.account.lead[:] = member, member == SQP
+                self.account.finder, self.account.is_polished = member, member == SQP
             self._follow(population.take(slice(row, row + 1)))
         return fitness, violation
 
     def state(self) -> State:
-        arrays = dict(zip((_LEDGER, _LEAD, _TALLY), self.account, strict=True))
+        arrays = self.account.arrays
         others: dict[str, Population] = {}
         for name, state in zip(NAMES, self._states, strict=True):
             if state is not None:

@@ -201,6 +201,27 @@ def test_a_budget_that_is_set_later_is_suited_as_one_that_is_set_at_once():
     )
 
 
+@pytest.mark.parametrize(
+    ("length", "calls", "algorithm", "times"),
+    [
+        (20, 29_999, {}, 1),
+        (20, 30_000, {}, 3),
+        (20, 10**6, {}, 4),
+        (9, 10**6, {}, 1),
+        (10, 19_999, {}, 1),
+        (20, 10**6, {"population": 50}, 1),
+    ],
+)
+def test_only_a_generous_budget_makes_the_steps_of_cma_es_larger(length, calls, algorithm, times):
+    sizes, method = [], {"kind": "portfolio", "sqp": False, "separable": False}
+    recipe = {"problem": {"length": length, "batch": True}, "algorithm": algorithm | {"method": method}}
+    gadesk.run(
+        recipe | {"seed": 1, "stop": {"calls": calls, "generations": 1}},
+        lambda rows: sizes.append(len(rows)) or np.abs(rows - 1).sum(axis=1),
+    )
+    assert sizes[-1] == times * (4 + int(3 * math.log(length)))
+
+
 def test_an_experiment_on_a_genetic_setting_breeds_throughout_and_methods_can_be_compared():
     def kinds(**design):
         given = {"problem": "formula", "stop": {"evaluations": 600}, "experiment": {"repeats": 2, **design}}
