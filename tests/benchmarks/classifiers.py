@@ -14,6 +14,7 @@ import numpy as np
 
 import gadesk
 from gadesk.engine.resolve import resolve
+from tests.benchmarks.measuring import use_one_core
 
 SEEDS = range(1, 11)
 GOALS = {2: (5_000, 1), 3: (20_000, 1), 4: (100_000, 0.995)}
@@ -142,6 +143,7 @@ def tables():
 
 
 if __name__ == "__main__":
+    use_one_core()
     for check in (multiplexers, speed, tables):
         if check.__name__ in sys.argv or len(sys.argv) == 1:
             check()

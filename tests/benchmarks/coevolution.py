@@ -9,6 +9,7 @@ from statistics import median
 
 import gadesk
 from gadesk.engine.run import Run
+from tests.benchmarks.measuring import use_one_core
 from tests.support import recipe, settings
 
 SEEDS = range(1, 11)
@@ -60,6 +61,7 @@ def parasites():
 
 
 if __name__ == "__main__":
+    use_one_core()
     gadesk.run(settings("sorting_network", 1, "recommended", stop={"generations": 1}))  # Compiles.
     for part in (small, large, bids, parasites):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:

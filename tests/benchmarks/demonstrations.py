@@ -17,6 +17,7 @@ from gadesk.engine.run import Run
 from gadesk.evaluation.person import ScoresWanted
 from gadesk.workbench.editing import teaching_recipe
 from gadesk.workbench.gallery import demonstrations
+from tests.benchmarks.measuring import use_one_core
 
 
 def best(run):
@@ -164,4 +165,5 @@ def main():
 
 
 if __name__ == "__main__":
+    use_one_core()
     sys.exit(main())

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import gadesk
+from tests.benchmarks.measuring import use_one_core
 from tests.problems.fit_cases import CASES, generated, reference
 
 
@@ -62,5 +63,6 @@ def main(seeds, names):
 
 
 if __name__ == "__main__":
+    use_one_core()
     first, _, last = sys.argv[1].partition("-")
     main(range(int(first), int(last or first) + 1), sys.argv[2:])

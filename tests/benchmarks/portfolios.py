@@ -10,6 +10,7 @@ import sys
 import time
 
 import gadesk
+from tests.benchmarks.measuring import use_one_core
 from tests.problems.portfolios import (
     FORMS,
     best_sharpe_ratio,
@@ -42,4 +43,5 @@ def main(first=100, instances=10, seeds=3, *forms, sharpe=False):
 
 
 if __name__ == "__main__":
+    use_one_core()
     main(*(each for each in sys.argv[1:] if each != "--sharpe"), sharpe="--sharpe" in sys.argv)

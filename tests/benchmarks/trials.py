@@ -13,6 +13,7 @@ from gadesk.engine.resolve import resolve
 from gadesk.engine.run import Run
 from gadesk.evaluation.evaluator import LimitReached
 from gadesk.evaluation.person import ScoresWanted
+from tests.benchmarks.measuring import use_one_core
 
 _CENTRES = np.array([[3689, 1170, 2673], [4699, 4387, 7470], [1091, 8732, 5547], [381, 5743, 8828]]) / 1e4
 _WIDTHS = np.array([[3, 10, 30], [0.1, 10, 35], [3, 10, 30], [0.1, 10, 35]])
@@ -75,6 +76,7 @@ def regret(case, algorithm, seed):
 
 
 if __name__ == "__main__":
+    use_one_core()
     seeds = range(*map(int, sys.argv[1:] or [15]))
     for case in CASES:
         line = f"{case[0].__name__:<11}{case[1:]!s:<24}"

@@ -17,6 +17,7 @@ from scipy import optimize, stats
 from gadesk.engine.resolve import resolve
 from gadesk.engine.result import result_of
 from gadesk.engine.run import Run
+from tests.benchmarks.measuring import use_one_core
 from tests.workbooks import block, solver, write
 
 MODELS = {}
@@ -397,4 +398,5 @@ def main():
 
 
 if __name__ == "__main__":
+    use_one_core()
     main()

@@ -20,6 +20,7 @@ from gadesk.core.errors import InputError
 from gadesk.engine.resolve import resolve, revise
 from gadesk.engine.result import result_of
 from gadesk.engine.run import Run
+from tests.benchmarks.measuring import use_one_core
 from tests.workbooks import engine
 
 _TOLERANCE = 1e-7
@@ -178,4 +179,5 @@ def main():
 
 
 if __name__ == "__main__":
+    use_one_core()
     main()
