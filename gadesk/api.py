@@ -139,10 +139,10 @@ def _finish(session: Session, source: Source, callback: Callback | None, *, prog
 
 
 @overload
-def start(recipe: Recipe, *, stop: Stop | None = None) -> Search: ...
+def start(recipe: Recipe, *, stop: Stop | None = None, cores: int | None = None) -> Search: ...
 @overload
-def start(recipe: AnyRecipe, *, stop: Stop | None = None) -> Search: ...
-def start(recipe: AnyRecipe, *, stop: Stop | None = None) -> Search:
+def start(recipe: AnyRecipe, *, stop: Stop | None = None, cores: int | None = None) -> Search: ...
+def start(recipe: AnyRecipe, *, stop: Stop | None = None, cores: int | None = None) -> Search:
     """Begin a search whose scores you tell it. It is the same run as `run` with your function gives.
 
         search = gadesk.start(recipe)
@@ -151,9 +151,13 @@ def start(recipe: AnyRecipe, *, stop: Stop | None = None) -> Search:
         search.result
 
     `recipe` is a dict, or the path of a recipe or of a saved search. `stop` replaces its stop rules.
+    `cores` limits the processor's cores on which a large population is bred.
     """
-    session, source = open_run(recipe, ask_and_tell, stop, allow_code=False)
-    return (LaboratorySearch if is_laboratory(session.active.run.recipe.task) else Search)(session, source)
+    with limited(cores):
+        session, source = open_run(recipe, ask_and_tell, stop, allow_code=False)
+    if is_laboratory(session.active.run.recipe.task):
+        return LaboratorySearch(session, source)
+    return Search(session, source, cores)
 
 
 def experiment(

@@ -12,6 +12,7 @@ from typing import Any, cast
 import numpy as np
 
 from gadesk.core.arrays import Floats
+from gadesk.core.cores import limited
 from gadesk.core.errors import InputError, excerpt
 from gadesk.core.text import counted
 from gadesk.evaluation.evaluator import LimitReached
@@ -29,8 +30,9 @@ from gadesk.storage.session import Session
 class Search:
     """What `gadesk.start` returns. Use it from one thread at a time."""
 
-    def __init__(self, session: Session, source: Source) -> None:
+    def __init__(self, session: Session, source: Source, cores: int | None = None) -> None:
         self._session, self._source, self._run = session, source, session.active.run
+        self._cores = cores
         self._task = cast(PythonTask, self._run.recipe.task)
         self._wanted: Asked | None = None
         self._asked_at: float | None = None
@@ -57,7 +59,8 @@ class Search:
                 return
             earlier = run.unfinished
             try:
-                run.advance()
+                with limited(self._cores):
+                    run.advance()
             except Asked as wanted:
                 if run.seconds < (run.recipe.stop.seconds or np.inf):
                     self._wanted, self._partial = wanted.with_traceback(None), run.unfinished
