@@ -27,6 +27,9 @@ LEAST_GENES, LEAST_DRAWS = 100_000, 20_000
 """No simple pass over fewer genes or random draws is long enough. Where a microsecond counts, ask these
 first, and keep any closure in another function: it would slow the one that holds it."""
 
+_HEAD_START_SECONDS = 50e-6
+"""The thread that owns a job begins while its helpers wake up, so its first piece is that much longer."""
+
 _SHORT_PIECE_SECONDS = 1e-3
 """Between pieces, threads may have to wait for each other to let go of the GIL."""
 
@@ -88,12 +91,13 @@ def _pieces(count: int, seconds: float, threads: int, grain: int) -> list[slice]
     the slices are few, and yet the last are short, which lets the threads end together."""
     least = max(grain, math.ceil(count * _SHORT_PIECE_SECONDS / seconds))
     most = max(least, int(count * _LONGEST_PIECE_SECONDS / seconds))
-    cuts = [0]
+    cuts = [min(count // 4, int(count * _HEAD_START_SECONDS / seconds))]
     while (start := cuts[-1]) < count:
         left = count - start
         size = min(most, left // (2 * threads))
         taken = left if size < least else size * threads
         cuts += [start + taken * (thread + 1) // threads for thread in range(threads)]
+    cuts[0] = 0
     return [slice(start, stop) for start, stop in pairwise(cuts) if start < stop]
 
 
