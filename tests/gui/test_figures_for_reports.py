@@ -13,7 +13,7 @@ from tests.gui.conftest import LEFT
 def test_advice_on_the_mouse_is_on_the_screen_and_not_in_an_export(user):
     user.choose("problem.kind", "Travelling salesman")
     canvas = user.canvas("solution")
-    assert canvas._caption.text.endswith("Drag any city.")
+    assert canvas.arrangement.caption.text.endswith("Drag any city.")
     drawing = FigureLayout([Part.on(canvas)]).encoded("svg").decode()
     assert "Tour length" in drawing and "Drag" not in drawing
 

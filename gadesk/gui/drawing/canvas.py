@@ -1,24 +1,21 @@
 """The widget that shows a picture, with zooming, hovering and clicking."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
-from itertools import zip_longest
 from typing import Literal
 
 import pyqtgraph as pg
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from gadesk.gui.drawing.lettering import Caption, Legend
-from gadesk.gui.drawing.plot import Plot, Range
+from gadesk.gui.drawing.arrangement import Arrangement, arrange
+from gadesk.gui.drawing.plot import Lettering, Plot
 from gadesk.gui.drawing.theme import Theme
 from gadesk.gui.messages import plain_tooltip
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Gesture, Picture, Reading
 from gadesk.pictures.shaping import AxisShape, shaped
-
-_BORDER, _GAP = 8, 8
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -34,13 +31,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.shapes: Mapping[str, AxisShape] = {}
         """The user's choices for axes, by the axes' own names."""
         self.theme = theme
-        self._legend: Legend | None = None
+        self.arrangement: Arrangement | None = None
         super().__init__()
-        self._legend, self._caption = Legend(), Caption()
+        self._legend, self._caption = Lettering(self.scene()), Lettering(self.scene())
         self._pressed_at = QPointF()
         self._held: Plot | None = None
-        self.addItem(self._legend)
-        self.addItem(self._caption)
         self.setMinimumSize(200, 140)
         self.set_theme(theme)
 
@@ -50,19 +45,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._remove_plots()
         self.show_picture(self.unshaped)
 
-    def show_picture(self, picture: Picture, zooms: Sequence[Mapping[int, Range]] | None = None) -> None:
+    def show_picture(self, picture: Picture) -> None:
         self.unshaped = picture
         self.picture = picture = shaped(picture, self.shapes)
         if [plot.panel.cell for plot in self.plots] != [panel.cell for panel in picture.panels]:
             self._remove_plots()
-            self.plots = [Plot(self.scene(), panel, self.theme) for panel in picture.panels]
-            for plot in self.plots:
-                plot.box.sigRangeChangedManually.connect(partial(self._follow_zoom, plot))
-        for plot, panel in zip(self.plots, picture.panels, strict=True):
-            plot.show(panel)
-        if zooms is not None:
-            for plot, zoom in zip_longest(self.plots, zooms):
-                plot.zoom = dict(zoom or {})
         self._arrange()
 
     def reset_zoom(self) -> None:
@@ -72,7 +59,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def shape(self, shapes: Mapping[str, AxisShape]) -> None:
         self.shapes = shapes
-        self.show_picture(self.unshaped, zooms=())
+        for plot in self.plots:
+            plot.zoom.clear()
+        self.show_picture(self.unshaped)
 
     def _remove_plots(self) -> None:
         for plot in self.plots:
@@ -90,39 +79,16 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._arrange()
 
     def _arrange(self) -> None:
-        if self._legend is None:
-            return
-        area = QRectF(self.rect()).adjusted(_BORDER, _BORDER - 2, -_BORDER, 4 - _BORDER)
-        legend = self._legend.place(self.picture.legend, area, self.theme)
-        gap = " " if self.picture.caption.endswith(".") else "\n"
-        text = f"{self.picture.caption}{gap}{self.picture.advice}".strip()
-        caption = self._caption.place(
-            text, area, self.theme, alone=not self.plots, muted=self.picture.waiting
-        )
-        area.adjust(0, legend + 2, 0, -caption)
-        if not self.plots:
-            return
-        heights = {plot.panel.cell[0]: plot.panel.stretch[0] for plot in reversed(self.plots)}
-        widths = {plot.panel.cell[1]: plot.panel.stretch[1] for plot in reversed(self.plots)}
-        share = {row: stretch / sum(heights.values()) for row, stretch in heights.items()}
-        needs = [
-            (plot, plot.margins(share[plot.panel.cell[0]] * (area.height() - 40))) for plot in self.plots
-        ]
-
-        def most(side: str, index: int, place: int) -> float:
-            return float(
-                max(getattr(need, side)() for plot, need in needs if plot.panel.cell[index] == place)
-            )
-
-        rows = _divide(
-            area.top(), area.height(), heights, {row: (0, most("bottom", 0, row)) for row in heights}
-        )
-        sides = {column: (most("left", 1, column), most("right", 1, column)) for column in widths}
-        columns = _divide(area.left(), area.width(), widths, sides)
-        for plot, need in needs:
-            (top, height), (left, width) = rows[plot.panel.cell[0]], columns[plot.panel.cell[1]]
-            margins = QMarginsF(sides[plot.panel.cell[1]][0], 0, 0, need.bottom())
-            plot.arrange(QRectF(left, top, width, height), margins)
+        earlier, ratio = self.arrangement and self.arrangement.caption, self.devicePixelRatio()
+        zooms = [plot.zoom for plot in self.plots]
+        self.arrangement = arrange(self.picture, QRectF(self.rect()), self.theme, zooms, earlier)
+        self._legend.show_part(self.arrangement.legend, self.theme)
+        self._caption.show_part(self.arrangement.caption, self.theme)
+        for plot, placed in zip(self.plots, self.arrangement.panels, strict=False):
+            plot.show(placed, ratio)
+        for placed in self.arrangement.panels[len(self.plots) :]:
+            self.plots.append(plot := Plot(self.scene(), placed, self.theme, ratio))
+            plot.box.sigRangeChangedManually.connect(partial(self._follow_zoom, plot))
 
     def plot_at(self, position: QPointF) -> Plot | None:
         return next((plot for plot in self.plots if plot.box.geometry().contains(position)), None)
@@ -137,7 +103,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        self._arrange()
+        if self.arrangement is not None:  # pyqtgraph calls this while the canvas is being built.
+            self._arrange()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()  # Space belongs to the window.
@@ -187,16 +154,3 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.opened.emit(self.reading_at(event.position()) or Reading(""))
         self.reset_zoom()
-
-
-def _divide(
-    start: float, length: float, stretches: dict[int, int], margins: dict[int, tuple[float, float]]
-) -> dict[int, tuple[int, int]]:
-    """The start and length of each row or column, inside its margins."""
-    free = length - sum(map(sum, margins.values())) - _GAP * (len(stretches) - 1)
-    places = {}
-    for index in sorted(stretches):
-        size = max(4, int(free * stretches[index] / sum(stretches.values())))
-        places[index] = (round(start + margins[index][0]), size)
-        start += sum(margins[index]) + size + _GAP
-    return places

@@ -1,14 +1,14 @@
-"""Writes pictures as one figure of a given size on paper: PNG, SVG or PDF."""
+"""Writes pictures as one figure of a given size on paper: PNG, SVG or PDF. Any thread may do so."""
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QIODevice, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QFont,
     QFontInfo,
@@ -21,12 +21,15 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 from PySide6.QtSvg import QSvgGenerator
+from shiboken6 import delete
 
 from gadesk.core.errors import InputError
+from gadesk.gui.drawing.arrangement import Zoom, arrange
 from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.drawing.theme import TEXT_PIXELS, Theme
 from gadesk.pictures.colours import Colour
 from gadesk.pictures.picture import Picture
+from gadesk.pictures.shaping import shaped
 from gadesk.storage.writing import check_suffix, writing
 
 FORMATS = {"pdf": "PDF document", "svg": "SVG drawing", "png": "PNG image"}
@@ -39,7 +42,7 @@ _TITLE_HEIGHT, _NAME_HEIGHT = 26, 20
 class Part(NamedTuple):
     name: str
     picture: Picture
-    zooms: Sequence[Mapping[int, tuple[float, float]]] = ()
+    zooms: Sequence[Zoom] = ()
     """For each panel, the ranges that the user has set."""
 
     @staticmethod
@@ -106,7 +109,7 @@ class FigureLayout:
         theme, bold = Theme(self.dark), QFont(Theme().font)
         bold.setBold(True)
         whole = QRectF(0, 0, self.width * self._units_an_inch, self.height * self._units_an_inch)
-        with QPainter(device) as painter, _hidden_canvas(theme) as canvas:
+        with _painting(device) as painter:
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
             painter.scale(*[dots_per_inch / self._units_an_inch] * 2)
             painter.fillRect(whole.adjusted(0, 0, 1, 1), theme.colours[Colour.PAPER])
@@ -130,17 +133,13 @@ class FigureLayout:
                     painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width())),
                 )
             for part, cell in zip(self.parts, self._cells(), strict=True):
-                canvas.resize(round(cell.width()), round(cell.height()))
                 bare = not self.captions and part.picture.panels
-                caption = "" if bare else part.picture.caption
-                canvas.show_picture(replace(part.picture, caption=caption, advice=""), part.zooms)
-                # Without both rectangles Qt writes a nearly blank file and reports nothing.
-                canvas.scene().render(
-                    painter, QRectF(cell.topLeft(), QSizeF(canvas.size())), QRectF(canvas.rect())
-                )
-                for plot in canvas.plots:
-                    if plot.fault is not None:  # Or a half-painted picture would be written.
-                        raise plot.fault
+                picture = replace(part.picture, caption="" if bare else part.picture.caption, advice="")
+                room = QRectF(0, 0, round(cell.width()), round(cell.height()))
+                painter.save()
+                painter.translate(cell.topLeft())
+                arrange(shaped(picture, {}), room, theme, part.zooms).export(painter, theme)
+                painter.restore()
 
     def image(self) -> QImage:
         size = QSize(round(self.width * self.resolution), round(self.height * self.resolution))
@@ -191,16 +190,12 @@ class FigureLayout:
 
 
 @contextmanager
-def _hidden_canvas(theme: Theme) -> Iterator[Canvas]:
-    canvas = Canvas(theme)
-    canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    canvas.setMinimumSize(0, 0)
-    canvas.show()
+def _painting(device: QPaintDevice) -> Iterator[QPainter]:
+    painter = QPainter(device)
     try:
-        yield canvas
+        yield painter
     finally:
-        canvas.close()
-        canvas.deleteLater()
+        delete(painter)  # That ends it too, and unlike `end` lets go of the GIL while a PDF is compressed.
 
 
 def _open_buffer() -> QBuffer:
@@ -219,6 +214,7 @@ def _pdf_writer(buffer: QBuffer, title: str) -> QPdfWriter:
 
 def printed(html: str, title: str, document: QTextDocument | None = None, points: int = 9) -> bytes:
     """A page of HTML as a PDF on A4. A document that is given brings the page's images."""
+    QEventLoop()  # It equips this thread for the timers that a document's layout starts.
     writer, document, font = (
         _pdf_writer(buffer := _open_buffer(), title),
         document or QTextDocument(),

@@ -1,47 +1,43 @@
 """A picture's legend and caption. They have rows of their own, so they never cover data."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from gadesk.gui.drawing.marks import MarkPainter, Span, start_painting
+from gadesk.gui.drawing.marks import MarkPainter, Span
 from gadesk.gui.drawing.theme import Theme
 from gadesk.pictures.colours import ZERO, Colour
-from gadesk.pictures.picture import Boxes, Dots, Key, Line, Mark
+from gadesk.pictures.picture import Boxes, Dots, Key, Line, Mark, Picture
 
 _PALE = (Colour.FAINT, Colour.SPREAD, ZERO)
 _WRAP = Qt.TextFlag.TextWordWrap.value
 
 
-class Legend(pg.GraphicsWidget):  # type: ignore[misc]
-    _state: object = None
-    _places: Sequence[tuple[Key, float, float]] = ()
-    _theme = Theme()
+@dataclass(frozen=True)
+class Legend:
+    bounds: QRectF
+    places: Sequence[tuple[Key, float, float]]
 
-    def place(self, keys: Sequence[Key], area: QRectF, theme: Theme) -> float:
-        """Lays the keys out along the top of `area`, and returns their height."""
-        if self._state != (keys, area, theme):
-            self._state, self._theme = (keys, QRectF(area), theme), theme
-            line, places, x, y = theme.metrics.height(), [], 0.0, 0.0
-            for key in keys:
-                width = 1.4 * line + theme.metrics.horizontalAdvance(key.text)
-                if x and x + width > area.width():
-                    x, y = 0, y + line
-                places.append((key, x, y))
-                x += width + 0.8 * line
-            self._places = places
-            self.setGeometry(area.left(), area.top(), area.width(), round(y + line + 5) if keys else 0)
-            self.update()
-        return float(self.size().height())
+    @staticmethod
+    def at_top(keys: Sequence[Key], area: QRectF, theme: Theme) -> "Legend":
+        line, places, x, y = theme.metrics.height(), [], 0.0, 0.0
+        for key in keys:
+            width = 1.4 * line + theme.metrics.horizontalAdvance(key.text)
+            if x and x + width > area.width():
+                x, y = 0, y + line
+            places.append((key, x, y))
+            x += width + 0.8 * line
+        return Legend(
+            QRectF(area.left(), area.top(), area.width(), round(y + line + 5) if keys else 0), places
+        )
 
-    def paint(self, painter: QPainter, *_: object) -> None:
-        theme, line = self._theme, self._theme.metrics.height()
-        pixels = Span(0, 1e4, 1e4)
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        line, pixels = theme.metrics.height(), Span(0, 1e4, 1e4)
         swatches = MarkPainter(painter, theme, pixels, pixels, exporting=True)
-        start_painting(painter, self.rect(), theme)
-        for key, x, y in self._places:
+        painter.translate(self.bounds.topLeft())
+        for key, x, y in self.places:
             swatches.paint(_swatch(key, x, y + line / 2, line))
             painter.setPen(theme.colours[Colour.INK])
             painter.drawText(QPointF(x + 1.4 * line, y + theme.metrics.ascent()), key.text)
@@ -63,29 +59,32 @@ def _swatch(key: Key, x: float, y: float, size: float) -> Mark:
     return Line([x + 1, x + 1.1 * size], [y, y], key.colour, 1.2 if dashed else 2, dashed)
 
 
-class Caption(pg.GraphicsWidget):  # type: ignore[misc]
-    text = ""
-    _theme = Theme()
-    _centred = False
-    _state: object = None
-    _height = 0.0
+@dataclass(frozen=True)
+class Caption:
+    bounds: QRectF
+    text: str
+    muted: bool
+    height: float
+    """What it asks for. It gets at most half of the picture."""
+    shape: object
+    """All that decides that height, apart from the words."""
 
-    def place(self, text: str, area: QRectF, theme: Theme, *, alone: bool, muted: bool) -> float:
-        """Lays the text out at the foot of `area`, or over all of it if it is alone. Returns its height."""
-        shape = (area.width(), theme, alone, muted, bool(text))
-        if (text, shape) != (self.text, self._state):
-            needed = theme.metrics.boundingRect(area, _WRAP, text).height() + 4 if text else 0
-            # It does not shrink for a text one line shorter, or a live picture would jump up and down.
-            if shape != self._state or not 0 <= self._height - needed < 1.5 * theme.metrics.height():
-                self._height = round(needed)
-            self.text, self._theme, self._centred, self._state = text, theme, muted, shape
-            self.update()
-        height = area.height() if alone else min(self._height, area.height() // 2)
-        self.setGeometry(area.left(), area.bottom() - height, area.width(), height)
-        return height
+    @staticmethod
+    def of(picture: Picture, area: QRectF, theme: Theme, earlier: "Caption | None") -> "Caption":
+        """At the foot of `area`, or over all of it if the picture has no panels."""
+        gap = " " if picture.caption.endswith(".") else "\n"
+        text, alone = f"{picture.caption}{gap}{picture.advice}".strip(), not picture.panels
+        shape = (area.width(), theme, alone, picture.waiting, bool(text))
+        needed = theme.metrics.boundingRect(area, _WRAP, text).height() + 4 if text else 0
+        wanted: float = round(needed)
+        # It does not shrink for a text one line shorter, or a live picture would jump up and down.
+        if earlier and earlier.shape == shape and 0 <= earlier.height - needed < 1.5 * theme.metrics.height():
+            wanted = earlier.height
+        height = area.height() if alone else min(wanted, area.height() // 2)
+        bounds = QRectF(area.left(), area.bottom() - height, area.width(), height)
+        return Caption(bounds, text, picture.waiting, wanted, shape)
 
-    def paint(self, painter: QPainter, *_: object) -> None:
-        start_painting(painter, self.rect(), self._theme)
-        painter.setPen(self._theme.colours[Colour.MUTED if self._centred else Colour.INK])
-        alignment = Qt.AlignmentFlag.AlignCenter if self._centred else Qt.AlignmentFlag.AlignLeft
-        painter.drawText(QRectF(self.rect()).adjusted(0, 4, 0, 0), _WRAP | alignment.value, self.text)
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        painter.setPen(theme.colours[Colour.MUTED if self.muted else Colour.INK])
+        alignment = Qt.AlignmentFlag.AlignCenter if self.muted else Qt.AlignmentFlag.AlignLeft
+        painter.drawText(self.bounds.adjusted(0, 4, 0, 0), _WRAP | alignment.value, self.text)

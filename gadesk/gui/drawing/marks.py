@@ -5,7 +5,7 @@ keeps exports right: Qt writes only six digits of a coordinate into an SVG file.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -33,6 +33,9 @@ from gadesk.pictures.picture import (
 
 _FAR = 1e5
 _MOST_LABELS, _MOST_BOXES = 400, 20_000
+# Qt holds the GIL while it draws, so each call is kept short enough for the window to go on beside it.
+_AT_ONCE, _MICROSECONDS_AT_ONCE, _PATH_POINTS = 1000, 1000, 64
+_MICROSECONDS_A_PIXEL, _HEAVY_MICROSECONDS = 0.04, 20_000
 _ANTIALIASING = QPainter.RenderHint.Antialiasing
 
 
@@ -93,15 +96,29 @@ class MarkPainter:
             pen.setStyle(Qt.PenStyle.DashLine)
         return pen
 
+    @property
+    def _is_vector(self) -> bool:
+        return self.exporting and self.painter.paintEngine().type() != QPaintEngine.Type.Raster
+
     def _stroke(self, x: Floats, y: Floats, pen: QPen) -> None:
+        is_solid, is_long = pen.style() == Qt.PenStyle.SolidLine, len(x) > _PATH_POINTS
+        if self.exporting and is_solid and is_long:  # Or its pieces would show their corners.
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         self.painter.setPen(pen)
-        if self.exporting or pen.style() != Qt.PenStyle.SolidLine:
-            if np.isfinite(x + y).any():
-                self.painter.drawPath(arrayToQPath(x, y, connect="finite"))
+        if is_solid and (not self.exporting or (is_long and not self._is_vector)):
+            # Qt outlines a wide path as a whole, which is many times slower than drawing its segments.
+            segments = np.stack([x[:-1], y[:-1], x[1:], y[1:]], axis=1)
+            segments = segments[np.isfinite(segments).all(axis=1)]
+            if len(segments):
+                magnification = self.painter.transform().m11()
+                length = np.abs(segments[:, 2:] - segments[:, :2]).sum(axis=1).mean() * magnification**2
+                at_once = max(1, int(_MICROSECONDS_AT_ONCE / (2 + length * _MICROSECONDS_A_PIXEL)))
+                _draw_all(self.painter.drawLines, QLineF, segments, at_once=at_once)
             return
-        # Qt outlines a wide path as a whole, which is many times slower than drawing its segments.
-        segments = np.stack([x[:-1], y[:-1], x[1:], y[1:]], axis=1)
-        _draw_all(self.painter.drawLines, QLineF, segments[np.isfinite(segments).all(axis=1)])
+        for start in range(0, len(x), _AT_ONCE):
+            piece = slice(start, start + _AT_ONCE + 1)
+            if np.isfinite(x[piece] + y[piece]).any():
+                self.painter.drawPath(arrayToQPath(x[piece], y[piece], connect="finite"))
 
     def _series(self, mark: Series) -> None:
         last = min(len(mark.values) - 1, math.ceil(self.x.end))
@@ -244,8 +261,7 @@ class MarkPainter:
                 self._stroke(self.x(points[0]), self.y(points[1]), self._pen(Colour.PAPER))
 
     def _cells(self, mark: Cells) -> None:
-        drawing = self.exporting and self.painter.paintEngine().type() != QPaintEngine.Type.Raster
-        if drawing and 0 < mark.colours.size <= _MOST_BOXES:
+        if self._is_vector and 0 < mark.colours.size <= _MOST_BOXES:
             return self._cells_as_boxes(mark)
         # The image gets a pixel for each of the device's, so cells stay crisp. Only cells that are too
         # small to be seen one by one are averaged.
@@ -256,7 +272,10 @@ class MarkPainter:
         left, columns, column_edges = _cell_of_each_pixel(self.x, mark.x, mark.colours.shape[1], density)
         if not (len(rows) and len(columns)):
             return
-        pixels = mark.colours.take(rows, axis=0).take(columns, axis=1)
+        if len(rows) * mark.colours.shape[1] < len(columns) * len(mark.colours):  # The smaller cut first.
+            pixels = mark.colours.take(rows, axis=0).take(columns, axis=1)
+        else:
+            pixels = mark.colours.take(columns, axis=1).take(rows, axis=0)
         if mark.ruled:
             pixels[row_edges] = pixels[:, column_edges] = Colour.PAPER
         image = QImage(pixels.data, len(columns), len(rows), len(columns), QImage.Format.Format_Indexed8)
@@ -304,12 +323,34 @@ def start_painting(painter: QPainter, bounds: QRectF, theme: Theme) -> None:
     painter.setFont(theme.font)
 
 
-def _draw_all(draw: Callable[..., None], kind: type, rows: Floats, *more: object) -> None:
-    """Hands Qt a whole array of lines, rectangles or fragments in one call."""
-    if len(rows):
-        primitives = PrimitiveArray(kind, rows.shape[1])
-        primitives.resize(len(rows))
-        primitives.ndarray()[:] = rows
+def is_heavy(marks: Sequence[Mark], x: Span, y: Span) -> bool:
+    """Whether painting these on the screen would take longer than a frame. It is a rough estimate."""
+    microseconds = 0.0
+    for mark in marks:
+        if isinstance(mark, Line) and (points := np.size(mark.x)) > _PATH_POINTS:
+            first = slice(_PATH_POINTS)
+            steps = np.abs(np.diff(x(np.asarray(mark.x)[first]))) + np.abs(
+                np.diff(y(np.asarray(mark.y)[first]))
+            )
+            microseconds += points * (1 + np.nansum(steps) / len(steps) * _MICROSECONDS_A_PIXEL)
+        elif isinstance(mark, Dots):
+            microseconds += np.size(mark.x) / 2
+        elif isinstance(mark, Boxes):
+            microseconds += max(np.size(mark.left), np.size(mark.top)) / 2
+        elif isinstance(mark, Polygons):
+            microseconds += 20 * len(mark.shapes)
+    return microseconds > _HEAVY_MICROSECONDS
+
+
+def _draw_all(
+    draw: Callable[..., None], kind: type, rows: Floats, *more: object, at_once: int = _AT_ONCE
+) -> None:
+    """Hands Qt whole arrays of lines, rectangles or fragments."""
+    primitives = PrimitiveArray(kind, rows.shape[1])
+    for start in range(0, len(rows), at_once):
+        batch = rows[start : start + at_once]
+        primitives.resize(len(batch))
+        primitives.ndarray()[:] = batch
         draw(*primitives.drawargs(), *more)
 
 

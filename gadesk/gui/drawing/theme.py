@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette, QPixmap, QPixmapCache
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPalette, QPixmap
 
 from gadesk.pictures.colours import CATEGORIES, SHADES, Colour, Scale
 
@@ -82,18 +82,14 @@ class Theme:
         return QFontMetricsF(self.font)
 
     def dot(self, colour: int, diameter: float) -> QPixmap:
-        key = f"dot {self.pixels[colour]} {diameter}"
-        sprite = QPixmap()
-        if not QPixmapCache.find(key, sprite):
-            side = math.ceil(diameter)
-            sprite = QPixmap(side, side)
-            sprite.fill(Qt.GlobalColor.transparent)
-            with QPainter(sprite) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(self.colours[colour])
-                painter.drawEllipse(QPointF(side / 2, side / 2), diameter / 2, diameter / 2)
-            QPixmapCache.insert(key, sprite)
+        side = math.ceil(diameter)
+        sprite = QPixmap(side, side)
+        sprite.fill(Qt.GlobalColor.transparent)
+        with QPainter(sprite) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self.colours[colour])
+            painter.drawEllipse(QPointF(side / 2, side / 2), diameter / 2, diameter / 2)
         return sprite
 
     def readable_on(self, colour: int) -> QColor:
