@@ -1,13 +1,11 @@
 """The window's side of the session: it sends commands to the worker and announces new frames."""
 
-import gc
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
@@ -17,6 +15,7 @@ from gadesk.engine.resolve import resolve, revise
 from gadesk.engine.run import Run
 from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import Experiment
+from gadesk.gui.collector import Collector
 from gadesk.gui.worker import Command, Worker
 from gadesk.methods.records import ACCEPT
 from gadesk.storage.changed_files import with_new_data
@@ -70,8 +69,7 @@ class Document(QObject):
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
-        # Otherwise the worker may trigger Python's collector and destroy Qt objects from the wrong thread.
-        self._collector = GarbageCollector(interval=0.2)
+        self._collector = Collector(self)
         self._worker.start()
         self.set_pace(opening_pace(self.recipe))
         self.send(Driver.prepare)
@@ -84,8 +82,7 @@ class Document(QObject):
         self.closing.emit()
         self._timer.stop()
         self._worker.finish()
-        self._collector.timer.stop()
-        gc.enable()
+        self._collector.close()
 
     @property
     def settled(self) -> bool:
@@ -113,6 +110,7 @@ class Document(QObject):
         The `activity` is shown if it takes long. With None, the command is none of the user's concern.
         """
         self._activity = activity or ("" if self.settled else self._activity)
+        self._collector.note_use()
         self._worker.send(Command(act, then, otherwise, urgent, aside))
 
     def _on_reply(self, reply: Callable[[], None]) -> None:
