@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -12,9 +13,9 @@ from gadesk.gui.messages import show_error
 from gadesk.storage.outputs import refuse_other_formats
 
 
-def _document_behind(widget: QWidget) -> Document | None:
+def document_behind(widget: QWidget) -> Document:
     owner = widget.parentWidget()
-    return widget.findChild(Document) if owner is None else _document_behind(owner)
+    return cast(Document, widget.findChild(Document)) if owner is None else document_behind(owner)
 
 
 def _dialog(parent: QWidget, title: str, chosen: Callable[[Path], None]) -> QFileDialog:
@@ -48,10 +49,8 @@ def ask_to_save(
     """`formats` maps a suffix to its description. The dialog adds it, so its overwrite warning is true."""
 
     def check(path: Path) -> None:
-        document = _document_behind(parent)
         try:
-            if document is not None:
-                document.inputs().protect(path)
+            document_behind(parent).inputs().protect(path)
             refuse_other_formats(path, formats)
         except InputError as error:
             show_error(parent.window(), error)

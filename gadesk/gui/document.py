@@ -1,13 +1,15 @@
 """The window's side of the session: it sends commands to the worker and announces new frames."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QGuiApplication, QUndoCommand, QUndoStack
 
 from gadesk.core.spec import Settings
 from gadesk.engine.recipe import Recipe
@@ -15,6 +17,7 @@ from gadesk.engine.resolve import resolve, revise
 from gadesk.engine.run import Run
 from gadesk.evaluation.task import Task
 from gadesk.experiments.experiment import Experiment
+from gadesk.gui.background import BackgroundJobs, NewestOnly
 from gadesk.gui.collector import Collector
 from gadesk.gui.worker import Command, Worker
 from gadesk.methods.records import ACCEPT
@@ -24,6 +27,7 @@ from gadesk.storage.session import Session
 from gadesk.workbench.driver import FLAT_OUT, Driver
 from gadesk.workbench.editing import opening_pace, teaching_recipe
 from gadesk.workbench.frame import Frame
+from gadesk.workbench.sizes import loads_much
 
 # Painting holds the GIL, so a run that is flat out gets fewer frames.
 _PACED_MILLISECONDS, _FLAT_OUT_MILLISECONDS = 32, 46
@@ -65,11 +69,16 @@ class Document(QObject):
         self._worker.failed.connect(self.failed)
         self._replies_taken = 0
         self.frame = self._published = self._worker.slot[1]
-        self._activity, self._busy, self._answered_at = "", "", time.monotonic()
+        self._activities: deque[tuple[int, str]] = deque()
+        """Of the commands that are not done yet, each after its number."""
+        self._busy, self._answered_at = "", time.monotonic()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
         self._collector = Collector(self)
+        self._chores: dict[BackgroundJobs, str] = {}
+        """What is being done in the background, each with its activity."""
+        self._slow_edits = self._sessions = 0
         self._worker.start()
         self.set_pace(opening_pace(self.recipe))
         self.send(Driver.prepare)
@@ -82,13 +91,16 @@ class Document(QObject):
         self.closing.emit()
         self._timer.stop()
         self._worker.finish()
+        for chore in self._chores:
+            chore.close()
         self._collector.close()
 
     @property
     def settled(self) -> bool:
         """Whether the frame on show reflects every command sent, and no reply is on its way."""
         worker = self._worker
-        return worker.slot == (worker.sent, self._published) and worker.replies == self._replies_taken
+        is_answered = worker.slot == (worker.sent, self._published) and worker.replies == self._replies_taken
+        return is_answered and not (self._chores or NewestOnly.any_busy())
 
     def inputs(self) -> Inputs:
         """The files that nothing may be saved over."""
@@ -109,9 +121,35 @@ class Document(QObject):
 
         The `activity` is shown if it takes long. With None, the command is none of the user's concern.
         """
-        self._activity = activity or ("" if self.settled else self._activity)
         self._collector.note_use()
         self._worker.send(Command(act, then, otherwise, urgent, aside))
+        if activity:
+            self._activities.append((self._worker.sent, activity))
+
+    def in_background(
+        self,
+        job: Callable[[], Any],
+        activity: str,
+        then: Callable[[Any], object] = lambda _: None,
+        otherwise: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """For work that needs no session, such as writing a file. It holds up neither window nor run."""
+
+        def end(reply: Callable[[Any], object], outcome: object) -> None:
+            del self._chores[chore]
+            chore.close()
+            chore.deleteLater()
+            reply(outcome)
+
+        chore = BackgroundJobs(self)
+        self._chores[chore] = activity
+        chore.ask(job, partial(end, then), partial(end, otherwise or self.failed.emit))
+
+    def write(self, path: Path, write: Callable[[Path], object]) -> None:
+        self.in_background(partial(write, path), f"Writing {path.name}…")
+
+    def copy_text(self, text: Callable[[], str]) -> None:
+        self.in_background(text, "Copying…", QGuiApplication.clipboard().setText)
 
     def _on_reply(self, reply: Callable[[], None]) -> None:
         self._replies_taken += 1
@@ -119,20 +157,29 @@ class Document(QObject):
             self._poll()
             reply()
 
+    def _activity(self, done: int, frame: Frame) -> str:
+        while self._activities and self._activities[0][0] <= done:
+            self._activities.popleft()
+        if self._activities:
+            return self._activities[0][1]
+        return next(iter(self._chores.values()), "")
+
     def _poll(self) -> None:
         done, frame = self._worker.slot
         caught_up, now = done == self._worker.sent, time.monotonic()
-        waited_long = not caught_up and now - self._answered_at > _PATIENCE_SECONDS
         if caught_up:
-            self._answered_at, self.running = now, frame.running
-        busy = self._activity if waited_long else ""
+            self.running = frame.running
+        activity = self._activity(done, frame)
+        if not activity:
+            self._answered_at = now
+        busy = activity if now - self._answered_at > _PATIENCE_SECONDS else ""
         if self._busy != busy:
             self._busy = busy
             self.busy_changed.emit(busy)
         if frame is self._published:
             return
         focus = self.frame.focus
-        if not _same_generation(frame, self.frame):
+        if not same_generation(frame, self.frame):
             focus = focus._replace(selected=None)
         self._published, self.frame = frame, replace(frame, focus=focus)
         if caught_up and (frame.recipe != self.recipe or frame.recipe.task is not self.recipe.task):
@@ -162,8 +209,8 @@ class Document(QObject):
         self.send(lambda driver: driver.look_at(generation), then, activity="Replaying…")
 
     def reset(self) -> None:
-        recipe = self.recipe
-        self.send(lambda driver: driver.begin(recipe), urgent=True)
+        recipe = None if self._slow_edits else self.recipe  # The form does not show those yet.
+        self.send(lambda driver: driver.begin(recipe or driver.frame().recipe), urgent=True)
         self._look_for_new_data()
 
     def _look_for_new_data(self) -> None:
@@ -211,16 +258,43 @@ class Document(QObject):
         self.set_focus(template=template)
         self.send(lambda driver: driver.annotate(template=template))
 
-    def edit(self, changes: Mapping[str, object]) -> None:
-        """Change settings by their dotted paths. A bad value raises InputError and changes nothing."""
+    def edit(self, changes: Mapping[str, object], refuse: Callable[[Exception], None] | None = None) -> None:
+        """Change settings by their dotted paths. A bad value raises InputError and changes nothing.
+
+        The worker loads a large problem, and its error then goes to `refuse`."""
         if "problem.kind" in changes:
             self.begin(teaching_recipe(str(changes["problem.kind"]), self.recipe.seed))
+        elif self._slow_edits or loads_much(self.recipe, changes):
+            self._edit_on_worker(changes, refuse or self.failed.emit)
         elif (recipe := revise(self.recipe, changes)) != self.recipe:
-            self.undo_stack.push(_Change(self, recipe, Driver.use))
+            self.undo_stack.push(_Change(self, self.recipe, recipe, Driver.use))
+
+    def _edit_on_worker(self, changes: Mapping[str, object], refuse: Callable[[Exception], None]) -> None:
+        """It takes its turn among the commands, so that a Run which follows is one of the new recipe."""
+
+        def edit(driver: Driver) -> tuple[Recipe, Recipe]:
+            before = driver.frame().recipe
+            after = revise(before, changes)
+            if after != before:
+                driver.use(after)
+            return before, after
+
+        def edited(recipes: tuple[Recipe, Recipe]) -> None:
+            self._slow_edits -= 1
+            if recipes[0] != recipes[1] and self._sessions == session:
+                self.undo_stack.push(_Change(self, *recipes, Driver.use, is_done=True))
+
+        def refused(error: Exception) -> None:
+            self._slow_edits -= 1
+            refuse(error)
+
+        session = self._sessions
+        self._slow_edits += 1
+        self.send(edit, edited, refused, activity="Setting up the problem…")
 
     def begin(self, recipe: Recipe) -> None:
         """Start a new run in this session, at a pace that suits it."""
-        self.undo_stack.push(_Change(self, recipe, Driver.begin))
+        self.undo_stack.push(_Change(self, self.recipe, recipe, Driver.begin))
         self._suit_pace(recipe)
 
     def set_up(
@@ -247,6 +321,7 @@ class Document(QObject):
 
     def replace(self, session: Session, path: Path | None) -> None:
         self.path, self.student = path, session.student
+        self._sessions += 1
         self.other_inputs.clear()
         self.undo_stack.clear()
         self._suit_pace(session.active.run.recipe)
@@ -260,7 +335,7 @@ class Document(QObject):
         self.set_pace(opening_pace(recipe))
 
 
-def _same_generation(one: Frame, other: Frame) -> bool:
+def same_generation(one: Frame, other: Frame) -> bool:
     if one.generation is None or other.generation is None:
         return False
     same_start = one.run.entry is other.run.entry and one.run.edits[0].recipe.runs_like(
@@ -270,12 +345,22 @@ def _same_generation(one: Frame, other: Frame) -> bool:
 
 
 class _Change(QUndoCommand):
-    def __init__(self, document: Document, after: Recipe, how: Callable[[Driver, Recipe], None]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        before: Recipe,
+        after: Recipe,
+        how: Callable[[Driver, Recipe], None],
+        is_done: bool = False,
+    ) -> None:
         super().__init__("change of settings")
-        self._document, self._before, self._after, self._how = document, document.recipe, after, how
+        self._document, self._before, self._after, self._how = document, before, after, how
+        self._is_done = is_done
 
     def redo(self) -> None:
-        self._document.apply(self._after, self._how)
+        if not self._is_done:  # Qt calls this when the change is put on the stack.
+            self._document.apply(self._after, self._how)
+        self._is_done = False
 
     def undo(self) -> None:
         self._document.apply(self._before, self._how)

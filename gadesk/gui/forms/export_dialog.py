@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtGui import QPalette, QPixmap
+from PySide6.QtGui import QImage, QPalette, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -22,10 +23,11 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+from shiboken6 import isValid
 
 from gadesk.core.errors import InputError
-from gadesk.gui.background import BackgroundJobs
-from gadesk.gui.dialogs import ask_to_save
+from gadesk.gui.background import NewestOnly
+from gadesk.gui.dialogs import ask_to_save, document_behind
 from gadesk.gui.drawing.export import CENTIMETRES_AN_INCH, FORMATS, FigureLayout, Part
 from gadesk.gui.messages import plain_label, sentence, show_error
 from gadesk.pictures.plotted import data_of
@@ -49,13 +51,8 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(960, 540)
-        self._parts, self._name, self._first, self._dark, self._writer = (
-            parts,
-            name,
-            chosen,
-            dark,
-            BackgroundJobs(self),
-        )
+        self._parts, self._name, self._first, self._dark = parts, name, chosen, dark
+        self._document, self._previews = document_behind(parent), NewestOnly(self)
         last = {key: QSettings().value(f"figure/{key}", value, type(value)) for key, value in _USUAL.items()}
         self.views, self.unit = QComboBox(), QComboBox()
         self.views.addItems(
@@ -118,7 +115,6 @@ class ExportDialog(QDialog):
         self._save_data.clicked.connect(
             lambda: self._ask(dict(reversed(SHEET_FORMATS.items())), self._write_data)
         )
-        self.finished.connect(self._writer.close)
         layout, row = QVBoxLayout(self), QHBoxLayout()
         row.addLayout(form)
         row.addWidget(self.preview, 1)
@@ -156,19 +152,24 @@ class ExportDialog(QDialog):
         )
         try:
             figure_layout.check()
-            picture = QPixmap.fromImage(replace(figure_layout, resolution=max(10, fitting * ratio)).image())
+        except InputError as error:
+            is_possible, remark = False, sentence(f"the {error.place} {error.cause}")
+            self._previews.forget()
+            self.preview.clear()
+        else:
             across, down = (
                 round(side * figure_layout.resolution) for side in (figure_layout.width, figure_layout.height)
             )
-            remark = f"A PNG will have {across:,} × {down:,} pixels."
-        except InputError as error:
-            picture, remark = QPixmap(), sentence(f"the {error.place} {error.cause}")
-        picture.setDevicePixelRatio(ratio)
-        self.preview.setPixmap(picture)
+            is_possible, remark = True, f"A PNG will have {across:,} × {down:,} pixels."
+            self._previews.ask(replace(figure_layout, resolution=max(10, fitting * ratio)).image, self._show)
         self.remark.setText(remark)
-        self.remark.setForegroundRole(role.BrightText if picture.isNull() else role.PlaceholderText)
-        self._save.setEnabled(not picture.isNull())
+        self.remark.setForegroundRole(role.PlaceholderText if is_possible else role.BrightText)
+        self._save.setEnabled(is_possible)
         self._save_data.setEnabled(len(figure_layout.parts) == 1)
+
+    def _show(self, image: QImage) -> None:
+        image.setDevicePixelRatio(self.devicePixelRatio())
+        self.preview.setPixmap(QPixmap.fromImage(image))
 
     def _ask(self, formats: dict[str, str], write: Callable[[Path], None]) -> None:
         parts, first = self.figure_layout.parts, self.views.currentIndex() == self._first
@@ -176,11 +177,9 @@ class ExportDialog(QDialog):
         ask_to_save(self, "Export", name, formats, write)
 
     def _write(self, path: Path) -> None:
-        try:
-            self.figure_layout.write(path)
-        except InputError as error:
-            show_error(self, error)
-            return
+        self._write_aside(path, self.figure_layout.write, self._finish)
+
+    def _finish(self) -> None:
         chosen = {
             "unit": self.unit.currentText(),
             "light": self.light.isChecked(),
@@ -194,9 +193,26 @@ class ExportDialog(QDialog):
 
     def _write_data(self, path: Path) -> None:
         picture = self.figure_layout.parts[0].picture
-        self.remark.setText(f"Writing {path.name}…")
-        self._writer.ask(
-            lambda: write_sheet(path, data_of(picture)),
-            lambda _: self.remark.setText(f"{path.name} is written."),
-            lambda error: show_error(self, error),
+        self._write_aside(
+            path,
+            lambda path: write_sheet(path, data_of(picture)),
+            lambda: self.remark.setText(f"{path.name} is written."),
         )
+
+    def _write_aside(self, path: Path, write: Callable[[Path], None], then: Callable[[], None]) -> None:
+        """The file is finished even if the dialog is closed meanwhile."""
+
+        def written(_: object) -> None:
+            if isValid(self):
+                then()
+
+        def fail(error: Exception) -> None:
+            if isValid(self):
+                self._preview()
+                show_error(self, error)
+            else:
+                document.failed.emit(error)
+
+        document, activity = self._document, f"Writing {path.name}…"
+        self.remark.setText(activity)
+        document.in_background(partial(write, path), activity, written, fail)

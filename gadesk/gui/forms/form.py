@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+from shiboken6 import isValid
 
 from gadesk.analysis.subject import is_own
 from gadesk.core.errors import InputError
 from gadesk.engine.recipe import Recipe
+from gadesk.gui.background import NewestOnly
 from gadesk.gui.document import Document
 from gadesk.gui.forms.fields import Choice, make_editor, tick_box
 from gadesk.gui.forms.own_code import CHOOSE, EDIT, WRITE
@@ -30,6 +32,7 @@ from gadesk.gui.messages import heading, plain_label, plain_tooltip, sentence
 from gadesk.problems.answers import described
 from gadesk.workbench.own_code import in_use
 from gadesk.workbench.settings import Option, Setting, problem_setting, settings_of
+from gadesk.workbench.sizes import is_large_task
 
 _EDITORS = {
     "formula": "Edit the formulas…",
@@ -133,9 +136,15 @@ class Row(QWidget):
             self.file_chosen.emit(value)
             return
         try:
-            self._document.edit({setting.path: value})
+            self._document.edit({setting.path: value}, self._refuse_later)
         except InputError as error:
             self._refuse(error)
+
+    def _refuse_later(self, error: Exception) -> None:
+        if isValid(self) and isinstance(error, InputError):
+            self._refuse(error)
+        else:
+            self._document.failed.emit(error)
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, InputError):
@@ -163,7 +172,8 @@ class Form(SideScroll):
         self._rows: dict[tuple[str, int, tuple[Option, ...]], Row] = {}
         self._headings = {name: heading(name) for name in ("Problem", "Algorithm", "Stop")}
         self._summary = plain_label(role=QPalette.ColorRole.PlaceholderText, wrap=True)
-        self.reading = ReadingNotes()
+        self.reading, self._notes = ReadingNotes(), NewestOnly(self)
+        self._noted: object = None
         self.reading.more.toggled.connect(lambda: self.show_recipe(document.recipe))
         self.edit = QPushButton()
         self.edit.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -251,7 +261,12 @@ class Form(SideScroll):
         self._layout.addSpacing(6)
         self._layout.addWidget(self.unfold)
         self._layout.addStretch()
-        self.reading.show_notes(described(recipe.task).reading())
+        is_quick = not is_large_task(recipe.task)
+        if not is_quick and recipe.task is not self._noted:
+            self._notes.forget()
+            self.reading.show_notes(())
+        self._noted = recipe.task
+        self._notes.ask(described(recipe.task).reading, self.reading.show_notes, quick=is_quick)
         self.edit.setText(_EDITORS.get(recipe.problem.editor, ""))
         self.edit.setVisible(bool(recipe.problem.editor) and not recipe.read_only)
         stops = [

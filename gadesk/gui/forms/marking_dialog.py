@@ -19,9 +19,9 @@ from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
 from gadesk.core.text import counted
 from gadesk.gui.background import BackgroundJobs
-from gadesk.gui.dialogs import ask_to_save
+from gadesk.gui.dialogs import ask_to_save, document_behind
 from gadesk.gui.forms.sheet_view import SheetView
-from gadesk.gui.messages import attempt, plain_label, show_error
+from gadesk.gui.messages import plain_label, show_error
 from gadesk.storage.answers import SHEET_FORMATS, write_sheet
 from gadesk.storage.marking import marking_sheet, protect_inputs, sessions_in, survey, with_copies_named
 
@@ -136,11 +136,12 @@ class MarkingDialog(QDialog):
         self.notes.setPlainText("\n\n".join(filter(None, texts)))
 
     def _write(self, path: Path) -> None:
-        def write() -> None:
-            protect_inputs(self._records, path)
-            write_sheet(path, marking_sheet(self._records, self._folder))
+        def write(path: Path) -> None:
+            protect_inputs(records, path)
+            write_sheet(path, marking_sheet(records, folder))
 
-        attempt(self, write)
+        records, folder = self._records, self._folder
+        document_behind(self).write(path, write)
 
     def _stop(self) -> None:
         self._attempt = None

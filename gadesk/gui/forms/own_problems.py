@@ -12,7 +12,7 @@ from gadesk.engine.resolve import build_problem
 from gadesk.evaluation.python.consent import Runnable, allow_script, question_about
 from gadesk.gui.dialogs import ask_to_open, ask_to_save
 from gadesk.gui.document import Document
-from gadesk.gui.forms.answer_dialog import AnswerDialog
+from gadesk.gui.forms.answer_dialog import open_answer
 from gadesk.gui.forms.formula_dialog import FormulaDialog
 from gadesk.gui.forms.laboratory_dialog import LaboratoryDialog
 from gadesk.gui.forms.program_dialog import ProgramDialog
@@ -152,4 +152,4 @@ class OwnProblems:
         if self._document.frame.generation is None:
             show_error(self._window, InputError("there is no answer yet; press Run first"))
         else:
-            AnswerDialog(self._window, self._document).open()
+            open_answer(self._window, self._document)

@@ -160,5 +160,5 @@ class Trials(QWidget):
             "Save the trials",
             name,
             SHEET_FORMATS,
-            lambda path: attempt(self, partial(write_sheet, path, sheet)),
+            lambda path: self._document.write(path, lambda path: write_sheet(path, sheet)),
         )

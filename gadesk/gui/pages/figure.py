@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
+from gadesk.gui.dialogs import document_behind
 from gadesk.gui.drawing.canvas import Canvas
 from gadesk.gui.drawing.export import FigureLayout, Part
 from gadesk.gui.forms.axes_dialog import AxesDialog
@@ -79,7 +80,10 @@ class FigureBar(QWidget):
         AxesDialog(self.window(), self.canvas).open()
 
     def copy(self) -> None:
-        QApplication.clipboard().setImage(FigureLayout.like(self.canvas, 2).image())
+        figure_layout = FigureLayout.like(self.canvas, 2)
+        document_behind(self).in_background(
+            figure_layout.image, "Copying…", QApplication.clipboard().setImage
+        )
 
     def ask_to_export(self) -> None:
         window = self.window().parentWidget() or self.window()  # A view may be floating.

@@ -20,7 +20,7 @@ from gadesk.gui.background import BackgroundJobs
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.answer_report import picture_for, write_page
-from gadesk.gui.messages import attempt, heading, plain_label, show_error
+from gadesk.gui.messages import heading, plain_label, show_error
 from gadesk.gui.pages.answer.tables import Tables
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.workbench.frame import Frame
@@ -65,7 +65,7 @@ class AnswerDock(QDockWidget):
         self._task = document.frame.task
         self._is_analysed = False
         self._outdated, self._closing = threading.Event(), threading.Event()
-        self._outlines, self._analyses, self._reports = (BackgroundJobs(self) for _ in range(3))
+        self._outlines, self._analyses = BackgroundJobs(self), BackgroundJobs(self)
         self._timer = QTimer(self, singleShot=True, interval=_MILLISECONDS)
         self._timer.timeout.connect(self._follow)
 
@@ -131,8 +131,7 @@ class AnswerDock(QDockWidget):
 
     @property
     def is_busy(self) -> bool:
-        jobs = (self._outlines, self._analyses, self._reports)
-        return any(each.busy for each in jobs) or self._timer.isActive()
+        return self._outlines.busy or self._analyses.busy or self._timer.isActive()
 
     def _is_current(self, frame: Frame) -> bool:
         about = self._about
@@ -217,23 +216,17 @@ class AnswerDock(QDockWidget):
         if frame.generation is None:
             return
         known = self.answer if self._is_analysed and self._is_current(frame) else None
-        self._document.busy_changed.emit(f"Writing {path.name}…")
 
-        def write(answer: Answer) -> None:
-            self._document.busy_changed.emit("")
-            attempt(self, lambda: write_page(answer, picture_for(frame), path))
+        def write(path: Path) -> None:
+            answer = known or analysed(_subject(frame), is_cancelled=self._closing.is_set)
+            if known or not self._closing.is_set():  # An analysis that was cut short is not written.
+                write_page(answer, picture_for(frame), path)
 
-        def fail(error: BaseException) -> None:
-            self._document.busy_changed.emit("")
-            self._fail(error)
-
-        self._reports.ask(
-            lambda: known or analysed(_subject(frame), is_cancelled=self._closing.is_set), write, fail
-        )
+        self._document.write(path, write)
 
     def _finish(self) -> None:
         self._closing.set()
         self._outdated.set()
         self._timer.stop()
-        for jobs in (self._outlines, self._analyses, self._reports):
+        for jobs in (self._outlines, self._analyses):
             jobs.close()

@@ -14,7 +14,7 @@ from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.report import write_report
 from gadesk.gui.forms.fields import Choice
-from gadesk.gui.messages import attempt, confirm
+from gadesk.gui.messages import confirm
 from gadesk.gui.pages.experiments.lab import Lab
 from gadesk.gui.pages.experiments.results import Results
 from gadesk.gui.shell.appearance import Appearance
@@ -152,11 +152,7 @@ class ExperimentsPage(QWidget):
 
     def _ask_for_report(self) -> None:
         def write(path: Path) -> None:
-            self._document.send(
-                lambda _: Report.of(experiment, look),
-                lambda report: attempt(self, partial(write_report, report, path)),
-                activity=f"Writing {path.name}…",
-            )
+            self._document.write(path, lambda path: write_report(Report.of(experiment, look), path))
 
         shown = self.results.experiment
         if shown is not None:
@@ -166,7 +162,7 @@ class ExperimentsPage(QWidget):
     def _export(self, name: str) -> None:
         def write(path: Path) -> None:
             method = comparison.write_runs if name == "runs" else comparison.write_table
-            self._document.send(lambda _: method(path), activity=f"Writing {path.name}…")
+            self._document.write(path, method)
 
         experiment = self.results.experiment
         if experiment:

@@ -20,7 +20,7 @@ from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.export import printed
 from gadesk.gui.forms.fields import finish_typing, make_editor
-from gadesk.gui.messages import attempt, plain_label, plain_tooltip, sentence
+from gadesk.gui.messages import plain_label, plain_tooltip, sentence
 from gadesk.storage.session import Session
 from gadesk.storage.writing import check_suffix, writing
 from gadesk.teaching.worksheet import Worksheet, work_out
@@ -109,15 +109,13 @@ class WorksheetTab(QWidget):
 
     def _ask_to_export(self, page: _Page) -> None:
         finish_typing()
+        write = partial(_write, self._sheet, page)
         ask_to_save(
-            self,
-            f"Export the {page}",
-            page,
-            _FORMATS,
-            lambda path: attempt(self, partial(self._write, page, path)),
+            self, f"Export the {page}", page, _FORMATS, lambda path: self._document.write(path, write)
         )
 
-    def _write(self, page: _Page, path: Path) -> None:
-        as_page, html = check_suffix(path, _FORMATS) == "html", work_out(self._sheet).html(page)
-        with writing(path) as file:
-            file.write(html.encode() if as_page else printed(html, page.capitalize()))
+
+def _write(sheet: Worksheet, page: _Page, path: Path) -> None:
+    as_page, html = check_suffix(path, _FORMATS) == "html", work_out(sheet).html(page)
+    with writing(path) as file:
+        file.write(html.encode() if as_page else printed(html, page.capitalize()))
