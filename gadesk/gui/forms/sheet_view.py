@@ -1,5 +1,7 @@
 """Shows a sheet of any length. Cells are plain text."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
@@ -21,13 +23,14 @@ _Index = QModelIndex | QPersistentModelIndex
 class _Model(QAbstractTableModel):
     def __init__(self, digits: int, parent: QTableView, *, grouped: bool) -> None:
         super().__init__(parent)
-        self.sheet, self.order, self._digits = Sheet([], []), list[int](), digits
+        self.sheet, self._digits = Sheet([], []), digits
+        self.order: Sequence[int] = ()
         self._grouped = grouped
 
     def take(self, sheet: Sheet, column: int, descending: bool) -> None:
         """Sorted by a column, if one is given. Empty cells come last either way."""
         self.beginResetModel()
-        self.sheet, self.order = sheet, list(range(len(sheet.rows)))
+        self.sheet, self.order = sheet, range(len(sheet.rows))
         if 0 <= column < len(sheet.header):
             cells = [row[column] for row in sheet.rows]
             empty = {row for row, cell in enumerate(cells) if cell is None or cell != cell}

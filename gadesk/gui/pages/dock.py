@@ -11,17 +11,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gadesk.gui.document import Document
+from gadesk.gui.background import NewestOnly
+from gadesk.gui.document import Document, same_generation
 from gadesk.gui.messages import attempt, plain_tooltip
 from gadesk.gui.pages.animation import Animation
 from gadesk.gui.pages.figure import FigureBar
 from gadesk.gui.pages.playback import Playback
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.gui.views.base import View
-from gadesk.pictures.picture import Reaction, Reading
+from gadesk.pictures.picture import Picture, Reaction, Reading
 from gadesk.problems.base import Problem
 from gadesk.workbench.editing import is_same_kind
+from gadesk.workbench.frame import Frame
 from gadesk.workbench.settings import Option
+from gadesk.workbench.sizes import is_large
 
 
 class ViewDock(QDockWidget):
@@ -33,6 +36,9 @@ class ViewDock(QDockWidget):
         self.view, self._document = view, document
         self._subject: tuple[object, Problem] | None = None
         self._in_sight = False
+        self._drawing = NewestOnly(self)
+        self._drawn: Frame | None = None
+        """The frame that the picture is of. A large one lags behind the document's."""
         self.bar = FigureBar(view.kind, view.title, appearance)
         self.canvas = self.bar.canvas
         self.canvas.picked.connect(self._pick)
@@ -83,18 +89,28 @@ class ViewDock(QDockWidget):
             self._subject = subject
             self.view.state = None
             self.canvas.reset_zoom()
+            self._drawing.forget()
+            self._drawn = None
         heading = self.view.heading(frame)
         if self.bar.title.text() != heading:
             self.bar.title.setText(heading)
             self.canvas.setAccessibleName(heading)
             self.view.state = None
+            self._drawing.forget()
         offered = self.view.looks(frame)
         if self._offered != offered:
             self._offered, self.view.look = offered, next(iter(offered), "")
             self.looks.offer([Option(look, look) for look in offered])
             self.looks.show_value(self.view.look)
             self.looks.setVisible(bool(offered))
-        picture = self.view.picture_now(frame)
+            self._drawing.forget()
+        is_quick = not is_large(frame, with_past=self.view.needs_past)
+        if self._drawn is None and not is_quick:  # Another run's picture must not pass for this one's.
+            self._show(frame, Picture(caption="Drawing…", waiting=True))
+        self._drawing.ask(partial(self.view.picture_now, frame), partial(self._show, frame), quick=is_quick)
+
+    def _show(self, frame: Frame, picture: Picture) -> None:
+        self._drawn = frame
         if picture.unfinished:
             self._again.start()
         self.playback.show_step(self.view.state if picture.steps else None, picture.steps)
@@ -117,10 +133,14 @@ class ViewDock(QDockWidget):
 
     def _set_look(self) -> None:
         self.view.look, self.view.state = self.looks.currentData(), None
+        self._drawing.forget()
         self.refresh()
 
     def _pick(self, reading: Reading) -> None:
-        self._document.select(reading.individual, reading.generation)
+        generation, drawn = reading.generation, self._drawn or self._document.frame
+        if generation is None and drawn.generation and not same_generation(drawn, self._document.frame):
+            generation = drawn.generation.number
+        self._document.select(reading.individual, generation)
         if self.view.pick(reading):
             self.refresh()
 

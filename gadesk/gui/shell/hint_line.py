@@ -7,14 +7,25 @@ from html import escape
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QWidget
 
+from gadesk.gui.background import NewestOnly
 from gadesk.gui.document import Document
 from gadesk.gui.messages import attempt, plain_tooltip
 from gadesk.gui.shell.glossary import LinkedLabel
 from gadesk.teaching.glossary import linked, plain
 from gadesk.teaching.hints import Hint, hint
 from gadesk.workbench.frame import Frame
+from gadesk.workbench.sizes import is_large
 
 _READING_SECONDS = 3
+
+
+def _findings(frame: Frame) -> tuple[Hint | None, str]:
+    """Any hint, and how sure the answer of a finished run is."""
+    if frame.generation is None or frame.task is not frame.recipe.task:
+        return None, ""
+    chances, has_ended = frame.chances, frame.stopped_by and not (frame.running or frame.in_past)
+    found = None if chances is None else hint(frame.shown, frame.recipe, frame.run.history, chances)
+    return found, frame.certainty if has_ended else ""
 
 
 class HintLine(QWidget):
@@ -23,7 +34,7 @@ class HintLine(QWidget):
         self._document = document
         self.hint: Hint | None = None
         self._subject: object = None
-        self._shown_at = 0.0
+        self._shown_at, self._looking = 0.0, NewestOnly(self)
         self.text, self.remedy = LinkedLabel(), QPushButton()
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.remedy.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -53,13 +64,11 @@ class HintLine(QWidget):
             and now < self._shown_at + _READING_SECONDS
         ):
             return
-        scored = frame.generation is not None and frame.task is frame.recipe.task
-        chances = frame.chances if scored else None
-        self.hint = None if chances is None else hint(frame.shown, frame.recipe, frame.run.history, chances)
         self._subject, self._shown_at = subject, now
-        verdict = (
-            frame.certainty if frame.stopped_by and scored and not (frame.running or frame.in_past) else ""
-        )
+        self._looking.ask(partial(_findings, frame), self._say, quick=not is_large(frame))
+
+    def _say(self, findings: tuple[Hint | None, str]) -> None:
+        self.hint, verdict = findings
         self.text.setText(linked(f"Hint: {self.hint.text}") if self.hint else escape(verdict, quote=False))
         words = plain(self.hint.text) if self.hint else verdict
         self.setToolTip(plain_tooltip(words) if words else "")  # A narrow window may cut the text short.

@@ -1,7 +1,7 @@
 """The manual, inside the window."""
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImage, QTextCursor, QTextLength, QTextTable
+from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextLength, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QListWidget, QTextBrowser, QVBoxLayout, QWidget
 
 from gadesk.core.resources import MANUAL
@@ -17,7 +17,9 @@ _PICTURE = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 class _Reader(QTextBrowser):
     def show_page(self, name: str, section: str = "") -> None:
-        document = self.document()
+        # It is styled before it is shown, or each change would lay it out again.
+        document, earlier = QTextDocument(self), self.document()
+        document.setDefaultFont(self.font())
         document.setDocumentMargin(16)
         document.setMarkdown((MANUAL / f"{name}.md").read_text(encoding="utf-8"))
         for frame in document.rootFrame().childFrames():
@@ -39,6 +41,10 @@ class _Reader(QTextBrowser):
                 style_of_block.setBottomMargin(10)
                 cursor.setBlockFormat(style_of_block)
             block = block.next()
+        is_own = earlier.parent() is self  # Qt disposes of the first one itself.
+        self.setDocument(document)
+        if is_own:
+            earlier.deleteLater()
         self.verticalScrollBar().setValue(
             round(document.documentLayout().blockBoundingRect(found).top()) if section else 0
         )

@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, 
 
 from gadesk.core.errors import InputError
 from gadesk.core.text import percent
+from gadesk.gui.background import NewestOnly
 from gadesk.gui.document import Document
 from gadesk.gui.messages import plain_label, sentence
 from gadesk.teaching.schemata import MOST_SCHEMATA, Growth, fastest_growing, parse_schemata
 from gadesk.workbench.frame import Frame
+from gadesk.workbench.sizes import is_large
 
 _SUGGESTIONS, _LOOKING_BACK, _MOST_BITS_LIVE = 3, 5, 100_000
 
@@ -21,6 +23,7 @@ class SchemaBar(QWidget):
         self._document = document
         self._growths: list[Growth] = []
         self._compared: object = None
+        self._search = NewestOnly(self)
         self.template = QLineEdit(
             placeholderText="such as 1****1, or several with commas between them",
             clearButtonEnabled=True,
@@ -83,9 +86,12 @@ class SchemaBar(QWidget):
         if newest is not self._compared or newest is None:
             self._compared = newest
             earlier = frame.recent[-_LOOKING_BACK:][0].before.genomes if newest else None
-            self._suggest(
-                [] if earlier is None else fastest_growing(earlier, frame.shown.genomes, _SUGGESTIONS)
-            )
+            if earlier is None:
+                self._search.forget()
+                self._suggest([])
+            else:
+                search = partial(fastest_growing, earlier, frame.shown.genomes, _SUGGESTIONS)
+                self._search.ask(search, self._suggest, quick=not is_large(frame))
 
     def _suggest(self, growths: list[Growth]) -> None:
         self._growths = growths
