@@ -28,7 +28,7 @@ def is_asked() -> bool:
 
 @contextmanager
 def listening(to: bytearray = _raised) -> Iterator[None]:
-    """Only work within this is cut short, and not a replay or another thread's run."""
+    """Only work within this is cut short, and not another thread's run. A replay has a flag of its own."""
     _thread.flag = to
     try:
         yield

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gadesk.core import interruption
 from gadesk.core.arrays import Floats
 from gadesk.core.errors import InputError
 from gadesk.engine.checkpoints import Checkpoints
@@ -103,6 +104,7 @@ class Past:
             raise NotStored(number) from None
 
     def _replayed(self, generation: Generation) -> Generation:
+        interruption.check()
         number = generation.number + 1
         reader = self._reader(number)
         following = next_generation(self._as_parents(generation, reader), self.recipe_of(number), reader)

@@ -72,6 +72,7 @@ class Document(QObject):
         self._activities: deque[tuple[int, str]] = deque()
         """Of the commands that are not done yet, each after its number."""
         self._busy, self._answered_at = "", time.monotonic()
+        self._sought: deque[int] = deque()
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
@@ -100,7 +101,11 @@ class Document(QObject):
         """Whether the frame on show reflects every command sent, and no reply is on its way."""
         worker = self._worker
         is_answered = worker.slot == (worker.sent, self._published) and worker.replies == self._replies_taken
-        return is_answered and not (self._chores or NewestOnly.any_busy())
+        return is_answered and not (self.frame.replaying or self._chores or NewestOnly.any_busy())
+
+    @property
+    def is_seeking(self) -> bool:
+        return bool(self._sought)
 
     def inputs(self) -> Inputs:
         """The files that nothing may be saved over."""
@@ -116,13 +121,14 @@ class Document(QObject):
         activity: str | None = "Getting ready. The first use of a problem or operator compiles it…",
         urgent: bool = False,
         aside: bool = False,
+        overtakes: bool = False,
     ) -> None:
         """Have the worker call `act`. `then` gets the result in this thread, and `otherwise` any error.
 
         The `activity` is shown if it takes long. With None, the command is none of the user's concern.
         """
         self._collector.note_use()
-        self._worker.send(Command(act, then, otherwise, urgent, aside))
+        self._worker.send(Command(act, then, otherwise, urgent, aside, overtakes))
         if activity:
             self._activities.append((self._worker.sent, activity))
 
@@ -162,7 +168,8 @@ class Document(QObject):
             self._activities.popleft()
         if self._activities:
             return self._activities[0][1]
-        return next(iter(self._chores.values()), "")
+        replaying = "Replaying the run to see how it went…" if frame.replaying and not frame.running else ""
+        return next(iter(self._chores.values()), replaying)
 
     def _poll(self) -> None:
         done, frame = self._worker.slot
@@ -198,15 +205,27 @@ class Document(QObject):
 
     def set_running(self, running: bool) -> None:
         self.running = running
-        self.send(Driver.start if running else Driver.pause, urgent=not running)
+        self.send(Driver.start if running else Driver.pause, urgent=not running, overtakes=True)
 
     def step(self) -> None:
         self.running = True  # Until it is done, so that Pause can end a step that never would.
         self.send(Driver.step)
 
     def look_at(self, generation: int, then: Callable[[Any], None] | None = None) -> None:
+        """It ends any other seek. If it is ended itself, `then` is called with the old generation on show."""
+
+        def end(error: Exception | None) -> None:
+            self._sought.popleft()
+            if error is not None:
+                self.failed.emit(error)
+            if then is not None:
+                then(None)
+
+        is_new = not self._sought or self._sought[-1] != generation  # A key that is held asks again.
         self.running = False
-        self.send(lambda driver: driver.look_at(generation), then, activity="Replaying…")
+        self._sought.append(generation)
+        activity = f"Replaying up to generation {max(generation, 0):,}… Esc stops it."
+        self.send(lambda driver: driver.look_at(generation), end, end, activity, urgent=is_new)
 
     def reset(self) -> None:
         recipe = None if self._slow_edits else self.recipe  # The form does not show those yet.

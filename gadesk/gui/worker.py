@@ -14,6 +14,7 @@ from gadesk.engine.recipe import Recipe
 from gadesk.gui.views.base import views
 from gadesk.workbench.driver import Driver
 from gadesk.workbench.frame import Frame
+from gadesk.workbench.sizes import is_large
 
 
 class Command(NamedTuple):
@@ -21,9 +22,11 @@ class Command(NamedTuple):
     then: Callable[[Any], None] | None = None
     otherwise: Callable[[Exception], None] | None = None
     urgent: bool = False
-    """Whether it may cut short the generation under way."""
+    """Whether it may cut short the generation under way, and any seek."""
     aside: bool = False
     """Whether it only reads the session, and so need not wait for a slow generation."""
+    overtakes: bool = False
+    """Whether it ends a seek, though it lets a generation finish."""
 
 
 _EVOLVE = Command(Driver.evolve)
@@ -42,7 +45,8 @@ class Worker(QThread):
         self.sent = 0
         self.replies = 0
         """Each is counted before its command shows as done in the slot."""
-        self._urgent, self._urgency = 0, threading.Lock()
+        self._waiting = self._overtaking = self._urgent = 0
+        self._counting = threading.Lock()
         self._driver = driver
         driver.announce = self._announce
         driver.attend = self._attend
@@ -65,20 +69,23 @@ class Worker(QThread):
 
     def send(self, command: Command) -> None:
         self.sent += 1
-        if command.urgent:
-            self._count_urgent(1)
+        self._count(command, 1)
         if command.aside:
             self._asides.append(command)
         self._commands.put(command)
 
-    def _count_urgent(self, change: int) -> None:
-        """Generations are cut short for as long as any urgent command is waiting."""
-        with self._urgency:
-            self._urgent += change
+    def _count(self, command: Command, change: int) -> None:
+        """Work is cut short for as long as any command that outranks it is waiting."""
+        with self._counting:
+            self._waiting += change
+            self._overtaking += change if command.overtakes or command.urgent else 0
+            self._urgent += change if command.urgent else 0
+            self._driver.awaited[0] = self._waiting > 0
+            self._driver.overtaken[0] = self._overtaking > 0
             (interruption.ask if self._urgent else interruption.clear)()
 
     def finish(self) -> None:
-        self._count_urgent(1)
+        self._count(Command(Driver.close, urgent=True), 1)
         self._commands.put(None)
         self.wait()
         interruption.clear()
@@ -92,15 +99,15 @@ class Worker(QThread):
             if command is None:
                 self._driver.close()
                 return
+            if command is not _EVOLVE:
+                self._count(command, -1)
             if command.aside:
                 if not (self._asides and self._asides[0] is command):  # It has been carried out already.
                     continue
                 self._asides.popleft()
-            if command.urgent:
-                self._count_urgent(-1)
             reply = self._carry_out(command)
             self._done += command is not _EVOLVE
-            self.slot = self._done, self._frame()
+            self.slot = self._done, self._frame(at_leisure=command is _EVOLVE)
             if reply is not None:
                 self.replied.emit(reply)
 
@@ -117,10 +124,10 @@ class Worker(QThread):
         self.replies += 1
         return reply
 
-    def _frame(self) -> Frame:
+    def _frame(self, *, at_leisure: bool) -> Frame:
         frame = self._driver.frame()
         try:
-            frame = self._driver.studied(frame)
+            frame = self._driver.studied(frame, at_leisure=at_leisure)
             self._rehearse(frame)
         except Exception as error:
             self._driver.set_studying(False)
@@ -128,8 +135,10 @@ class Worker(QThread):
         return frame
 
     def _rehearse(self, frame: Frame) -> None:
-        """Draws the desk once for a new recipe, so that any compiling happens here and not in the window."""
-        if frame.run.recipe is not self._rehearsed and frame.generation is not None:
+        """Draws the desk once for a new recipe, so that any compiling happens here and not in the window.
+
+        A large frame is never drawn on the window's thread."""
+        if frame.run.recipe is not self._rehearsed and frame.generation is not None and not is_large(frame):
             self._rehearsed = frame.run.recipe
             for view in (kind() for kind in views() if not kind.needs_past):
                 for look in view.looks(frame) or [""]:

@@ -1,8 +1,10 @@
 """Keeps some of a run's transitions at hand, and replays the others when they are wanted."""
 
+import math
 import time
 from itertools import count, takewhile
 
+from gadesk.core.interruption import Interrupted
 from gadesk.engine.generation import Generation
 from gadesk.engine.replay import NotStored
 from gadesk.engine.run import Run
@@ -30,12 +32,18 @@ class Recall:
             self._samples[after.number] = transition
 
     def recent(self, shown: Generation) -> list[Transition]:
-        """The transitions that lead up to a generation: as many as can be replayed quickly."""
+        """The transitions that lead up to a generation: as many as can be replayed quickly.
+
+        If it is interrupted, what it has found is kept for the next call."""
         affordable = _REPLAY_SECONDS * len(self.run.history.rows) / max(self.run.seconds, 1e-9)
         self._reach = max(1, min(_MOST_RECENT, int(affordable), _fitting(shown)))
         near, wanted = None, dict[int, Transition]()
         for number in range(max(1, shown.number - self._reach + 1), shown.number + 1):
-            transition = self._find(number, near)
+            try:
+                transition = self._find(number, near)
+            except Interrupted:
+                self._recent = dict(list((self._recent | wanted).items())[-2 * self._reach :])
+                raise
             if transition is None:
                 wanted.clear()
             else:
@@ -55,8 +63,12 @@ class Recall:
         for number in numbers:
             if number not in self._samples and number > self.run.replays_from and time.monotonic() > deadline:
                 self.complete = False
-            elif transition := self._find(number, near):
-                wanted[number], near = transition, transition.after
+                continue
+            try:
+                if transition := self._find(number, near):
+                    wanted[number], near = transition, transition.after
+            except Interrupted:
+                self.complete, deadline = False, -math.inf
         self._samples = wanted
         return [each for each in wanted.values() if each.after.broods]  # Not every method breeds.
 

@@ -32,6 +32,8 @@ from gadesk.workbench.frame import Frame, with_past
 
 FLAT_OUT = math.inf
 _SLICE_SECONDS = 0.01
+_SLOW_REPLAY_SECONDS = 0.05
+_RAISED = bytearray([1])
 _ATTENDED_SECONDS = 0.15
 """How often a slow generation is shown, and lets other commands in."""
 
@@ -45,6 +47,11 @@ class Driver:
         """The generation on show, when it is not the newest."""
         self._wanted: tuple[Run, Recipe, ScoresWanted] | None = None
         self._recall: Recall | None = None
+        self._has_more_to_replay = False
+        self.overtaken = bytearray(1)
+        """Raised from another thread to end a seek."""
+        self.awaited = bytearray(1)
+        """Raised from another thread to put off the replays for the Inside page."""
         self._awake = self.run
         """The one run that may have worker processes."""
         self._pace = FLAT_OUT
@@ -69,13 +76,21 @@ class Driver:
         waiting = self._wanted is not None and self._wanted[:2] == (self.run, self.run.recipe)
         return replace(frame, unscored=self._wanted[2].genomes) if waiting and self._wanted else frame
 
-    def studied(self, frame: Frame) -> Frame:
-        """A frame with the past that the Inside page needs, as far as there is time to replay it."""
+    def studied(self, frame: Frame, *, at_leisure: bool) -> Frame:
+        """A frame with the past that the Inside page needs, as far as there is time to replay it.
+
+        Unless it is `at_leisure`, someone waits for the frame, and slow replays are left for later."""
+        self._has_more_to_replay = False
         if self._recall is None:
             return frame
-        if self._recall.run is not self.run:
-            self._recall = Recall(self.run)
-        return with_past(frame, self._recall, 2 * _SLICE_SECONDS)
+        run = self.run
+        if self._recall.run is not run:
+            self._recall = Recall(run)
+        is_slow = run.checkpoints.spacing + run.seconds / max(len(run.history.rows), 1) > _SLOW_REPLAY_SECONDS
+        with listening(_RAISED if is_slow and not at_leisure else self.awaited):
+            frame = with_past(frame, self._recall, 2 * _SLICE_SECONDS)
+        self._has_more_to_replay = frame.replaying
+        return frame
 
     def set_studying(self, studying: bool) -> None:
         self._recall = (self._recall or Recall(self.run)) if studying else None
@@ -172,7 +187,7 @@ class Driver:
 
     def idle_seconds(self) -> float | None:
         """How long there is nothing to compute; None for until further notice."""
-        if self._recall and not self._recall.complete:
+        if self._has_more_to_replay:
             return 0
         return max(0.0, self._due - time.monotonic()) if self.running else None
 
@@ -235,13 +250,19 @@ class Driver:
             self.look_at(self.past.number + 1)
 
     def look_at(self, number: int) -> None:
-        """Where the run cannot be replayed, this shows the nearest generation that is stored."""
+        """Where the run cannot be replayed, this shows the nearest generation that is stored.
+
+        If it is overtaken, the generation on show stays."""
         self.running = False
         run, shown = self.run, self.past or self.run.current
         if shown is None:
             return
         number = min(number, len(run.history.rows) - 1)
-        generation = run.nearest(number, self.past)
+        try:
+            with listening(self.overtaken):
+                generation = run.nearest(number, self.past)
+        except Interrupted:
+            return
         if (
             generation.number == shown.number and abs(number - shown.number) == 1
         ):  # A step must lead somewhere.

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gadesk.core.arrays import Bytes, Floats, Genomes, Integers
+from gadesk.core.interruption import Interrupted
 from gadesk.core.sheets import Sheet
 from gadesk.core.text import number, percent, shorten
 from gadesk.encodings.binary import Binary
@@ -82,6 +83,8 @@ class Frame:
     recent: Sequence[Transition] = ()
     """The transitions that lead up to the one on show. Like `samples`, only made for views that ask."""
     samples: Sequence[Transition] = ()
+    replaying: bool = False
+    """Whether some of those are still to come."""
     unscored: Genomes | None = None
     """The genomes that a person must score before the run can go on."""
 
@@ -322,8 +325,14 @@ class Frame:
 def with_past(frame: Frame, recall: Recall, seconds: float = math.inf) -> Frame:
     if frame.generation is None or recall.run.current is None:
         return frame
-    recent, samples = recall.recent(frame.generation), recall.samples(seconds)
-    return replace(frame, recent=recent, samples=samples, replays_from=recall.run.replays_from)
+    try:
+        recent = recall.recent(frame.generation)
+    except Interrupted:
+        return replace(frame, samples=recall.samples(-math.inf), replaying=True)
+    samples, replays_from = recall.samples(seconds), recall.run.replays_from
+    return replace(
+        frame, recent=recent, samples=samples, replays_from=replays_from, replaying=not recall.complete
+    )
 
 
 def _shortfall(violation: float) -> str:

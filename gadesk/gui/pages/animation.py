@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QProgressBar, QSpinBox, QWidget
 
 from gadesk.core.errors import InputError
+from gadesk.core.interruption import Interrupted, listening
 from gadesk.engine.generation import Generation
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
@@ -28,7 +30,7 @@ _Button = QDialogButtonBox.StandardButton
 
 
 class Animation(QDialog):
-    """The worker replays one generation at a time and this draws it, so the window stays alive."""
+    """The worker replays one generation at a time and another thread draws it, so the window stays alive."""
 
     def __init__(self, parent: QWidget, document: Document, view: View, model: Canvas) -> None:
         super().__init__(parent)
@@ -76,39 +78,53 @@ class Animation(QDialog):
         self._progress.setMaximum(len(numbers))
         self._progress.show()
 
-        def replay(driver: Driver, near: Generation | None) -> Frame:
-            frame = Frame.of(driver.session, driver.run.nearest(int(numbers[len(pictures)]), near))
-            if view.needs_past:
-                recalls[:] = recalls or [Recall(driver.run)]
-                frame = with_past(frame, recalls[0])
-            return replace(frame, focus=focus)
+        def replay(driver: Driver, near: Generation | None) -> Frame | None:
+            try:
+                with listening(driver.overtaken):
+                    frame = Frame.of(driver.session, driver.run.nearest(int(numbers[len(pictures)]), near))
+                    if view.needs_past:
+                        recalls[:] = recalls or [Recall(driver.run)]
+                        frame = with_past(frame, recalls[0])
+            except Interrupted:
+                return None
+            return None if frame.replaying else replace(frame, focus=focus)
 
-        def write(_: Driver) -> None:
+        def paint(frame: Frame) -> Frame:
+            picture = view.picture(frame)
+            picture = replace(picture, caption=f"Generation {frame.shown.number:,}. {picture.caption}")
+            pictures.append(_with_palette(replace(figure_layout, parts=[Part(view.title, picture)]).image()))
+            return frame
+
+        def write() -> None:
             with writing(path) as file:
                 pictures[0].save(
                     file, "GIF", save_all=True, append_images=pictures[1:], duration=milliseconds, loop=0
                 )
 
-        def fail(error: Exception) -> None:
-            document.failed.emit(error)
+        def end(error: Exception | None = None) -> None:
+            if error is not None:
+                document.failed.emit(error)
             if not cancelled:
-                self.reject()
+                self.done(error is None)
 
-        def draw(frame: Frame) -> None:
+        def replayed(frame: Frame | None) -> None:
+            if frame is None and not cancelled:  # Something else overtook the replay, which is made again.
+                go_on(None)
+            elif frame is not None and not cancelled:
+                document.in_background(partial(paint, frame), "Drawing…", go_on, end)
+
+        def go_on(last: Frame | None) -> None:
             if cancelled:
                 return
-            picture = view.picture(frame)
-            picture = replace(picture, caption=f"Generation {frame.shown.number:,}. {picture.caption}")
-            pictures.append(_with_palette(replace(figure_layout, parts=[Part(view.title, picture)]).image()))
             self._progress.setValue(len(pictures))
             if len(pictures) < len(numbers):
-                document.send(lambda driver: replay(driver, frame.generation), draw, fail, "Replaying…")
+                near = None if last is None else last.generation
+                document.send(lambda driver: replay(driver, near), replayed, end, "Replaying…")
             else:
-                document.send(
-                    write, lambda _: None if cancelled else self.accept(), fail, f"Writing {path.name}…"
-                )
+                document.in_background(write, f"Writing {path.name}…", end, end)
 
-        document.send(lambda driver: replay(driver, None), draw, fail, "Replaying…")
+        self.rejected.connect(lambda: document.set_running(False))  # It ends the replay under way.
+        go_on(None)
 
 
 def _with_palette(image: QImage) -> Image.Image:

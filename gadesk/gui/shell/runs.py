@@ -95,7 +95,7 @@ class RunList(QWidget):
     def _restore(self) -> None:
         entry = self._chosen().entry
         self._document.undo_stack.clear()
-        self._document.send(lambda driver: driver.restore(entry))
+        self._document.send(lambda driver: driver.restore(entry), urgent=True)
 
     def _rename(self) -> None:
         self.table.edit(self.table.currentIndex().siblingAtColumn(0))
@@ -103,4 +103,8 @@ class RunList(QWidget):
     def _delete(self) -> None:
         run = self._chosen()
         question = f"Delete {run.name}? This cannot be undone."
-        confirm(self, question, lambda: self._document.send(lambda driver: driver.delete(run.entry)))
+        confirm(
+            self,
+            question,
+            lambda: self._document.send(lambda driver: driver.delete(run.entry), overtakes=True),
+        )

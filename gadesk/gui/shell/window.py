@@ -190,6 +190,8 @@ class Window(QMainWindow):
         # Not a shortcut, since a tick box or button that has the focus needs Space first.
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self.controls.run.trigger()
+        elif event.key() == Qt.Key.Key_Escape and self.document.is_seeking:
+            self.document.set_running(False)
         elif event.key() == Qt.Key.Key_Escape:
             self.document.select(None)
 

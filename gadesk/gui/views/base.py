@@ -62,6 +62,8 @@ class View(ABC):
             return self._waiting(frame)
         if self.can_draw(frame):
             return self.draw(frame)
+        if self.needs_past and frame.replaying:
+            return Picture(caption="Replaying the run…", waiting=True)
         if self.needs_past and frame.replays_from >= max(1, frame.shown.number):
             return Picture(caption=NOT_REPLAYED, waiting=True)
         if self.needs_past and frame.restarted:
