@@ -16,6 +16,7 @@ def test_the_ants_walk_is_played_paused_and_stepped_by_mouse(user):
     poses, _ = user.frame.task.world.walk(user.frame.shown.best.genome)
 
     def shows(step):
+        user.settle()
         (ant,) = dock.canvas.picture.panels[0].marks[-1].shapes
         return playback.slider.value() == step and np.abs(ant.mean(axis=0) - poses[step, 1::-1]).max() < 0.2
 
@@ -35,4 +36,5 @@ def test_the_ants_walk_is_played_paused_and_stepped_by_mouse(user):
     user.wait(lambda: playback.play.text() == "Play")
     assert shows(600)
     user.pick(dock.looks, "Tree")
+    user.settle()
     assert not playback.isVisible()
