@@ -26,7 +26,9 @@ class Status(QStatusBar):
         self.timeline.setToolTip("Drag to see any earlier generation")
         self.timeline.setFixedWidth(190)
         self.timeline.valueChanged.connect(self._seek)
-        self._seeking = False
+        self._next_seek: int | None = None
+        self._seek_time = QTimer(self, singleShot=True, interval=150)
+        self._seek_time.timeout.connect(self._seek_next)
         self.figures, self.message = plain_label(), plain_label()
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._progress = QProgressBar(maximum=0, textVisible=False)
@@ -62,18 +64,23 @@ class Status(QStatusBar):
         self.warning.setVisible(bool(trouble))
 
     def _seek(self, generation: int) -> None:
-        """One request at a time, so that a drag does not queue up replays that no one will see."""
+        """Each seek has a moment before the next one ends it, or a drag would show nothing on its way."""
+        if self._seek_time.isActive():
+            self._next_seek = generation
+        else:
+            self._seek_time.start()
+            self._document.look_at(generation, self._arrive)
 
-        def arrived(_: object) -> None:
-            self._seeking = False
-            if self.timeline.value() != generation:
-                self._seek(self.timeline.value())
-            else:
-                self._show(self._document.frame)  # It may be the nearest generation that is stored.
+    def _arrive(self, _: object) -> None:
+        if not self._document.is_seeking:
+            self._seek_next()
+            self._show(self._document.frame)  # The seek may have ended at another generation.
 
-        if not self._seeking:
-            self._seeking = True
-            self._document.look_at(generation, arrived)
+    def _seek_next(self) -> None:
+        self._seek_time.stop()
+        generation, self._next_seek = self._next_seek, None
+        if generation is not None and not self._document.running:  # Or Run has been pressed since.
+            self._seek(generation)
 
     def _show_activity(self, activity: str) -> None:
         self._activity = activity
@@ -91,7 +98,7 @@ class Status(QStatusBar):
         if generation is None:
             self.figures.clear()
             return
-        if not (self._seeking or self.timeline.isSliderDown()):
+        if not (self._document.is_seeking or self._seek_time.isActive() or self.timeline.isSliderDown()):
             self.timeline.blockSignals(True)
             self.timeline.setMaximum(len(frame.run.history) - 1)
             self.timeline.setValue(generation.number)
