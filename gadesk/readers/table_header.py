@@ -37,10 +37,10 @@ def has_units_row(columns: Sequence["Column"]) -> bool:
     return no_numbers and not all(column.missing[1] for column in numeric)
 
 
-def column_names(cells: Sequence[str | None]) -> list[str]:
+def column_names(cells: Sequence[str]) -> list[str]:
     names: dict[str, None] = {}
     for index, cell in enumerate(cells, 1):
-        name = " ".join((cell or "").split())[:200]
+        name = " ".join(cell.split())[:200]
         if index == 1:  # The mark of a header that was written as a comment.
             name = re.sub(r"^# ?(?=\w)(?!of )", "", name)
         names[f"{name} ({index})" if name in names else name or f"column {index}"] = None

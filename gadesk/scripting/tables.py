@@ -161,7 +161,7 @@ def _written(names: Sequence[str] | None, columns: Sequence[Sequence[Any]]) -> P
 def passed_table(table: Table) -> PassedTable:
     names, columns = _checked_columns(table)
     path = _written(names, columns)
-    path.labels = dict(zip(names or column_names([None] * len(columns)), map(_labels, columns), strict=True))
+    path.labels = dict(zip(names or column_names([""] * len(columns)), map(_labels, columns), strict=True))
     return path
 
 

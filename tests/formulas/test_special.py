@@ -12,7 +12,7 @@ from gadesk.core.errors import InputError
 from gadesk.encodings.tree import nodes
 from gadesk.engine.resolve import resolve
 from gadesk.formulas.terms import apply
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 from gadesk.workbench.pasted_variables import pasted_variables
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import gadesk
 from gadesk.core.errors import AmbiguityError
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 from gadesk.workbench.table_roles import first_roles, settings_for
 from tests.problems.files import reading, solved, task_of, written
 

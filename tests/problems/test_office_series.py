@@ -11,7 +11,7 @@ import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from gadesk.cli import main
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 from gadesk.readers.workbook_copy import with_column
 from gadesk.workbench.table_roles import first_roles, first_task, settings_for
 from tests.problems.files import csv, task_of, written

@@ -4,7 +4,7 @@ import pytest
 
 import gadesk
 from gadesk.core.errors import AmbiguityError
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 from gadesk.storage.recognition import problem_of
 from gadesk.workbench.table_roles import first_roles, first_task, settings_for
 from tests.problems.files import solved, task_of, written

@@ -15,7 +15,7 @@ from gadesk.readers import cells as cells_module
 from gadesk.readers import text as text_module
 from gadesk.readers.cells import Cells
 from gadesk.readers.grid import Grid, delimited_grid
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 
 TEXTS = [
     "",

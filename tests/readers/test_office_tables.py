@@ -8,7 +8,7 @@ import xlsxwriter
 
 from gadesk import InputError
 from gadesk.readers.dates import date_text
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 import gadesk
 from gadesk.core.errors import AmbiguityError
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 from tests.problems.files import lines, task_of, written
 
 NAMES = ["Oslo", "New York", "Rom", "Wien"]

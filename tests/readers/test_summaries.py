@@ -4,7 +4,7 @@ import pytest
 import xlsxwriter
 
 import gadesk
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 from gadesk.readers.text import read_text
 
 HEADER = "Item,Value,Kg"

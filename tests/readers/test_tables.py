@@ -5,7 +5,7 @@ import pytest
 
 import gadesk
 from gadesk.engine.resolve import load_task
-from gadesk.readers.table import read_table
+from gadesk.readers.table_reading import read_table
 from tests.support import optima
 
 CLEAN = "name,size,price\nCafé,1.5,1200\nBar,2.25,\nInn,-3,40\n"

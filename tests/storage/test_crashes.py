@@ -43,7 +43,7 @@ print(json.dumps(found))
 
 LIMITED = """
 import resource, sys, time
-import gadesk.api, gadesk.readers.table
+import gadesk.api, gadesk.readers.table_reading
 from gadesk.cli import main
 from gadesk.engine.resolve import resolve
 

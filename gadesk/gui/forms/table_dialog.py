@@ -128,7 +128,7 @@ class TableDialog(QDialog):
         path, reading, given = self._path, self._reading(), self._settings
 
         def read(_: object) -> tuple["Table", str, dict[str, list[str]]]:
-            from gadesk.readers.table import read_table
+            from gadesk.readers.table_reading import read_table
 
             table = read_table(path, *reading.values())
             roles = {task: first_roles(table, task, given | reading) for task in TASKS}

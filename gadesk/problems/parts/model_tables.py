@@ -133,7 +133,7 @@ def _as_text(rows: Sequence[Sequence[object]]) -> str:
 
 
 def _read(path: Path, options: Mapping[str, str]) -> "Table":
-    from gadesk.readers.table import read_table  # Its libraries would slow the window's start.
+    from gadesk.readers.table_reading import read_table  # It would slow the window's start.
 
     separator, decimal, header, dates = (options.get(name, "auto") for name in _READING[1:])
     read = read_table(path, options.get("sheet", ""), separator, decimal, header, dates)

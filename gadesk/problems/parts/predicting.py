@@ -63,7 +63,8 @@ class Blanks:
 
 
 def read_new_rows(problem: Tabular, data: Data, path: Path) -> "Table":
-    from gadesk.readers.table import Spelling, read_table
+    from gadesk.readers.table import Spelling
+    from gadesk.readers.table_reading import read_table
 
     stated = [setting.replace("auto", "") for setting in (problem.decimal, problem.dates)]
     decimal, dates, header, sheet = data["spelling"].tolist() if "spelling" in data else [*stated, "auto", ""]

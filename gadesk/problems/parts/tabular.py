@@ -42,7 +42,7 @@ class Tabular(Problem):
     """Whether a date such as 02/01/2024 starts with the day or the month, if no other date shows it."""
 
     def read(self) -> "Table":
-        from gadesk.readers.table import read_table  # Its libraries would slow the window's start.
+        from gadesk.readers.table_reading import read_table  # It would slow the window's start.
 
         assert self.file is not None
         return read_table(self.file, self.sheet, self.separator, self.decimal, self.header, self.dates)

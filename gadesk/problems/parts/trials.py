@@ -42,7 +42,8 @@ def _texts(column: "Column") -> list[str]:
 
 def read_trials(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> list[tuple[int, Trial]]:
     """Each with the number of its row. An optional column that is not there has empty cells."""
-    from gadesk.readers.table import Spelling, read_table  # Its libraries would slow the start.
+    from gadesk.readers.table import Spelling
+    from gadesk.readers.table_reading import read_table  # It would slow the window's start.
 
     table = read_table(path, header="yes", like=Spelling())
     columns = {column.name: column for column in table.columns}
