@@ -7,6 +7,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats
 from gadesk.readers.cells import Cells
+from gadesk.readers.dates import DATE, date_text, first_days, month_numbers
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
@@ -23,8 +24,6 @@ class Calendar(NamedTuple):
 
 def _months(labels: Cells) -> Floats:
     """Each month, or each quarter's first, from 0; NaN for any other label."""
-    from gadesk.readers.dates import month_numbers
-
     quarters = labels.groups(r"(?i)^(?:q|qtr|quarter) ?([1-4])$")[0].floats()
     return np.where(np.isnan(quarters), month_numbers(labels) - 1, 3 * quarters - 3)
 
@@ -39,8 +38,6 @@ def _is_a_year(months: Floats) -> bool:
 
 
 def find_calendar(table: "Table") -> Calendar | None:
-    from gadesk.readers.dates import DATE, date_text, first_days
-
     first, *others = table.columns
     if not table.has_header or len(others) < 2 or len(table) > 1000:
         return None

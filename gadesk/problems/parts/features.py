@@ -11,6 +11,7 @@ from gadesk.problems.parts.columns import MOST_CLASSES, column_notes, is_date, t
 from gadesk.problems.parts.reading import columns_named, noted, table_notes
 from gadesk.problems.parts.splitting import shuffled_order, time_ordered
 from gadesk.problems.parts.tabular import missed, require_names
+from gadesk.readers.dates import date_text
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
@@ -121,8 +122,6 @@ def feature_columns(data: Data) -> list[str]:
     names: list[str] = data["columns"].tolist()
     for place, unit in enumerate(data.get("units", ())):
         if unit == "date":
-            from gadesk.readers.dates import date_text  # Its library would slow the window's start.
-
             names[place] += f" in days since {date_text(data['origins'][place])}"
         elif unit == "time":
             names[place] += " in hours"

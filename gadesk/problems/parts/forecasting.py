@@ -22,6 +22,7 @@ from gadesk.problems.parts.predicting import Blanks, numbers_in
 from gadesk.problems.parts.reading import columns_named, noted, table_notes
 from gadesk.problems.parts.series import read_series
 from gadesk.problems.parts.tabular import missed, require_names
+from gadesk.readers.dates import LATEST, date_text
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
@@ -93,8 +94,6 @@ def _is_long_enough(values: Floats, season: int) -> bool:
 def series_data(
     table: "Table", target: "Column", season: int | None, horizon: int | None, row_notes: Sequence[str] = ()
 ) -> Data:
-    from gadesk.readers.dates import LATEST, date_text
-
     series = read_series(table, target, MOST_AHEAD)
     values, time = series.values, series.time
     count = len(values)

@@ -8,6 +8,7 @@ import numpy as np
 from gadesk.core.arrays import Floats
 from gadesk.core.text import listed
 from gadesk.problems.parts.reading import column_called
+from gadesk.readers.dates import DATE, days_of, month_numbers
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
@@ -25,8 +26,6 @@ Parts = dict[str, tuple["Column", Floats]]
 
 def parts_of_time(table: "Table", target: "Column | None" = None) -> Parts:
     """The columns that hold a year, a month and so on, the longest period first, each with its numbers."""
-    from gadesk.readers.dates import month_numbers
-
     parts: Parts = {}
     columns = [each for each in table.columns if each is not target and not each.unit]
     for part, words in _PARTS.items():
@@ -80,8 +79,6 @@ def time_called(table: "Table", name: str) -> "Column":
 
 def joined_date(parts: Parts) -> "Column | None":
     """A year with its quarter or month, and any day, as one column of dates."""
-    from gadesk.readers.dates import DATE, days_of
-
     names: list[str] = [name for name in ("year", "month", "day") if name in parts]
     names = names if "month" in parts else ["year", "quarter"]
     if "year" not in names or not set(names) <= set(parts):

@@ -10,6 +10,7 @@ from gadesk.core.text import listed
 from gadesk.problems.parts.columns import is_date, time_columns
 from gadesk.problems.parts.periods import Parts, clock_beside, joined_date, joined_moment, parts_of_time
 from gadesk.problems.parts.reading import words_of
+from gadesk.readers.dates import first_days, months_of
 
 if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
@@ -166,8 +167,6 @@ def _continued(counts: Floats, ahead: int, column: "Column", rows: Integers) -> 
 
 def _calendar(time: "Column", rows: Integers, ahead: int) -> tuple[_Periods, int]:
     """The dates with those that follow, and the season. Months and working days are of unequal length."""
-    from gadesk.readers.dates import first_days, months_of
-
     days = time.parsed[rows]
     gaps = np.diff(days)
     if np.median(gaps) >= 28 and (gaps % 7).any():

@@ -23,17 +23,17 @@ from gadesk.encodings.tree.nodes import (
     constant_values,
 )
 
-_Nodes = tuple[int, ...]
-_Product = tuple[_Nodes, ...]
+Nodes = tuple[int, ...]
+_Product = tuple[Nodes, ...]
 """Its factors in a fixed order. With none, it is 1."""
 _Sum = dict[_Product, float]
 
 
-def constant(value: float) -> _Nodes:
+def constant(value: float) -> Nodes:
     return ((int(np.float64(value).view(np.int64)) + 0x8000) & ~CODE_BITS | CONSTANT,)
 
 
-def _written_product(product: _Product, weight: float) -> _Nodes:
+def _written_product(product: _Product, weight: float) -> Nodes:
     factors = []
     if not product or constant(weight) != constant(1):
         factors.append(constant(weight))
@@ -44,7 +44,7 @@ def _written_product(product: _Product, weight: float) -> _Nodes:
     return reduce(lambda left, right: (*left, *right, MULTIPLY), factors)
 
 
-def _written(terms: _Sum) -> _Nodes:
+def _written(terms: _Sum) -> Nodes:
     ordered = sorted(terms.items(), key=lambda term: not term[0]) or [((), 0.0)]
     first = next((term for term in ordered if term[1] > 0), ordered[0])
     nodes = _written_product(*first)

@@ -31,11 +31,10 @@ from gadesk.encodings.tree.nodes import (
     SUBTRACT,
     arities,
 )
-from gadesk.problems.regression.algebra import constant
+from gadesk.problems.regression.algebra import Nodes, constant
 from gadesk.problems.regression.expressions import applied
 from gadesk.problems.regression.least_squares import best_subsets, least_squares
 
-Nodes = tuple[int, ...]
 Monomial = tuple[tuple[Nodes, float], ...]
 
 _ROWS = 160

@@ -8,6 +8,7 @@ import numpy as np
 
 from gadesk.core.arrays import Bytes, Data, Floats, Integers
 from gadesk.encodings.rules.language import Attribute, Language
+from gadesk.readers.dates import date_text
 
 _EVEN_PARTS = 20
 _FEWEST_TELLING, _MOST_TELLING = 7, 100
@@ -116,8 +117,6 @@ def round_between(low: float, high: float) -> float:
 def _cut_text(cut: float, unit: str, origin: float) -> str:
     """With all its digits, so that a reader who follows the rule gets the same answer."""
     if unit == "date":
-        from gadesk.readers.dates import date_text  # Its library would slow the window's start.
-
         return date_text(cut + origin)
     if unit == "time":
         minutes, seconds = divmod(round(cut * 3600), 60)
