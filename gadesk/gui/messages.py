@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QPalette
-from PySide6.QtWidgets import QDialog, QLabel, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QMessageBox, QPushButton, QWidget
 
 from gadesk.core.errors import InputError
 
@@ -39,6 +39,13 @@ def dialog_button(text: str, act: Callable[[], object]) -> QPushButton:
     button = QPushButton(text, autoDefault=False)
     button.clicked.connect(lambda: act())
     return button
+
+
+def ok_and_cancel(dialog: QDialog, accept: Callable[[], object]) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(accept)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 def sentence(text: str) -> str:

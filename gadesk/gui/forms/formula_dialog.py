@@ -8,7 +8,6 @@ from PySide6.QtGui import QPalette, QSyntaxHighlighter, QTextCharFormat, QTextCu
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
-    QDialogButtonBox,
     QGridLayout,
     QHBoxLayout,
     QMenu,
@@ -28,7 +27,7 @@ from gadesk.formulas.syntax import FormulaError
 from gadesk.gui.document import Document
 from gadesk.gui.forms.model_tables import ModelTables
 from gadesk.gui.forms.variables_table import VariablesTable
-from gadesk.gui.messages import ask_to_discard, confirm, plain_label, sentence
+from gadesk.gui.messages import ask_to_discard, confirm, ok_and_cancel, plain_label, sentence
 from gadesk.problems.parts.model_tables import tables_of
 from gadesk.storage.examples import example_models
 
@@ -95,11 +94,7 @@ class FormulaDialog(QDialog):
         examples.setMenu(QMenu(examples))
         for title, problem in example_models().items():
             examples.menu().addAction(title, partial(self._offer_example, problem))
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self._use)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_and_cancel(self, self._use)
 
         first, columns, last = QHBoxLayout(), QGridLayout(), QHBoxLayout()
         first.addWidget(self.goal)

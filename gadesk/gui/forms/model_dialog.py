@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QWidget
 
 from gadesk.core.errors import InputError
 from gadesk.core.spec import Settings
@@ -14,7 +14,7 @@ from gadesk.engine.stopping import Stop
 from gadesk.evaluation.task import Task
 from gadesk.gui.document import Document
 from gadesk.gui.forms.variables_table import RowsTable, VariablesTable
-from gadesk.gui.messages import ask_to_discard, plain_label, plain_tooltip, sentence
+from gadesk.gui.messages import ask_to_discard, ok_and_cancel, plain_label, plain_tooltip, sentence
 from gadesk.problems.parts.results import Named
 from gadesk.readers.numbers import parse_number
 
@@ -104,11 +104,7 @@ class ModelDialog(QDialog):
         self.fields: dict[str, QLineEdit] = {}
         self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
         self.error.setMinimumHeight(2 * self.fontMetrics().height())
-        self.buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        self.buttons.accepted.connect(self._accept_if_right)
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = ok_and_cancel(self, self._accept_if_right)
         self._at_first: Sequence[object] = ()
 
     def begin(self) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QGridLayout,
     QLineEdit,
@@ -22,7 +21,7 @@ from gadesk.core.spec import Settings
 from gadesk.gui.dialogs import ask_to_open
 from gadesk.gui.document import Document
 from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
-from gadesk.gui.messages import dialog_button, plain_label, sentence, show_error
+from gadesk.gui.messages import dialog_button, ok_and_cancel, plain_label, sentence, show_error
 from gadesk.problems.parts.model_tables import ModelTable
 
 _ABOUT = (
@@ -41,11 +40,7 @@ class CellsDialog(QDialog):
         self.cells = QPlainTextEdit(plainText=table["text"], tabStopDistance=90)
         self.cells.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(self._accept)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_and_cancel(self, self._accept)
         layout = QFormLayout(self)
         layout.addRow("Name", self.name)
         layout.addRow("Cells", self.cells)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QPlainText
 from gadesk.core.errors import AmbiguityError
 from gadesk.core.spec import Settings
 from gadesk.gui.document import Document
-from gadesk.gui.messages import plain_label, sentence
+from gadesk.gui.messages import ok_and_cancel, plain_label, sentence
 from gadesk.workbench.own_problems import preview_of
 
 
@@ -41,16 +41,12 @@ class ReadingDialog(QDialog):
         self.readings.setSpacing(2)
         self.readings.addItems([sentence(reading.description) for reading in error.readings])
         self.readings.setFixedHeight((self.fontMetrics().height() + 10) * min(len(error.readings) + 1, 7))
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
+        buttons = ok_and_cancel(self, self.accept)
         # Nothing is chosen at first, so that pressing Return cannot pick a reading unseen.
         ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
         ok.setEnabled(False)
         self.readings.itemSelectionChanged.connect(lambda: ok.setEnabled(bool(self.readings.selectedItems())))
         self.readings.itemDoubleClicked.connect(self.accept)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: use(error.readings[self.readings.currentRow()].settings))
         caption = plain_label("The file starts like this:", QPalette.ColorRole.PlaceholderText)
         layout = QVBoxLayout(self)

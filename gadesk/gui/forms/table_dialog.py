@@ -27,7 +27,7 @@ from gadesk.gui.forms.reading_dialog import ask_if_ambiguous
 from gadesk.gui.forms.route_ends import RouteEnds
 from gadesk.gui.forms.sheet_view import SheetView
 from gadesk.gui.forms.workbook_dialog import show_sheets
-from gadesk.gui.messages import plain_label, plain_tooltip, sentence, show_error
+from gadesk.gui.messages import ok_and_cancel, plain_label, plain_tooltip, sentence, show_error
 from gadesk.problems.parts.tabular import Tabular
 from gadesk.workbench.table_roles import (
     IGNORE,
@@ -89,12 +89,8 @@ class TableDialog(QDialog):
             plain_label(wrap=True),
             plain_label(role=QPalette.ColorRole.BrightText, wrap=True),
         )
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
+        buttons = ok_and_cancel(self, self._use)
         self._ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        buttons.accepted.connect(self._use)
-        buttons.rejected.connect(self.reject)
         if may_hold_formulas(self._path):
             formulas = buttons.addButton("Use its &formulas…", QDialogButtonBox.ButtonRole.ResetRole)
             formulas.setToolTip("Show the sheet, and pick a goal cell and the cells to change")

@@ -26,7 +26,7 @@ from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.theme import Theme
 from gadesk.gui.forms.workbook_sheet import WorkbookSheet
-from gadesk.gui.messages import dialog_button, heading, plain_label, sentence, show_error
+from gadesk.gui.messages import dialog_button, heading, ok_and_cancel, plain_label, sentence, show_error
 from gadesk.pictures.colours import Colour
 from gadesk.problems.workbook.statement import RELATIONS, Aim, Rule, Statement
 from gadesk.readers.numbers import parse_number
@@ -94,12 +94,8 @@ class WorkbookDialog(QDialog):
         self.sheet.selected.connect(self._follow)
         self.error = plain_label(role=QPalette.ColorRole.BrightText, wrap=True)
         self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
+        buttons = ok_and_cancel(self, self._use)
         self._ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        buttons.accepted.connect(self._use)
-        buttons.rejected.connect(self.reject)
         layout, middle = QVBoxLayout(self), QHBoxLayout()
         middle.addWidget(self.sheet, 1)
         middle.addWidget(self._panel())
