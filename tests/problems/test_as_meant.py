@@ -6,16 +6,11 @@ import gadesk
 from gadesk.core.errors import AmbiguityError
 from gadesk.readers.table_reading import read_table
 from gadesk.workbench.table_roles import first_roles, settings_for
-from tests.problems.files import reading, solved, task_of, written
+from tests.problems.files import reading, solved, task_of
 
 FOUR = [[0, 1, 9, 4], [1, 0, 2, 9], [9, 2, 0, 3], [4, 9, 3, 0]]
 PAIRS = "5 10 / 4 40 / 6 30 / 3 50"
 TIMES = "Job,Machine,Setup time,Run time / A,Saw,1,30 / A,Drill,1,20 / B,Drill,1,40 / B,Saw,,10"
-
-
-@pytest.fixture
-def file(tmp_path):
-    return lambda text, name="f.csv": written(tmp_path, name, text.replace(" / ", "\n") + "\n")
 
 
 @pytest.mark.parametrize(

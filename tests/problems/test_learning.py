@@ -20,15 +20,6 @@ MONDAYS = [date(2026, 1, 5) + timedelta(weeks=week) for week in range(160)]
 PLAIN = ["a,b,y", *(f"{a},{b},{2 * a + b:.2f}" for a, b in zip(A[:24], B, strict=False))]
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(lines, name="t.csv"):
-        (tmp_path / name).write_text("\n".join(lines) + "\n", "utf-8")
-        return tmp_path / name
-
-    return save
-
-
 def fit(path, generations=2, **settings):
     problem = {"kind": "symbolic_regression", "file": path, **settings}
     return gadesk.run({"seed": 1, "problem": problem, "stop": {"generations": generations}})

@@ -19,15 +19,6 @@ FIT = ["Disc,Kg,Site,Sales"]
 FIT += [f"{k}%,{k * k % 13} kg,{'NS'[k % 2]},{10 * k + k * k % 13 + 50 * (k % 2)}" for k in range(1, 25)]
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(lines, name="t.csv", encoding="utf-8"):
-        (tmp_path / name).write_bytes(("\n".join(lines) + "\n").encode(encoding))
-        return tmp_path / name
-
-    return save
-
-
 def fit(path, **settings):
     problem = {"kind": "symbolic_regression", "file": path, **settings}
     return gadesk.run({"seed": 1, "problem": problem, "stop": {"generations": 2}})

@@ -7,14 +7,9 @@ from gadesk.core.errors import AmbiguityError
 from gadesk.readers.table_reading import read_table
 from gadesk.storage.recognition import problem_of
 from gadesk.workbench.table_roles import first_roles, first_task, settings_for
-from tests.problems.files import solved, task_of, written
+from tests.problems.files import solved, task_of
 
 PAIRS = "5 10 / 4 40 / 6 30 / 3 50"
-
-
-@pytest.fixture
-def file(tmp_path):
-    return lambda text, name="f.csv": written(tmp_path, name, text.replace(" / ", "\n") + "\n")
 
 
 def as_previewed(path):
