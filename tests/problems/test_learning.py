@@ -76,6 +76,14 @@ def test_dates_are_an_input_and_new_ones_are_read_alike(saved):
     assert "(A2-46027)" in texts["Excel"] and "Date in days since 2026-01-05" in texts["Python"]
 
 
+def test_a_very_long_text_is_no_category(saved):
+    rows = [f"{dose},{'a' * 10_001 if dose == 5 else 'b'},{3 * dose}" for dose in range(1, 25)]
+    path = saved(["dose,site,yield", *rows])
+    assert "Left out as remarks: the column 'site'" in said(fit(path))
+    with pytest.raises(gadesk.InputError, match="row 6, column 'site': a category may have at most"):
+        fit(path, inputs=["dose", "site"])
+
+
 def test_remarks_are_not_the_target(saved):
     rows = [f"{dose},{3 * dose + 2},{'' if dose % 4 else 'redone'}" for dose in range(1, 25)]
     result = fit(saved(["dose,yield,Remarks", *rows]))

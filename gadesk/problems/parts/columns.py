@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from gadesk.readers.table import Column, Table
 
 MOST_CLASSES = 50
+LONGEST_LEVEL = 10_000
+"""The most characters of a category. All are stored with the length of the longest."""
 _USUAL_LEVELS = 12
 _IDENTIFIER = r"\b(id|uuid|guid|sku|isbn|zip|zipcode|postcode|phone|telephone)$|\b(zip|postal|post) code$"
 _COUNTER = (
@@ -98,6 +100,8 @@ def _objection(column: "Column", most_levels: int, *, sparse_is_fine: bool = Fal
     if column.kind == "numbers" and _numbers_things(column):
         return "as an identifier"
     if column.kind == "text":
+        if column.cells.lengths().max() > LONGEST_LEVEL:
+            return "as remarks"
         most = min(most_levels, max(2, filled / 2))
         # The first rows show a column of names for what it is, at a fraction of the cost.
         if column.cells[:2000].variety > 10 * most or len(column.levels()) > most:

@@ -7,7 +7,14 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Data, Floats, require
 from gadesk.core.errors import InputError, excerpt
-from gadesk.problems.parts.columns import MOST_CLASSES, column_notes, is_date, time_columns, time_order
+from gadesk.problems.parts.columns import (
+    LONGEST_LEVEL,
+    MOST_CLASSES,
+    column_notes,
+    is_date,
+    time_columns,
+    time_order,
+)
 from gadesk.problems.parts.reading import columns_named, noted, table_notes
 from gadesk.problems.parts.splitting import shuffled_order, time_ordered
 from gadesk.problems.parts.tabular import missed, require_names
@@ -51,16 +58,23 @@ def header_of(table: "Table") -> Data:
     return {"header": np.array([names_at.get(position, "") for position in range(max(names_at) + 1)], str)}
 
 
+def _levels(column: "Column") -> list[str]:
+    longest = int(column.cells.lengths().argmax())
+    if len(column.cells[longest]) > LONGEST_LEVEL:
+        raise column.fault(longest, f"a category may have at most {LONGEST_LEVEL:,} characters")
+    return column.levels()
+
+
 def table_data(
     table: "Table", target: "Column", chosen: Sequence["Column"], *, is_class: bool, split: str
 ) -> Data:
-    levels = {column: column.levels() if column.kind == "text" else [""] for column in chosen}
+    levels = {column: _levels(column) if column.kind == "text" else [""] for column in chosen}
     for column in levels:
         if len(levels[column]) > _MOST_LEVELS:
             raise column.fault(0, f"as an input, text may have at most {_MOST_LEVELS} different values")
     complete = table.complete([target, *chosen], 4)
     rows = np.flatnonzero(complete)
-    classes = target.levels() if is_class else []
+    classes = _levels(target) if is_class else []
     if is_class and not 2 <= len(classes) <= MOST_CLASSES:
         cause = f"has {len(classes):,} different values, but there must be 2 to {MOST_CLASSES} classes"
         raise InputError(f"the column {target.name!r} {cause}", "problem.target")
