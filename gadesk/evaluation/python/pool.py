@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
+
 from gadesk.core import interruption
 from gadesk.core.arrays import Array
 from gadesk.core.cores import cores
@@ -92,7 +94,8 @@ class Pool:
                     if rows.stop < rest.stop:
                         unsent.appendleft(slice(rows.stop, rest.stop))
                     own_seeds = None if seeds is None else seeds[rows]
-                    pending[self._workers.send(partial(_call, individuals[rows], own_seeds, piece))] = rows
+                    job = partial(_call, individuals[rows], own_seeds, piece)
+                    pending[self._workers.send(job, is_plain=isinstance(individuals, np.ndarray))] = rows
                     begin(rows)
                 interruption.attend()
                 collect(_POLL_SECONDS)

@@ -35,11 +35,12 @@ class Workers:
         self.idle: list[Worker] = []
         self._busy = list(self._processes)
 
-    def send(self, job: Callable[[], Any]) -> Worker:
-        """To one that is idle. That is the last to have worked, whose caches are warm."""
-        import cloudpickle
+    def send(self, job: Callable[[], Any], *, is_plain: bool = False) -> Worker:
+        """To one that is idle. That is the last to have worked, whose caches are warm.
 
-        content = cloudpickle.dumps(job)
+        A job is plain if neither it nor its result holds anything of the user's own making.
+        """
+        content = _packed((job, is_plain), is_plain)
         worker = self.idle.pop()
         self._busy.append(worker)
         try:
@@ -76,21 +77,29 @@ class Workers:
             worker.close()
 
 
-def _serve(pipe: Any, prepare: Callable[[], object]) -> None:
+def _packed(value: object, is_plain: bool = False) -> bytes:
+    """cloudpickle can send functions and classes too, but takes as long as dozens of quick calls."""
+    if is_plain:
+        return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     import cloudpickle
 
+    return bytes(cloudpickle.dumps(value))
+
+
+def _serve(pipe: Any, prepare: Callable[[], object]) -> None:
     if sys.platform != "win32":  # A pipe tells of a worker's death only if none of its children holds it.
         os.set_inheritable(pipe.fileno(), False)
         os.register_at_fork(after_in_child=pipe.close)
     prepare()
-    reply = cloudpickle.dumps((None, None))
+    reply = _packed((None, None))
     while True:
         try:
             pipe.send_bytes(reply)
-            job = pipe.recv_bytes()
+            content = pipe.recv_bytes()
         except (EOFError, OSError):  # gadesk has gone.
             os._exit(1)
         try:
-            reply = cloudpickle.dumps((pickle.loads(job)(), None))
+            job, is_plain = pickle.loads(content)
+            reply = _packed((job(), None), is_plain)
         except BaseException as error:
-            reply = cloudpickle.dumps((None, error))
+            reply = _packed((None, error))
