@@ -9,6 +9,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.jit import kernel
 from gadesk.evaluation.evaluator import Evaluator
+from gadesk.evaluation.fronts import on_front
 from gadesk.evaluation.scores import FITNESS, OBJECTIVE, VIOLATION, Population, objectives_of
 from gadesk.evaluation.task import Task
 from gadesk.evaluation.thinning import thin_by_shifted_distance, thin_staircase
@@ -24,6 +25,8 @@ EARLIER = "earlier archive"
 until the engine finds the new one to be as good and drops it. One that was never thinned is its own best."""
 _MOST_GENES = 1_000_000
 """Each generation has its own copy, so an archive of long genomes holds fewer."""
+_MOST_COMPARED = 1000
+"""Comparing every pair is quickest for so many newcomers. Of more, only their own front is offered."""
 
 
 @dataclass(frozen=True)
@@ -181,9 +184,10 @@ def _admit(points: Floats, first_new: int, scratch: Floats, alive: Array) -> Non
 
 
 def _non_dominated(old: Floats, new: Floats, task: Task, capacity: int) -> Integers:
-    feasible = np.flatnonzero(new[:, VIOLATION] == 0)
-    rows = np.append(np.arange(len(old)), len(old) + feasible)
-    costs = objectives_of(np.concatenate([old, new[feasible]]), task) * task.signs
+    is_many = len(new) > _MOST_COMPARED
+    offered = on_front(new, task.signs) if is_many else np.flatnonzero(new[:, VIOLATION] == 0)
+    rows = np.append(np.arange(len(old)), len(old) + offered)
+    costs = objectives_of(np.concatenate([old, new[offered]]), task) * task.signs
     alive = np.ones(len(rows), bool)
     _admit(np.ascontiguousarray(costs.T), len(old), np.empty((2, len(rows))), alive)
     rows = rows[alive]

@@ -46,6 +46,19 @@ def as_set(costs):
 TASKS = {count: sphere(count).task for count in (2, 3, 5)}
 
 
+@pytest.mark.parametrize("count", [3, 5])
+def test_many_newcomers_at_once_leave_the_archive_that_they_would_in_small_groups(count):
+    generator, task = np.random.default_rng(count), TASKS[count]
+    costs = (9 * generator.dirichlet(np.ones(count), 3000) + generator.random((3000, 1))).round()
+    scores = tabulate(Evaluation(costs, generator.random((3000, 1)) - 0.7), True, Constraints(1))
+    everyone = Population(np.arange(3000.0)[:, None], scores)
+    slowly = merged(everyone.take(slice(0)), everyone.take(slice(100)), task, 3000)
+    at_once = merged(slowly, everyone.take(slice(100, None)), task, 3000)
+    for start in range(100, 3000, 100):
+        slowly = merged(slowly, everyone.take(slice(start, start + 100)), task, 3000)
+    np.testing.assert_array_equal(at_once.genomes, slowly.genomes)
+
+
 @given(st.integers(0, 10**6), st.sampled_from(list(TASKS)), st.integers(2, 60))
 def test_an_archive_is_the_front_of_all_that_it_was_offered_until_it_is_full(seed, count, capacity):
     generator, task = np.random.default_rng(seed), TASKS[count]
