@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gadesk.core import jit
+from gadesk.core import jit, kernel_cache
 
 SOURCES = {
     "cached_constants": """
@@ -76,6 +76,12 @@ def test_a_change_to_anything_that_a_kernel_uses_is_noticed(start, tmp_path, mod
     path = tmp_path / f"cached_{module}.py"
     path.write_text(path.read_text().replace(old, new))
     assert start() == (result, False)
+
+
+def test_a_change_to_the_compiler_is_noticed(start, monkeypatch):
+    start()
+    monkeypatch.setattr(kernel_cache, "_COMPILER", [b"another version"])
+    assert start() == (4321, False)
 
 
 DAMAGE = {

@@ -10,8 +10,20 @@ from functools import cached_property, partial
 from typing import Any, ClassVar
 
 from numba import types
-from numba.core import compiler, dispatcher, registry, target_extension, typed_passes, typing, untyped_passes
+from numba.core import (
+    cgutils,
+    compiler,
+    dispatcher,
+    ir,
+    lowering,
+    registry,
+    target_extension,
+    typed_passes,
+    typing,
+    untyped_passes,
+)
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.compiler_machinery import register_pass
 
 from gadesk.core.machine_code import TargetContext
 
@@ -30,9 +42,11 @@ _UNUSED_PASSES = (
     untyped_passes.WithLifting,
     untyped_passes.InlineClosureLikes,
     typed_passes.NopythonRewrites,
+    typed_passes.IRLegalization,
     typed_passes.AnnotateTypes,
 )
-"""They repeat another, or serve what kernels do without: `with`, inner functions and sums of whole arrays."""
+"""They repeat another, or serve what kernels do without: `with`, inner functions, sums of whole arrays and
+the freeing of variables."""
 
 
 class _TypingContext(typing.Context):  # type: ignore[misc]
@@ -52,8 +66,8 @@ class _TypingContext(typing.Context):  # type: ignore[misc]
         return self.resolved[key]
 
     def resolve_value_type(self, value: Any) -> Any:
-        """numba comes to `range` and `len` only after it has raised and coloured an error."""
-        is_built_in = getattr(value, "__module__", None) == "builtins"
+        """numba comes to `range`, `len` and `+` only after it has raised and coloured an error."""
+        is_built_in = getattr(value, "__module__", None) in ("builtins", "_operator")
         return (is_built_in and self._lookup_global(value)) or super().resolve_value_type(value)
 
 
@@ -67,10 +81,43 @@ class _Descriptor(registry.CPUTarget):  # type: ignore[misc]
         return TargetContext(self.typing_context, _NAME)
 
 
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    """Leaves out what serves only reference counts and debuggers."""
+
+    def alloca_lltype(self, name: str, lltype: Any, datamodel: Any = None) -> Any:
+        return cgutils.alloca_once(self.builder, lltype, name=name)
+
+    def lower_binop(self, result_kind: Any, expression: Any, operation: Any) -> Any:
+        """numba looks in three ways for code that suits a constant operand, which only powers have."""
+        if expression.static_lhs is not ir.UNDEFINED or expression.static_rhs is not ir.UNDEFINED:
+            return super().lower_binop(result_kind, expression, operation)
+        context, signature = self.context, self.fndesc.calltypes[expression]
+        operands = [
+            context.cast(self.builder, self.loadvar(operand.name), self.typeof(operand.name), kind)
+            for operand, kind in zip((expression.lhs, expression.rhs), signature.args, strict=True)
+        ]
+        function = context.typing_context.resolve_value_type(operation)
+        exact = function.get_call_type(context.typing_context, signature.args, {})
+        result = context.get_function(function, exact)(self.builder, operands)
+        return context.cast(self.builder, result, signature.return_type, result_kind)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.BaseNativeLowering):  # type: ignore[misc]
+    """The pass that writes a function's LLVM code."""
+
+    _name = "gadesk_lowering"
+    lowering_class = _Lower
+
+
 class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [each for each in pipeline.passes if each[0] not in _UNUSED_PASSES]
+        pipeline.passes = [
+            (_Lowering if step is typed_passes.NativeLowering else step, description)
+            for step, description in pipeline.passes
+            if step not in _UNUSED_PASSES
+        ]
         pipeline.finalize()
         return [pipeline]
 

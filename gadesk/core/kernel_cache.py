@@ -8,6 +8,7 @@ it, written in one step and checked before use. A file that fails the check is c
 import hashlib
 import os
 import pickle
+import pkgutil
 import sys
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +28,11 @@ from gadesk.core.locks import locked
 
 _LIBRARIES = {"numba", "llvmlite", "numpy", *sys.stdlib_module_names}
 _VERSIONS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
+_COMPILER = [
+    hashlib.sha256(pkgutil.get_data(__package__, f"{name}.py") or b"").digest()
+    for name in ("compiler", "indexing", "machine_code")
+]
+"""The modules that decide how a kernel becomes machine code."""
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -112,7 +118,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
     def _file_name(self, signature: Any) -> str:
         codegen = self._dispatcher.targetctx.codegen()
         arguments, _ = sigutils.normalize_signature(signature)
-        settings = (numba.config.BOUNDSCHECK, int(numba.config.OPT), numba.config.LOOP_VECTORIZE)
+        settings = (numba.config.BOUNDSCHECK, int(numba.config.OPT), numba.config.LOOP_VECTORIZE, _COMPILER)
         key = (_described((self._dispatcher, arguments), ()), codegen.magic_tuple(), settings, _VERSIONS)
         return f"{self._dispatcher.__name__}-{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.kernel"
 

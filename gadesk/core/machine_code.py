@@ -69,8 +69,17 @@ class TargetContext(cpu.CPUContext):  # type: ignore[misc]
         rtsys.initialize(cpu_target.target_context)
 
     def load_additional_registries(self) -> None:
+        from gadesk.core import indexing  # It loads much of numba that a kernel from the cache does without.
+
         self.load_runtime()
         super().load_additional_registries()
+        self.install_registry(indexing.REGISTRY)
+
+    def get_function(self, function: Any, signature: Any, **options: Any) -> Any:
+        """numba asks whether each array wraps another, and reloads all its registries to make sure."""
+        if isinstance(function, str) and function == "__array__":
+            raise NotImplementedError
+        return super().get_function(function, signature, **options)
 
     def post_lowering(self, module: Any, library: Any) -> None:
         """numba would link in its reference counting, which kernels do without."""

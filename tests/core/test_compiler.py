@@ -1,5 +1,6 @@
 """Kernels compile by a shorter way than numba's, which changes no result and leaves a user's numba alone."""
 
+import itertools
 import pickle
 
 import numba
@@ -54,3 +55,31 @@ def test_a_users_numba_code_may_compile_in_between():
     assert kernel(smaller)(5, 2.5) == 2
     assert numba.njit(padded)(5, 3.5).tolist() == [3, 3]
     assert kernel(lambda one, other: 1 + min(one, int(other)))(5, 2.5) == 3
+
+
+def slices(table, start, stop, row, found):
+    """It runs as it is with NumPy, and as a kernel."""
+    part = table[start:stop]
+    found[0], found[1], found[2] = len(part), part.size, len(table[:stop]) + 10 * len(table[start:])
+    for place in range(len(part)):
+        found[3 + place] = part[place][-1] + 100 * part[place, np.uint32(0)]
+        part[place, -2] = place
+    line = table[row][start:stop]
+    found[-1] = line[0] + 100 * line[-1] if len(line) else -1
+    found[-2] = (row in (-1, 2)) + 2 * (row not in (0, -1, 3))
+
+
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, lambda table: table[::-1, ::2]])
+def test_items_rows_and_slices_are_those_of_numpy(layout):
+    compiled = kernel(slices)
+    bounds = range(-6, 7)
+    for start, stop, row in itertools.product(bounds, bounds, range(-4, 4)):
+        outcomes = []
+        for function in (slices, compiled):
+            table, found = layout(np.arange(20, dtype=np.int32).reshape(4, 5)), np.zeros(9)
+            function(table, start, stop, row, found)
+            outcomes.append((table.tolist(), found.tolist()))
+        assert outcomes[0] == outcomes[1]
+    for row in (-5, 4):
+        with pytest.raises(IndexError):
+            compiled(table, 0, 0, row, found)
