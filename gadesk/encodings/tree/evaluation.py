@@ -73,17 +73,6 @@ def _any_advanced(steps: Genomes) -> bool:
 
 
 @kernel
-def _predict(
-    trees: Genomes, inputs: Floats, bench: Floats, stack: Integers, advanced: bool | None, outputs: Floats
-) -> None:
-    for start in range(0, inputs.shape[1], BLOCK):
-        rows = _load_block(inputs, start, bench)
-        for index in range(len(trees)):
-            result = _run_block(trees[index], len(inputs), rows, bench, stack, advanced)
-            copy(bench[result], outputs[index][start:])
-
-
-@kernel
 def _add_moments(outputs: Floats, targets: Floats, shift: float, moments: Floats) -> None:
     whole = len(targets) - len(targets) % LANES
     totals = squares = products = errors = broadcast(0.0)
@@ -110,16 +99,28 @@ def _add_moments(outputs: Floats, targets: Floats, shift: float, moments: Floats
 
 
 @kernel
-def _compare(
-    trees: Genomes, inputs: Floats, targets: Floats, bench: Floats, stack: Integers, moments: Floats
+def _run_all(
+    trees: Genomes,
+    inputs: Floats,
+    targets: Floats,
+    bench: Floats,
+    stack: Integers,
+    advanced: bool | None,
+    results: Floats,
 ) -> None:
-    for start in range(0, len(targets), BLOCK):
+    """Each tree's row of `results` gets its outputs or, if there are `targets`, its moments. One kernel does
+    both, since each would compile all of the arithmetic."""
+    for start in range(0, inputs.shape[1], BLOCK):
         rows = _load_block(inputs, start, bench)
         for index in range(len(trees)):
-            outputs = bench[_run_block(trees[index], len(inputs), rows, bench, stack, None)]
+            outputs = bench[_run_block(trees[index], len(inputs), rows, bench, stack, advanced)]
+            result = results[index]
+            if len(targets) == 0:
+                copy(outputs, result[start:])
+                continue
             if start == 0:  # Sums are taken from the first output, so that a large offset costs no digits.
-                moments[index, 4] = outputs[0]
-            _add_moments(outputs, targets[start : start + rows], moments[index, 4], moments[index])
+                result[4] = outputs[0]
+            _add_moments(outputs, targets[start : start + rows], result[4], result)
 
 
 def _workspace(inputs: Floats, height: int) -> tuple[Floats, Integers]:
@@ -135,7 +136,7 @@ def predict_all(trees: Genomes, inputs: Floats, height: int | None = None) -> Fl
     outputs = np.empty((len(trees), inputs.shape[1]))
     bench, stack = _workspace(inputs, height or trees.shape[1] // 2 + 1)
     advanced = True if _any_advanced(trees.ravel()) else None
-    _predict(trees, np.ascontiguousarray(inputs), bench, stack, advanced, outputs)
+    _run_all(trees, np.ascontiguousarray(inputs), np.empty(0), bench, stack, advanced, outputs)
     return outputs
 
 
@@ -153,7 +154,7 @@ def fit(trees: Genomes, inputs: Floats, targets: Floats, *, scaled: bool = False
     """How well each evolved tree meets the targets, as it is or after its best slope and intercept."""
     moments = np.zeros((len(trees), 5))
     middle = targets.mean() if scaled else 0.0
-    _compare(trees, inputs, targets - middle, *_workspace(inputs, trees.shape[1] // 2 + 1), moments)
+    _run_all(trees, inputs, targets - middle, *_workspace(inputs, trees.shape[1] // 2 + 1), None, moments)
     mean, square, covariance, error = moments[:, :4].T / len(targets)
     if not scaled:
         return Fit(error, np.ones(len(trees)), np.zeros(len(trees)))

@@ -59,10 +59,10 @@ class Fits(Protocol):
 
 @helper
 def _is_constant(tree: Genomes, bench: Bench, root: int) -> bool:
-    found = True
-    for node in range(bench.starts[root], root + 1):
-        found &= tree[node] & CODE_BITS < FIRST_VARIABLE
-    return found
+    node = root
+    while node >= bench.starts[root] and tree[node] & CODE_BITS < FIRST_VARIABLE:
+        node -= 1
+    return bool(node < bench.starts[root])
 
 
 @helper
@@ -107,13 +107,15 @@ def _note_ranges(tree: Genomes, size: int, bench: Bench, rows: int, first: bool)
 
 @helper
 def _is_rough(tree: Genomes, bench: Bench, root: int) -> bool:
-    rough = False
     for node in range(bench.starts[root], root + 1):
-        low, high = bench.slopes[node, 0], bench.slopes[node, 1]
-        rough |= tree[node] in (DIVIDE, LOG) and low <= 0 <= high
-        rough |= tree[node] == SQRT and low < 0 < high
-        rough |= tree[node] in (SIN, COS) and high - low > _MOST_RADIANS
-    return rough
+        code, low, high = tree[node], bench.slopes[node, 0], bench.slopes[node, 1]
+        if code in (DIVIDE, LOG) and low <= 0 <= high:
+            return True
+        if code == SQRT and low < 0 < high:
+            return True
+        if code in (SIN, COS) and high - low > _MOST_RADIANS:
+            return True
+    return False
 
 
 @helper
