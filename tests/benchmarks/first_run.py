@@ -86,7 +86,7 @@ def in_window(recipe):
 
     def is_moving():
         run = document.frame.run
-        has_ended = document.settled and not document.running and run.current is not None
+        has_ended = document.settled and not document.running and len(run.history) > 0
         return run.recipe.stop.generations == 3 and (len(run.history) > 1 or has_ended)
 
     probe.wait(is_moving)
