@@ -37,6 +37,15 @@ _CATEGORIES = (
     *("#8fce9b", "#154a72", "#f4c98a", "#00614a", "#8c3566", "#b5dcf3", "#8a3d00", "#99902b", "#b9aee6"),
     *("#cdb79c", "#7d8794"),
 )
+_ON_DARK_PAPER = {
+    "#0072b2": "#1f86cc",
+    "#009e73": "#1fb88d",
+    "#154a72": "#527aa3",
+    "#00614a": "#2f7d69",
+    "#8c3566": "#b04a85",
+    "#8a3d00": "#a85a1f",
+}
+"""The darkest categories are lightened just enough to show, or they would look like the light ones."""
 
 PROJECTOR_SCALE = 1.4
 TEXT_PIXELS = 12
@@ -53,10 +62,7 @@ class Theme:
         for meaning, names in _MEANINGS.items():
             table[meaning] = QColor(names[self.dark])
         table[Scale.CATEGORY : Scale.CATEGORY + CATEGORIES] = [
-            colour.lighter(165)
-            if self.dark and colour.lightnessF() < 0.4 and colour.valueF() < 0.72
-            else colour
-            for colour in map(QColor, _CATEGORIES)
+            QColor(_ON_DARK_PAPER.get(name, name) if self.dark else name) for name in _CATEGORIES
         ]
         for scale, variants in _SCALES.items():
             stops = np.array([(c.red(), c.green(), c.blue()) for c in map(QColor, variants[self.dark])])
