@@ -18,6 +18,7 @@ from gadesk.core.sheets import Sheet, cell_text
 from gadesk.storage.answers import as_text
 
 _Index = QModelIndex | QPersistentModelIndex
+_SAMPLED_ROWS = 30
 
 
 class _Model(QAbstractTableModel):
@@ -57,8 +58,12 @@ class _Model(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> object:
-        named = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
-        return self.sheet.header[section] if named and section < len(self.sheet.header) else None
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.sheet.header):
+            return None
+        if role == Qt.ItemDataRole.TextAlignmentRole:  # The middle of a wide column is far from its numbers.
+            has_words = any(isinstance(row[section], str) for row in self.sheet.rows[:_SAMPLED_ROWS])
+            return None if has_words else Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return self.sheet.header[section] if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class SheetView(QTableView):
@@ -75,7 +80,7 @@ class SheetView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + (6 if sortable else 10))
         header = self.horizontalHeader()
         header.setMaximumSectionSize(420)
-        header.setResizeContentsPrecision(30)
+        header.setResizeContentsPrecision(_SAMPLED_ROWS)
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setTabKeyNavigation(False)
