@@ -18,6 +18,9 @@ from gadesk.problems.tsp.network import Network, has_network, network_of, with_n
 
 _SCANNED = 200
 _DETOURS = 0.1
+_JUMPS = 0.2
+_MOST_JUMPS = 400
+"""Without some jumps to a random city, all tours cross the gaps between clusters in the same few ways."""
 _MOST_ROUNDS = 10
 _MOST_LONG_ROADS = 400
 _MOST_TRIALS = 100_000
@@ -30,18 +33,24 @@ _FEWEST_SHARED = 300
 @kernel
 def _walk_to_nearest(network: Network, key: int, tour: Genomes, unvisited: Array) -> None:
     """`unvisited` links the cities that are left, backwards and forwards, in the order of the sweep."""
-    metric, table, _, near, _, sweep, _ = network
+    metric, table, directed, near, _, sweep, _ = network
     stream = stream_from_state(first_state(key))
     count = len(tour)
     for place in range(count):
         unvisited[0, sweep[place]], unvisited[1, sweep[place - 1]] = sweep[place - 1], sweep[place]
         unvisited[2, place] = 1
+    jumps = 0.0 if directed else min(_JUMPS, _MOST_JUMPS / count)  # Or-opt alone cannot mend them.
     city = next_below(stream, count)
     for place in range(count):
         tour[place] = city
         unvisited[2, city] = 0
         before, after = unvisited[0, city], unvisited[1, city]
         unvisited[1, before], unvisited[0, after] = after, before
+        if next_uniform(stream) < jumps:
+            city = next_below(stream, count)
+            if unvisited[2, city]:
+                continue
+            city = tour[place]
         choice = -1
         for other in near[city]:
             if unvisited[2, other]:
@@ -92,9 +101,15 @@ def _exchange(tour: Genomes, places: Array, one: int, its_next: int, other: int,
 
 @kernel
 def _shorten(
-    network: Network, reach: int, longest_moved: int, tour: Genomes, scratch: Array, flag: bytearray
+    network: Network,
+    reach: int,
+    longest_moved: int,
+    tour: Genomes,
+    cities: Array,
+    scratch: Array,
+    flag: bytearray,
 ) -> int:
-    """A city is looked at again only when one of its roads has changed. Returns the moves weighed.
+    """Looks at these cities, and then at any whose roads have changed. Returns the moves weighed.
 
     On one-way roads the tour is read backwards, so that a city's near neighbours are where it could come
     after.
@@ -106,15 +121,17 @@ def _shorten(
     count = len(tour)
     for place in range(count):
         places[tour[place]] = place
-        queue[place] = tour[place]
-        queued[place] = 1
+        queued[place] = 0
+    for place in range(len(cities)):
+        queue[place] = cities[place]
+        queued[cities[place]] = 1
     head = 0
-    waiting = count
+    waiting = len(cities)
     trials = 0
     backwards = -1
     while waiting and not flag[0] and trials < _MOST_TRIALS * count:
         first: Any = np.int64(queue[head])
-        head = (head + 1) % count
+        head = head + 1 if head + 1 < count else 0
         waiting -= 1
         queued[first] = 0
         best = slack
@@ -219,7 +236,7 @@ class OrOpt(Improvement):
     def _shorten_one(self, tour: Genomes, network: Network, scratch: Array) -> int:
         reach = min(self.neighbours, network.near.shape[1])
         with polled() as flag:
-            trials = _shorten(network, reach, self.longest_moved, tour, scratch, flag)
+            trials = _shorten(network, reach, self.longest_moved, tour, tour, scratch, flag)
         trials += self._shorten_long_roads(tour, network, scratch)
         # Written in one way, alike tours look alike in the population.
         turned = np.roll(tour, -int(tour.argmin()))
@@ -236,13 +253,14 @@ class OrOpt(Improvement):
             long = long[np.argsort(-legs[long], kind="stable")[:_MOST_LONG_ROADS]]
             if len(long) < 2:
                 break
-            among = with_neighbours(network, np.unique(tour[np.append(long, (long + 1) % len(tour))]))
+            ends = np.unique(tour[np.append(long, (long + 1) % len(tour))])
+            among = with_neighbours(network, ends)
             with polled() as flag:
                 for each in (among, network):
                     reach = (
                         min(self.neighbours, network.near.shape[1]) if each is network else each.near.shape[1]
                     )
-                    trials += _shorten(each, reach, self.longest_moved, tour, scratch, flag)
+                    trials += _shorten(each, reach, self.longest_moved, tour, ends, scratch, flag)
             if leg_lengths(roads, tour).sum() > 0.995 * legs.sum():
                 break
         return trials

@@ -47,12 +47,21 @@ def network_of(task: Task) -> Network:
 
 
 @kernel
-def _measure(metric: int, table: Floats, cities: Array, near: Array, spans: Floats) -> None:
-    for row in range(len(near)):
-        for place in range(near.shape[1]):
-            city = cities[row]
-            other = near[row, place]
-            spans[row, place] = np.inf if other == city else distance(metric, table, city, other)
+def _keep_nearest(
+    metric: int, table: Floats, cities: Array, candidates: Array, near: Array, spans: Floats
+) -> None:
+    """Fills in these cities' rows. They have a row of candidates each, or share one. Ties go to the first."""
+    last = near.shape[1] - 1
+    for row in range(len(cities)):
+        city = cities[row]
+        for other in candidates[row % len(candidates)]:
+            span = distance(metric, table, city, other)
+            if other != city and span < spans[city, last]:
+                place = last
+                while place and spans[city, place - 1] > span:
+                    near[city, place], spans[city, place] = near[city, place - 1], spans[city, place - 1]
+                    place -= 1
+                near[city, place], spans[city, place] = other, span
 
 
 def _points(roads: Roads) -> Floats:
@@ -65,20 +74,17 @@ def _points(roads: Roads) -> Floats:
 
 
 def _nearest(roads: Roads, cities: Array, candidates: Array, count: int) -> tuple[Array, Floats]:
-    near = np.ascontiguousarray(candidates, np.int32)
-    spans = np.empty(candidates.shape)
-    _measure(*roads, cities, near, spans)
-    order = spans.argsort(axis=1, kind="stable")[:, :count]
-    return np.take_along_axis(near, order, axis=1), np.take_along_axis(spans, order, axis=1)
+    """The neighbours of some cities, and the distances to them. All other cities have none."""
+    near = np.zeros((len(roads.table), count), np.int32)
+    spans = np.full(near.shape, np.inf)
+    _keep_nearest(*roads, cities, np.ascontiguousarray(candidates, np.int32), near, spans)
+    return near, spans
 
 
 def with_neighbours(network: Network, cities: Array) -> Network:
     """A network in which only these cities have neighbours, and only among themselves."""
     count = min(len(cities) - 1, _MOST_AMONG)
-    roads = Roads(network.metric, network.table)
-    near = np.zeros((len(network.near), count), np.int32)
-    spans = np.full((len(network.near), count), np.inf)
-    near[cities], spans[cities] = _nearest(roads, cities, np.tile(cities, (len(cities), 1)), count)
+    near, spans = _nearest(Roads(network.metric, network.table), cities, cities[None], count)
     return network._replace(near=near, spans=spans)
 
 

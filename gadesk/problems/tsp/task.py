@@ -110,7 +110,7 @@ class SalesmanTask(TabularTask):
             population, restart, stall = 100 if cities <= 1500 else 200, 10, max(100, 2 * cities)
             seconds = by_size(cities, {1500: 10, 3000: 20}, 120)
         else:  # The run ends before a restart would come, unless the user gives it longer.
-            population, restart, stall, seconds = 300, 40, 40, 120
+            population, restart, stall, seconds = 300, 30, 30, 120
         return {
             "population": min(population, max(4, 2_000_000 // cities)),
             "elites": 0,
@@ -118,7 +118,7 @@ class SalesmanTask(TabularTask):
             "crossover": {"kind": "edge_assembly", "rate": 1},
             # Reversing a stretch would change every one-way road in it.
             "mutation": {"kind": "insertion" if self.one_way else "inversion", "rate": 0},
-            "improvement": {"kind": "or_opt", "children": 0, "start": "nearest"},
+            "improvement": {"kind": "or_opt", "children": 0, "start": "nearest", "neighbours": 20},
             "replacement": {"kind": "against_parent"},
             "restart": restart,
             "stop": {"stall": stall, "seconds": seconds},

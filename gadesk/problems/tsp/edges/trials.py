@@ -7,7 +7,7 @@ import numpy as np
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.jit import helper
 from gadesk.core.memory import copy
-from gadesk.core.random import Stream, first_state, next_below, stream_from_state
+from gadesk.core.random import first_state, next_below, stream_from_state
 from gadesk.problems.tsp.edges.census import Census, entropy_lost
 from gadesk.problems.tsp.edges.cycles import Cycles
 from gadesk.problems.tsp.edges.draft import (
@@ -54,21 +54,33 @@ class Trials(NamedTuple):
 
 
 @helper
-def _cycle_out_of_loop(draft: Draft, cycles: Cycles, found: int, side: int, stream: Stream) -> int:
-    """A random cycle that is not yet taken and has cities both in and out of the marked loop, or -1."""
-    chosen = -1
-    seen = 0
-    for cycle in range(found):
-        start, end = cycles.ends[cycle], cycles.ends[cycle + 1]
+def _list_promising(
+    network: Network, rules: Rules, cycles: Cycles, found: int, side: int, key: int, listed: Array
+) -> int:
+    """The cycles that gain, and some of those that nearly do, of which a grid of cities has hundreds."""
+    gaining = doubtful = 0
+    first = (key >> 8) % max(found, 1)
+    for step in range(found):
+        cycle = first + step - (found if first + step >= found else 0)
+        gain = (1 - 2 * side) * cycles.gains[cycle] - network.slack
+        listed[gaining + doubtful] = cycle
+        gaining += gain > 0
+        doubtful += (-rules.tolerance < gain) & (gain <= 0) & (doubtful < rules.children)
+    return gaining + doubtful
+
+
+@helper
+def _cycle_out_of_loop(draft: Draft, cycles: Cycles, found: int, side: int, first: int) -> int:
+    """From `first` on, a cycle that is not yet taken and has cities both in and out of the marked loop."""
+    for step in range(found):
+        cycle = first + step - (found if first + step >= found else 0)
+        cities = cycles.cities[cycles.ends[cycle] : cycles.ends[cycle + 1]]
         within = 0
-        for index in range(start, end):
-            within += is_inside(draft, cycles.cities[np.uint32(index)])
-        one, other = cycles.cities[start + side], cycles.cities[start + side + 1]
-        if 0 < within < end - start and free_port(draft, one, other) >= 0:
-            seen += 1
-            if next_below(stream, seen) == 0:
-                chosen = cycle
-    return chosen
+        for index in range(side, len(cities), 2):  # The two ends of a parent's road are in one loop.
+            within += is_inside(draft, cities[np.uint32(index)])
+        if 0 < 2 * within < len(cities) and free_port(draft, cities[side], cities[side + 1]) >= 0:
+            return cycle
+    return -1
 
 
 @helper
@@ -105,7 +117,7 @@ def _try(
         if size == len(parent):
             return gain
         mark(draft, loop, 1)
-        cycle = _cycle_out_of_loop(draft, cycles, found, side, stream) if further else -1
+        cycle = _cycle_out_of_loop(draft, cycles, found, side, next_below(stream, found)) if further else -1
         further = further - 1 if cycle >= 0 else 0
         if cycle < 0:
             gain -= join_loop(draft, network, parent, loop, size, since, gain + tolerance)
@@ -144,10 +156,7 @@ def improve(
     Each trial is first made on the parent and undone. Then the winners are made again, one on top of another,
     and each stays if it still shortens the tour. Both rounds share one loop, so `_try` is compiled only once.
     """
-    singles = 0
-    for cycle in range(found):
-        trials.promising[singles] = cycle
-        singles += (1 - 2 * side) * cycles.gains[cycle] > network.slack - rules.tolerance
+    singles = _list_promising(network, rules, cycles, found, side, key, trials.promising)
     if not singles:
         return 0
     begin(draft, network, tour)
