@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 
 import gadesk
-from tests.benchmarks.large import table
 from tests.benchmarks.workloads import TREES, WORKLOADS
 from tests.workbooks import block, solver, write
 
@@ -25,7 +24,11 @@ def recommended(problem, generations):
 
 
 def regression(rows, generations, folder):
-    return recommended({"kind": "symbolic_regression", "file": table(folder, rows)}, generations)
+    inputs = np.random.default_rng(3).uniform(1, 5, (8, rows))
+    targets = inputs[0] * np.log(inputs[1]) + np.tanh(inputs[2] - inputs[3])
+    path = Path(folder, "rows.csv")
+    np.savetxt(path, np.vstack([inputs, targets]).T, "%.5g", ",")
+    return recommended({"kind": "symbolic_regression", "file": path}, generations)
 
 
 def workbook(rows, generations, folder):
