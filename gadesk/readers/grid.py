@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 
@@ -50,14 +51,26 @@ class Grid:
         return zip(*(cells[:end] for cells in self.columns), strict=True)
 
 
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """The library's limit holds for the whole process, which may be a user's own program."""
+    limit = csv.field_size_limit(_LONGEST_CELL)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(limit)
+
+
+def most_cells(lines: Iterable[str], mark: str) -> int:
+    with _long_cells():
+        return max(map(len, csv.reader(lines, delimiter=mark)))
+
+
 def delimited_grid(text: str, mark: str, width: int) -> Grid:
     """Raises csv.Error if a quotation mark is left open."""
     blocks = (_well_quoted(block, mark) for block in blocks_of(text, keep_quoted=True))
-    limit = csv.field_size_limit(_LONGEST_CELL)
-    try:
+    with _long_cells():
         return Grid.of(csv.reader(chain.from_iterable(map(io.StringIO, blocks)), delimiter=mark), width)
-    finally:
-        csv.field_size_limit(limit)
 
 
 def _well_quoted(block: str, mark: str) -> str:

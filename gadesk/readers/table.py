@@ -10,7 +10,7 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Integers
 from gadesk.core.errors import InputError, excerpt, unknown
-from gadesk.core.text import counted, listed
+from gadesk.core.text import counted, listed, shorten
 from gadesk.readers.amounts import (
     LETTERED,
     PERCENT,
@@ -19,6 +19,9 @@ from gadesk.readers.amounts import (
 from gadesk.readers.cells import Cells
 from gadesk.readers.dates import DATE, TIME, date_text
 from gadesk.readers.grid import Grid
+
+_LONGEST_SHOWN = 200
+"""The window would take minutes to lay out a cell of millions of characters."""
 
 
 class Spelling(NamedTuple):
@@ -116,7 +119,7 @@ class Column:
     def preview(self, count: int) -> Sequence[str | float | None]:
         """Its first cells as they were understood."""
         if self.kind != "numbers" or self.doubtful is not None:
-            return [cell or None for cell in self.cells[:count]]
+            return [shorten(cell, _LONGEST_SHOWN) or None for cell in self.cells[:count]]
         values: list[float] = self.parsed[:count].tolist()
         return [date_text(each) if self.unit == DATE and each == each else each for each in values]
 

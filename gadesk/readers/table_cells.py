@@ -11,7 +11,7 @@ from gadesk.core.errors import InputError, excerpt, unknown
 from gadesk.core.text import listed
 from gadesk.readers.cells import Cells
 from gadesk.readers.dates import layout_of
-from gadesk.readers.grid import Grid, delimited_grid
+from gadesk.readers.grid import Grid, delimited_grid, most_cells
 from gadesk.readers.markup import without_markup
 from gadesk.readers.separators import likeliest_mark
 from gadesk.readers.spaced import spaced_rows
@@ -110,7 +110,7 @@ def text_cells(path: Path, separator: str) -> tuple[Grid, str]:
     try:
         head = text[:_SAMPLE_CHARACTERS].splitlines()[:200]
         # One column more than any sampled line has, which catches a later line that is too long.
-        width = 1 + max(len(row) for row in csv.reader([*head, *lines], delimiter=mark))
+        width = 1 + most_cells([*head, *lines], mark)
         _check_size(path, text.count("\n"), width - 1)
         grid = delimited_grid(text, mark, width)
     except csv.Error:

@@ -32,6 +32,8 @@ _ADJUSTMENT = (
 )
 _NEAR_AN_END = 12
 _SEARCHED_THROUGHOUT = 10_000
+_LONGEST_LABEL = 10_000
+"""Searching a cell of millions of characters would hold up the window for seconds."""
 _MOST_CANDIDATES = 100
 _BEYOND_CHANCE = 8
 """With this many other rows, a row does not happen to equal their sum in two columns."""
@@ -96,13 +98,14 @@ class _Rows:
     def label(self, place: int) -> str:
         """The row's first words."""
         words = (each for each in self.columns if np.isnan(each.parsed[place]) and not each.missing[place])
-        return next((each.cells[place] for each in words), "")
+        return next((each.cells[place][:_LONGEST_LABEL] for each in words), "")
 
     def worded(self) -> list[int]:
         """The rows whose labels have a word such as Total."""
         places = {*range(self.count)[:_NEAR_AN_END], *range(self.count)[-_NEAR_AN_END:]}
         if self.count <= _SEARCHED_THROUGHOUT:
-            inside = self.columns[0].cells.matches(_WORDED).nonzero()[0]
+            labels = self.columns[0].cells
+            inside = labels.only(labels.lengths() <= _LONGEST_LABEL).matches(_WORDED).nonzero()[0]
             places.update(inside.tolist() if len(inside) <= _MOST_CANDIDATES else [])
         return [place for place in sorted(places) if re.search(_WORDED, self.label(place))]
 

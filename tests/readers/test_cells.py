@@ -112,7 +112,15 @@ def test_a_cell_may_be_longer_than_the_csv_librarys_limit(tmp_path):
     limit, rows = csv.field_size_limit(), "nut,1\n" * 300
     table = read(tmp_path, f"name,size\n{rows}${' ' * 200_000}x,2\n{rows}")
     assert len(table.columns[0].cells[300]) == 200_002 and table.columns[0].kind == "text"
+    assert len(table.columns[0].preview(301)[300]) <= 200
     assert csv.field_size_limit() == limit
+
+
+@pytest.mark.parametrize("place", [0, 1, 299])
+def test_a_long_cell_may_stand_near_either_end(tmp_path, place):
+    rows = [f"{'word ' * 30_000 if row == place else 'nut'},{row}" for row in range(300)]
+    table = read(tmp_path, "\n".join(["name,size", *rows]))
+    assert table.columns[1].parsed.tolist() == list(range(300))
 
 
 def test_standard_dates_may_be_padded_and_have_leap_seconds(tmp_path):
