@@ -19,6 +19,8 @@ from gadesk.storage.answers import as_text
 
 _Index = QModelIndex | QPersistentModelIndex
 _SAMPLED_ROWS = 30
+_MOST_FITTED_COLUMNS = 100
+"""Later ones keep the usual width, since measuring thousands would hold up the window."""
 
 
 class _Model(QAbstractTableModel):
@@ -119,8 +121,8 @@ class SheetView(QTableView):
         header.blockSignals(False)
         model.take(sheet, column, header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
         header.setSortIndicatorShown(False)  # It would widen every column.
-        self.resizeColumnsToContents()
-        for place in range(len(sheet.header)):
+        for place in range(min(len(sheet.header), _MOST_FITTED_COLUMNS)):
+            self.resizeColumnToContents(place)
             self.setColumnWidth(place, self.columnWidth(place) + 6)
         header.setSortIndicatorShown(column >= 0)
         if column >= 0:
