@@ -15,6 +15,8 @@ _SETTING_UP_SECONDS = 0.5
 
 _LONGEST_REST = 256
 
+_FIRST_CREDIT, _MOST_CREDIT = 0.5, 4.0
+
 
 @dataclass(slots=True)
 class _Record:
@@ -22,8 +24,10 @@ class _Record:
     """On one core, or 0 before the first time."""
     rest: int = 1
     """How many more times it is done on one core."""
-    losses: int = 0
-    """How many times running it was slower when shared."""
+    next_rest: int = 1
+    credit: float = _FIRST_CREDIT
+    """How much time sharing may still lose, as a multiple of the job's time. On a busy machine it loses a
+    little for a while, until another core is free, and then gains far more."""
 
 
 class Pace:
@@ -46,10 +50,12 @@ class Pace:
                 record.rest -= 1
             record.seconds_a_row = max(seconds, 1e-9) / max(count, 1)
             self.fewest = LEAST_SECONDS / (_MOST_GROWTH * record.seconds_a_row)
-        elif seconds < expected:
-            record.losses = 0
+            return parts
+        record.credit = min(record.credit + 1 - seconds / expected, _MOST_CREDIT)
+        if seconds < expected:
+            record.next_rest = 1
             record.seconds_a_row = min(expected, len(parts) * seconds) / count  # It may have shrunk.
-        else:  # One loss may be chance, and a second may only mean that the job has grown.
-            record.rest = min(4**record.losses // 4, _LONGEST_REST)
-            record.losses += record.rest < _LONGEST_REST
+        elif record.credit < 0:  # The first rest is short, since the job may only have grown.
+            record.rest, record.credit = record.next_rest, _FIRST_CREDIT
+            record.next_rest = min(4 * record.rest, _LONGEST_REST)
         return parts

@@ -42,9 +42,15 @@ def test_a_slow_first_call_does_not_make_a_short_job_look_long(machine):
 
 def test_sharing_is_tried_only_now_and_then_while_it_loses(machine):
     machine.gain = 0.8
-    assert machine.times_shared(1000) < 10
+    assert machine.times_shared(1000) < 30
     machine.gain = 1.9
     assert machine.times_shared(1000) > 700
+
+
+def test_a_spell_without_a_free_core_does_not_end_the_sharing(machine):
+    machine.times_shared(20)
+    machine.gain = 0.95
+    assert machine.times_shared(50) == 50
 
 
 def test_a_job_that_grows_is_still_shared(machine):
