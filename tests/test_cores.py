@@ -12,7 +12,7 @@ from gadesk.core import cores, threads
 from gadesk.encodings.values import Values
 from gadesk.experiments.batches import pack
 from gadesk.experiments.workers import Processes, ThisProcess
-from gadesk.operators.crossover.points import OnePoint
+from gadesk.operators.crossover.uniform import Uniform
 from gadesk.problems.onemax import OneMaxTask
 from gadesk.testing import assert_same_run, recipes_for, run_to, small_recipe
 from tests.splitting import forced_threads
@@ -128,10 +128,10 @@ def test_code_that_has_not_offered_to_be_shared_stays_in_the_runs_thread(monkeyp
         monkeypatch.setattr(owner, name, watched)
 
     watch(OneMaxTask, "evaluate")
-    watch(OnePoint, "apply")
+    watch(Uniform, "apply")
     monkeypatch.delattr(OneMaxTask, "scores_in_parts")  # A plugin would set neither.
-    monkeypatch.delattr(OnePoint, "seconds_a_byte")
+    monkeypatch.delattr(Uniform, "seconds_a_byte")
     with forced_threads(4):
-        run_to(1, small_recipe({"kind": "onemax"}, elites=1, crossover__kind="one_point", crossover__rate=1))
+        run_to(1, small_recipe({"kind": "onemax"}, elites=1, crossover__kind="uniform", crossover__rate=1))
     here = threading.get_ident()
     assert calls == [("evaluate", here, 13), ("apply", here, 6), ("evaluate", here, 12)]

@@ -122,7 +122,8 @@ def _fill_normal(key: int, first: int, drawn: Floats) -> None:
 
 
 @kernel
-def _fill_occurrences(key: int, trials: int, probability: float, found: Integers) -> int:
+def fill_occurrences(key: int, trials: int, probability: float, found: Integers) -> int:
+    """Puts what `occurrences` gives at the start of `found`, and returns how many they are."""
     stream = stream_from_state(first_state(key))
     if probability > 0.2:
         count = 0
@@ -184,11 +185,15 @@ def integers(key: int, count: int, limit: int) -> Integers:
     return drawn
 
 
+def room_for_occurrences(trials: int, probability: float) -> Integers:
+    # Twice the mean plus 100 is passed with a probability below 1e-35.
+    return np.empty(int(2 * trials * probability) + 100, INTEGER)
+
+
 def occurrences(key: int, trials: int, probability: float) -> Integers:
     """Which of `trials` independent events happen, in rising order."""
-    # Twice the mean plus 100 is passed with a probability below 1e-35.
-    found = np.empty(int(2 * trials * probability) + 100, INTEGER)
-    return found[: _fill_occurrences(key, trials, probability, found)]
+    found = room_for_occurrences(trials, probability)
+    return found[: fill_occurrences(key, trials, probability, found)]
 
 
 def shuffled(key: int, count: int) -> Integers:

@@ -64,9 +64,10 @@ class Binary(Encoding):
         return genomes * np.uint8(ONE - ZERO) + np.uint8(ZERO)
 
     def diversity(self, genomes: Genomes) -> float:
-        if genomes.size < threads.LEAST_GENES:
+        seconds = 4e-11 * genomes.size
+        if seconds < threads.LEAST_SECONDS:
             return _count_ones(genomes, np.zeros(self.length, np.int32))
-        counts = threads.split_arrays(self._ones, (genomes,), 4e-11 * genomes.size)
+        counts = threads.split_arrays(self._ones, (genomes,), seconds)
         return _diversity(np.array(counts).sum(axis=0, dtype=np.int32), len(genomes))
 
     def agreement(self, genomes: Genomes) -> Floats:

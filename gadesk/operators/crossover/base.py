@@ -48,9 +48,9 @@ class Crossover(Operator):
         """Turn copies of the parents into their children, in place."""
         pairs = occurrences(key, len(offspring) // 2, self.rate)
         choices = self.draw(offspring, pairs, task, key + 1)
-        if offspring.size < threads.LEAST_GENES or not self.seconds_a_byte:
+        seconds = self.seconds_a_byte * offspring.nbytes
+        if seconds < threads.LEAST_SECONDS:
             return Crossed(pairs, choices, self.apply(offspring, pairs, choices, task) or 0)
-        seconds = self.seconds_a_byte * offspring.nbytes * self.rate
         trials = threads.split_arrays(partial(self._apply_to, offspring, task), (pairs, choices), seconds)
         return Crossed(pairs, choices, sum(trials))
 

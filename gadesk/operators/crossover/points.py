@@ -1,13 +1,16 @@
 """Crossovers that exchange one stretch of genes. Their choices are its start and end."""
 
+from typing import ClassVar
+
 import numpy as np
 
+from gadesk.core import threads
 from gadesk.core.arrays import INTEGER, Array, Genomes, Integers
 from gadesk.core.jit import kernel
 from gadesk.core.memory import swap
-from gadesk.core.random import first_state, next_below, stream_from_state
+from gadesk.core.random import fill_occurrences, first_state, next_below, stream_from_state
 from gadesk.evaluation.task import Task
-from gadesk.operators.crossover.base import FREE_GENES, Crossover
+from gadesk.operators.crossover.base import FREE_GENES, Crossed, Crossover
 
 
 @kernel
@@ -43,6 +46,16 @@ def _exchange(offspring: Genomes, pairs: Integers, cuts: Integers) -> None:
         swap(offspring[row][start:end], offspring[row + 1][start:end])
 
 
+@kernel
+def _cross(
+    offspring: Genomes, rate: float, both_ends: bool, key: int, pairs: Integers, cuts: Integers
+) -> int:
+    count = fill_occurrences(key, len(pairs), rate, pairs)
+    _draw_cuts(key + 1, offspring.shape[1], both_ends, cuts[:count])
+    _exchange(offspring, pairs[:count], cuts)
+    return count
+
+
 class OnePoint(Crossover):
     """The parents are cut at one random place and exchange their tails.
 
@@ -54,9 +67,19 @@ class OnePoint(Crossover):
     order = 1
     encodings = FREE_GENES
     seconds_a_byte = 4e-11
+    both_ends: ClassVar[bool] = False
+
+    def cross(self, offspring: Genomes, task: Task, key: int) -> Crossed:
+        if self.seconds_a_byte * offspring.nbytes >= threads.LEAST_SECONDS:
+            return super().cross(offspring, task, key)
+        # In a small population, going back to Python between the steps takes longer than they do.
+        most = len(offspring) // 2
+        pairs, cuts = np.empty(most, INTEGER), np.empty((most, 2), INTEGER)
+        count = _cross(offspring, self.rate, self.both_ends, key, pairs, cuts)
+        return Crossed(pairs[:count], cuts[:count])
 
     def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
-        return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=False)
+        return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=self.both_ends)
 
     def apply(self, offspring: Genomes, pairs: Integers, choices: Array, task: Task) -> None:
         _exchange(offspring, pairs, choices)
@@ -74,6 +97,4 @@ class TwoPoint(OnePoint):
     kind = "two_point"
     title = "Two points"
     order = 2
-
-    def draw(self, offspring: Genomes, pairs: Integers, task: Task, key: int) -> Array:
-        return draw_cuts(key, len(pairs), offspring.shape[1], both_ends=True)
+    both_ends = True

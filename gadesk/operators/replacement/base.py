@@ -72,16 +72,17 @@ def gathered(
     count = len(survivors)
     genomes = np.empty((count, parents.shape[1]), parents.dtype)
     scores = np.empty((count, parent_scores.shape[1]))
-    if genomes.size < threads.LEAST_GENES:
-        _gather(parents, parent_scores, births.genomes, births.scores, survivors, genomes, scores)
+    seconds = COPYING_SECONDS * genomes.nbytes
+    if seconds < threads.LEAST_SECONDS:
+        gather(parents, parent_scores, births.genomes, births.scores, survivors, genomes, scores)
     else:
-        gather = partial(_gather, parents, parent_scores, births.genomes, births.scores)
-        threads.split_arrays(gather, (survivors, genomes, scores), COPYING_SECONDS * genomes.nbytes)
+        work = partial(gather, parents, parent_scores, births.genomes, births.scores)
+        threads.split_arrays(work, (survivors, genomes, scores), seconds)
     return genomes, scores, Placed(survivors)
 
 
 @kernel
-def _gather(
+def gather(
     parents: Genomes,
     parent_scores: Floats,
     children: Genomes,
