@@ -50,7 +50,6 @@ class Problem(Component):
 
     def load(self, data: Data | None = None, folder: Path | None = None) -> Task:
         """The task. Data that is at hand, as from a session in `folder`, is not read again."""
-        ahead.expect(ahead.use_of(self.kind))
         data = self.read_data() if data is None else data
         self.check_data(data)
         return replace(self.task_for(data), folder=folder)
@@ -62,6 +61,7 @@ class Problem(Component):
 
     @classmethod
     def build(cls, settings: Mapping[str, Any], place: str = "") -> Self:
+        ahead.expect(ahead.use_of(cls.kind))  # Checking a model's formulas may already call kernels.
         problem = super().build({**cls.dependent_defaults(settings), **settings}, place)
         if problem.files:
             for name in cls.generating:

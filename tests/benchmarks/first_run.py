@@ -25,6 +25,9 @@ MORE = {
     "200 cities": {"kind": "tsp", "cities": 200},
     "1,500 cities": {"kind": "tsp", "cities": 1500},
     "rastrigin": {"kind": "function", "name": "rastrigin", "dimensions": 20},
+    "power law": {"kind": "curve_fit", "model": "y = a t^b + c"},
+    "python, bits": {"kind": "python", "encoding": "binary", "length": 50},
+    "python, order": {"kind": "python", "encoding": "permutation", "length": 30},
     "5 objectives": {"kind": "tradeoffs", "name": "dtlz2", "objectives": 5},
 }
 SCRIPT = "import gadesk, json, sys; gadesk.run(json.loads(sys.argv[1]))"
