@@ -13,9 +13,11 @@ from gadesk.core.jit import helper, kernel
 from gadesk.core.memory import copy
 from gadesk.encodings.tree import nodes
 from gadesk.encodings.tree.arithmetic import (
+    Routines,
     apply_advanced,
     apply_binary,
     apply_unary,
+    find_routines,
     is_advanced,
     is_advanced_code,
 )
@@ -30,10 +32,9 @@ SCRATCH = 2
 
 
 @kernel
-def _apply_step(code: int, left: Floats, right: Floats, result: Floats, advanced: bool | None) -> None:
-    """If `advanced` is None, numba compiles a version without the functions that are slow to compile."""
-    if advanced is not None and is_advanced(code):
-        apply_advanced(code, left, right, result)
+def _apply_step(code: int, left: Floats, right: Floats, result: Floats, routines: Routines) -> None:
+    if routines.advanced and is_advanced(code):
+        apply_advanced(routines.advanced, (code, left, right, result))
     elif code == FINITE:
         for row in range(len(result)):
             result[row] = left[row] if abs(left[row]) < math.inf else math.nan
@@ -43,7 +44,7 @@ def _apply_step(code: int, left: Floats, right: Floats, result: Floats, advanced
     elif code >= nodes.FIRST_BINARY:
         apply_binary(code, left, right, result)
     else:
-        apply_unary(code, left, result)
+        apply_unary(code, left, result, routines)
 
 
 @helper
@@ -89,7 +90,7 @@ def _run(
     constants: Floats,
     inputs: Floats,
     bench: Floats,
-    advanced: bool | None,
+    routines: Routines,
     outputs: Floats,
 ) -> None:
     for start in range(0, inputs.shape[1], bench.shape[1]):
@@ -115,7 +116,7 @@ def _run(
                     result[row] = left[row] * factor
             else:
                 right = bench[_register(second, 1, constants, bench, rows)][:rows]
-                _apply_step(code, left, right, result, advanced)
+                _apply_step(code, left, right, result, routines)
 
 
 def run(
@@ -130,7 +131,16 @@ def run(
     # With many registers a narrower block keeps them in the cache.
     width = min(inputs.shape[1], 256 if registers <= 512 else 64) or 1
     bench = np.empty((registers, width))
-    _run(instructions, lists, constants, np.ascontiguousarray(inputs), bench, advanced or None, outputs)
+    routines = find_routines(advanced=advanced)
+    _run(
+        instructions,
+        lists,
+        constants,
+        np.ascontiguousarray(inputs),
+        bench,
+        routines,
+        outputs,
+    )
 
 
 def run_step(code: int, arguments: Floats) -> Floats:

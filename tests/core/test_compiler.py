@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from gadesk.core import jit
+from gadesk.core.apart import apart
 from gadesk.core.jit import helper, kernel
 
 
@@ -83,3 +84,23 @@ def test_items_rows_and_slices_are_those_of_numpy(layout):
     for row in (-5, 4):
         with pytest.raises(IndexError):
             compiled(table, 0, 0, row, found)
+
+
+def test_a_part_can_be_called_by_its_address():
+    @helper
+    def put(place, values):
+        values[place] = 7
+
+    address_of_put, call_put = apart(put, numba.int64, numba.float64[::1])
+    find = kernel(lambda: address_of_put())
+
+    @kernel
+    def caller(address, place, values):
+        call_put(address, (place, values[1:]))
+
+    values = np.zeros(3)
+    caller(find(), np.int32(1), values)
+    assert values.tolist() == [0, 0, 7]
+    assert not any("3put" in name for name in defined_in(caller))
+    with pytest.raises(IndexError):
+        caller(find(), np.int32(2), values)

@@ -5,9 +5,13 @@ ignore the sign. The common ones have loops of their own, which vectorise.
 """
 
 import math
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from numba import float64, int64
 
+from gadesk.core.apart import apart
 from gadesk.core.arrays import Floats
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.exponential import (
@@ -28,8 +32,17 @@ from gadesk.core.maths.special import digamma, erf, erfc, gamma, log_gamma
 from gadesk.core.maths.trigonometry import COSINE, SINE, acos, asin, atan2, fill_waves, tan
 from gadesk.encodings.tree import nodes
 
+_ROW = float64[::1]
 _ADVANCED = (nodes.POWER, nodes.ATAN2, nodes.TRUE_LOG, *range(nodes.TAN, nodes.DIGAMMA + 1))
 _IS_ADVANCED = np.isin(np.arange(nodes.FIRST_VARIABLE), _ADVANCED)
+
+
+class Routines(NamedTuple):
+    """The addresses of the functions that are slow to compile, which all evaluators share."""
+
+    elementary: int
+    advanced: int
+    """It is 0 unless they were asked for."""
 
 
 def is_advanced_code(code: int) -> bool:
@@ -88,15 +101,24 @@ def _rare_binary(code: int, left: float, right: float) -> float:
 
 
 @helper
-def apply_unary(code: int, argument: Floats, result: Floats) -> None:
+def _apply_elementary(code: int, argument: Floats, result: Floats) -> None:
     if code in (nodes.SIN, nodes.COS):
         fill_waves(argument, SINE if code == nodes.SIN else COSINE, result)
     elif code == nodes.EXP:
         for row in range(len(result)):
             result[row] = exp(argument[row])
-    elif code == nodes.LOG:
+    else:
         for row in range(len(result)):
             result[row] = log(1.0 if argument[row] == 0 else abs(argument[row]))
+
+
+_address_of_elementary, apply_elementary = apart(_apply_elementary, int64, _ROW, _ROW)
+
+
+@helper
+def apply_unary(code: int, argument: Floats, result: Floats, routines: Routines) -> None:
+    if code in (nodes.SIN, nodes.COS, nodes.EXP, nodes.LOG):
+        apply_elementary(routines.elementary, (code, argument, result))
     elif code == nodes.SQRT:
         for row in range(len(result)):
             result[row] = math.sqrt(abs(argument[row]))
@@ -122,8 +144,8 @@ def _rare_unary(code: int, value: float) -> float:
     return float(np.sign(value))
 
 
-@kernel
-def apply_advanced(code: int, left: Floats, right: Floats, result: Floats) -> None:
+@helper
+def _apply_advanced(code: int, left: Floats, right: Floats, result: Floats) -> None:
     """A function of one argument ignores `right`."""
     for row in range(len(result)):
         result[row] = _advanced(code, left[row], right[row])
@@ -171,3 +193,21 @@ def _special(code: int, value: float) -> float:
     if code == nodes.GAMMA:
         return gamma(value)
     return log_gamma(value) if code == nodes.LOG_GAMMA else digamma(value)
+
+
+_address_of_advanced, apply_advanced = apart(_apply_advanced, int64, _ROW, _ROW, _ROW)
+
+
+@kernel
+def _find_advanced() -> int:
+    return int(_address_of_advanced())
+
+
+@kernel
+def _find_elementary() -> int:
+    return int(_address_of_elementary())
+
+
+@cache
+def find_routines(*, advanced: bool = False) -> Routines:
+    return Routines(_find_elementary(), _find_advanced() if advanced else 0)

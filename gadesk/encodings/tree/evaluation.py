@@ -9,7 +9,14 @@ from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.lanes import LANES, add, broadcast, fma, load, subtract, sum_lanes
 from gadesk.core.memory import copy, float_from_bits
 from gadesk.encodings.tree import nodes
-from gadesk.encodings.tree.arithmetic import apply_advanced, apply_binary, apply_unary, is_advanced
+from gadesk.encodings.tree.arithmetic import (
+    Routines,
+    apply_advanced,
+    apply_binary,
+    apply_unary,
+    find_routines,
+    is_advanced,
+)
 from gadesk.encodings.tree.nodes import CODE_BITS, FIRST_BINARY, FIRST_VARIABLE, constant_value
 
 BLOCK = 256
@@ -19,13 +26,12 @@ LEAST_VARIANCE = 1e-16
 
 @kernel
 def _run_block(
-    tree: Genomes, variables: int, rows: int, bench: Floats, stack: Integers, advanced: bool | None
+    tree: Genomes, variables: int, rows: int, bench: Floats, stack: Integers, routines: Routines
 ) -> int:
     """Returns the row of `bench` that holds the result.
 
     The first rows of `bench` hold the variables, so a variable is never copied. Each level of the stack
-    has two more rows, so that a result never overwrites its own argument. If `advanced` is None, numba
-    compiles a version without those functions.
+    has two more rows, so that a result never overwrites its own argument.
     """
     top = 0
     place = 0
@@ -44,13 +50,15 @@ def _run_block(
             top -= 2 if code >= FIRST_BINARY else 1
             target = variables + 2 * top
             target += stack[top] == target
-            if advanced is not None and is_advanced(code):
+            if routines.advanced and is_advanced(code):
                 second = stack[top + 1] if code >= FIRST_BINARY else stack[top]
-                apply_advanced(code, bench[stack[top]], bench[second], bench[target][:rows])
+                apply_advanced(
+                    routines.advanced, (code, bench[stack[top]], bench[second], bench[target][:rows])
+                )
             elif code >= FIRST_BINARY:
                 apply_binary(code, bench[stack[top]], bench[stack[top + 1]], bench[target][:rows])
             else:
-                apply_unary(code, bench[stack[top]], bench[target][:rows])
+                apply_unary(code, bench[stack[top]], bench[target][:rows], routines)
             stack[top] = target
         top += 1
         place += 1
@@ -105,15 +113,15 @@ def _run_all(
     targets: Floats,
     bench: Floats,
     stack: Integers,
-    advanced: bool | None,
+    routines: Routines,
     results: Floats,
 ) -> None:
     """Each tree's row of `results` gets its outputs or, if there are `targets`, its moments. One kernel does
-    both, since each would compile all of the arithmetic."""
+    both, since each would get its own copy of the arithmetic."""
     for start in range(0, inputs.shape[1], BLOCK):
         rows = _load_block(inputs, start, bench)
         for index in range(len(trees)):
-            outputs = bench[_run_block(trees[index], len(inputs), rows, bench, stack, advanced)]
+            outputs = bench[_run_block(trees[index], len(inputs), rows, bench, stack, routines)]
             result = results[index]
             if len(targets) == 0:
                 copy(outputs, result[start:])
@@ -135,8 +143,8 @@ def predict_all(trees: Genomes, inputs: Floats, height: int | None = None) -> Fl
     holds."""
     outputs = np.empty((len(trees), inputs.shape[1]))
     bench, stack = _workspace(inputs, height or trees.shape[1] // 2 + 1)
-    advanced = True if _any_advanced(trees.ravel()) else None
-    _run_all(trees, np.ascontiguousarray(inputs), np.empty(0), bench, stack, advanced, outputs)
+    routines = find_routines(advanced=_any_advanced(trees.ravel()))
+    _run_all(trees, np.ascontiguousarray(inputs), np.empty(0), bench, stack, routines, outputs)
     return outputs
 
 
@@ -154,7 +162,14 @@ def fit(trees: Genomes, inputs: Floats, targets: Floats, *, scaled: bool = False
     """How well each evolved tree meets the targets, as it is or after its best slope and intercept."""
     moments = np.zeros((len(trees), 5))
     middle = targets.mean() if scaled else 0.0
-    _run_all(trees, inputs, targets - middle, *_workspace(inputs, trees.shape[1] // 2 + 1), None, moments)
+    _run_all(
+        trees,
+        inputs,
+        targets - middle,
+        *_workspace(inputs, trees.shape[1] // 2 + 1),
+        find_routines(),
+        moments,
+    )
     mean, square, covariance, error = moments[:, :4].T / len(targets)
     if not scaled:
         return Fit(error, np.ones(len(trees)), np.zeros(len(trees)))

@@ -8,10 +8,15 @@ import numpy as np
 from gadesk.core.arrays import Floats, Genomes, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.maths.lanes import LANES, add, broadcast, dot, load, store, subtract, sum_lanes
-from gadesk.core.maths.trigonometry import COSINE, SINE, fill_waves
 from gadesk.core.memory import copy
 from gadesk.encodings.tree import nodes
-from gadesk.encodings.tree.arithmetic import apply_binary, apply_unary
+from gadesk.encodings.tree.arithmetic import (
+    Routines,
+    apply_binary,
+    apply_elementary,
+    apply_unary,
+    find_routines,
+)
 from gadesk.encodings.tree.evaluation import LEAST_VARIANCE
 from gadesk.encodings.tree.nodes import (
     CODE_BITS,
@@ -46,6 +51,7 @@ class Bench(NamedTuple):
     """The products of each two columns about their means, summed over the rows. The targets come last."""
     factor: Floats
     weights: Floats
+    routines: Routines
 
     @staticmethod
     def of(inputs: Floats, targets: Floats, length: int) -> "Bench":
@@ -65,6 +71,7 @@ class Bench(NamedTuple):
             np.zeros(square),
             np.zeros(square),
             np.zeros(width),
+            find_routines(),
         )
 
 
@@ -91,7 +98,7 @@ def forward(tree: Genomes, size: int, bench: Bench, first_row: int, rows: int) -
         elif code >= FIRST_BINARY:
             apply_binary(code, values[bench.starts[node - 1] - 1], values[node - 1], result)
         else:
-            apply_unary(code, values[node - 1], result)
+            apply_unary(code, values[node - 1], result, bench.routines)
 
 
 @kernel
@@ -127,7 +134,8 @@ def _backward(tree: Genomes, size: int, bench: Bench, rows: int) -> None:
                     for row in range(len(out)):
                         out[row] = times * slope[row] * factor[row]
                 elif code in (nodes.SIN, nodes.COS):
-                    fill_waves(own, COSINE if code == nodes.SIN else SINE, out)
+                    derivative = nodes.COS if code == nodes.SIN else nodes.SIN
+                    apply_elementary(bench.routines.elementary, (derivative, own, out))
                     sign = 1.0 if code == nodes.SIN else -1.0
                     for row in range(len(out)):
                         out[row] *= sign * slope[row]
