@@ -15,7 +15,7 @@ def needed_by(recipe):
     import gadesk
     from gadesk.core.compiler import Kernel
     from gadesk.core.jit import CACHE_ROOT
-    from gadesk.core.signatures import as_data
+    from gadesk.core.signatures import as_data, from_data
 
     gadesk.run(recipe)
     found = []
@@ -24,6 +24,8 @@ def needed_by(recipe):
             for signature in kernel.signatures:
                 file = CACHE_ROOT / "kernels" / kernel._cache._file_name(signature)
                 arguments = json.dumps([as_data(each) for each in signature])
+                again = tuple(map(from_data, json.loads(arguments)))
+                assert again == signature, f"core/signatures.py cannot describe the arguments of {kernel}"
                 found.append(
                     (f"{kernel.__module__}:{kernel.__name__}", arguments, file.stat().st_size // 1000)
                 )

@@ -62,7 +62,9 @@ def started(monkeypatch, tmp_path):
 def test_types_survive_being_listed():
     table = np.zeros((2, 3), np.int32)
     frozen = np.frombuffer(bytes(8))
-    for value in (1, 2.0, True, None, bytearray(1), table.T, table[:, 0], frozen, (1, 2), Pair(table, 1)):
+    records = np.zeros(2, np.dtype([("city", np.int32), ("span", float)], align=True))
+    arrays = table.T, table[:, 0], frozen, records
+    for value in (1, 2.0, True, None, bytearray(1), *arrays, (1, 2), Pair(table, 1)):
         kind = numba.typeof(value)
         assert from_data(json.loads(json.dumps(as_data(kind)))) == kind
 
