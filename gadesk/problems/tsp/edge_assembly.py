@@ -12,14 +12,15 @@ from gadesk.core.random import integers
 from gadesk.core.threads import split
 from gadesk.evaluation.task import Task
 from gadesk.operators.crossover.base import BOTH, OWN, Crossover
+from gadesk.problems.tsp.distances import EXPLICIT
 from gadesk.problems.tsp.edges.census import Census
 from gadesk.problems.tsp.edges.cycles import Cycles, find_cycles, weigh_cycles
 from gadesk.problems.tsp.edges.draft import Draft
 from gadesk.problems.tsp.edges.trials import Rules, Trials, improve
 from gadesk.problems.tsp.network import Network, has_network, links_of, network_of
 
-_TOLERANCE = 0.3
-"""In typical roads: those from a city to its second nearest."""
+_TOLERANCE_ON_MAPS, _TOLERANCE = 0.3, 2
+"""In typical roads: those from a city to its second nearest. On a map, joining loops seldom gains much."""
 
 _SECONDS_A_CITY = 5e-8
 """Roughly, for each pair."""
@@ -87,7 +88,8 @@ class EdgeAssembly(Crossover):
             return 0
         links = links_of(offspring, True)
         census = Census.of(links)
-        tolerance = _TOLERANCE * abs(float(network.spans[:, 1].mean()))
+        typical = abs(float(network.spans[:, 1].mean()))
+        tolerance = typical * (_TOLERANCE if network.metric == EXPLICIT else _TOLERANCE_ON_MAPS)
         rules = Rules(self.children, self.keeps == "diversity", tolerance)
         keys = np.ascontiguousarray(choices[:, 0])
 

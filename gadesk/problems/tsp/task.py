@@ -106,11 +106,12 @@ class SalesmanTask(TabularTask):
         if name == "textbook":
             return {}
         cities = self.encoding.length
-        if cities < _FEWEST_FOR_ONE_START or self.one_way:
-            population, restart, stall = 100 if cities <= 1500 else 200, 10, max(100, 2 * cities)
-            seconds = by_size(cities, {1500: 10, 3000: 20}, 120)
-        else:  # The run ends before a restart would come, unless the user gives it longer.
+        if cities >= _FEWEST_FOR_ONE_START and not self.one_way:
+            # The run ends before a restart would come, unless the user gives it longer.
             population, restart, stall, seconds = 300, 30, 30, 120
+        else:
+            population = 200 if self.one_way and cities > 100 else 100
+            restart, stall, seconds = 10, max(100, 2 * cities), by_size(cities, {1500: 10, 3000: 20}, 120)
         return {
             "population": min(population, max(4, 2_000_000 // cities)),
             "elites": 0,

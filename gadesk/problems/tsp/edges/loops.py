@@ -8,7 +8,7 @@ from gadesk.problems.tsp.distances import EXPLICIT, distance
 from gadesk.problems.tsp.edges.draft import CHANGES, CUT_FOR, PIECES, Draft, join
 from gadesk.problems.tsp.network import Network
 
-_USUAL_REACH = 8
+_USUAL_REACH = 10
 """A city's further neighbours are tried only if these few are all within its own loop."""
 
 _DEPTH = 10
