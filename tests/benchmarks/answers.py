@@ -1,6 +1,6 @@
 """The recommended presets on public instances: `python -m tests.benchmarks.answers [PART]...`.
 
-The parts are tours, lkh, large, knapsacks, shops and functions. A run ends at its time limit, or as soon as
+The parts are tours, large, knapsacks, shops and functions. A run ends at its time limit, or as soon as
 it meets the known optimum, which only the stop rule sees.
 """
 
@@ -25,14 +25,19 @@ def instances(folder):
 
 
 def load(kind, path):
-    """Some files list their cities in a good order, so the order is shuffled."""
+    """Some files list their cities in a good order, so those of every file are shuffled."""
     import numpy as np
 
+    from gadesk.problems.tsp.distances import EXPLICIT
+
     task = load_task({"kind": kind, "file": path})
-    if path.stem != "pr2392":
+    if kind != "tsp":
         return task
+    data = dict(task.data)
     order = np.random.default_rng(1).permutation(task.encoding.length)
-    data = {name: array[order] if len(array) == len(order) else array for name, array in task.data.items()}
+    data |= {name: data[name][order] for name in ("numbers", "table", "positions") if len(data[name])}
+    if data["metric"][0] == EXPLICIT:
+        data["table"] = data["table"].take(order, axis=1)
     return task.problem.load(data)
 
 
@@ -68,25 +73,6 @@ def tours():
     )
 
 
-def lkh():
-    import elkai
-
-    for name in ("pcb442", "rat783", "pr1002"):
-        path, optimum = instances("tsplib")[name]
-        cities = elkai.Coordinates2D(
-            {str(city): tuple(place) for city, place in enumerate(load("tsp", path).data["table"].tolist())}
-        )
-        own, peer = [], []
-        for seed in range(1, 11):
-            own.append(solve("tsp", path, optimum, 10, seed)[0])
-            if seed % 3 == 1:  # It takes no seed, so each run is the same.
-                began = time.perf_counter()
-                cities.solve_tsp(runs=1)
-                peer.append(time.perf_counter() - began)
-        own, peer = statistics.median(own), statistics.median(peer)
-        print(f"{name}: {own:.2f} s to the optimum, LKH {peer:.2f} s: {peer / own:.1f}x (2)")
-
-
 def large():
     import gadesk
 
@@ -103,6 +89,7 @@ def large():
 
 
 def knapsacks():
+    """With one limit, generation 0 already has the optimum. `knapsacks.py` measures breeding."""
     survey("knapsack", instances("knapsack"), 10, 10)
 
 
@@ -133,5 +120,5 @@ def functions():
 
 if __name__ == "__main__":
     use_one_core()
-    for part in sys.argv[1:] or ("tours", "lkh", "large", "knapsacks", "shops", "functions"):
+    for part in sys.argv[1:] or ("tours", "large", "knapsacks", "shops", "functions"):
         globals()[part]()
