@@ -21,12 +21,13 @@ def many(rows):
     return (rows * rows).sum(axis=1)
 
 
-def own(algorithm, *, batch=False):
+def own(algorithm, *, batch=False, limited=True):
     import gadesk
 
     def run(seed):
         problem = {"length": LENGTH, "batch": batch}
-        recipe = {"seed": seed, "problem": problem, "algorithm": algorithm, "stop": {"calls": CALLS}}
+        stop = {"calls": CALLS} if limited else {}
+        recipe = {"seed": seed, "problem": problem, "algorithm": algorithm, "stop": stop}
         result = gadesk.run(recipe, many if batch else one)
         return result.calls, result.best
 
@@ -90,6 +91,7 @@ def main():
         "gadesk, cma_es": own({"method": "cma_es"}),
         "pygmo, cmaes": pygmo("cmaes", 14),
         "gadesk, default": own({}),
+        "gadesk, default, no limit": own({}, limited=False),
         "gadesk in batches, default": own({}, batch=True),
     }
     samples = {name: [] for name in contenders}
