@@ -38,6 +38,8 @@ class Encoding(ABC):
     profile_name: ClassVar[str] = "Agreement"
     linear: ClassVar[bool] = True
     """Whether a genome is a row in which each place has its own meaning."""
+    has_relative_traits: ClassVar[bool] = False
+    """Whether a genome's traits depend on the genomes that it is measured with."""
 
     length: int
 

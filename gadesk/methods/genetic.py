@@ -22,7 +22,7 @@ from gadesk.methods.state import State
 from gadesk.operators.crossover.base import Crossed, Crossover
 from gadesk.operators.improvement.base import Improvement
 from gadesk.operators.mutation.base import Mutation
-from gadesk.operators.niches import shared
+from gadesk.operators.niches import Sharing, shared
 from gadesk.operators.replacement.base import Births, Replacement, Replacer
 from gadesk.operators.replacement.steady_state import SteadyState
 from gadesk.operators.selection.base import Selection, Selector
@@ -44,7 +44,7 @@ class _Stages(NamedTuple):
     improves: bool
     rounds: Callable[[int, int], Sequence[int]]
     replacer: Callable[[], Replacer]
-    shares: bool
+    radius: float | None
 
 
 class Genetic(ListedMethod):
@@ -86,7 +86,7 @@ class Genetic(ListedMethod):
             not self.improvement.idle,
             self.replacement.rounds,
             self.replacement.replacer,
-            self.sharing is not None,
+            self.sharing,
         )
 
     def start(self, task: Task, evaluate: Evaluator, keys: Keys) -> State:
@@ -107,7 +107,7 @@ class Genetic(ListedMethod):
         return State(population._replace(ranks=ranked[:, FITNESS].copy()))
 
     def step(self, state: State, task: Task, evaluate: Evaluator, keys: Keys) -> State:
-        size, elites, selector, cross, mutate, improves, rounds, replacer, shares = self._stages
+        size, elites, selector, cross, mutate, improves, rounds, replacer, radius = self._stages
         genomes, scores, ranks = state.population
         if ranks is not None:
             scores = state.population.ranked_scores
@@ -116,13 +116,21 @@ class Genetic(ListedMethod):
         trials = 0
         broods: list[Brood] = []
         replace = replacer()
+        sharing = None if radius is None else Sharing(task, radius)
+        changed: Integers | None = None
         for births in rounds(size, elites):
             key, pool = keys.next(), slice(0, len(genomes))
-            merits = self._shared(genomes, scores, task) if shares else scores
+            merits = scores
+            if sharing is not None:
+                merits, changed = sharing.following(genomes, scores, changed)
+            if changed is not None:
+                selector = selector.following(merits, changed)
+            elif broods:
+                selector = self.selection
             selected = selector.select(
                 merits, task, keys.generation - 1, births + births % 2, key + SELECT_KEYS
             )
-            if genomes.size < threads.LEAST_GENES:
+            if births * genomes.shape[1] < threads.LEAST_GENES:
                 offspring = genomes.take(selected.parents, 0)
             else:
                 offspring = _copies(genomes, selected.parents)
@@ -140,23 +148,19 @@ class Genetic(ListedMethod):
                 )
             # After the first round the arrays are this generation's own, and may be overwritten.
             genomes, scores, placed = replace(genomes, scores, children, task, size, bool(broods))
-            if placed.rows is not None and not shares:
-                selector = selector.following(scores, placed.rows)
+            changed = placed.rows
             broods.append(Brood(key, selected, crossed, mutated, offspring, children.scores, placed, pool))
         made = State(_with_ranks_apart(genomes, scores) if task.has_front else Population(genomes, scores))
         made.trials, made.broods = trials, broods
         return made
 
-    def _shared(self, genomes: Genomes, scores: Floats, task: Task) -> Floats:
-        if self.sharing is None:
-            return scores
-        return shared(task.encoding.traits(genomes), scores, self.sharing, task.maximises)
-
     def is_at_dead_end(self, state: State) -> bool:
         return True
 
     def chances(self, population: Population, task: Task, generation: int) -> Floats | None:
-        merits = self._shared(population.genomes, population.ranked_scores, task)
+        merits = population.ranked_scores
+        if self.sharing is not None:
+            merits = shared(task.encoding.traits(population.genomes), merits, self.sharing, task.maximises)
         return self.selection.probabilities(merits, task, generation)
 
     def chances_caption(self, population: Population, task: Task, generation: int) -> str:

@@ -27,7 +27,7 @@ class Selected:
 
 
 class Selector(Protocol):
-    """A selection, or a quicker stand-in that gives the same parents within one generation."""
+    """A selection, or a quicker stand-in that gives everyone the same chances within one generation."""
 
     def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected: ...
 

@@ -13,6 +13,8 @@ from gadesk.encodings.values import Values
 class Parameters(Values):
     """Their bounds tell nothing of their sizes, so each is measured against the rest of the population."""
 
+    has_relative_traits = True
+
     def random(self, count: int, key: int) -> Genomes:
         low, high, _ = self.bounds
         return np.clip(normals(key, count * self.length).reshape(count, self.length), low, high)
