@@ -54,6 +54,18 @@ def helper(function: Function) -> Function:
     return cast(Function, Helper(function, options={"forceinline": True}))
 
 
+class _Routine(Helper):
+    def add_overload(self, compiled: Any) -> None:
+        compiled.library.get_function(compiled.fndesc.llvm_func_name).add_function_attribute("noinline")
+        super().add_overload(compiled)
+
+
+def routine(function: Function) -> Function:
+    """Like `helper`, but it always stays a call. A large function that is copied into a nest of loops can
+    take seconds to optimise."""
+    return cast(Function, _Routine(function, options={"forceinline": False}))  # Else it is inherited.
+
+
 class _Compiling(threading.local):
     depth = 0
     began = 0.0

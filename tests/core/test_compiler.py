@@ -9,7 +9,7 @@ import pytest
 
 from gadesk.core import jit
 from gadesk.core.apart import apart
-from gadesk.core.jit import helper, kernel
+from gadesk.core.jit import helper, kernel, routine
 
 
 @pytest.fixture(autouse=True)
@@ -44,6 +44,17 @@ def test_only_what_python_calls_gets_machine_code():
     with pytest.raises(IndexError):  # The tests' bounds checks reach into the parts.
         outer(values[:1])
     assert pickle.loads(pickle.dumps(inner))(values) == 4
+
+
+def test_a_routine_stays_a_call():
+    @routine
+    def tripled(value):
+        return 3 * value
+
+    between = helper(lambda value: 1 + tripled(value))
+    outer = kernel(lambda value: between(value))
+    assert outer(2) == 7
+    assert any("7tripled" in name for name in defined_in(outer))
 
 
 def test_a_users_numba_code_may_compile_in_between():

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gadesk.core.arrays import Floats
-from gadesk.core.jit import helper, kernel
+from gadesk.core.jit import helper, kernel, routine
 from gadesk.core.maths.lanes import fma
 from gadesk.core.maths.pairs import ROUNDER, split, two_product, two_sum
 from gadesk.core.memory import bits_of_float, float_from_bits
@@ -80,7 +80,7 @@ def moderate_wave(angle: float, shift: float) -> float:
     return _signed_sine(rest, rounded)
 
 
-@kernel
+@routine
 def _huge_wave(angle: float, shift: float) -> float:
     """The same for larger ones (after Payne and Hanek)."""
     exponent = (bits_of_float(abs(angle)) >> 52) - 1023

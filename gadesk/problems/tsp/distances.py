@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
-from gadesk.core.jit import helper, kernel
+from gadesk.core.jit import helper, kernel, routine
 from gadesk.core.maths.trigonometry import COSINE, SINE, acos, asin, moderate_wave
 
 # Sessions store these numbers, so they never change.
@@ -29,9 +29,8 @@ def _radians(degrees_and_minutes: float) -> float:
     return 3.141592 * (degrees + 5 * (degrees_and_minutes - degrees) / 3) / 180  # TSPLIB's own pi.
 
 
-@kernel
+@routine
 def _on_earth(metric: int, table: Floats, one: np.uint32, other: np.uint32) -> float:
-    """Not a helper: a copy of it in each caller would slow their compiling."""
     if metric == GEO:
         latitude, other_latitude = _radians(table[one, 0]), _radians(table[other, 0])
         around = moderate_wave(_radians(table[one, 1]) - _radians(table[other, 1]), COSINE)
