@@ -13,13 +13,14 @@ from gadesk.core.jit import helper, kernel
 from gadesk.core.memory import copy
 from gadesk.encodings.tree import nodes
 from gadesk.encodings.tree.arithmetic import (
+    PLAIN,
     Routines,
     apply_advanced,
     apply_binary,
     apply_unary,
     find_routines,
-    is_advanced,
-    is_advanced_code,
+    level_of,
+    level_of_code,
 )
 
 LOAD, STORE, LIST = 4, 5, 6
@@ -33,7 +34,7 @@ SCRATCH = 2
 
 @kernel
 def _apply_step(code: int, left: Floats, right: Floats, result: Floats, routines: Routines) -> None:
-    if routines.advanced and is_advanced(code):
+    if routines.advanced and level_of(code) > PLAIN:
         apply_advanced(routines.advanced, (code, left, right, result))
     elif code == FINITE:
         for row in range(len(result)):
@@ -125,13 +126,13 @@ def run(
     constants: Floats,
     inputs: Floats,
     registers: int,
-    advanced: bool,
+    level: int,
     outputs: Floats,
 ) -> None:
     # With many registers a narrower block keeps them in the cache.
     width = min(inputs.shape[1], 256 if registers <= 512 else 64) or 1
     bench = np.empty((registers, width))
-    routines = find_routines(advanced=advanced)
+    routines = find_routines(level)
     _run(
         instructions,
         lists,
@@ -148,5 +149,5 @@ def run_step(code: int, arguments: Floats) -> Floats:
     results = np.full((1, arguments.shape[1]), math.nan)
     if code not in (LIST, PICK, RANK):  # Those mean nothing without their lists.
         program = np.array([(LOAD, 2, 0, 0), (LOAD, 3, 1, 0), (code, 4, 2, 3), (STORE, 0, 4, 0)], np.int64)
-        run(program, np.empty(0, np.int64), np.empty(0), arguments, 5, is_advanced_code(code), results)
+        run(program, np.empty(0, np.int64), np.empty(0), arguments, 5, level_of_code(code), results)
     return np.asarray(results[0])

@@ -6,7 +6,7 @@ import numpy as np
 
 from gadesk.core.arrays import Floats
 from gadesk.encodings.tree import nodes
-from gadesk.encodings.tree.arithmetic import is_advanced_code
+from gadesk.encodings.tree.arithmetic import PLAIN, level_of_code
 from gadesk.formulas.machine import LIST, LOAD, SCRATCH, STORE, run
 from gadesk.formulas.terms import Number, Term, in_order
 
@@ -23,13 +23,13 @@ class SharedProgram:
         self._instructions = np.array(instructions, np.int64).reshape(-1, 4)
         self._lists = np.array(lists, np.int64)
         self.codes: list[int] = self._instructions[:, 0].tolist()
-        self._advanced = any(map(is_advanced_code, set(self.codes)))
+        self._level = max(map(level_of_code, set(self.codes)), default=PLAIN)
 
     def __call__(self, inputs: Floats) -> Floats:
         """`inputs` has a row a variable, and the result a row for each number that was asked for."""
         outputs = np.empty((self._count, inputs.shape[1]))
         parts = self._instructions, self._lists, self._constants
-        run(*parts, inputs, self._registers, self._advanced, outputs)
+        run(*parts, inputs, self._registers, self._level, outputs)
         return outputs
 
 

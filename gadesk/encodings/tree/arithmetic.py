@@ -33,8 +33,11 @@ from gadesk.core.maths.trigonometry import COSINE, SINE, acos, asin, atan2, fill
 from gadesk.encodings.tree import nodes
 
 _ROW = float64[::1]
-_ADVANCED = (nodes.POWER, nodes.ATAN2, nodes.TRUE_LOG, *range(nodes.TAN, nodes.DIGAMMA + 1))
-_IS_ADVANCED = np.isin(np.arange(nodes.FIRST_VARIABLE), _ADVANCED)
+PLAIN, POWERS, ALL_FUNCTIONS = range(3)
+"""How much of the arithmetic a formula needs. Each level is slow to compile, so it waits until one does."""
+_LEVELS = np.full(nodes.FIRST_VARIABLE, PLAIN, np.int64)
+_LEVELS[[nodes.ATAN2, *range(nodes.TAN, nodes.DIGAMMA + 1)]] = ALL_FUNCTIONS
+_LEVELS[[nodes.POWER, nodes.TRUE_LOG, nodes.LOG10, nodes.LOG2]] = POWERS
 
 
 class Routines(NamedTuple):
@@ -42,15 +45,15 @@ class Routines(NamedTuple):
 
     elementary: int
     advanced: int
-    """It is 0 unless they were asked for."""
+    """It is 0 at the plain level."""
 
 
-def is_advanced_code(code: int) -> bool:
-    """Whether a node needs `apply_advanced`. That is slow to compile, so it is left out until one does."""
-    return code < nodes.FIRST_VARIABLE and bool(_IS_ADVANCED[code])
+def level_of_code(code: int) -> int:
+    """A node above the plain level needs `apply_advanced`."""
+    return int(_LEVELS[code]) if code < nodes.FIRST_VARIABLE else PLAIN
 
 
-is_advanced = helper(is_advanced_code)
+level_of = helper(level_of_code)
 
 
 @helper
@@ -145,6 +148,24 @@ def _rare_unary(code: int, value: float) -> float:
 
 
 @helper
+def _apply_powers(code: int, left: Floats, right: Floats, result: Floats) -> None:
+    """It stands in for `_apply_advanced` where no other function is used."""
+    for row in range(len(result)):
+        result[row] = _power_or_log(code, left[row], right[row])
+
+
+@helper
+def _power_or_log(code: int, value: float, second: float) -> float:
+    if code == nodes.POWER:  # What is undefined stays so, even to the power of 0.
+        return math.nan if math.isnan(value) or math.isnan(second) else power(value, second)
+    if not value > 0:
+        return math.nan
+    if code == nodes.LOG10:
+        return precise_log(value, BASE_10)
+    return precise_log(value, BASE_2 if code == nodes.LOG2 else BASE_E)
+
+
+@helper
 def _apply_advanced(code: int, left: Floats, right: Floats, result: Floats) -> None:
     """A function of one argument ignores `right`."""
     for row in range(len(result)):
@@ -153,8 +174,8 @@ def _apply_advanced(code: int, left: Floats, right: Floats, result: Floats) -> N
 
 @helper
 def _advanced(code: int, value: float, second: float) -> float:
-    if code == nodes.POWER:  # What is undefined stays so, even to the power of 0.
-        return math.nan if math.isnan(value) or math.isnan(second) else power(value, second)
+    if level_of(code) == POWERS:
+        return _power_or_log(code, value, second)
     if code == nodes.ATAN2:
         return atan2(value, second)
     if code == nodes.TAN:
@@ -171,13 +192,7 @@ def _advanced(code: int, value: float, second: float) -> float:
         return cosh(value)
     if code == nodes.TANH:
         return tanh(value)
-    if code >= nodes.LOG1P:
-        return _special(code, value)
-    if not value > 0:
-        return math.nan
-    if code == nodes.LOG10:
-        return precise_log(value, BASE_10)
-    return precise_log(value, BASE_2 if code == nodes.LOG2 else BASE_E)
+    return _special(code, value)
 
 
 @helper
@@ -196,6 +211,12 @@ def _special(code: int, value: float) -> float:
 
 
 _address_of_advanced, apply_advanced = apart(_apply_advanced, int64, _ROW, _ROW, _ROW)
+_address_of_powers, _ = apart(_apply_powers, int64, _ROW, _ROW, _ROW)
+
+
+@kernel
+def _find_powers() -> int:
+    return int(_address_of_powers())
 
 
 @kernel
@@ -209,5 +230,7 @@ def _find_elementary() -> int:
 
 
 @cache
-def find_routines(*, advanced: bool = False) -> Routines:
-    return Routines(_find_elementary(), _find_advanced() if advanced else 0)
+def find_routines(level: int = PLAIN) -> Routines:
+    if level == PLAIN:
+        return Routines(_find_elementary(), 0)
+    return Routines(_find_elementary(), _find_powers() if level == POWERS else _find_advanced())

@@ -10,12 +10,13 @@ from gadesk.core.maths.lanes import LANES, add, broadcast, fma, load, subtract, 
 from gadesk.core.memory import copy, float_from_bits
 from gadesk.encodings.tree import nodes
 from gadesk.encodings.tree.arithmetic import (
+    PLAIN,
     Routines,
     apply_advanced,
     apply_binary,
     apply_unary,
     find_routines,
-    is_advanced,
+    level_of,
 )
 from gadesk.encodings.tree.nodes import CODE_BITS, FIRST_BINARY, FIRST_VARIABLE, constant_value
 
@@ -50,7 +51,7 @@ def _run_block(
             top -= 2 if code >= FIRST_BINARY else 1
             target = variables + 2 * top
             target += stack[top] == target
-            if routines.advanced and is_advanced(code):
+            if routines.advanced and level_of(code) > PLAIN:
                 second = stack[top + 1] if code >= FIRST_BINARY else stack[top]
                 apply_advanced(
                     routines.advanced, (code, bench[stack[top]], bench[second], bench[target][:rows])
@@ -73,10 +74,10 @@ def _load_block(inputs: Floats, start: int, bench: Floats) -> int:
 
 
 @kernel
-def _any_advanced(steps: Genomes) -> bool:
-    found = False
-    for step in steps:  # The bits of a literal may pass for such a node, which does no harm.
-        found |= is_advanced(step & CODE_BITS)
+def _highest_level(steps: Genomes) -> int:
+    found = PLAIN
+    for step in steps:  # The bits of a literal may pass for a node, which does no harm.
+        found = max(found, level_of(step & CODE_BITS))
     return found
 
 
@@ -143,7 +144,7 @@ def predict_all(trees: Genomes, inputs: Floats, height: int | None = None) -> Fl
     holds."""
     outputs = np.empty((len(trees), inputs.shape[1]))
     bench, stack = _workspace(inputs, height or trees.shape[1] // 2 + 1)
-    routines = find_routines(advanced=_any_advanced(trees.ravel()))
+    routines = find_routines(_highest_level(trees.ravel()))
     _run_all(trees, np.ascontiguousarray(inputs), np.empty(0), bench, stack, routines, outputs)
     return outputs
 
