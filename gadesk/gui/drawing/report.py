@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QTextDocument
+from shiboken6 import delete
 
 from gadesk.experiments.report import REPORT_FORMATS, Report
 from gadesk.gui.drawing.export import FigureLayout, Part, printed
@@ -24,6 +25,10 @@ def write_report(report: Report, path: Path) -> None:
         document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), figure_layout.image())
         return name
 
-    html = report.html(source_of)
+    try:
+        html = report.html(source_of)
+        content = html.encode() if as_page else printed(html, report.experiment.title, document)
+    finally:
+        delete(document)  # Or the garbage collector would, on another thread than that of its timers.
     with writing(path) as file:
-        file.write(html.encode() if as_page else printed(html, report.experiment.title, document))
+        file.write(content)
