@@ -23,7 +23,9 @@ from gadesk.workbench.following import lesson_session
 sys.excepthook = lambda *error: (sys.__excepthook__(*error), __import__("os")._exit(1))
 window = make_window()
 window.show()
-assert "Watch a run" in Manual(window, "tour").reader.toPlainText()
+reader = Manual(window, "tour").reader
+reader.show_page("tour")
+assert "Watch a run" in reader.toPlainText()
 assert not window.windowIcon().pixmap(16).isNull()
 window.document.failed.connect(lambda error: sys.excepthook(type(error), error, error.__traceback__))
 waiting = list(lessons().values())

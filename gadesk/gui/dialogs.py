@@ -1,16 +1,44 @@
 """Asking for a file. The dialogs do not block, so a run stays live behind them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QFileDialog, QStyle, QWidget
 
 from gadesk.core.errors import InputError
 from gadesk.gui.document import Document
 from gadesk.gui.messages import show_error
 from gadesk.storage.outputs import refuse_other_formats
+
+_Icon = QStyle.StandardPixmap
+_ICONS = (
+    _Icon.SP_ArrowBack,
+    _Icon.SP_ArrowForward,
+    _Icon.SP_FileDialogToParent,
+    _Icon.SP_FileDialogNewFolder,
+    _Icon.SP_FileDialogListView,
+    _Icon.SP_FileDialogDetailedView,
+    _Icon.SP_ComputerIcon,
+    _Icon.SP_DirHomeIcon,
+    _Icon.SP_DirIcon,
+    _Icon.SP_FileIcon,
+    _Icon.SP_DialogOpenButton,
+    _Icon.SP_DialogSaveButton,
+    _Icon.SP_DialogCancelButton,
+)
+
+
+def find_icons(window: QWidget, icons: Sequence[QStyle.StandardPixmap] = _ICONS) -> None:
+    """One at a time, between events. Qt's first file dialog would search the disk for all of them at once."""
+
+    def find_next() -> None:
+        window.style().standardIcon(icons[0]).pixmap(16)
+        find_icons(window, icons[1:])
+
+    if icons:
+        QTimer.singleShot(50, window, find_next)
 
 
 def document_behind(widget: QWidget) -> Document:

@@ -65,6 +65,7 @@ def make_window() -> "Window":
     start_qt()
     with quick_loading():
         from gadesk.core import ahead
+        from gadesk.gui.dialogs import find_icons
         from gadesk.gui.shell.window import Window
         from gadesk.workbench.editing import teaching_recipe
 
@@ -73,7 +74,9 @@ def make_window() -> "Window":
 
     # While the worker compiles it runs Python, and the window should not wait long for each turn.
     sys.setswitchinterval(0.0005)
-    return Window()
+    window = Window()
+    find_icons(window)
+    return window
 
 
 def start_unseen() -> None:

@@ -4,9 +4,9 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QProgressBar, QSpinBox, QWidget
@@ -24,6 +24,9 @@ from gadesk.storage.writing import check_suffix, check_writable, writing
 from gadesk.teaching.recall import Recall
 from gadesk.workbench.driver import Driver
 from gadesk.workbench.frame import Frame, with_past
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 _MOST_PICTURES = 500
 _Button = QDialogButtonBox.StandardButton
@@ -127,7 +130,9 @@ class Animation(QDialog):
         go_on(None)
 
 
-def _with_palette(image: QImage) -> Image.Image:
+def _with_palette(image: QImage) -> "Image.Image":
+    from PIL import Image  # It would delay the window's start.
+
     pixels = image.convertToFormat(QImage.Format.Format_RGB888)
     size = (pixels.width(), pixels.height())
     picture = Image.frombytes("RGB", size, bytes(pixels.constBits()), "raw", "RGB", pixels.bytesPerLine())

@@ -1,6 +1,6 @@
 """The manual, inside the window."""
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QImage, QTextCursor, QTextDocument, QTextLength, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QListWidget, QTextBrowser, QVBoxLayout, QWidget
 
@@ -84,11 +84,17 @@ class Manual(QDialog):
         layout.addLayout(side, 1)
         layout.addWidget(self.reader, 4)
         self.show()  # Pictures are fitted to the width that the page then has.
-        self.pages.currentRowChanged.connect(self._turn)
         self.pages.setCurrentRow(PAGES.index(page))
+        self.pages.currentRowChanged.connect(self._turn)
+        QTimer.singleShot(10, self, self._fill)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
         self.reader.anchorClicked.connect(self._follow)
+
+    def _fill(self) -> None:
+        """The dialog appears first, since its page takes as long again."""
+        if self.reader.document().isEmpty():
+            self._turn(self.pages.currentRow())
 
     def _turn(self, row: int) -> None:
         self.reader.show_page(PAGES[row])

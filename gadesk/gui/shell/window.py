@@ -154,13 +154,14 @@ class Window(QMainWindow):
 
     def _turn_to(self, page: int) -> None:
         was_at_start = self._centre.currentWidget() is self.start
-        self._centre.setCurrentWidget(self.start if page == START_PAGE else self._splitter)
         if page == START_PAGE:
+            self._centre.setCurrentWidget(self.start)
             self.start.setFocus()  # Not one of its buttons, so that Space runs.
             return
         self.experiments.set_shown(page == EXPERIMENTS_PAGE)
         self._hint_room.setVisible(page != EXPERIMENTS_PAGE)
         self._pages.setCurrentIndex(page)
+        self._centre.setCurrentWidget(self._splitter)  # Last, so that only the page wanted is drawn.
         if was_at_start:
             (self.desk, self.inside, self.experiments)[page].setFocus()
 

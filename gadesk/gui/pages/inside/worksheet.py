@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from gadesk.core.errors import InputError
+from gadesk.gui.background import NewestOnly
 from gadesk.gui.dialogs import ask_to_save
 from gadesk.gui.document import Document
 from gadesk.gui.drawing.export import printed
@@ -46,6 +47,7 @@ class WorksheetTab(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self._sheet = document, Worksheet.build({})
+        self._working, self._has_worked = NewestOnly(self), False
         self.editors = {}
         grid = QGridLayout()
         for name, parameter in Worksheet.parameters().items():
@@ -96,11 +98,16 @@ class WorksheetTab(QWidget):
         for name, value in self._sheet.settings().items():
             self.editors[name].show(value)
         self.error.clear()
-        try:
-            self.tables.setHtml(work_out(self._sheet).html())
-        except InputError as error:
+        # The first one loads its template and its kernels.
+        self._working.ask(partial(_worked_out, self._sheet), self._show_work, quick=self._has_worked)
+
+    def _show_work(self, work: str | InputError) -> None:
+        if isinstance(work, InputError):
             self.tables.clear()
-            self._explain(error)
+            self._explain(work)
+        else:
+            self._has_worked = True
+            self.tables.setHtml(work)
         for button in self._exports:
             button.setEnabled(not self.tables.document().isEmpty())
 
@@ -113,6 +120,13 @@ class WorksheetTab(QWidget):
         ask_to_save(
             self, f"Export the {page}", page, _FORMATS, lambda path: self._document.write(path, write)
         )
+
+
+def _worked_out(sheet: Worksheet) -> str | InputError:
+    try:
+        return work_out(sheet).html()
+    except InputError as error:
+        return error
 
 
 def _write(sheet: Worksheet, page: _Page, path: Path) -> None:
