@@ -34,7 +34,7 @@ def replays(user, monkeypatch):
     assert user.frame.shown.number == NEWEST
 
     def keep_the_first(driver):
-        driver.run.checkpoints = Checkpoints(driver.run.checkpoints.kept[:1])
+        driver.run.checkpoints = Checkpoints(driver.run.checkpoints.kept[:1], spacing=60)
 
     user.document.send(keep_the_first)
     user.settle()
