@@ -3,21 +3,26 @@
 import itertools
 import threading
 import time
+from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.special import entr
 
 import gadesk
 from gadesk.core import interruption
+from gadesk.core.jit import kernel
 from gadesk.engine.resolve import build_problem, load_task, resolve
 from gadesk.engine.run import Run
 from gadesk.problems.job_shop.critical_path import CriticalPath
 from gadesk.problems.tsp.distances import EUC_2D, EXPLICIT, GEO, Roads, leg_lengths
 from gadesk.problems.tsp.edge_assembly import EdgeAssembly
+from gadesk.problems.tsp.edges.census import Census, entropy_lost
 from gadesk.problems.tsp.edges.cycles import Cycles, find_cycles
+from gadesk.problems.tsp.edges.draft import Draft, begin, take_cycle
 from gadesk.problems.tsp.local_search import OrOpt, TwoOpt
 from gadesk.problems.tsp.network import connect, links_of, road_shares
 from tests.splitting import forced_threads
@@ -70,13 +75,38 @@ def test_the_cycles_are_exactly_the_roads_in_which_the_parents_differ(seed, coun
     assert (sorted(found[0]), sorted(found[1])) == (sorted(first - second), sorted(second - first))
 
 
+@kernel
+def taking(network, census, draft, parent, cycle):
+    begin(draft, network, parent)
+    return take_cycle(draft, network, cycle, 0), entropy_lost(census, draft, network.directed)
+
+
+@given(SEEDS, st.integers(6, 16), st.booleans())
+def test_what_a_cycle_gains_in_length_and_loses_in_entropy(seed, count, directed):
+    task = matrix_problem(seed, count, directed)
+    tours, cycles = task.encoding.random(10, seed), Cycles.for_cities(count)
+    links = links_of(tours, True)
+    assume(find_cycles(links[:2], directed, seed, cycles))
+    cycle = cycles.cities[: cycles.ends[1]]
+    lost, taken = (
+        Counter(pair if directed else tuple(sorted(pair)) for pair in zip(cycle[::2], ends, strict=True))
+        for ends in (cycle[1::2], np.roll(cycle[1::2], 1))
+    )
+    before = Counter(road for tour in tours for road in roads(tour, directed))
+    shares = [np.array(list(uses.values())) / len(tours) for uses in (before, before - lost + taken)]
+    spans = [sum(task.data["table"][road] for road in each) for each in (lost, taken)]
+    assert taking(task.network, Census.of(links), Draft.for_cities(count), tours[0], cycle) == pytest.approx(
+        (spans[0] - spans[1], entr(shares[0]).sum() - entr(shares[1]).sum())
+    )
+
+
 @given(SEEDS, st.integers(2, 60), st.booleans(), st.sampled_from(["diversity", "shortest"]))
 def test_edge_assembly_gives_shorter_tours_or_the_parents(seed, count, directed, keeps):
     task = matrix_problem(seed, count, directed)
     tours = task.encoding.random(8, seed)
     for step in range(5):
         parents = tours.copy()
-        EdgeAssembly(rate=1, keeps=keeps).cross(tours, task, seed + 8 * step)
+        EdgeAssembly(rate=1, keeps=keeps, children=1 + seed % 5).cross(tours, task, seed + 8 * step)
         task.encoding.check(tours)
         assert ((lengths(task, tours) < lengths(task, parents)) | (tours == parents).all(axis=1)).all()
 
@@ -97,6 +127,7 @@ def test_a_large_tour_ends_by_itself_once_its_population_has_come_together():
         {"seed": 1, "problem": {"kind": "tsp", "cities": 1500}, "algorithm": {"population": 20}}
     )
     assert result.stopped_by == "stall" and result.history["restarts"][-1] == 0
+    assert sorted(result.solution) == list(range(1, 1501))
     assert result.history["mean"][-1] < 1.001 * result.best < 0.97 * result.history["best"][0]
 
 

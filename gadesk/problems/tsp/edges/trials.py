@@ -95,6 +95,7 @@ def _try(
     trial: int,
     key: int,
     tolerance: float,
+    flag: bytearray,
 ) -> float:
     """Adds a trial's changes to the draft. Returns the length saved, or minus infinity if it gave up.
 
@@ -111,8 +112,8 @@ def _try(
         if cycle >= 0:
             cities = cycles.cities[cycles.ends[cycle] : cycles.ends[cycle + 1]]
             gain += take_cycle(draft, network, cities, side)
-        if gain == -np.inf:
-            return gain
+        if gain == -np.inf or flag[0]:
+            return -np.inf
         loop, size = smallest_loop(draft, parent)
         if size == len(parent):
             return gain
@@ -170,7 +171,7 @@ def improve(
         if not is_new and (remade == winners or kept > MOST_CHANGES_A_CITY * len(tour)):
             break
         trial = tried if is_new else trials.winners[remade]
-        gain = _try(network, draft, cycles, found, tour, side, promising, trial, key, rules.tolerance)
+        gain = _try(network, draft, cycles, found, tour, side, promising, trial, key, rules.tolerance, flag)
         if is_new and gain > network.slack:
             lost = entropy_lost(census, draft, network.directed) if rules.keeps_diversity else 1.0
             winners = _enter(trials, winners, most_winners, trial, gain / max(lost, 1e-9))
