@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +59,7 @@ class Driver:
         """Shows the frame as it is now, before something that may take long."""
         self.attend: Callable[[], None] = lambda: None
         """Carries out the commands that need not wait for the generation under way."""
-        self._attended_at, self._calls_shown = 0.0, 0
+        self._begun_at, self._attended_at, self._calls_shown = 0.0, 0.0, 0
         self._journalling: list[Run] = []
 
     @property
@@ -95,30 +94,35 @@ class Driver:
     def set_studying(self, studying: bool) -> None:
         self._recall = (self._recall or Recall(self.run)) if studying else None
 
-    def _advance(self) -> None:
+    def _advance(self, wants_another: Callable[[], bool] = lambda: False) -> None:
         run, self._wanted = self.run, None
         self._wake()
         if not run.keeps_journal:
             run.keeps_journal = True
             self._journalling += [run] if isinstance(run.recipe.task, OutsideTask) else []
-        self._attended_at, self._calls_shown = time.monotonic(), run.calls
         try:
-            with listening(), meanwhile(partial(self._while_waiting, self._attended_at)):
-                before, after = run.current, run.advance()
+            with listening(), meanwhile(self._while_waiting):
+                self._make_generation(run)
+                while wants_another():
+                    self._make_generation(run)
         except ScoresWanted as wanted:
             self._wanted, self.running = (run, run.recipe, wanted), False
         except (Interrupted, LimitReached):
             self.running = False
-        else:
-            if self._recall and self._recall.run is run and before:
-                self._recall.note(before, after)
 
-    def _while_waiting(self, began: float) -> None:
+    def _make_generation(self, run: Run) -> None:
+        self._begun_at = self._attended_at = time.monotonic()
+        self._calls_shown = run.calls
+        before, after = run.current, run.advance()
+        if self._recall and self._recall.run is run and before:
+            self._recall.note(before, after)
+
+    def _while_waiting(self) -> None:
         """For this moment, the session holds the run with all that its unfinished generation has scored."""
         if time.monotonic() < self._attended_at + _ATTENDED_SECONDS:
             return
         entry, run = self.session.active, self.run
-        entry.run = run.as_it_stands(time.monotonic() - began)
+        entry.run = run.as_it_stands(time.monotonic() - self._begun_at)
         try:
             if entry.run.calls != self._calls_shown:
                 self.changes, self._calls_shown = self.changes + 1, entry.run.calls
@@ -198,13 +202,16 @@ class Driver:
         self._due = max(self._due, now - 2 * _SLICE_SECONDS)  # A slow spell is not made up for by a rush.
         self.changes += self.running
         calls = run.calls
-        while self.running and self._due <= now < until:
-            if run.stopped_by() is None:
-                self._advance()
-            else:
-                self.running = False
+
+        def wants_another() -> bool:
+            if not (self.running and self._due <= time.monotonic() < until):
+                return False
             self._due += 1 / self._pace
-            now = time.monotonic()
+            self.running = run.stopped_by() is None
+            return self.running
+
+        if wants_another():
+            self._advance(wants_another)
         self.changes += run.calls != calls  # It may have been saved in the middle of a generation.
 
     def prepare(self) -> None:
