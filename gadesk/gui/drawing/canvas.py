@@ -37,6 +37,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._pressed_at = QPointF()
         self._held: Plot | None = None
         self.setMinimumSize(200, 140)
+        # Each item clips itself. With Qt's safety margin, a panel would repaint the legend beside it.
+        self.setOptimizationFlag(self.OptimizationFlag.DontAdjustForAntialiasing)
         self.set_theme(theme)
 
     def set_theme(self, theme: Theme) -> None:

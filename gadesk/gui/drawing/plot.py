@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
+from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene
 
 from gadesk.gui.background import NewestOnly
 from gadesk.gui.drawing.arrangement import PlacedPanel, Range
@@ -29,29 +29,33 @@ def _guarded(paint: Callable[[], None]) -> None:
         QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
 
 
-class Lettering(QGraphicsItem):
-    """A legend, caption or axis. It is painted again only when it has changed."""
+class _Item(QGraphicsRectItem):
+    """Qt knows its bounds without calling Python, where each call would wait for the run's thread."""
 
     def __init__(self, scene: QGraphicsScene) -> None:
         super().__init__()
-        self._shown: tuple[Legend | Caption | PlacedAxis | None, Theme] = None, Theme()
-        self._bounds = QRectF()
+        self.setPen(Qt.PenStyle.NoPen)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         scene.addItem(self)
 
+
+class Lettering(_Item):
+    """A legend, caption or axis. It is painted again only when it has changed."""
+
+    def __init__(self, scene: QGraphicsScene) -> None:
+        super().__init__(scene)
+        self._shown: tuple[Legend | Caption | PlacedAxis | None, Theme] = None, Theme()
+
     def show_part(self, part: Legend | Caption | PlacedAxis | None, theme: Theme) -> None:
         if (part, theme) != self._shown:
-            self.prepareGeometryChange()
-            self._shown, self._bounds = (part, theme), QRectF() if part is None else part.bounds
+            self._shown = part, theme
+            self.setRect(QRectF() if part is None else part.bounds)
             self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._bounds
 
     def paint(self, painter: QPainter, *_: object) -> None:
         part, theme = self._shown
         if part is not None:
-            start_painting(painter, self._bounds, theme)
+            start_painting(painter, self.rect(), theme)
             _guarded(partial(part.paint, painter, theme))
 
 
@@ -69,22 +73,20 @@ def _painted(placed: PlacedPanel, theme: Theme, ratio: float) -> _Painted:
     return _Painted(placed, image)
 
 
-class _Marks(QGraphicsItem):
+class _Marks(_Item):
     """Heavy marks are painted into an image on another thread. Until it is ready, the last one stays."""
 
     def __init__(self, scene: QGraphicsScene, placed: PlacedPanel, theme: Theme, ratio: float) -> None:
-        super().__init__()
+        super().__init__(scene)
         self._placed, self._theme = placed, theme
         self._painted: _Painted | None = None
         self._is_heavy = False
         self.painting = NewestOnly(scene)
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self.setZValue(-1)
-        scene.addItem(self)
         self.show_marks(placed, ratio)
 
     def show_marks(self, placed: PlacedPanel, ratio: float) -> None:
-        self.prepareGeometryChange()
+        self.setRect(placed.box.adjusted(0, 0, 0.5, 0.5))
         self._placed, self._is_heavy = placed, is_heavy(placed.panel.marks, placed.x, placed.y)
         if self._is_heavy:
             self.painting.ask(partial(_painted, placed, self._theme, ratio), self._take)
@@ -96,12 +98,9 @@ class _Marks(QGraphicsItem):
         self._painted = painted
         self.update()
 
-    def boundingRect(self) -> QRectF:
-        return self._placed.box.adjusted(0, 0, 0.5, 0.5)
-
     def paint(self, painter: QPainter, *_: object) -> None:
         placed = self._placed
-        start_painting(painter, self.boundingRect(), self._theme)
+        start_painting(painter, self.rect(), self._theme)
         painter.translate(placed.box.topLeft())
         if not self._is_heavy:
             _guarded(partial(placed.paint_marks, painter, self._theme, exporting=False))

@@ -50,13 +50,15 @@ class Wheel(View):
         colours = frame.colours[frame.arrangement[firsts]]
         present = ends > starts
         starts, ends, colours = starts[present], ends[present], colours[present]
-        marks: list[Mark] = [Polygons(list(map(_wedge, starts, ends)), colours, Colour.PAPER)]
+        marks: list[Mark] = [Polygons(_wedges(starts, ends), colours, Colour.PAPER)]
         if len(frame.islands) > 1:
             ends_of_spokes = np.stack(rim(edges[[rows.start for rows in frame.islands]]), axis=1)
             marks.append(segments(np.zeros_like(ends_of_spokes), ends_of_spokes, Colour.INK, 2))
         if frame.selected is not None:
             place = frame.seats[frame.selected]
-            marks.append(Polygons([_wedge(edges[place], edges[place + 1])], Colour.SELECTED, Colour.SELECTED))
+            marks.append(
+                Polygons(_wedges(edges[[place]], edges[[place + 1]]), Colour.SELECTED, Colour.SELECTED)
+            )
         marks.append(_shares(starts, ends))
 
         def read(x: float, y: float) -> Reading | None:
@@ -95,8 +97,12 @@ def _shares(starts: Floats, ends: Floats) -> Labels:
     )
 
 
-def _wedge(start: float, end: float) -> Floats:
-    steps = 1 + int(120 * (end - start))
-    corners = np.zeros((steps + 2, 2))
-    corners[1:, 0], corners[1:, 1] = rim(start + np.arange(steps + 1) * ((end - start) / steps))
-    return corners
+def _wedges(starts: Floats, ends: Floats) -> list[Floats]:
+    """The corners of each: the centre, and then points along the rim."""
+    steps = 1 + (120 * (ends - starts)).astype(int)
+    wedge = np.repeat(np.arange(len(steps)), steps + 2)
+    centres = np.cumsum(steps + 2) - (steps + 2)
+    along = np.arange(len(wedge)) - centres[wedge] - 1
+    corners = np.stack(rim(starts[wedge] + along * ((ends - starts) / steps)[wedge]), axis=1)
+    corners[centres] = 0
+    return [corners[first : first + count + 2] for first, count in zip(centres, steps, strict=True)]
