@@ -15,6 +15,7 @@ from gadesk.core import ahead
 from gadesk.core.compiler import Helper, Kernel
 from gadesk.core.compiling import announced
 from gadesk.core.kernel_cache import KernelCache, Turn
+from gadesk.core.machine_code import ROUTINES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,16 +55,11 @@ def helper(function: Function) -> Function:
     return cast(Function, Helper(function, options={"forceinline": True}))
 
 
-class _Routine(Helper):
-    def add_overload(self, compiled: Any) -> None:
-        compiled.library.get_function(compiled.fndesc.llvm_func_name).add_function_attribute("noinline")
-        super().add_overload(compiled)
-
-
 def routine(function: Function) -> Function:
     """Like `helper`, but it always stays a call. A large function that is copied into a nest of loops can
     take seconds to optimise."""
-    return cast(Function, _Routine(function, options={"forceinline": False}))  # Else it is inherited.
+    ROUTINES.add((function.__module__, function.__qualname__))
+    return cast(Function, Helper(function, options={"forceinline": False}))  # Else it is inherited.
 
 
 class _Compiling(threading.local):

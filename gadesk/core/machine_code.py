@@ -14,6 +14,9 @@ from numba.core.runtime import rtsys
 _ENTRY = "_ZN7cpython"
 """How the name begins of the function through which Python calls a kernel."""
 
+ROUTINES: set[tuple[str, str]] = set()
+"""The module and the name of each function that must stay a call."""
+
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     """One function, and a copy of each that it calls."""
@@ -80,6 +83,13 @@ class TargetContext(cpu.CPUContext):  # type: ignore[misc]
         if isinstance(function, str) and function == "__array__":
             raise NotImplementedError
         return super().get_function(function, signature, **options)
+
+    def declare_function(self, module: Any, description: Any) -> Any:
+        function = super().declare_function(module, description)
+        # Once the code is parsed, llvmlite 0.45 would put the attribute on the return value.
+        if (description.modname, description.qualname) in ROUTINES:
+            function.attributes.add("noinline")
+        return function
 
     def post_lowering(self, module: Any, library: Any) -> None:
         """numba would link in its reference counting, which kernels do without."""
