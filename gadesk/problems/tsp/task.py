@@ -108,7 +108,7 @@ class SalesmanTask(TabularTask):
         cities = self.encoding.length
         if cities >= _FEWEST_FOR_ONE_START and not self.one_way:
             # The run ends before a restart would come, unless the user gives it longer.
-            population, restart, stall, seconds = 300, 30, 30, 120
+            population, restart, stall, seconds = 300, 20, 20, 120
         else:
             population = 200 if self.one_way and cities > 100 else 100
             restart, stall, seconds = 10, max(100, 2 * cities), by_size(cities, {1500: 10, 3000: 20}, 120)
