@@ -113,6 +113,7 @@ class Genetic(ListedMethod):
             scores = state.population.ranked_scores
         if elites >= size or elites > len(genomes):
             elites = min(len(genomes), size - 1)
+        copying_seconds = COPYING_SECONDS * genomes.strides[0]
         trials = 0
         broods: list[Brood] = []
         replace = replacer()
@@ -130,7 +131,7 @@ class Genetic(ListedMethod):
             selected = selector.select(
                 merits, task, keys.generation - 1, births + births % 2, key + SELECT_KEYS
             )
-            if births * genomes.shape[1] < threads.LEAST_GENES:
+            if births * copying_seconds < threads.LEAST_SECONDS:
                 offspring = genomes.take(selected.parents, 0)
             else:
                 offspring = _copies(genomes, selected.parents)

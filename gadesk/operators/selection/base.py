@@ -75,7 +75,7 @@ def fill_merits(scores: Floats, merits: Floats) -> tuple[float, float, bool]:
 
 
 @kernel
-def _land(weights: Floats, throws: bool, key: int, marbles: Floats, parents: Integers) -> None:
+def land(weights: Floats, throws: bool, key: int, marbles: Floats, parents: Integers) -> None:
     """Finds the segment under each marble, after throwing it if asked. The weights become running sums."""
     if throws:
         fill_below(key, 1, 0, marbles)
@@ -125,7 +125,7 @@ class WheelSelection(Selection):
             return Selected(parents, marbles)
         spaced = self.evenly_spaced
         marbles, parents = self.throw(count, key) if spaced else np.empty(count), np.empty(count, INTEGER)
-        _land(weights, not spaced, key, marbles, parents)
+        land(weights, not spaced, key, marbles, parents)
         return Selected(parents, marbles)
 
     def probabilities(self, scores: Floats, task: Task, generation: int) -> Floats:

@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from gadesk.core.arrays import Floats, Integers
+from gadesk.core import threads
+from gadesk.core.arrays import INTEGER, Floats, Integers
 from gadesk.core.jit import helper, kernel
 from gadesk.core.spec import ADVANCED
 from gadesk.evaluation.scores import VIOLATION
 from gadesk.evaluation.task import Task
-from gadesk.operators.selection.base import Selector, WheelSelection, fill_merits
+from gadesk.operators.selection.base import Selected, Selector, WheelSelection, fill_merits, land
 from gadesk.operators.selection.running_bands import RunningSigma
 from gadesk.operators.selection.running_wheel import FEW, RunningWheel
 
@@ -42,6 +43,14 @@ def _weigh(scores: Floats, maximises: bool, weights: Floats) -> int:
     if raw:
         return RAW
     return FROM_WORST if any_feasible else BY_VIOLATION
+
+
+@kernel
+def _select(
+    scores: Floats, maximises: bool, key: int, weights: Floats, marbles: Floats, parents: Integers
+) -> None:
+    _weigh(scores, maximises, weights)
+    land(weights, True, key, marbles, parents)
 
 
 @helper
@@ -116,6 +125,14 @@ class Roulette(WheelSelection):
         if self.scaling == "sigma":
             return RunningSigma(self, scores, float(self.cap))
         return RunningWheel(self, scores, float(self.multiple if self.scaling == "linear" else 0))
+
+    def select(self, scores: Floats, task: Task, generation: int, count: int, key: int) -> Selected:
+        if self.scaling != "none" or self.evenly_spaced or count >= threads.LEAST_DRAWS:
+            return super().select(scores, task, generation, count, key)
+        # In a small population, going back to Python between the steps takes longer than they do.
+        marbles, parents = np.empty(count), np.empty(count, INTEGER)
+        _select(scores, task.maximises, key, np.empty(len(scores)), marbles, parents)
+        return Selected(parents, marbles)
 
     def weights(self, scores: Floats, task: Task, generation: int) -> Floats:
         weights = np.empty(len(scores))
