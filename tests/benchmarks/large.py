@@ -158,7 +158,10 @@ def lessons(user):
                 user.time(f"lesson {number}: next", panel.next.click)
             for button, step in zip(panel.buttons, panel.lesson.pages[page].steps, strict=True):
                 if step.experiment is None or number < 5:
-                    user.time(f"lesson {number}: {button.text()}", button.click)
+                    with user.timing(f"lesson {number}: {button.text()}"):
+                        button.click()
+                        user.linger(0.2)
+                        user.flat_out()  # At their own pace, the lessons take many minutes.
 
 
 def dialogs(user):
