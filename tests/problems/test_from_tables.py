@@ -8,6 +8,7 @@ import pytest
 import gadesk
 from gadesk.core.errors import AmbiguityError
 from gadesk.problems.job_shop.critical_path import CriticalPath
+from gadesk.problems.tsp.distances import leg_lengths
 from gadesk.storage.saving import save_session
 from gadesk.storage.sources import open_source
 from tests.problems.files import (
@@ -122,6 +123,17 @@ def test_numbered_cities_are_toured(header, tmp_path):
 
 def test_latitude_and_longitude_are_found_anywhere_in_a_name(tmp_path):
     assert solved(written(tmp_path, "gps.csv", CAPITALS)).best == pytest.approx(13_048.69, abs=0.005)
+
+
+def test_thousands_of_places_are_as_far_apart_as_the_haversine_formula_says(tmp_path):
+    places = np.random.default_rng(1).uniform((-90, -180), (90, 180), (1200, 2)).round(6)
+    places[1:4] = places[0], places[0] + 1e-5, (90, 0)  # The same place, one a step away, and the pole.
+    path = written(tmp_path, "world.csv", csv("latitude,longitude", *places.tolist()))
+    roads = open_source(path, {}).active.run.recipe.task.roads
+    north, east = np.radians(places).T
+    across = np.cos(north) * np.cos(np.roll(north, -1)) * np.sin((np.roll(east, -1) - east) / 2) ** 2
+    expected = 2 * 6371.0088 * np.arcsin(np.sqrt(np.sin((np.roll(north, -1) - north) / 2) ** 2 + across))
+    assert leg_lengths(roads, np.arange(1200, dtype=np.int32)) == pytest.approx(expected, abs=1e-8)
 
 
 @pytest.mark.parametrize("one_way", [False, True])

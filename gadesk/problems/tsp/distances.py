@@ -7,10 +7,12 @@ import numpy as np
 
 from gadesk.core.arrays import Floats, Genomes
 from gadesk.core.jit import helper, kernel, routine
-from gadesk.core.maths.trigonometry import COSINE, SINE, acos, asin, moderate_wave
+from gadesk.core.maths.trigonometry import COSINE, SINE, acos, asin, cos, moderate_wave, sin
 
 # Sessions store these numbers, so they never change.
 EXPLICIT, EUC_2D, CEIL_2D, ATT, GEO, UNROUNDED, GREAT_CIRCLE = range(7)
+_CHORD = 7
+"""Great circles between points on a sphere of radius 1. It is never stored."""
 METRICS = {"EXPLICIT": EXPLICIT, "EUC_2D": EUC_2D, "CEIL_2D": CEIL_2D, "ATT": ATT, "GEO": GEO}
 
 _MOST_TABULATED = 1000
@@ -31,6 +33,11 @@ def _radians(degrees_and_minutes: float) -> float:
 
 @routine
 def _on_earth(metric: int, table: Floats, one: np.uint32, other: np.uint32) -> float:
+    if metric == _CHORD:
+        square = 0.0
+        for axis in range(3):
+            square += (table[one, axis] - table[other, axis]) * (table[one, axis] - table[other, axis])
+        return 2 * _EARTH_RADIUS * asin(min(1.0, math.sqrt(square) / 2))
     if metric == GEO:
         latitude, other_latitude = _radians(table[one, 0]), _radians(table[other, 0])
         around = moderate_wave(_radians(table[one, 1]) - _radians(table[other, 1]), COSINE)
@@ -52,7 +59,7 @@ def distance(metric: int, table: Floats, origin: int, destination: int) -> float
     one, other = np.uint32(origin), np.uint32(destination)
     if metric == EXPLICIT:
         return float(table[one, other])
-    if metric in (GEO, GREAT_CIRCLE):
+    if metric in (GEO, GREAT_CIRCLE, _CHORD):
         return _on_earth(metric, table, one, other)
     across, up = table[one, 0] - table[other, 0], table[one, 1] - table[other, 1]
     square = across * across + up * up
@@ -70,9 +77,20 @@ def _fill_matrix(metric: int, table: Floats, matrix: Floats) -> None:
             matrix[origin, destination] = distance(metric, table, origin, destination)
 
 
-def tabulated(roads: Roads) -> Roads:
-    """The same distances from a matrix, if that is small enough to be quicker than working them out."""
-    return roads if len(roads.table) > _MOST_TABULATED else as_matrix(roads)
+def points_of(roads: Roads) -> Floats:
+    """Positions between which straight lines are in the same order as the distances."""
+    if roads.metric not in (GEO, GREAT_CIRCLE):
+        return roads.table
+    whole = np.trunc(roads.table)
+    north, east = np.radians(whole + (roads.table - whole) * (5 / 3 if roads.metric == GEO else 1)).T
+    return np.stack([cos(north) * cos(east), cos(north) * sin(east), sin(north)], axis=1)
+
+
+def quickest(roads: Roads) -> Roads:
+    """The same distances in the form that is quickest to read: a matrix, if that is small enough."""
+    if len(roads.table) <= _MOST_TABULATED:
+        return as_matrix(roads)
+    return Roads(_CHORD, points_of(roads)) if roads.metric == GREAT_CIRCLE else roads
 
 
 def as_matrix(roads: Roads) -> Roads:

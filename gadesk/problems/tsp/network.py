@@ -7,10 +7,9 @@ import numpy as np
 
 from gadesk.core.arrays import Array, Floats, Genomes
 from gadesk.core.jit import kernel
-from gadesk.core.maths.trigonometry import cos, sin
 from gadesk.core.threads import split_arrays
 from gadesk.evaluation.task import Task
-from gadesk.problems.tsp.distances import EXPLICIT, GEO, GREAT_CIRCLE, Roads, distance
+from gadesk.problems.tsp.distances import EXPLICIT, Roads, distance, points_of
 from gadesk.problems.tsp.kd_tree import nearest_points
 
 _MOST_NEIGHBOURS = 40
@@ -64,15 +63,6 @@ def _keep_nearest(
                 near[city, place], spans[city, place] = other, span
 
 
-def _points(roads: Roads) -> Floats:
-    """Positions between which straight lines are in the same order as the distances."""
-    if roads.metric not in (GEO, GREAT_CIRCLE):
-        return roads.table
-    whole = np.trunc(roads.table)
-    north, east = np.radians(whole + (roads.table - whole) * (5 / 3 if roads.metric == GEO else 1)).T
-    return np.stack([cos(north) * cos(east), cos(north) * sin(east), sin(north)], axis=1)
-
-
 def _nearest(roads: Roads, cities: Array, candidates: Array, count: int) -> tuple[Array, Floats]:
     """The neighbours of some cities, and the distances to them. All other cities have none."""
     near = np.zeros((len(roads.table), count), np.int32)
@@ -110,7 +100,7 @@ def connect(roads: Roads) -> Network:
         sweep = np.arange(count)
     else:
         # Cities in one place are moved a little apart, or they would all have the same few neighbours.
-        points = _points(roads)
+        points = points_of(roads)
         points = points + 1e-9 * (np.ptp(points) or 1) * (np.arange(count)[:, None] * 0.618034 % 1)
         near, sweep = nearest_points(points, listed + 1)
     near, spans = _nearest(roads, np.arange(count, dtype=np.int32), near, listed)

@@ -24,7 +24,7 @@ from gadesk.problems.tsp.distances import (
     Roads,
     leg_lengths,
     open_lengths,
-    tabulated,
+    quickest,
     tour_lengths,
 )
 from gadesk.problems.tsp.encoding import Tours
@@ -53,7 +53,7 @@ class SalesmanTask(TabularTask):
 
     @cached_property
     def roads(self) -> Roads:
-        return tabulated(Roads(int(self.data["metric"][0]), self.data["table"]))
+        return quickest(Roads(int(self.data["metric"][0]), self.data["table"]))
 
     @cached_property
     def _closed_roads(self) -> Roads | None:
