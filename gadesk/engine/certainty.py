@@ -88,7 +88,9 @@ def _sureness(
         if generation.trials:
             return "Not proven, but every start was improved to this same score."
 
-    improving = not has_settled(generation, history, max(1, generation.evaluations / 5))
+    improving = stopped_by != "stall" and not has_settled(
+        generation, history, max(1, generation.evaluations / 5)
+    )
     tally = method.tally(generation.state) or _tally_of_restarts(history, task)
     agreeing = int(tally.agreeing) if exact and tally.is_alike(best.scores[0, FITNESS]) else 1
     shortfall = _shortfall(best.objective, task) if exact and stopped_by != "target" else math.nan
@@ -150,6 +152,9 @@ def _tally_of_restarts(history: Floats, task: Task) -> Tally:
     fitness = np.where(history[:, COLUMN["violation"]] == 0, sign * history[:, COLUMN["best"]], -np.inf)
     firsts = np.flatnonzero(np.diff(history[:, COLUMN["restarts"]], prepend=-1))
     tally = Tally(spread=float(np.nan_to_num(history[0, _DEVIATION])))
-    for reached in np.maximum.reduceat(fitness, firsts).tolist():
+    bests, lengths = np.maximum.reduceat(fitness, firsts), np.diff(firsts, append=len(history))
+    if len(bests) > 1 and lengths[-1] < lengths[:-1].min() and bests[-1] < bests.max():
+        bests = bests[:-1]  # It was cut short, so it speaks neither for the answer nor against it.
+    for reached in bests.tolist():
         tally = tally.with_start(reached)
     return tally

@@ -256,9 +256,9 @@ class Recipe(Spec):
             return self
         return self.model_copy(update={"stop": other.stop, "chosen": chosen})
 
-    def eased(self, rule: str) -> "Recipe":
+    def eased(self, rule: str, further: int = 0) -> "Recipe":
         """For a run that goes on past a rule. That is no choice of other rules."""
-        return self.model_copy(update={"stop": self.stop.eased(rule)})
+        return self.model_copy(update={"stop": self.stop.eased(rule, further)})
 
     @property
     def is_rough(self) -> bool:

@@ -111,10 +111,10 @@ class Stop(Spec):
         limits = (self.generations, self.evaluations, self.calls, self.seconds)
         return [math.inf if limit is None else limit for limit in limits]
 
-    def eased(self, rule: str) -> "Stop":
-        """These rules, with one that was met doubled or, where that makes no sense, switched off."""
+    def eased(self, rule: str, further: int = 0) -> "Stop":
+        """These rules, with one that was met doubled and raised `further`, or else switched off."""
         settings: Settings = self.dump()
-        settings[rule] = None if rule in ("target", "convergence") else 2 * settings[rule] or 1
+        settings[rule] = None if rule in ("target", "convergence") else 2 * settings[rule] + further or 1
         return Stop.build(settings)
 
     def explain(self, rule: str) -> str:

@@ -166,7 +166,10 @@ class Driver:
             self.changes += 1
 
     def _ease(self, rule: str) -> None:
-        self.run.change(self.run.recipe.eased(rule))
+        recipe, current, further = self.run.recipe, self.run.current, 0
+        if rule == "stall" and recipe.algorithm.restart and current is not None and not current.restarts:
+            further = current.number  # A second start needs as long as the first before it can do better.
+        self.run.change(recipe.eased(rule, further))
 
     def judge(self, genomes: Genomes, verdicts: Floats) -> None:
         """Take a person's scores, and run on until more are needed."""

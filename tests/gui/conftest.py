@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QListView, QMessageBox
 
 from gadesk.gui.shell.window import Window
 from tests.benchmarks.window import open_textbook
@@ -124,6 +124,7 @@ class User:
 
     def name_file(self, path, settle=True):
         dialog = self.dialog(QFileDialog)
+        dialog.findChild(QListView, "listView").clearSelection()  # Typing would do that.
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
         if settle:
@@ -158,6 +159,7 @@ def new_user(qtbot, tmp_path):
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    QSettings().setValue("folder", str(tmp_path))  # Or a file dialog opens where an earlier test left it.
     users = []
     yield lambda **how: users.append(User(qtbot, **how)) or users[-1]
     for each in users:
