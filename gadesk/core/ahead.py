@@ -84,16 +84,23 @@ def begin() -> None:
     end()  # The user has gone on to another problem.
     with suppress(OSError, RuntimeError):  # The system allows no more processes or threads.
         for index in range(min(cores() - 1, _MOST_PROCESSES)):
-            _processes.append(_start(use, everything=_wants_everything and index == 0))
-            threading.Thread(target=_processes[-1].wait, daemon=True).start()
+            _processes.append(process := _start(use, everything=_wants_everything and index == 0))
+            threading.Thread(target=process.wait, daemon=True).start()
+    keep_to_limit()  # Another thread may have lowered it meanwhile.
+
+
+def keep_to_limit() -> None:
+    """Ends the processes for which there is no longer a spare core."""
+    end(keep=cores() - 1)
 
 
 @atexit.register
-def end() -> None:
-    while _processes:
-        process = _processes.pop()
-        process.kill()
-        process.wait()
+def end(keep: int = 0) -> None:
+    with suppress(IndexError):  # No more are left.
+        while True:
+            process = _processes.pop(keep)
+            process.kill()
+            process.wait()
 
 
 def waiting() -> Callable[[], bool]:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
+from gadesk.core import ahead
 from gadesk.core.cores import limit_process, usable_cores
 from gadesk.core.text import counted
 
@@ -13,10 +14,13 @@ _OFFERED = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 _ADVICE = "A run gives the same result on any number of cores. Fewer leave more for other programs."
 
 
-def fill_cores_menu(menu: QMenu) -> None:
-    """It also puts the choice of last time in force."""
+def restore_core_limit() -> None:
+    """Puts the choice of last time in force."""
     stored = str(QSettings().value("cores", ""))
     limit_process(next((count for count in _OFFERED if str(count) == stored), None))
+
+
+def fill_cores_menu(menu: QMenu) -> None:
     menu.setToolTipsVisible(True)
     menu.aboutToShow.connect(partial(_list_choices, menu, QActionGroup(menu)))
 
@@ -37,3 +41,4 @@ def _list_choices(menu: QMenu, group: QActionGroup) -> None:
 def _choose(count: int | None) -> None:
     QSettings().setValue("cores", count or "all")
     limit_process(count)
+    ahead.keep_to_limit()

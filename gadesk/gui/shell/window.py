@@ -33,6 +33,7 @@ from gadesk.gui.pages.inside.page import Inside
 from gadesk.gui.shell.about import icon
 from gadesk.gui.shell.appearance import Appearance
 from gadesk.gui.shell.controls import DESK_PAGE, EXPERIMENTS_PAGE, START_PAGE, Controls
+from gadesk.gui.shell.cores import restore_core_limit
 from gadesk.gui.shell.files import Files
 from gadesk.gui.shell.hint_line import HintLine
 from gadesk.gui.shell.lesson_panel import LessonPanel
@@ -50,6 +51,7 @@ _USUAL_SIZE = QSize(1600, 950)
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
+        restore_core_limit()  # Before the document sets its worker going.
         self.appearance = Appearance(self)
         self.document = Document(self, lambda: self.experiments.lab.experiments)
         self.files = Files(
