@@ -1,9 +1,14 @@
 import json
 import subprocess
 import sys
+import threading
+
+import pytest
+from PySide6.QtWidgets import QMessageBox
 
 import gadesk
 from gadesk.storage.opening import open_session
+from gadesk.workbench.driver import Driver
 
 
 def test_a_dropped_knapsack_is_solved_saved_continued_elsewhere_and_exported(user, data, tmp_path):
@@ -98,3 +103,28 @@ def test_reopening_the_current_session_keeps_what_the_prompt_saves(user, tmp_pat
     user.answer("Save")
     user.wait(lambda: user.frame.run.entry is not entry)
     assert user.frame.shown.number == 100
+
+
+@pytest.mark.parametrize("folder", [".", "gone"])
+def test_closing_waits_for_a_save_that_is_under_way(user, tmp_path, monkeypatch, folder):
+    def boxes():
+        return [each.text() for each in user.window.findChildren(QMessageBox) if each.isVisible()]
+
+    begun, may_end, save = threading.Event(), threading.Event(), Driver.save
+    monkeypatch.setattr(Driver, "save", lambda *given: (begun.set(), may_end.wait(20), save(*given)))
+    user.document.path = path = tmp_path / folder / "s.gadesk"
+    user.press("Run")
+    user.wait(lambda: user.frame.shown.number > 1)
+    user.menu("Save")
+    user.wait(begun.is_set)
+    user.window.close()
+    assert user.window.isVisible() and not boxes()
+    may_end.set()
+    if folder == "gone":
+        user.settle()
+        assert len(boxes()) == 1 and "folder does not exist" in user.answer("Ok")
+        user.window.close()
+        assert "Save the changes" in user.answer("Cancel")
+    else:
+        user.wait(lambda: boxes() or not user.window.isVisible())
+        assert not boxes() and open_session(path).active.run.current.number == user.frame.shown.number

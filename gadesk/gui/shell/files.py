@@ -51,6 +51,8 @@ class Files:
         self.autosave = Autosave(document)
         self._is_tuning = is_tuning
         self._stamp: object = None
+        self._saves_under_way = 0
+        self._after_saving: Callable[[], object] | None = None
         document.data_changed.connect(self._offer_new_data)
 
     def begin(self, path: Path | None) -> None:
@@ -179,14 +181,24 @@ class Files:
             self._stamp = stamp_of(path)
 
         def saved(_: None) -> None:
+            self._saves_under_way -= 1
             self._document.path = path
             self.autosave.keep()
             self._document.frame_changed.emit(self._document.frame)
             self._remember(path)
             then()
+            proceed, self._after_saving = self._after_saving, None
+            if proceed is not None and self._window.isVisible():
+                self.once_safe(proceed)
+
+        def failed(error: Exception) -> None:
+            self._saves_under_way -= 1
+            self._after_saving = None  # The user has to see this before deciding anything.
+            self._document.failed.emit(error)
 
         finish_typing()
-        self._document.send(write, saved, activity=f"Saving {path.name}…", aside=True)
+        self._saves_under_way += 1
+        self._document.send(write, saved, failed, activity=f"Saving {path.name}…", aside=True)
 
     def export_history(self) -> None:
         def write(path: Path) -> None:
@@ -206,7 +218,11 @@ class Files:
 
     def once_safe(self, proceed: Callable[[], object]) -> None:
         """Calls `proceed` unless that would lose work which the user wants to keep."""
-        if self._is_tuning():
+        if self._saves_under_way:  # Only its end shows whether anything is left unsaved.
+            self._after_saving = proceed
+            if self._document.running:
+                self._document.set_running(False)
+        elif self._is_tuning():
             question = '"Tune for me" is still at work. Stop it, and lose what it has found so far?'
             confirm(self._window, question, partial(self._once_saved, proceed))
         else:
