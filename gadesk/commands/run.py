@@ -124,8 +124,15 @@ def _conclude(
     run = session.active.run
     new_rows, predicted = options.predict or (None, None)
     generation = run.outcome()
+    is_too_early = generation is None and stopped_by == INTERRUPTED
+    if is_too_early:
+        say(
+            "gadesk: the run was interrupted before it had scored a solution, so there is no result",
+            sys.stderr,
+        )
     try:
-        result = result_so_far(run, stopped_by) if failure or batch else result_of(run, stopped_by)
+        may_lack_result = failure or batch or is_too_early
+        result = result_so_far(run, stopped_by) if may_lack_result else result_of(run, stopped_by)
         _print(result, run, batch, as_json=options.json)  # First, so that a full disk does not cost it.
     finally:
         if options.save and (generation or batch):

@@ -84,7 +84,7 @@ class Result:
 def last_generation(run: Run, stopped_by: str) -> Generation:
     generation = run.outcome()
     if generation is None:
-        raise InputError(f"no call of the fitness had finished when {run.recipe.stop.explain(stopped_by)}")
+        raise InputError(f"no solution had been scored when {run.recipe.stop.explain(stopped_by)}")
     return generation
 
 

@@ -11,6 +11,8 @@ import pytest
 
 import gadesk
 from gadesk.cli import main
+from gadesk.core import interruption
+from gadesk.engine.run import Run
 from gadesk.storage.opening import open_session
 
 RECIPE = """
@@ -133,6 +135,14 @@ def test_ctrl_c_keeps_the_run(ran, capsys):
         open_session(Path("s.gadesk")).active.run.current.number
         == json.loads(capsys.readouterr().out)["generations"]
     )
+
+
+@pytest.mark.parametrize("kind", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_before_the_first_score_is_not_bad_input(kind, capsys, monkeypatch):
+    monkeypatch.setattr(Run, "advance", lambda _: (signal.raise_signal(kind), interruption.check()))
+    assert main(["run", "r.toml", "--save", "s.gadesk", "--answer", "a.csv"]) == 130
+    output = capsys.readouterr()
+    assert "interrupted before it had scored a solution" in output.err and not output.out
 
 
 def test_list_names_components_and_explains_one(capsys):
