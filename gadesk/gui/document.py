@@ -82,7 +82,13 @@ class Document(QObject):
         self._slow_edits = self._sessions = 0
         self._worker.start()
         self.set_pace(opening_pace(self.recipe))
-        self.send(Driver.prepare)
+        self._unprepared: Recipe | None = self.recipe
+
+    def prepare_example(self) -> None:
+        """Makes the first population of the problem that the window began with, unless another has come."""
+        if self.recipe is self._unprepared:
+            self.send(Driver.prepare)
+        self._unprepared = None
 
     def show_algorithm(self, shown: bool) -> None:
         self.shows_algorithm = shown

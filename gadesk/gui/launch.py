@@ -42,12 +42,10 @@ def open_window(path: Path | None, tell: Callable[[str], None] = _print) -> int:
 
     start_qt(tell=tell)
     _name_for_the_desktop()
-    window = make_window()
+    window = make_window(expects_file=path is not None)
     sys.excepthook = on_error
-    if path is not None:
-        window.leave_start()
     window.show()
-    window.files.begin(path)
+    window.begin(path)
     return start_qt().exec()
 
 
@@ -61,7 +59,7 @@ def _name_for_the_desktop() -> None:
         start_qt().setDesktopFileName("gadesk")
 
 
-def make_window() -> "Window":
+def make_window(*, expects_file: bool = False) -> "Window":
     start_qt()
     with quick_loading():
         from gadesk.core import ahead
@@ -74,7 +72,7 @@ def make_window() -> "Window":
 
     # While the worker compiles it runs Python, and the window should not wait long for each turn.
     sys.setswitchinterval(0.0005)
-    window = Window()
+    window = Window(expects_file=expects_file)
     find_icons(window)
     return window
 

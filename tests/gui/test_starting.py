@@ -20,7 +20,7 @@ sys.exit(window())
 BROKEN = """
 from PySide6.QtWidgets import QMessageBox
 QMessageBox.exec = lambda box: print("with Qt:", repr(box.text()))
-launch.make_window = lambda: 1 / 0
+launch.make_window = lambda **_: 1 / 0
 """
 WORKERS = """
 from gadesk.evaluation.processes import start_processes

@@ -49,11 +49,14 @@ _USUAL_SIZE = QSize(1600, 950)
 
 
 class Window(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, *, expects_file: bool = False) -> None:
+        """If it `expects_file`, the example is not compiled until someone turns to it."""
         super().__init__()
         restore_core_limit()  # Before the document sets its worker going.
         self.appearance = Appearance(self)
         self.document = Document(self, lambda: self.experiments.lab.experiments)
+        if not expects_file:
+            self.document.prepare_example()
         self.files = Files(
             self, self.document, lambda *design: self.experiments.propose(*design), self._is_tuning
         )
@@ -145,6 +148,18 @@ class Window(QMainWindow):
         if warnings := plugin_warnings():
             QTimer.singleShot(0, self, lambda: show_error(self, InputError(".\n\n".join(warnings))))
 
+    def begin(self, path: Path | None) -> None:
+        """Until the file has been read, there is nothing of the user's to run."""
+
+        def allow_running(allowed: bool) -> None:
+            for action in (self.controls.run, self.controls.step, self.controls.reset):
+                action.setEnabled(allowed)
+
+        self.files.begin(path)
+        if path is not None:
+            allow_running(False)
+            self.document.send(bool, lambda _: allow_running(True), activity=None)
+
     def _is_tuning(self) -> bool:
         """Unlike an experiment's runs, a tuning is no part of the session until it ends."""
         running = self.experiments.lab.running
@@ -160,6 +175,7 @@ class Window(QMainWindow):
             self._centre.setCurrentWidget(self.start)
             self.start.setFocus()  # Not one of its buttons, so that Space runs.
             return
+        self.document.prepare_example()
         self.experiments.set_shown(page == EXPERIMENTS_PAGE)
         self._hint_room.setVisible(page != EXPERIMENTS_PAGE)
         self._pages.setCurrentIndex(page)
