@@ -5,8 +5,6 @@ import json
 import sys
 from collections.abc import Callable
 
-from tqdm import tqdm
-
 from gadesk.commands.terminal import (
     INTERRUPTED_STATUS,
     aligned,
@@ -16,6 +14,7 @@ from gadesk.commands.terminal import (
     mentioning_compiling,
     say,
 )
+from gadesk.core.progress_bar import counting
 from gadesk.core.sheets import Sheet
 from gadesk.core.text import counted, duration
 from gadesk.engine.resolve import differences
@@ -126,8 +125,8 @@ def _conduct(
         _tell(f"Going on from {counted(recalled, 'run')} of an interrupted attempt; --fresh starts again")
     workers.start()  # Only then does a cluster tell its size.
     _tell(estimate(experiment, workers.count))
-    with tqdm(
-        total=len(experiment.done), initial=experiment.finished, unit=" runs", leave=False, disable=None
+    with counting(
+        "runs", len(experiment.done), initial=experiment.finished, leave=False, disable=None
     ) as progress:
 
         def cancelled() -> bool:

@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from tqdm import tqdm
-
 from gadesk.analysis.page import REPORT_FORMATS
 from gadesk.commands.calls import (
     WAITING,
@@ -33,6 +31,7 @@ from gadesk.commands.terminal import (
 )
 from gadesk.core.errors import InputError
 from gadesk.core.interruption import meanwhile
+from gadesk.core.progress_bar import counting
 from gadesk.core.sheets import Sheet, cell_text, notes_on
 from gadesk.core.text import counted, number
 from gadesk.engine.calls import calls_sheet, journalling
@@ -237,8 +236,8 @@ def _watching(run: Run) -> Iterator[Callable[[], bool]]:
     with (
         catching_interrupts() as asked,
         meanwhile(commentary) if commentary else nullcontext(),
-        tqdm(
-            total=total, initial=done, unit=" generations", delay=1, miniters=0, leave=False, disable=None
+        counting(
+            "generations", total, initial=done, delay=1, miniters=0, leave=False, disable=None
         ) as progress,
     ):
         yield interrupted
@@ -269,7 +268,7 @@ def _report(result: Result, run: Run) -> str:
     figures = [
         f"{name.replace('_', ' ')} {number(value, 5)}"
         for name, value in result.details.items()
-        if isinstance(value, int | float)
+        if isinstance(value, int | float) and (name, value) != ("rows_left_out", 0)
     ]
     if figures:
         lines.append(", ".join(figures).capitalize())

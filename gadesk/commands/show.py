@@ -6,9 +6,8 @@ import sys
 from glob import glob
 from pathlib import Path
 
-from tqdm import tqdm
-
 from gadesk.commands.terminal import aligned, say
+from gadesk.core.progress_bar import counting
 from gadesk.storage.answers import TABLE_FORMATS, write_sheet
 from gadesk.storage.marking import marking_sheet, protect_inputs, sessions_in, survey, with_copies_named
 from gadesk.storage.writing import check_suffix, check_writable
@@ -33,8 +32,8 @@ def command(options: argparse.Namespace) -> int:
     if options.table:
         check_suffix(options.table, TABLE_FORMATS)
         check_writable(options.table)
-    surveyed = tqdm(
-        survey(files, whole=options.whole), total=len(files), unit=" files", leave=False, disable=None
+    surveyed = counting(
+        "files", len(files), iterable=survey(files, whole=options.whole), leave=False, disable=None
     )
     records = with_copies_named([record for each in surveyed for record in each])
     sheet = marking_sheet(records)

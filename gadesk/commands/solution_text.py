@@ -3,6 +3,7 @@
 from gadesk.core.arrays import Genomes
 from gadesk.core.sheets import cell_text
 from gadesk.core.text import counted, shorten
+from gadesk.encodings.permutation import Permutation
 from gadesk.evaluation.task import Task
 from gadesk.problems.answers import described
 
@@ -17,6 +18,11 @@ def solution_lines(task: Task, genome: Genomes) -> list[str]:
     findings = [f"  {line}" for line in words.findings(genome)]
     if values and len(meaning) > _LINE:
         return ["Solution:", *_listed(values), *findings]
+    if isinstance(task.encoding, Permutation) and (route := words.details(genome).get("route")):
+        # The genome would number the places, which the user knows by their names.
+        whole = " → ".join(map(str, route))
+        rest = f" ({len(route):,} places; {_THE_REST})" if len(whole) > _LONGEST_TEXT else ""
+        return [f"Solution: {_cut(whole)}{rest}", *findings]
     genes = task.encoding.text(genome)
     return [f"Solution: {_cut(meaning)}", *findings, f"Genome: {_cut(genes)}"]
 

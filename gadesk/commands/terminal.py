@@ -60,7 +60,7 @@ def catching_interrupts() -> Iterator[Callable[[], bool]]:
 
 @contextmanager
 def mentioning_compiling() -> Iterator[None]:
-    """On a terminal, a line says what is being compiled for as long as that lasts."""
+    """On a terminal, a line says that code is being compiled for as long as that lasts."""
     lines: list[Any] = []
 
     def show(sentence: str) -> None:

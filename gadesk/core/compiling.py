@@ -1,25 +1,11 @@
-"""Tells whoever waits what is being compiled. It loads no compiler, so any command may listen."""
+"""Tells whoever waits that code is being compiled. It loads no compiler, so any command may listen."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 Listener = Callable[[str], None]
 
-_SUBJECTS = {
-    "gadesk.problems": "the problem",
-    "gadesk.formulas": "the formulas",
-    "gadesk.encodings": "the encoding",
-    "gadesk.methods": "the search method",
-    "gadesk.operators.selection": "selection",
-    "gadesk.operators.crossover": "crossover",
-    "gadesk.operators.mutation": "mutation",
-    "gadesk.operators.improvement": "local search",
-    "gadesk.operators.replacement": "replacement",
-    "gadesk.evaluation": "the scoring",
-    "gadesk.engine": "the statistics",
-    "gadesk.experiments": "the statistics",
-    "gadesk.core.random": "the random numbers",
-}
+_NOTICE = "Preparing the code for this problem. This happens only once…"
 _listeners: list[Listener] = []
 
 
@@ -31,9 +17,8 @@ def listen(listener: Listener) -> Callable[[], None]:
 
 
 @contextmanager
-def announced(module_name: str) -> Iterator[None]:
-    named = (words for package, words in _SUBJECTS.items() if module_name.startswith(package))
-    _tell(f"Compiling {next(named, 'the arithmetic')}. This happens only on first use…")
+def announced() -> Iterator[None]:
+    _tell(_NOTICE)
     try:
         yield
     finally:

@@ -32,7 +32,7 @@ class _CachedKernel(Kernel):
         with global_compiler_lock:  # The clock stands still from here on.
             if signature in self.overloads or self._cache.holds(signature):
                 return super().compile(signature)
-            with announced(self.py_func.__module__), self._cache.turn(signature, ahead.waiting()) as turn:
+            with announced(), self._cache.turn(signature, ahead.waiting()) as turn:
                 if turn is not Turn.UNSHARED:
                     ahead.begin()
                 return super().compile(signature)

@@ -124,7 +124,7 @@ class Document(QObject):
         act: Callable[[Driver], Any],
         then: Callable[[Any], None] | None = None,
         otherwise: Callable[[Exception], None] | None = None,
-        activity: str | None = "Getting ready. The first use of a problem or operator compiles it…",
+        activity: str | None = "Getting ready…",
         urgent: bool = False,
         aside: bool = False,
         overtakes: bool = False,

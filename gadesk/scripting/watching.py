@@ -30,7 +30,7 @@ def asks_to_stop(callback: Callable[[Result], object], so_far: Result) -> bool:
 @contextmanager
 def progress_bar(run: Run) -> Iterator[Callable[[], None]]:
     """Gives a function that brings it up to date. It counts towards the first limit that the run has."""
-    from tqdm import tqdm
+    from gadesk.core.progress_bar import counting
 
     rules = run.recipe.stop.settings()
     unit = next((name for name in _LIMITS if rules[name] is not None), "calls")
@@ -44,7 +44,7 @@ def progress_bar(run: Run) -> Iterator[Callable[[], None]]:
         bar.update(min(done(run), total or np.inf) - bar.n)
 
     shown = sys.stderr is not None
-    with tqdm(total=total, initial=done(run), unit=f" {unit}", miniters=0, disable=not shown) as bar:
+    with counting(unit, total, initial=done(run), miniters=0, disable=not shown) as bar:
         try:
             yield update
         finally:

@@ -121,7 +121,7 @@ def test_listeners_hear_of_compiling_but_not_of_loading(started):
     jit.kernel(doubled)(1)
     jit.kernel(doubled)(1)
     stop_listening()
-    assert [sentence.partition(" ")[0] for sentence in heard] == ["Compiling", ""]
+    assert [sentence.partition(" ")[0] for sentence in heard] == ["Preparing", ""]
 
 
 def test_a_process_fills_the_cache_and_ends_when_the_script_is_killed(tmp_path):
