@@ -123,4 +123,5 @@ class TradeoffsTask(Task, Described, Drawn):
         )
 
     def picture(self, scene: Scene) -> Picture:
-        return front_picture(self.goals, scene, self.evaluate(scene.genome[None]).objectives[0])
+        own = self.evaluate(scene.genome[None]).objectives[0]
+        return front_picture(self.goals, scene, own, lists_own=False)  # They are its `meaning` already.

@@ -59,3 +59,9 @@ def test_the_runs_of_a_handed_out_lesson_are_not_called_the_students():
     own = lesson.with_seed(seeds_of("Ann Lee")[0])
     press(driver, own, own.steps[0])
     assert [each.name for each in driver.session.entries] == ["No elite, seed 1, version 1", "No elite"]
+
+
+def test_the_caption_of_a_trade_off_gives_its_point_once(user):
+    user.choose("problem.kind", "Trade-offs (ZDT, DTLZ)")
+    point = user.frame.task.meaning(user.frame.shown.best.genome).removeprefix("f = ")
+    assert user.canvas("solution").picture.caption.count(point) == 1

@@ -29,7 +29,9 @@ _MOST_LINES = 150
 _MOST_LISTED = 4
 
 
-def front_picture(goals: Sequence[Goal], scene: Scene, own: Floats, present: Floats | None = None) -> Picture:
+def front_picture(
+    goals: Sequence[Goal], scene: Scene, own: Floats, present: Floats | None = None, *, lists_own: bool = True
+) -> Picture:
     """`own` and `present` are the objectives of the solution on show and of the user's present design."""
     front = scene.front or _front_of_population(goals, scene)
     values = front.scores[:, OBJECTIVE : OBJECTIVE + len(goals)]
@@ -54,7 +56,7 @@ def front_picture(goals: Sequence[Goal], scene: Scene, own: Floats, present: Flo
         caption = f"{_MOST_LINES} of the {len(values):,} on the front are drawn."
     else:
         caption = f"The front has {counted(len(values), 'solution')}."
-    if len(goals) <= _MOST_LISTED:
+    if lists_own and len(goals) <= _MOST_LISTED:
         caption = f"At ({', '.join(number(value, 4) for value in own)}). {caption}"
     return Picture([panel], caption, legend, advice="Click any of them." if len(values) else "")
 
