@@ -27,6 +27,7 @@ def test_a_table_comes_first_and_the_example_is_still_there_if_it_is_declined(pr
     dialog = user.dialog(TableDialog)
     user.settle()
     assert prepared == [] and user.frame.generation is None and user.window.start.isVisible()
+    assert "4 rows" in dialog.summary.text() and "left out" not in dialog.summary.text()
     user.press("Cancel", dialog)
     user.press("Home")
     user.settle()

@@ -194,9 +194,8 @@ class TableDialog(QDialog):
             if role not in (IGNORE, NAME, KEEP)
         ]
         lost = int(np.any(used, axis=0).sum()) if used and TASKS[self.task.currentText()].drops_rows else 0
-        self.summary.setText(
-            f"{sentence(self.table.how_read)} {counted(lost, 'row')} will be left out for missing cells."
-        )
+        warning = f" {counted(lost, 'row')} will be left out for missing cells." if lost else ""
+        self.summary.setText(sentence(self.table.how_read) + warning)
         self.error.clear()
         task = self.task.currentText()
         self.ends.setVisible(TASKS[task].is_route)
