@@ -1,6 +1,7 @@
 """Sums of rows, matrix products and the QR decomposition, without BLAS or LAPACK."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -28,10 +29,16 @@ def _sum_rows(terms: Floats, ones: Floats, sums: Floats) -> None:
         sums[row] = dot(terms[row], ones)
 
 
+@lru_cache(8)
+def _ones(count: int) -> Floats:
+    """Making them takes longer than summing a small population's rows."""
+    return np.ones(count)
+
+
 def row_sums(terms: Array) -> Floats:
     """Quicker than NumPy's `sum` on short rows."""
     sums = np.empty(len(terms))
-    _sum_rows(np.ascontiguousarray(terms, float), np.ones(terms.shape[1]), sums)
+    _sum_rows(np.ascontiguousarray(terms, float), _ones(terms.shape[1]), sums)
     return sums
 
 

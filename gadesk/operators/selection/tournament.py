@@ -11,7 +11,7 @@ from gadesk.core.arrays import INTEGER, Floats, Integers
 from gadesk.core.errors import InputError
 from gadesk.core.jit import kernel
 from gadesk.core.maths.exponential import powers
-from gadesk.core.random import first_state, integers, next_below, next_uniform, stream_from_state
+from gadesk.core.random import fill_below, first_state, integers, next_below, next_uniform, stream_from_state
 from gadesk.core.spec import ADVANCED, Probability
 from gadesk.evaluation.scores import beats, standings
 from gadesk.evaluation.task import Task
@@ -35,6 +35,15 @@ def _hold(scores: Floats, probability: float, key: int, contestants: Integers, p
             contestants[draw, place] = parents[draw] = leader
             if probability == 1 or next_uniform(stream) < probability:
                 break
+
+
+@kernel
+def _select(
+    scores: Floats, probability: float, key: int, seats: Integers, contestants: Integers, parents: Integers
+) -> None:
+    """`seats` is the contestants in one row."""
+    fill_below(key, len(scores), 0, seats)
+    _hold(scores, probability, key + 1, contestants, parents)
 
 
 @kernel
@@ -110,11 +119,12 @@ class Tournament(Selection):
             contestants = np.zeros((len(pairs), min(size, len(scores))), np.int64)
             _hold_for_pairs(scores, key, contestants, pairs)
             return Selected(pairs.ravel()[:count], None, contestants.repeat(2, axis=0)[:count])
-        contestants = integers(key, count * size, len(scores)).reshape(count, size)
         parents = np.empty(count, INTEGER)
         if count < threads.LEAST_DRAWS or self.probability < 1:  # Chance draws from one stream for all.
-            _hold(scores, self.probability, key + 1, contestants, parents)
+            contestants = np.empty((count, size), INTEGER)
+            _select(scores, self.probability, key, contestants.ravel(), contestants, parents)
         else:
+            contestants = integers(key, count * size, len(scores)).reshape(count, size)
             threads.split_arrays(partial(_hold, scores, 1.0, 0), (contestants, parents), 2e-9 * size * count)
         return Selected(parents, None, contestants)
 
