@@ -72,7 +72,7 @@ def test_the_error_is_the_one_that_a_single_thread_would_meet():
         together(work, 3)
 
 
-def test_ctrl_c_ends_a_job_early_and_leaves_no_helper_at_work():
+def test_ctrl_c_ends_a_job_early_and_leaves_no_helper_at_work(request):
     begun, ended = [], []
 
     def work(rows):
@@ -84,6 +84,9 @@ def test_ctrl_c_ends_a_job_early_and_leaves_no_helper_at_work():
 
     if threading.current_thread() is not threading.main_thread():
         pytest.skip("only the main thread gets signals")
+    # A shell starts its background jobs with the signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     with forced_threads(3), pytest.raises(KeyboardInterrupt):
         split(work, 1000, 1000.0)
     assert len(ended) == len(begun) - 1 < 500
